@@ -1,0 +1,1 @@
+"""Judge whether CronJobs have succeeded when they should have."""

@@ -1,0 +1,1 @@
+"""Real clusters for tests, and drills that break a CronJob on purpose."""

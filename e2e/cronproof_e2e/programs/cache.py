@@ -1,0 +1,34 @@
+"""The cache folder, shared safely between processes."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+
+def cache_dir() -> Path:
+    base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("CRONPROOF_CACHE") or base / "cronproof").absolute()
+
+
+def cached(name: str, recipe: str, build: Callable[[Path], None]) -> Path:
+    """The folder that `build` fills, once for each `recipe`.
+
+    It is built in place, because conda packages record their path. A marker tells a finished folder
+    from an interrupted one.
+    """
+    folder = cache_dir() / f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:10]}"
+    finished = folder / ".finished"
+    if finished.exists():
+        return folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with (folder.parent / f"{folder.name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not finished.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            build(folder)
+            finished.touch()
+    return folder

@@ -1,0 +1,1 @@
+"""Lint, explain and simulate Kubernetes CronJobs."""

@@ -1,0 +1,1 @@
+"""Work on a live cluster. Needs the `cluster` extra."""

@@ -1,0 +1,37 @@
+"""Small pieces of English for messages."""
+
+from collections.abc import Iterable
+
+_UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(items: Iterable[object], joiner: str = "and") -> str:
+    *first, last = [str(item) for item in items]
+    return f"{', '.join(first)} {joiner} {last}" if first else last
+
+
+def duration(seconds: float) -> str:
+    """90 as `1m30s`."""
+    rest, text = round(abs(seconds)), ""
+    for unit, size in _UNITS:
+        amount, rest = divmod(rest, size)
+        text += f"{amount}{unit}" if amount else ""
+    return ("-" if seconds < 0 else "") + text if text else "0s"
+
+
+def closest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that `word` is most likely a slip for."""
+    import difflib
+
+    by_lower = {choice.lower(): choice for choice in choices}
+    matches = difflib.get_close_matches(word[:100].lower(), by_lower, n=1, cutoff=0.72)
+    return by_lower[matches[0]] if matches else None
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    match = closest(word, choices)
+    return f"; did you mean `{match}`?" if match else ""
