@@ -1,0 +1,127 @@
+{{/*
+Defaults that follow from a job's schedule. Only bounds on its intervals are worked out
+here, never a fire time; the tests hold them against the exact schedule engine.
+*/}}
+
+{{/* (dict "text" "min" "max" "names" "path") The values of one cron field: a JSON list, ascending. */}}
+{{- define "cronjobs.cronField" -}}
+  {{- $field := . -}}
+  {{- $text := lower .text -}}
+  {{- range $index, $name := .names -}}
+    {{- $text = regexReplaceAll (printf `(^|[,-])%s\b` $name) $text (printf "${1}%d" (add $index $field.min)) -}}
+  {{- end -}}
+  {{- $found := dict -}}
+  {{- range $item := splitList "," $text | compact -}}
+    {{- $parts := splitList "/" $item -}}
+    {{- $ends := splitList "-" (first $parts) -}}
+    {{- $step := ternary (atoi (last $parts)) 1 (contains "/" $item) -}}
+    {{- $from := $field.min -}}
+    {{- $to := $field.max -}}
+    {{- if not (has (first $ends) (list "*" "?")) -}}
+      {{- $from = atoi (first $ends) -}}
+      {{- if or (gt (len $ends) 1) (eq (len $parts) 1) -}}
+        {{- $to = atoi (last $ends) -}}
+      {{- end -}}
+    {{- end -}}
+    {{- $wellFormed := regexMatch `^([*?](-[^/]*)?|\+?\d+(-\+?\d+)?)(/\+?\d{1,18})?$` $item -}}
+    {{- if or (not $wellFormed) (lt $step 1) (lt $from $field.min) (gt $to $field.max) (gt $from $to) -}}
+      {{- fail (printf "%s: %q is not a valid %s (%d-%d)" $field.path $field.text $field.unit $field.min $field.max) -}}
+    {{- end -}}
+    {{- range untilStep $from (add1 $to | int) $step -}}
+      {{- $_ := set $found (toString .) true -}}
+    {{- end -}}
+  {{- end -}}
+  {{- $values := list -}}
+  {{- range until (add1 .max | int) -}}
+    {{- if hasKey $found (toString .) -}}{{- $values = append $values . -}}{{- end -}}
+  {{- end -}}
+  {{- if not $values -}}
+    {{- fail (printf "%s: %q matches no %s" .path .text .unit) -}}
+  {{- end -}}
+  {{- toJson $values -}}
+{{- end -}}
+
+{{/* (list VALUES CYCLE) The smallest step between ascending VALUES that repeat every CYCLE. */}}
+{{- define "cronjobs.smallestStep" -}}
+  {{- $values := index . 0 -}}
+  {{- $smallest := index . 1 -}}
+  {{- $previous := sub (last $values) $smallest -}}
+  {{- range $values -}}
+    {{- $smallest = min $smallest (sub . $previous) -}}
+    {{- $previous = . -}}
+  {{- end -}}
+  {{- $smallest -}}
+{{- end -}}
+
+{{/* (JOB) JSON, in seconds: `shortest`, at most the shortest interval, and `ttl`, more than the longest. */}}
+{{- define "cronjobs.intervalBounds" -}}
+  {{- $day := 86400 -}}
+  {{- $path := printf "jobs.%s.schedule" .name -}}
+  {{- $shortest := 0 -}}
+  {{- $ttl := mul 3 $day -}}
+  {{- if hasPrefix "@every " .schedule -}}
+    {{- $units := dict "h" 3600 "m" 60 "s" 1 -}}
+    {{- range regexFindAll `[\d.]+[^\d.]+` .schedule -1 -}}
+      {{- $amount := regexFind `[\d.]+` . -}}
+      {{- $shortest = add $shortest (mulf $amount (get $units (trimPrefix $amount .) | default 0) | int64) -}}
+    {{- end -}}
+    {{- /* Job names count minutes, so no CronJob runs more often than that. */ -}}
+    {{- $shortest = max $shortest 60 -}}
+    {{- $ttl = max $ttl (mul 2 $shortest) | min 2147483647 -}}
+  {{- else -}}
+    {{- $macros := dict "@hourly" "0 * * * *" "@daily" "0 0 * * *" "@midnight" "0 0 * * *" "@weekly" "0 0 * * 0" "@monthly" "0 0 1 * *" "@yearly" "0 0 1 1 *" "@annually" "0 0 1 1 *" -}}
+    {{- $texts := regexFindAll `\S+` (get $macros .schedule | default .schedule) -1 -}}
+    {{- if ne (len $texts) 5 -}}
+      {{- fail (printf "%s: %q is neither five cron fields nor a macro such as @daily" $path .schedule) -}}
+    {{- end -}}
+    {{- $fields := list
+        (dict "unit" "minute" "min" 0 "max" 59)
+        (dict "unit" "hour" "min" 0 "max" 23)
+        (dict "unit" "day" "min" 1 "max" 31)
+        (dict "unit" "month" "min" 1 "max" 12 "names" (splitList " " "jan feb mar apr may jun jul aug sep oct nov dec"))
+        (dict "unit" "weekday" "min" 0 "max" 6 "names" (splitList " " "sun mon tue wed thu fri sat")) -}}
+    {{- $values := dict -}}
+    {{- range $index, $field := $fields -}}
+      {{- $_ := merge $field (dict "text" (index $texts $index) "path" $path) -}}
+      {{- $_ := set $values $field.unit (include "cronjobs.cronField" $field | fromJsonArray) -}}
+    {{- end -}}
+
+    {{- $hours := include "cronjobs.smallestStep" (list $values.hour 24) -}}
+    {{- if not (has .timeZone (list "Etc/UTC" "UTC")) -}}
+      {{- /* A clock change may take an hour out. */ -}}
+      {{- $hours = max 1 (sub $hours 1) -}}
+    {{- end -}}
+    {{- $shortest = include "cronjobs.smallestStep" (list $values.minute (mul $hours 60)) | mul 60 -}}
+
+    {{- if and (eq (toJson $values.month) "[2]") (eq (first $values.day | int) 29) -}}
+      {{- $ttl = mul 3000 $day -}}
+    {{- else if lt (len $values.month) 12 -}}
+      {{- $ttl = mul 400 $day -}}
+    {{- else if lt (len $values.day) 31 -}}
+      {{- $ttl = mul 70 $day -}}
+    {{- else if lt (len $values.weekday) 7 -}}
+      {{- $ttl = mul 14 $day -}}
+    {{- end -}}
+  {{- end -}}
+  {{- toJson (dict "shortest" $shortest "ttl" $ttl) -}}
+{{- end -}}
+
+{{/* (JOB) Sets the deadlines, back-off limit and TTL that JOB lacks. */}}
+{{- define "cronjobs.deriveTiming" -}}
+  {{- $bounds := include "cronjobs.intervalBounds" . | fromJson -}}
+  {{- /* A third to start and two thirds to run: even a late run is over by the next slot. */ -}}
+  {{- $derived := dict
+      "startingDeadlineSeconds" (div $bounds.shortest 3 | min 3600)
+      "activeDeadlineSeconds" (div (mul $bounds.shortest 2) 3 | min 7200)
+      "ttlSecondsAfterFinished" $bounds.ttl -}}
+  {{- if not (hasKey . "backoffLimitPerIndex") -}}
+    {{- /* Retries wait 10, 20 and 40 s. Allow those that leave half the deadline for work. */ -}}
+    {{- $deadline := .activeDeadlineSeconds | default $derived.activeDeadlineSeconds | int64 -}}
+    {{- range $retries, $waited := list 0 10 30 70 -}}
+      {{- if le (mul 2 $waited) $deadline -}}{{- $_ := set $derived "backoffLimit" $retries -}}{{- end -}}
+    {{- end -}}
+  {{- end -}}
+  {{- range $key, $value := $derived -}}
+    {{- if not (hasKey $ $key) -}}{{- $_ := set $ $key $value -}}{{- end -}}
+  {{- end -}}
+{{- end -}}

@@ -1,0 +1,35 @@
+{{- range include "cronjobs.jobs" . | fromJsonArray }}
+{{- $labels := include "cronjobs.runLabels" (list $ .) | fromJson }}
+{{- $annotations := include "cronjobs.annotations" . | fromJson }}
+---
+apiVersion: batch/v1
+kind: CronJob
+metadata:
+  {{- include "cronjobs.metadata" (dict "root" $ "job" . "name" .fullName "labels" .labels "annotations" $annotations) | nindent 2 }}
+spec:
+  schedule: {{ .schedule | quote }}
+  timeZone: {{ .timeZone | quote }}
+  concurrencyPolicy: {{ .concurrencyPolicy }}
+  suspend: {{ .suspend | default false }}
+  startingDeadlineSeconds: {{ int64 .startingDeadlineSeconds }}
+  successfulJobsHistoryLimit: {{ int64 .successfulJobsHistoryLimit }}
+  failedJobsHistoryLimit: {{ int64 .failedJobsHistoryLimit }}
+  jobTemplate:
+    metadata:
+      {{- include "cronjobs.fields" (dict "labels" (merge dict $labels (.jobLabels | default dict)) "annotations" .jobAnnotations) | nindent 6 }}
+    spec:
+      {{- pick . "activeDeadlineSeconds" "backoffLimit" "ttlSecondsAfterFinished" "completionMode" "completions" "parallelism" "backoffLimitPerIndex" "maxFailedIndexes" | toYaml | nindent 6 }}
+      {{- with include "cronjobs.failureRules" . | fromJsonArray }}
+      podFailurePolicy:
+        rules:
+          {{- include "cronjobs.yaml" . | nindent 10 }}
+      {{- end }}
+      {{- with .jobSpec }}
+      {{- include "cronjobs.yaml" . | nindent 6 }}
+      {{- end }}
+      template:
+        metadata:
+          {{- include "cronjobs.fields" (dict "labels" (merge dict $labels (.podLabels | default dict)) "annotations" .podAnnotations) | nindent 10 }}
+        spec:
+          {{- include "cronjobs.podSpec" . | nindent 10 }}
+{{- end }}

@@ -1,0 +1,31 @@
+# Staging: production's settlement schedules and network rules on smaller Pods.
+
+# EXAMPLE IMAGE: it does not exist. Set your own repository and digest.
+image:
+  repository: registry.example.com/example/cronjobs
+  digest: sha256:a385ef0bcba1d97e74ff8ec31ddf74b12c3c71278a9c44c3f757c919d8fca483
+
+defaults:
+  config:
+    ENVIRONMENT: staging
+    LOG_LEVEL: debug
+  # Connection strings and API keys. Optional, so that without the Secret a run starts and
+  # reports what it lacks, instead of waiting out its deadline.
+  envFrom:
+    - secretRef: {name: cronjobs-credentials, optional: true}
+  # Nothing gets in. Out: DNS, this namespace, PostgreSQL, Redis and HTTPS.
+  networkPolicy:
+    enabled: true
+    egress:
+      - to: [{podSelector: {}}]
+      - ports: [{port: 5432}, {port: 6379}, {port: 443}]
+
+jobs:
+  cost-settlement-dispatcher:
+    enabled: true
+  cost-settlement-processor:
+    enabled: true
+  offboarding-retention-expiry:
+    enabled: true
+    # Four runs a day, so that a release is exercised on the day it is staged.
+    schedule: "0 */6 * * *"

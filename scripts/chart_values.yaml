@@ -1,0 +1,326 @@
+# The source of charts/cronjobs/values.schema.json and docs/values.md.
+# After a change, run: python scripts/generate_chart_values.py
+#
+# This is JSON Schema with shorthands:
+#   string        a bare word is a type
+#   [X]           a list of X
+#   fields: {}    an object with these keys and no others
+#   map: X        an object of X under any key that matches `keys`
+#   doc           the description; only keys that have one are listed in the reference
+#   unset         the reference's default, for a key that values.yaml does not set
+#   kubernetes    the key takes Kubernetes' own shape, so the reference does not go into it
+# A key that is not `required` may be null.
+
+shapes:
+  - &scalar {type: [string, number, boolean]}
+  - &count {type: integer, minimum: 0, maximum: 2147483647}
+  - &label {type: string, pattern: '^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$'}
+  - &objectName {type: string, pattern: '^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?)?$'}
+  - &path {type: string, pattern: '^/'}
+  - &quantity {type: [string, number], minimum: 0, pattern: '^([0-9]+(\.[0-9]+)?|\.[0-9]+)([KMGTPE]i|[mkMGTPE]|[eE][-+]?[0-9]+)?$'}
+  - &qualifiedName {pattern: '^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'}
+  - &labelValue {type: [string, integer, boolean], minimum: 0, pattern: '^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$'}
+  - &labels {keys: *qualifiedName, map: *labelValue}
+  - &runLabels
+    # The Job controller sets these. With one of them, the CronJob is accepted and never creates a Job.
+    keys: {<<: *qualifiedName, not: {pattern: '^(batch\.kubernetes\.io/)?(job-name|controller-uid)$'}}
+    map: *labelValue
+  - &annotations {keys: *qualifiedName, map: *scalar}
+  - &configKey {pattern: '^[-._a-zA-Z0-9]+$', maxLength: 253}
+  - &variableName
+    pattern: '^[-._a-zA-Z0-9]+$'
+    not: {enum: [CRONJOB_NAME, CRONJOB_SCHEDULE, CRONJOB_TIME_ZONE, JOB_NAME]}
+  - &keyRef {fields: {name: string, key: string, optional: boolean}, required: [name, key]}
+  - &sourceRef {fields: {name: string, optional: boolean}, required: [name]}
+  - &requirement
+    fields: {key: string, operator: {enum: [In, NotIn, Exists, DoesNotExist, Gt, Lt]}, values: [string]}
+    required: [key, operator]
+  - &selector {fields: {matchLabels: {map: string}, matchExpressions: [*requirement]}}
+  - &nodeTerm {fields: {matchExpressions: [*requirement], matchFields: [*requirement]}}
+  - &podTerm
+    fields:
+      {labelSelector: *selector, namespaceSelector: *selector, namespaces: [string], topologyKey: string,
+       matchLabelKeys: [string], mismatchLabelKeys: [string]}
+    required: [topologyKey]
+  - &podAffinity
+    fields:
+      requiredDuringSchedulingIgnoredDuringExecution: [*podTerm]
+      preferredDuringSchedulingIgnoredDuringExecution: [{fields: {weight: integer, podAffinityTerm: *podTerm}}]
+  - &peers
+    items:
+      fields:
+        podSelector: *selector
+        namespaceSelector: *selector
+        ipBlock: {fields: {cidr: string, except: [string]}, required: [cidr]}
+  - &ports [{fields: {port: {type: [integer, string]}, endPort: integer, protocol: {enum: [TCP, UDP, SCTP]}}}]
+  - &profile {fields: {type: {enum: [RuntimeDefault, Localhost, Unconfined]}, localhostProfile: string}}
+  - &identity
+    runAsNonRoot: boolean
+    runAsUser: *count
+    runAsGroup: *count
+    seccompProfile: *profile
+    appArmorProfile: *profile
+    seLinuxOptions: {fields: {level: string, role: string, type: string, user: string}}
+    windowsOptions: object
+  - &amounts {keys: {pattern: '^(cpu|memory|ephemeral-storage|hugepages-.+|.+/.+)$'}, map: *quantity}
+  - &keyItems [{fields: {key: string, path: string, mode: integer}, required: [key, path]}]
+  - &image
+    repository:
+      type: string
+      pattern: '^(([a-zA-Z0-9.-]+(:[0-9]+)?/)?[a-z0-9]+([._/-]+[a-z0-9]+)*)?$'
+      doc: Registry and path, with no tag or digest.
+    digest:
+      type: string
+      pattern: '^(sha256:[0-9a-f]{64})?$'
+      doc: '`sha256:` and 64 hex digits. Required unless every enabled job has its own.'
+    tag:
+      type: [string, integer]
+      pattern: '^([A-Za-z0-9_][A-Za-z0-9_.-]{0,127})?$'
+      doc: Shown before the digest for readers. The digest alone decides what runs.
+
+container: &container
+  image:
+    fields: *image
+    unset: inherited
+    doc: An image of its own, with the same three keys. Setting any of them needs a `digest` here; only `repository` is inherited.
+    kubernetes: true
+  imagePullPolicy: {enum: [Always, IfNotPresent, Never], unset: '`IfNotPresent`', doc: When the node pulls the image.}
+  command:
+    items: *scalar
+    doc: The program and its arguments. A job needs it unless it has `args` or its own `image`; `[]` runs the image's entrypoint.
+  args: {items: *scalar, doc: Arguments after the command.}
+  workingDir: {<<: *path, doc: The working directory.}
+  env:
+    keys: *variableName
+    map:
+      type: [string, number, boolean, object]
+      required: [valueFrom]
+      fields:
+        valueFrom:
+          minProperties: 1
+          maxProperties: 1
+          fields:
+            secretKeyRef: *keyRef
+            configMapKeyRef: *keyRef
+            fieldRef: {fields: {fieldPath: string, apiVersion: string}, required: [fieldPath]}
+            resourceFieldRef: {fields: {resource: string, containerName: string, divisor: *quantity}, required: [resource]}
+    kubernetes: true
+    doc: >-
+      Variables, as `NAME: value` or `NAME: {valueFrom: ...}`. The chart's own (`CRONJOB_NAME`,
+      `CRONJOB_SCHEDULE`, `CRONJOB_TIME_ZONE`, `JOB_NAME`) are refused.
+  envFrom:
+    items: {fields: {prefix: string, secretRef: *sourceRef, configMapRef: *sourceRef}}
+    kubernetes: true
+    doc: Existing Secrets and ConfigMaps to take variables from. They win over `config`.
+  resources:
+    fields: {requests: *amounts, limits: *amounts, claims: [{fields: {name: string, request: string}}]}
+    kubernetes: true
+    doc: Requests and limits. A request above its limit is refused.
+  securityContext:
+    fields:
+      <<: *identity
+      allowPrivilegeEscalation: boolean
+      privileged: boolean
+      readOnlyRootFilesystem: boolean
+      procMount: {enum: [Default, Unmasked]}
+      capabilities: {fields: {add: [string], drop: [string]}}
+    kubernetes: true
+    doc: The container's security context.
+  volumeMounts:
+    items:
+      fields:
+        {name: string, mountPath: *path, readOnly: boolean, subPath: string, subPathExpr: string,
+         mountPropagation: {enum: [None, HostToContainer, Bidirectional]},
+         recursiveReadOnly: {enum: [Disabled, IfPossible, Enabled]}}
+      required: [name, mountPath]
+    kubernetes: true
+    doc: Mounts of the Pod's volumes. One at a writable path takes its place.
+  terminationMessagePolicy:
+    enum: [File, FallbackToLogsOnError]
+    unset: '`FallbackToLogsOnError`'
+    doc: By default, the end of a failed container's log is kept in the Pod's status.
+  containerSpec: {type: object, doc: 'Container fields that the chart does not name, such as `lifecycle`, `ports` and probes.'}
+
+extraContainer: &extraContainer
+  required: [name]
+  fields:
+    <<: *container
+    name: {<<: *label, doc: Required. `job` is taken by the job's own container.}
+    inherit:
+      type: boolean
+      unset: '`false`'
+      doc: Also give it the job's `env`, `envFrom`, `config`, `files`, claims and `volumeMounts`.
+    lintIgnore: &lintIgnore
+      keys: {pattern: '^[a-z0-9]+(-[a-z0-9]+)*$', maxLength: 63}
+      map: {type: string, pattern: '\S'}
+      doc: '`rule: reason`, for this container alone.'
+
+# The keys of `defaults` and of each job, under the reference's headings.
+job:
+  Schedule:
+    enabled: {type: boolean, unset: '`true`', doc: '`false` renders nothing for the job.'}
+    schedule: {type: string, minLength: 1, doc: 'Required. Five cron fields, a macro such as `@daily`, or `@every 90m`.'}
+    timeZone:
+      type: string
+      pattern: '^[A-Z][-+_A-Za-z0-9]*(/[-+_A-Za-z0-9]+)*$'
+      not: {const: Local}
+      doc: The IANA zone that the schedule is read in.
+    concurrencyPolicy: {enum: [Forbid, Replace, Allow], doc: What a slot does while the last run is still going.}
+    suspend: {type: boolean, doc: Keep the CronJob and start no runs.}
+    startingDeadlineSeconds: {<<: *count, unset: &derived '[derived](chart.md#derived-defaults)', doc: How late a run may start. 0 starts nothing.}
+    successfulJobsHistoryLimit: {<<: *count, doc: Successful Jobs to keep.}
+    failedJobsHistoryLimit: {<<: *count, doc: Failed Jobs to keep.}
+  Runs and retries:
+    activeDeadlineSeconds: {<<: *count, minimum: 1, unset: *derived, doc: 'How long a run may take, with its retries and time spent pending.'}
+    backoffLimit: {<<: *count, unset: *derived, doc: Retries before the run fails.}
+    ttlSecondsAfterFinished: {<<: *count, unset: *derived, doc: How long a finished Job is kept at most.}
+    restartPolicy: {enum: [Never, OnFailure], doc: '`Never` retries in a new Pod. `OnFailure` retries in place, with no `podFailurePolicy`.'}
+    permanentExitCodes:
+      items: {type: integer, minimum: 1, maximum: 255}
+      doc: Exit codes of the job or an init container that fail the run with no retry.
+    podFailurePolicy:
+      fields:
+        rules:
+          maxItems: 20
+          items:
+            required: [action]
+            fields:
+              action: {enum: [FailJob, FailIndex, Ignore, Count]}
+              onExitCodes: {fields: {containerName: string, operator: {enum: [In, NotIn]}, values: [integer]}, required: [operator, values]}
+              onPodConditions: [{fields: {type: string, status: {enum: ["True", "False", Unknown]}}, required: [type]}]
+      required: [rules]
+      kubernetes: true
+      unset: evictions are not counted; permanent exit codes fail
+      doc: 'Replaces the chart''s policy. `rules: []` gives none.'
+    terminationGracePeriodSeconds: {<<: *count, doc: Time from SIGTERM to SIGKILL.}
+    completionMode: {enum: [NonIndexed, Indexed], doc: '`Indexed` gives each Pod a `JOB_COMPLETION_INDEX`, and needs `completions`.'}
+    completions: {<<: *count, doc: Pods that must succeed.}
+    parallelism: {<<: *count, maximum: 100000, doc: Pods that run at once.}
+    backoffLimitPerIndex: {<<: *count, doc: 'Retries for each index. With it, no `backoffLimit` is derived.'}
+    maxFailedIndexes: {<<: *count, doc: Failed indexes before the run stops. Needs `backoffLimitPerIndex`.}
+    jobSpec: {type: object, doc: 'Job fields that the chart does not name, such as `successPolicy`.'}
+  Container: *container
+  Configuration and storage:
+    config: {keys: *variableName, map: *scalar, doc: 'Variables, kept in the ConfigMap `<CronJob>-env`.'}
+    files: {keys: *configKey, map: *scalar, doc: '`file name: content`, kept in the ConfigMap `<CronJob>-files` and mounted read-only and executable.'}
+    filesMountPath: {<<: *path, unset: '`/etc/cronjob`', doc: Where `files` appear.}
+    writablePaths: {keys: {pattern: '^/.'}, map: *quantity, doc: '`path: size limit`. Each is an emptyDir that all the Pod''s containers share.'}
+    volumes:
+      items:
+        required: [name]
+        maxProperties: 2
+        fields:
+          name: *label
+          configMap: {fields: {name: string, items: *keyItems, defaultMode: integer, optional: boolean}, required: [name]}
+          secret: {fields: {secretName: string, items: *keyItems, defaultMode: integer, optional: boolean}, required: [secretName]}
+          emptyDir: {fields: {medium: string, sizeLimit: *quantity}}
+          persistentVolumeClaim: {fields: {claimName: string, readOnly: boolean}, required: [claimName]}
+          image:
+            fields: {reference: {type: string, pattern: '^[^@\s]+@sha256:[0-9a-f]{64}$'}, pullPolicy: {enum: [Always, IfNotPresent, Never]}}
+            required: [reference]
+          hostPath: {fields: {path: string, type: string}, required: [path]}
+          nfs: {fields: {server: string, path: string, readOnly: boolean}, required: [server, path]}
+          csi:
+            fields: {driver: string, fsType: string, readOnly: boolean, volumeAttributes: {map: string}, nodePublishSecretRef: {fields: {name: string}}}
+            required: [driver]
+          downwardAPI: {fields: {defaultMode: integer, items: [object]}}
+          ephemeral: {fields: {volumeClaimTemplate: {fields: {metadata: object, spec: object}}}}
+          projected: {fields: {defaultMode: integer, sources: [object]}}
+      kubernetes: true
+      doc: >-
+        Volumes of type `configMap`, `secret`, `emptyDir`, `persistentVolumeClaim`, `projected`, `downwardAPI`,
+        `ephemeral`, `csi`, `nfs`, `hostPath` or `image` (by digest).
+    persistentVolumeClaims:
+      keys: *label
+      doc: Claims that the chart makes, named `<CronJob>-<name>`. Each is also the Pod's volume `<name>`.
+      map:
+        fields:
+          size: {<<: *quantity, doc: Required.}
+          mountPath: {<<: *path, doc: Where the job's container mounts it.}
+          storageClassName: {<<: *objectName, unset: the cluster's, doc: '`""` asks for no class.'}
+          accessModes:
+            items: {enum: [ReadWriteOnce, ReadWriteOncePod, ReadWriteMany, ReadOnlyMany]}
+            unset: '`[ReadWriteOnce]`'
+            doc: How it may be mounted.
+          annotations: {<<: *annotations, doc: On the claim.}
+          keep: {type: boolean, unset: '`true`', doc: Leave the claim and its data when the job or the release is removed.}
+  Pod:
+    initContainers: {items: *extraContainer, kubernetes: true, doc: '[Containers](#init-containers-and-sidecars) that run to the end, in order, before the job.'}
+    sidecars: {items: *extraContainer, kubernetes: true, doc: '[Containers](#init-containers-and-sidecars) that start first and are stopped when the job ends.'}
+    podSecurityContext:
+      fields:
+        <<: *identity
+        fsGroup: *count
+        fsGroupChangePolicy: {enum: [OnRootMismatch, Always]}
+        seLinuxChangePolicy: {enum: [MountOption, Recursive]}
+        supplementalGroups: [*count]
+        supplementalGroupsPolicy: {enum: [Merge, Strict]}
+        sysctls: [{fields: {name: string, value: string}, required: [name, value]}]
+      kubernetes: true
+      doc: The Pod's security context.
+    imagePullSecrets: {items: {fields: {name: string}, required: [name]}, kubernetes: true, doc: 'Existing Secrets, as `- name: ...`.'}
+    nodeSelector: {<<: *labels, doc: Labels that the node must have.}
+    affinity:
+      fields:
+        nodeAffinity:
+          fields:
+            requiredDuringSchedulingIgnoredDuringExecution: {fields: {nodeSelectorTerms: [*nodeTerm]}}
+            preferredDuringSchedulingIgnoredDuringExecution: [{fields: {weight: integer, preference: *nodeTerm}}]
+        podAffinity: *podAffinity
+        podAntiAffinity: *podAffinity
+      kubernetes: true
+      doc: Node and Pod affinity.
+    tolerations:
+      items:
+        fields:
+          {key: string, operator: {enum: [Equal, Exists]}, value: string, tolerationSeconds: integer,
+           effect: {enum: [NoSchedule, PreferNoSchedule, NoExecute, ""]}}
+      kubernetes: true
+      doc: Taints that the Pod tolerates.
+    priorityClassName: {<<: *objectName, doc: An existing PriorityClass.}
+    enableServiceLinks: {type: boolean, doc: 'Kubernetes'' variables for each Service. Off, because a Service named `redis` would set `REDIS_PORT` to a URL.'}
+    podSpec: {type: object, doc: 'Pod fields that the chart does not name, such as `dnsConfig` and `topologySpreadConstraints`.'}
+  Access:
+    serviceAccountName: {<<: *objectName, unset: a new one for the job, doc: An existing ServiceAccount to use instead.}
+    serviceAccountAnnotations: {<<: *annotations, doc: 'On the ServiceAccount that the chart makes, for a cloud identity.'}
+    rbacRules:
+      items:
+        fields: {apiGroups: [string], resources: [string], resourceNames: [string], verbs: [string]}
+        required: [apiGroups, resources, verbs]
+      kubernetes: true
+      doc: The rules of a Role that is bound to the job's ServiceAccount.
+    automountServiceAccountToken: {type: boolean, unset: only with `rbacRules`, doc: Mount an API token in the Pod.}
+    networkPolicy:
+      doc: A NetworkPolicy that lets nothing in, and only DNS out, beyond the rules below.
+      fields:
+        enabled: {type: boolean, unset: '`false`', doc: Make the policy.}
+        egress: {items: {fields: {to: *peers, ports: *ports}}, kubernetes: true, doc: Egress rules.}
+        ingress: {items: {fields: {from: *peers, ports: *ports}}, kubernetes: true, doc: Ingress rules.}
+        dnsPeers: {<<: *peers, kubernetes: true, unset: anywhere, doc: Where port 53 may be reached.}
+  Labels and annotations:
+    labels: {<<: *labels, doc: On the CronJob.}
+    annotations: {<<: *annotations, doc: On the CronJob.}
+    jobLabels: {<<: *runLabels, doc: On each Job.}
+    jobAnnotations: {<<: *annotations, doc: On each Job.}
+    podLabels: {<<: *runLabels, doc: On each Pod.}
+    podAnnotations: {<<: *annotations, doc: On each Pod.}
+    lintIgnore: {<<: *lintIgnore, doc: '`rule: reason`. Writes the annotation `ignore.cronproof/<rule>`, which `cronproof lint` obeys.'}
+
+release:
+  image: {fields: *image, doc: The image of every job that has none of its own.}
+  defaults: {$ref: '#/definitions/job', unset: see below, doc: Job settings for all jobs.}
+  jobs:
+    keys: {pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$'}
+    map: {$ref: '#/definitions/job'}
+    unset: '[three jobs](chart.md#the-built-in-jobs)'
+    doc: '`name: job settings`. A name has lower-case letters, digits and hyphens.'
+  builtinJobs: {type: boolean, doc: '`false` turns off the three built-in jobs, except those that say `enabled: true`.'}
+  namePrefix:
+    type: string
+    pattern: '^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$'
+    unset: the release name
+    doc: CronJobs are named `<prefix>-<job>`; with `""`, just `<job>`.
+  commonLabels: {<<: *labels, doc: 'On every object that the chart makes, but not on Jobs and Pods.'}
+  commonAnnotations: {<<: *annotations, doc: Likewise.}
+  enabled: {type: boolean, unset: '`true`', doc: '`false` renders nothing. For a parent chart''s `condition`.'}
+  global: {type: object, doc: Accepted from a parent chart and not read.}
