@@ -1,0 +1,1 @@
+"""Three scheduled jobs whose effects happen once, however often Kubernetes runs them."""
