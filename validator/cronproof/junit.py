@@ -34,7 +34,7 @@ def junit_xml(suite_name: str, cases: Sequence[Case]) -> str:
         elif case.detail:
             ElementTree.SubElement(element, "system-out").text = _text(case.detail)
     ElementTree.indent(root)
-    return '<?xml version="1.0" encoding="utf-8"?>\n' + ElementTree.tostring(root, "us-ascii").decode() + "\n"
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "us-ascii").decode()}\n'
 
 
 def _text(text: str) -> str:
