@@ -24,6 +24,7 @@ CONDA_SETS: dict[str, tuple[str, ...]] = {
     ),
     "postgresql": ("postgresql=17.10",),
     "redis": ("redis-server=7.2.11",),
+    "python": ("python=3.12.15", "pip", "libstdcxx"),
     "go": ("go-nocgo=1.26.3",),
     "actionlint": ("actionlint=1.7.12",),
     "trivy": ("trivy=0.70.0",),

@@ -1,0 +1,19 @@
+"""Real Kubernetes clusters behind one interface."""
+
+from cronproof_e2e.clusters.base import Cluster, Unsupported
+from cronproof_e2e.clusters.namespace import Namespace
+from cronproof_e2e.clusters.objects import Object, condition, pod_spec
+from cronproof_e2e.clusters.providers import PROVIDERS, ClusterOptions, NoProvider, open_cluster
+
+__all__ = [
+    "PROVIDERS",
+    "Cluster",
+    "ClusterOptions",
+    "Namespace",
+    "NoProvider",
+    "Object",
+    "Unsupported",
+    "condition",
+    "open_cluster",
+    "pod_spec",
+]

@@ -1,0 +1,75 @@
+"""The existing provider: a context that the user names, used only through throw-away namespaces."""
+
+import re
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+from cronproof.errors import CronproofError
+from cronproof_e2e.clusters.base import Cluster, Unsupported
+from cronproof_e2e.commands import run
+from cronproof_e2e.images import Image
+
+
+class ExistingCluster(Cluster):
+    provider = "existing"
+    can_kill = False
+    enforces_network_policy = None
+    has_route_out = None
+
+    def __init__(
+        self,
+        kubeconfig: Path | None,
+        context: str,
+        folder: Path,
+        *,
+        load_command: str | None = None,
+        registry: str | None = None,
+    ) -> None:
+        super().__init__(kubeconfig, context, folder)
+        self._registry = registry
+        try:
+            self._load_command = shlex.split(load_command or "")
+        except ValueError as error:
+            raise CronproofError(f"cannot read the load command: {error}") from error
+        if self._load_command and not any("{archive}" in word for word in self._load_command):
+            raise CronproofError("the load command must contain {archive}, which stands for the image's file")
+
+    def load_image(self, image: Image) -> Image:
+        return super().load_image(
+            replace(image, registry=self._registry.rstrip("/")) if self._registry else image
+        )
+
+    def load_archive(self, archive: Path) -> None:
+        self._run_load_command({"archive": str(archive.absolute())})
+
+    def stop(self) -> None:
+        """The cluster is the user's, and each namespace is deleted by whoever opened it."""
+
+    def _load(self, image: Image, archive: Path) -> None:
+        self._run_load_command(
+            {
+                "archive": str(archive),
+                "repository": image.repository,
+                "tag": image.tag,
+                "digest": image.digest,
+            }
+        )
+
+    def _run_load_command(self, fields: dict[str, str]) -> None:
+        if not self._load_command:
+            raise Unsupported(
+                f"no way to get an image into the context {self.context!r}: give a load command"
+            )
+
+        def fill(placeholder: re.Match[str]) -> str:
+            if placeholder[1] not in fields:
+                raise Unsupported(
+                    f"the load command uses {placeholder[0]}, which a ready archive does not have"
+                )
+            return fields[placeholder[1]]
+
+        run(
+            *(re.sub(r"\{(archive|repository|tag|digest)\}", fill, word) for word in self._load_command),
+            timeout=900,
+        )

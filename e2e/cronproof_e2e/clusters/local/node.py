@@ -1,0 +1,100 @@
+"""PID 1 of a local cluster. When it ends, the kernel ends every other process of the cluster.
+
+Arguments: the cluster's folder, and a socket that listens on the host's loopback address.
+"""
+
+import http.client
+import json
+import os
+import socket
+import ssl
+import subprocess
+import sys
+from pathlib import Path
+
+from cronproof_e2e.clusters.local import components
+from cronproof_e2e.clusters.local.seal import seal
+from cronproof_e2e.clusters.local.state import State
+from cronproof_e2e.clusters.relay import Relay
+from cronproof_e2e.commands import run
+from cronproof_e2e.waiting import wait_until
+
+START_TIMEOUT = 240
+
+
+class Node:
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.daemons: dict[str, subprocess.Popen[bytes]] = {}
+
+    def boot(self) -> None:
+        folder = self.state.folder
+        self._start(components.storage_and_api(folder))
+        self._wait_for_api("/readyz")
+        # `ctr` waits for containerd's socket by itself.
+        ctr = (
+            "ctr",
+            "--address",
+            components.CONTAINERD_SOCKET,
+            "--connect-timeout=60s",
+            "--namespace=k8s.io",
+        )
+        run(*ctr, "images", "import", folder / "pause.tar")
+        self._start(components.api_clients(folder))
+        self._wait_for_api("/api/v1/namespaces/default/serviceaccounts/default")
+        self._wait_for_api(f"/api/v1/nodes/{components.NODE_NAME}", has="KubeletReady", lacks='"taints"')
+        self.state.write("ready", True)
+
+    def reap(self) -> None:
+        """Collect orphans, as PID 1 must, until one of the cluster's own programs dies."""
+        names = {daemon.pid: name for name, daemon in self.daemons.items()}
+        while (pid := os.wait()[0]) not in names:
+            pass
+        self._fail(names[pid])
+
+    def _start(self, programs: dict[str, list[str]]) -> None:
+        # Fewer garbage collections: on a small machine, CPU time is scarcer than memory.
+        environment = {"PATH": os.environ["PATH"], "TZ": "UTC", "GOGC": "200"}
+        for name, arguments in programs.items():
+            with (self.state.logs / f"{name}.log").open("wb") as log:
+                self.daemons[name] = subprocess.Popen(
+                    [name, *arguments], stdout=log, stderr=log, env=environment
+                )
+
+    def _fail(self, name: str) -> None:
+        log = (self.state.logs / f"{name}.log").read_text(errors="replace")
+        sys.exit(f"{name} exited:\n{log[-2000:]}")
+
+    def _wait_for_api(self, path: str, has: str = "", lacks: str = "\0") -> None:
+        def answered() -> bool:
+            for name, daemon in self.daemons.items():
+                if daemon.poll() is not None:
+                    self._fail(name)
+            body = self._get(path)
+            return body is not None and has in body and lacks not in body
+
+        wait_until(answered, path, timeout=START_TIMEOUT, interval=0.2)
+
+    def _get(self, path: str) -> str | None:
+        token = json.loads(self.state.kubeconfig.read_text())["users"][0]["user"]["token"]
+        try:
+            trust = ssl.create_default_context(cafile=self.state.folder / "pki/apiserver.crt")
+            api = http.client.HTTPSConnection("localhost", components.API_PORT, timeout=10, context=trust)
+            api.request("GET", path, headers={"Authorization": f"Bearer {token}"})
+            with api.getresponse() as response:
+                return response.read().decode() if response.status == 200 else None
+        except (OSError, http.client.HTTPException):
+            return None
+
+
+def main(state: State, listener: socket.socket) -> None:
+    seal(state.folder)
+    # The listener stays in the host's network, while new connections are made in the cluster's.
+    Relay(listener, lambda: socket.create_connection(("127.0.0.1", components.API_PORT)))
+    node = Node(state)
+    node.boot()
+    node.reap()
+
+
+if __name__ == "__main__":
+    main(State(Path(sys.argv[1])), socket.socket(fileno=int(sys.argv[2])))

@@ -1,0 +1,77 @@
+"""The folder of a local cluster. It is live exactly as long as its supervisor holds the lock in it."""
+
+import json
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from cronproof.errors import CronproofError
+from cronproof_e2e.clusters.local import cgroups
+from cronproof_e2e.locks import is_locked, locked
+from cronproof_e2e.programs import cache_dir
+
+
+def registry_lock() -> Path:
+    """Held to make or clear a folder, so that one that is not yet locked is never taken for abandoned."""
+    return cache_dir() / "clusters.lock"
+
+
+@dataclass(frozen=True)
+class State:
+    folder: Path
+
+    @classmethod
+    def named(cls, name: str) -> "State":
+        if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,39}", name):
+            raise CronproofError(f"{name!r} is not a cluster name: use up to 40 of a-z, 0-9 and -")
+        return cls(cache_dir() / "clusters" / name)
+
+    @property
+    def lock(self) -> Path:
+        return self.folder / "lock"
+
+    @property
+    def kubeconfig(self) -> Path:
+        return self.folder / "kubeconfig"
+
+    @property
+    def logs(self) -> Path:
+        return self.folder / "log"
+
+    @property
+    def is_live(self) -> bool:
+        return is_locked(self.lock)
+
+    def write(self, key: str, value: object) -> None:
+        draft = self.folder / f"{key}.draft"
+        draft.write_text(json.dumps(value))
+        draft.replace(self.folder / f"{key}.json")
+
+    def has(self, key: str) -> bool:
+        return (self.folder / f"{key}.json").exists()
+
+    def pid(self, process: str) -> int:
+        """The host's id of the `supervisor`, or of the `node`'s launcher, which is inside its namespaces."""
+        return int(json.loads((self.folder / f"{process}.json").read_text()))
+
+    def cgroups(self) -> list[Path]:
+        if not self.has("cgroups"):
+            return []
+        return [Path(group) for group in json.loads((self.folder / "cgroups.json").read_text())]
+
+    def remove(self) -> None:
+        """Mounts and network devices go with the namespaces, and those go with their last process."""
+        cgroups.remove(self.cgroups())
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def all_states() -> list[State]:
+    return [State(folder) for folder in sorted((cache_dir() / "clusters").glob("*/"))]
+
+
+def clear_abandoned() -> None:
+    with locked(registry_lock()):
+        for state in all_states():
+            if not state.is_live:
+                state.remove()

@@ -1,0 +1,103 @@
+"""Choosing a provider, and getting a cluster from it."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from cronproof.errors import CronproofError
+from cronproof_e2e.clusters import kind
+from cronproof_e2e.clusters.base import Cluster
+from cronproof_e2e.clusters.existing import ExistingCluster
+from cronproof_e2e.clusters.local import host
+from cronproof_e2e.clusters.local.cluster import LocalCluster
+
+PROVIDERS = ("local", "kind", "existing")
+
+
+class NoProvider(CronproofError):
+    """This machine cannot make a cluster. The message says what to install."""
+
+
+@dataclass(frozen=True)
+class ClusterOptions:
+    provider: str = "auto"
+    reuse: str | None = None
+    """The name of a running local cluster, which is left running."""
+    context: str | None = None
+    kubeconfig: Path | None = None
+    load_command: str | None = None
+    registry: str | None = None
+
+    def choose_provider(self) -> str:
+        """The provider that these options mean on this machine."""
+        if self.provider not in ("auto", *PROVIDERS):
+            raise CronproofError(
+                f"there is no provider {self.provider!r}: choose auto, {', '.join(PROVIDERS)}"
+            )
+        if (
+            self.context
+            or self.kubeconfig
+            or self.load_command
+            or self.registry
+            or self.provider == "existing"
+        ):
+            if self.reuse or self.provider not in ("auto", "existing"):
+                raise CronproofError(
+                    "a context, kubeconfig, load command or registry is only for the existing provider"
+                )
+            if not self.context:
+                raise CronproofError(
+                    "name the context of the existing cluster: the current one is never assumed"
+                )
+            return "existing"
+        if self.reuse:
+            if self.provider == "kind":
+                raise CronproofError("only a local cluster can be reused; name a kind cluster by its context")
+            return "local"
+        problems = []
+        for name, obstacle in (("local", host.obstacle), ("kind", kind.obstacle)):
+            if self.provider in ("auto", name):
+                if not (problem := obstacle()):
+                    return name
+                problems.append(f"{name}: {problem}")
+        raise NoProvider(
+            f"no cluster can start here. {'; '.join(problems)}. Or name an existing cluster's context."
+        )
+
+    def connect(self, folder: Path) -> Cluster | None:
+        """The running cluster that these options name, or None if one has to be started."""
+        if self.context:
+            cluster = ExistingCluster(
+                self.kubeconfig, self.context, folder, load_command=self.load_command, registry=self.registry
+            )
+            cluster.api.request("GET", "/version")
+            return cluster
+        if self.reuse:
+            reused = LocalCluster(self.reuse)
+            reused.wait_until_ready()
+            return reused
+        return None
+
+
+MADE_BY: dict[str, type[LocalCluster] | type[kind.KindCluster]] = {
+    "local": LocalCluster,
+    "kind": kind.KindCluster,
+}
+
+
+@contextmanager
+def open_cluster(options: ClusterOptions | None = None) -> Iterator[Cluster]:
+    """A cluster for the length of the block. One that was started for it is removed afterwards."""
+    options = options or ClusterOptions()
+    provider = options.choose_provider()
+    with tempfile.TemporaryDirectory(prefix="cronproof-") as folder:
+        if running := options.connect(Path(folder)):
+            yield running
+            return
+    cluster = MADE_BY[provider].start()
+    try:
+        yield cluster
+    finally:
+        cluster.stop()

@@ -1,0 +1,166 @@
+"""Reading, changing and watching the objects of one namespace."""
+
+import json
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+from cronproof.cluster.connection import ApiError, Connection
+from cronproof.errors import CronproofError
+from cronproof_e2e.clusters.objects import Object, summary
+from cronproof_e2e.waiting import DEFAULT_TIMEOUT, WaitTimeout
+
+T = TypeVar("T")
+Objects = list[Object]
+
+_API_VERSIONS = {
+    **dict.fromkeys(("CronJob", "Job"), "batch/v1"),
+    **dict.fromkeys(("Deployment", "StatefulSet", "ReplicaSet", "DaemonSet"), "apps/v1"),
+    **dict.fromkeys(("Role", "RoleBinding"), "rbac.authorization.k8s.io/v1"),
+    "NetworkPolicy": "networking.k8s.io/v1",
+    "EndpointSlice": "discovery.k8s.io/v1",
+    "PodDisruptionBudget": "policy/v1",
+}
+
+
+class Resources:
+    """A `kind` is a built-in one, such as `Job`, or has its API version in front: `example.com/v1/Widget`."""
+
+    def __init__(self, api: Connection, name: str) -> None:
+        self.api = api
+        self.name = name
+
+    def path(self, kind: str, name: str = "") -> str:
+        version, _, kind = kind.rpartition("/")
+        version = version or _API_VERSIONS.get(kind, "v1")
+        root = "/api/v1" if version == "v1" else f"/apis/{version}"
+        collection = f"{root}/namespaces/{self.name}/{_plural(self.api, root, kind)}"
+        return f"{collection}/{quote(name, safe='')}" if name else collection
+
+    def apply(self, manifest: Object) -> Object:
+        """Create or update an object. One that is not confined to this namespace is refused."""
+        kind, metadata = manifest["kind"], manifest["metadata"]
+        if metadata.get("namespace", self.name) != self.name:
+            raise CronproofError(
+                f"{kind} {metadata['name']} names another namespace, {metadata['namespace']}"
+            )
+        return self.api.request(
+            "PATCH",
+            self.path(f"{manifest['apiVersion']}/{kind}", metadata["name"]),
+            query={"fieldManager": "cronproof", "force": "true", "fieldValidation": "Strict"},
+            body=manifest,
+            headers={"Content-Type": "application/apply-patch+yaml"},
+        )
+
+    def get(self, kind: str, name: str) -> Object:
+        return self.api.request("GET", self.path(kind, name))
+
+    def list(self, kind: str, selector: str = "") -> Objects:
+        """The objects that match a label selector, oldest first."""
+        return sorted(self.api.items(self.path(kind), labelSelector=selector), key=_age)
+
+    def patch(self, kind: str, name: str, changes: Object, *, subresource: str = "") -> Object:
+        """Send a JSON merge patch: `None` removes a field, and a list replaces the old one."""
+        path = self.path(kind, name) + (f"/{subresource}" if subresource else "")
+        headers = {"Content-Type": "application/merge-patch+json"}
+        return self.api.request("PATCH", path, body=changes, headers=headers)
+
+    def delete(self, kind: str, name: str, *, grace: int | None = None) -> None:
+        """Ask for an object and its dependants to be deleted, if it exists. It does not wait."""
+        options = {"propagationPolicy": "Background", "gracePeriodSeconds": grace}
+        try:
+            self.api.request("DELETE", self.path(kind, name), body=options)
+        except ApiError as error:
+            if error.status != 404:
+                raise
+
+    def wait_for(
+        self, kind: str, name: str, test: Callable[[Object], Any] = bool, *, timeout: float = DEFAULT_TIMEOUT
+    ) -> Object:
+        """The object, once it exists and passes `test`."""
+        return self._wait(
+            kind,
+            {"fieldSelector": f"metadata.name={name}"},
+            lambda found: found[0] if found and test(found[0]) else None,
+            f"{kind} {name}",
+            timeout,
+        )
+
+    def wait_for_list(
+        self,
+        kind: str,
+        test: Callable[[Objects], T | None],
+        selector: str = "",
+        *,
+        timeout: float = DEFAULT_TIMEOUT,
+    ) -> T:
+        """The first true value of `test`, which sees the matching objects after every change."""
+        return self._wait(
+            kind, {"labelSelector": selector}, test, f"{kind} objects {selector}".strip(), timeout
+        )
+
+    def wait_until_gone(self, kind: str, name: str, *, timeout: float = DEFAULT_TIMEOUT) -> None:
+        query = {"fieldSelector": f"metadata.name={name}"}
+        self._wait(kind, query, lambda found: not found, f"the end of {kind} {name}", timeout)
+
+    def _wait(
+        self, kind: str, query: dict[str, str], test: Callable[[Objects], T | None], what: str, timeout: float
+    ) -> T:
+        found: Objects = []
+        for found in self._watch(self.path(kind), query, time.monotonic() + timeout):
+            if value := test(found):
+                return value
+        seen = "".join(f"\n  {summary(subject)}" for subject in found[-10:]) or " nothing"
+        raise WaitTimeout(f"waited {timeout:g} s for {what} in {self.name}, and last saw:{seen}")
+
+    def _watch(self, path: str, query: dict[str, str], deadline: float) -> Iterator[Objects]:
+        """The list now and after each change. A watch costs no CPU time, and misses no brief state."""
+        from urllib3.exceptions import HTTPError
+
+        while True:
+            listing = self.api.request("GET", path, query=query)
+            known = {item["metadata"]["uid"]: item for item in listing["items"]}
+            yield sorted(known.values(), key=_age)
+            left = math.ceil(deadline - time.monotonic())
+            if left <= 0:
+                return
+            since = listing["metadata"]["resourceVersion"]
+            watch = {**query, "watch": "true", "resourceVersion": since, "timeoutSeconds": left}
+            response = self.api.open("GET", path, query=watch, timeout=left + 10)
+            try:
+                with suppress(HTTPError):  # a broken or expired watch starts again from a new list
+                    for event in _events(response):
+                        if event["type"] == "ERROR":
+                            break
+                        known[uid := event["object"]["metadata"]["uid"]] = event["object"]
+                        if event["type"] == "DELETED":
+                            del known[uid]
+                        yield sorted(known.values(), key=_age)
+            finally:
+                response.close()
+                response.release_conn()
+
+
+def _events(response: Any) -> Iterator[Object]:
+    rest = b""
+    for chunk in response.stream(None):
+        *lines, rest = (rest + chunk).split(b"\n")
+        yield from map(json.loads, lines)
+
+
+def _age(subject: Object) -> tuple[str, str]:
+    return subject["metadata"]["creationTimestamp"], subject["metadata"]["name"]
+
+
+@cache
+def _plural(api: Connection, root: str, kind: str) -> str:
+    for resource in api.request("GET", root)["resources"]:
+        if resource["kind"] == kind and "/" not in resource["name"]:
+            if not resource["namespaced"]:
+                raise CronproofError(f"a {kind} belongs to the whole cluster, not to a namespace")
+            return str(resource["name"])
+    raise CronproofError(f"the cluster has no kind {kind!r} under {root}")

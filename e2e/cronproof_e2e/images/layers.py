@@ -1,0 +1,102 @@
+"""Reproducible image layers, stored in the cache under their digest."""
+
+import hashlib
+import io
+import tarfile
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from cronproof.errors import CronproofError
+from cronproof_e2e.locks import locked
+from cronproof_e2e.programs import cache_dir
+
+# Raise it when a change to this package changes what a cached recipe gives.
+RECIPE_VERSION = 1
+
+_NOT_SOURCE = {"__pycache__", ".git", ".venv", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
+
+
+@dataclass(frozen=True)
+class Link:
+    """A symbolic link in a layer."""
+
+    target: str
+
+
+Files = Mapping[str, bytes | Path | Link]
+
+
+@dataclass(frozen=True)
+class Layer:
+    """An uncompressed tar file: it only crosses a local socket, so compression would be wasted time."""
+
+    path: Path
+
+    @property
+    def digest(self) -> str:
+        return f"sha256:{self.path.stem}"
+
+
+def make_layer(files: Files) -> Layer:
+    """A layer of files by their path in the image. Programs and scripts are made executable."""
+    store = cache_dir() / "layers"
+    store.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=store) as scratch:
+        draft = Path(scratch) / "layer"
+        _write_tar(files, draft)
+        with draft.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        return Layer(draft.replace(store / f"{digest}.tar"))
+
+
+def cached_layer(recipe: str, files: Callable[[], Files]) -> Layer:
+    """The layer of `files`, which is called once for each `recipe`."""
+    store = cache_dir() / "layers"
+    pointer = store / (hashlib.sha256(f"{RECIPE_VERSION} {recipe}".encode()).hexdigest() + ".recipe")
+    with locked(pointer.with_suffix(".lock")):
+        if not pointer.exists():
+            name = make_layer(files()).path.name
+            pointer.unlink(missing_ok=True)
+            pointer.symlink_to(name)
+    return Layer(store / pointer.readlink())
+
+
+def folder_files(folder: Path, destination: str) -> dict[str, Path]:
+    """The files under `folder`, without caches and version control, by their path under `destination`."""
+    if not folder.is_dir():
+        raise CronproofError(f"cannot put {folder} in an image: it is not a folder")
+    return {
+        f"{destination}/{path.relative_to(folder).as_posix()}": path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and _NOT_SOURCE.isdisjoint(path.relative_to(folder).parts)
+    }
+
+
+def _write_tar(files: Files, target: Path) -> None:
+    entries = {PurePosixPath(name.lstrip("/")): content for name, content in files.items()}
+    folders = {parent for name in entries for parent in name.parents[:-1]}
+    with tarfile.open(target, "w", format=tarfile.PAX_FORMAT) as tar:
+        for name in sorted(folders | entries.keys()):
+            if ".." in name.parts:
+                raise CronproofError(f"the path {name} leads out of the image")
+            entry, content = tarfile.TarInfo(str(name)), entries.get(name)
+            if content is None:
+                entry.type, entry.mode = tarfile.DIRTYPE, 0o1777 if str(name) == "tmp" else 0o755
+                tar.addfile(entry)
+            elif isinstance(content, Link):
+                entry.type, entry.linkname, entry.mode = tarfile.SYMTYPE, content.target, 0o777
+                tar.addfile(entry)
+            else:
+                data = _read(content)
+                entry.size = len(data)
+                entry.mode = 0o755 if data.startswith((b"\x7fELF", b"#!")) else 0o644
+                tar.addfile(entry, io.BytesIO(data))
+
+
+def _read(content: bytes | Path) -> bytes:
+    try:
+        return content if isinstance(content, bytes) else content.read_bytes()
+    except OSError as error:
+        raise CronproofError(f"cannot put {error.filename} in an image: {error.strerror}") from error

@@ -1,0 +1,108 @@
+"""The Python image: the interpreter, packages from pip and the caller's source, a layer each."""
+
+import hashlib
+import os
+import platform
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from cronproof.errors import CronproofError
+from cronproof_e2e.commands import run
+from cronproof_e2e.images.base import GLIBC_MINOR, PREFIX, busybox_layer, glibc_layer, prefix_files
+from cronproof_e2e.images.layers import Files, Layer, Link, cached_layer, folder_files
+from cronproof_e2e.images.oci import Image
+from cronproof_e2e.programs import CONDA_SETS, conda_prefix, conda_program
+
+_PYTHON = "python3.12"
+_UNUSED = (
+    *("site-packages", "test", "idlelib", "tkinter", "_tkinter", "turtle", "lib2to3", "ensurepip"),
+    *("pydoc_data", "config-", "_test", "__pycache__", "_sysconfigdata_"),
+)
+
+
+def python_image(name: str, *, packages: Sequence[str] = (), sources: Sequence[Path] = ()) -> Image:
+    """Python 3.12 with the wheels that pip finds for `packages`.
+
+    Each file or folder of `sources` is copied into /app under its own name. /app is the working directory
+    and is on the import path.
+    """
+    layers = [busybox_layer(), glibc_layer(), cached_layer(f"{CONDA_SETS['python']}", _interpreter)]
+    if packages:
+        layers.append(cached_layer(f"{_PYTHON} pip {sorted(packages)}", lambda: _installed(packages)))
+    if sources:
+        layers.append(_source_layer(sources))
+    env = {"PYTHONPATH": "/app", "PYTHONUNBUFFERED": "1", "LANG": "C.UTF-8"}
+    return Image(name, layers, command=["python"], env=env, workdir="/app" if sources else "/")
+
+
+def _interpreter() -> Files:
+    prefix = conda_prefix("python")
+    library = prefix / "lib" / _PYTHON
+    paths = [
+        *(
+            path
+            for path in library.rglob("*")
+            if not any(part.startswith(_UNUSED) for part in path.relative_to(library).parts)
+        ),
+        *library.glob("_sysconfigdata_*.py"),
+        *prefix.glob("share/zoneinfo/**/*"),
+        prefix / "bin" / _PYTHON,
+        prefix / "ssl/cert.pem",
+        prefix / "lib/libstdc++.so.6",  # manylinux wheels may count on it
+    ]
+    links = {f"{PREFIX}/bin/{name}": Link(_PYTHON) for name in ("python", "python3")}
+    return {**_with_bytecode(prefix_files(prefix, paths)), **links}
+
+
+def _installed(packages: Sequence[str]) -> Files:
+    # Wheels are chosen for the image's glibc, which may be older than this machine's.
+    tags = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in range(5, GLIBC_MINOR + 1))]
+    with tempfile.TemporaryDirectory() as folder:
+        run(
+            *(conda_program("python"), "-I", "-m", "pip", "install", "--quiet", "--no-compile"),
+            *("--target", folder, "--only-binary=:all:"),
+            *(f"--platform={tag}_{platform.machine()}" for tag in tags),
+            *("--", *packages),
+            timeout=900,
+        )
+        site = f"{PREFIX}/lib/{_PYTHON}/site-packages"
+        # Scripts name this machine's interpreter, and RECORD holds their hashes.
+        return _with_bytecode(
+            {
+                name: path.read_bytes()
+                for name, path in folder_files(Path(folder), site).items()
+                if not name.startswith(f"{site}/bin/") and not name.endswith(".dist-info/RECORD")
+            }
+        )
+
+
+def _source_layer(sources: Sequence[Path]) -> Layer:
+    paths: dict[str, Path] = {}
+    for source in sources:
+        if not source.exists():
+            raise CronproofError(f"cannot put {source} in an image: it does not exist")
+        target = f"/app/{source.absolute().name}"
+        paths.update(folder_files(source, target) if source.is_dir() else {target: source})
+    files = {name: path.read_bytes() for name, path in paths.items()}
+    content = [(name, hashlib.sha256(data).hexdigest()) for name, data in sorted(files.items())]
+    return cached_layer(f"{_PYTHON} source {content}", lambda: _with_bytecode(files))
+
+
+def _with_bytecode(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """On a read-only root, Python would otherwise compile every module at every start."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, data in files.items():
+            if name.endswith(".py"):
+                path = Path(folder + name)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(data)
+        # A file that does not compile is left to fail where it is imported.
+        run(
+            *(conda_program("python"), "-m", "compileall", "-qq", "--invalidation-mode=unchecked-hash"),
+            *("-s", folder, "-p", "/", folder),
+            env={"PATH": os.defpath, "PYTHONHASHSEED": "0"},
+            check=False,
+        )
+        compiled = {f"/{path.relative_to(folder)}": path.read_bytes() for path in Path(folder).rglob("*.pyc")}
+    return {**files, **compiled}

@@ -1,0 +1,208 @@
+"""The `cluster` and `namespace` fixtures. Load them with `-p cronproof_e2e.pytest_plugin`.
+
+One cluster serves a whole run. The first test that needs it starts it, in whichever pytest-xdist worker,
+and records it in a folder that the main process made. The main process stops it.
+"""
+
+import json
+import os
+import re
+import shutil
+import signal
+import tempfile
+import threading
+from collections.abc import Generator, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from cronproof.errors import CronproofError
+from cronproof_e2e.clusters import PROVIDERS, Cluster, ClusterOptions, Namespace, NoProvider
+from cronproof_e2e.clusters.providers import MADE_BY
+from cronproof_e2e.locks import locked
+
+_OPTIONS = {
+    "provider": f"auto (the default), {', '.join(PROVIDERS)}",
+    "reuse": "use this local cluster, from `python -m cronproof_e2e up`, and leave it running",
+    "context": "use the existing cluster of this kubeconfig context",
+    "kubeconfig": "the file that has that context",
+    "load-command": "the command that gets {archive} into the existing cluster",
+    "registry": "the registry that the load command pushes to",
+    "diagnostics": "the folder for a failed test's events, logs and objects (default: e2e-diagnostics)",
+}
+
+
+class _Run:
+    """One pytest process's view of the run's cluster."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        def option(name: str) -> Any:
+            return config.getoption(f"--e2e-{name}") or None
+
+        start = config.invocation_params.dir
+        self.options = ClusterOptions(
+            provider=option("provider") or "auto",
+            reuse=option("reuse"),
+            context=option("context"),
+            kubeconfig=start / option("kubeconfig") if option("kubeconfig") else None,
+            load_command=option("load-command"),
+            registry=option("registry"),
+        )
+        self.required = bool(option("require"))
+        self.diagnostics: Path = start / (option("diagnostics") or "e2e-diagnostics")
+        self.cluster: Cluster | None = None
+        shared = getattr(config, "workerinput", {}).get("cronproof_e2e")
+        self.is_main = shared is None
+        self.owner: int = shared["owner"] if shared else os.getpid()
+        self.folder = Path(shared["folder"] if shared else tempfile.mkdtemp(prefix="cronproof-"))
+
+    @cached_property
+    def provider(self) -> str | NoProvider:
+        try:
+            return self.options.choose_provider()
+        except NoProvider as error:
+            return error
+
+    def open(self, provider: str) -> Cluster:
+        self.cluster = self.options.connect(self.folder) or self._start_once(provider)
+        return self.cluster
+
+    def close(self) -> None:
+        if not self.is_main:
+            return
+        try:
+            record = self._record()
+            if "name" in record:
+                cluster = MADE_BY[record["provider"]](record["name"])
+                try:
+                    if (self.folder / "failed").exists():
+                        cluster.save_node_logs(self.diagnostics / "cluster")
+                finally:
+                    cluster.stop()
+        finally:
+            shutil.rmtree(self.folder, ignore_errors=True)
+
+    def diagnostics_of(self, item: pytest.Item) -> Path:
+        return self.diagnostics / re.sub(r"[^\w.-]+", "-", item.nodeid).strip("-")[-200:]
+
+    def _start_once(self, provider: str) -> Cluster:
+        with locked(self.folder / "cluster.lock"):
+            if not (record := self._record()):
+                try:
+                    record = {"provider": provider, "name": MADE_BY[provider].start(owner=self.owner).name}
+                except CronproofError as error:
+                    record = {"error": str(error)}
+                (self.folder / "cluster.json").write_text(json.dumps(record))
+        if "error" in record:
+            raise CronproofError(record["error"])
+        return MADE_BY[provider](record["name"])
+
+    def _record(self) -> dict[str, str]:
+        file = self.folder / "cluster.json"
+        return dict(json.loads(file.read_text())) if file.exists() else {}
+
+
+_RUN = pytest.StashKey[_Run]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("cronproof-e2e", "cluster tests")
+    for name, text in _OPTIONS.items():
+        variable = f"CRONPROOF_E2E_{name.upper().replace('-', '_')}"
+        group.addoption(f"--e2e-{name}", default=os.environ.get(variable), help=f"{text} [{variable}]")
+    group.addoption(
+        "--e2e-require",
+        action="store_true",
+        default=os.environ.get("CRONPROOF_E2E_REQUIRE", "") not in ("", "0", "false"),
+        help="fail, instead of skipping, where no cluster can start [CRONPROOF_E2E_REQUIRE]",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "cluster: needs a Kubernetes cluster")
+    config.addinivalue_line("markers", "provider(*names): is deselected on other cluster providers")
+    run = config.stash[_RUN] = _Run(config)
+    config.add_cleanup(run.close)
+    if run.options != ClusterOptions():
+        try:
+            _ = run.provider
+        except CronproofError as error:
+            raise pytest.UsageError(str(error)) from error
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    run = node.config.stash[_RUN]
+    node.workerinput["cronproof_e2e"] = {"owner": run.owner, "folder": str(run.folder)}
+    _interrupt_on_sigterm()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> Generator[None]:
+    for item in items:  # before `-m` selects
+        if "cluster" in getattr(item, "fixturenames", ()) or item.get_closest_marker("provider"):
+            item.add_marker("cluster")
+    yield
+    marked = {item: marker.args for item in items if (marker := item.get_closest_marker("provider"))}
+    if marked and isinstance(provider := config.stash[_RUN].provider, str):
+        others = [item for item, names in marked.items() if provider not in names]
+        config.hook.pytest_deselected(items=others)
+        items[:] = [item for item in items if item not in others]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    run = item.config.stash[_RUN]
+    if item.get_closest_marker("cluster") and isinstance(run.provider, NoProvider):
+        if run.required:
+            pytest.fail(str(run.provider), pytrace=False)
+        pytest.skip(str(run.provider))
+    if run.cluster:
+        run.cluster.diagnostics = run.diagnostics_of(item)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    run = item.config.stash[_RUN]
+    if report.failed and run.cluster and item.get_closest_marker("cluster"):
+        folder = run.diagnostics_of(item)
+        for opened in run.cluster.open_namespaces:
+            opened.save_diagnostics(folder / opened.name)
+        (run.folder / "failed").touch()
+        if folder.exists():
+            report.sections.append(("cluster diagnostics", f"Events, logs and objects are in {folder}"))
+    return report
+
+
+@pytest.fixture(scope="session")
+def cluster(request: pytest.FixtureRequest) -> Cluster:
+    """The run's one cluster."""
+    run = request.config.stash[_RUN]
+    if isinstance(run.provider, NoProvider):
+        raise run.provider
+    _interrupt_on_sigterm()
+    try:
+        opened = run.open(run.provider)
+    except CronproofError as error:
+        raise pytest.fail.Exception(str(error), pytrace=False) from None
+    opened.diagnostics = run.diagnostics_of(request._pyfuncitem)
+    return opened
+
+
+@pytest.fixture
+def namespace(cluster: Cluster, request: pytest.FixtureRequest) -> Iterator[Namespace]:
+    """A namespace for this test alone, which enforces Pod Security `restricted`."""
+    with cluster.namespace(request.node.name.removeprefix("test_")) as opened:
+        yield opened
+
+
+def _interrupt_on_sigterm() -> None:
+    """CI stops a job with SIGTERM, which would otherwise end pytest without any teardown."""
+    if (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
+    ):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
