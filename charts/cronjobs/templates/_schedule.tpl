@@ -60,6 +60,9 @@ here, never a fire time; the tests hold them against the exact schedule engine.
   {{- $shortest := 0 -}}
   {{- $ttl := mul 3 $day -}}
   {{- if hasPrefix "@every " .schedule -}}
+    {{- if not (regexMatch `^@every [-+]?(0|((\d+\.?\d*|\.\d+)(h|m|[nuµm]?s))+)$` .schedule) -}}
+      {{- fail (printf "%s: %q needs a duration in h, m and s, such as 1h30m" $path .schedule) -}}
+    {{- end -}}
     {{- $units := dict "h" 3600 "m" 60 "s" 1 -}}
     {{- range regexFindAll `[\d.]+[^\d.]+` .schedule -1 -}}
       {{- $amount := regexFind `[\d.]+` . -}}

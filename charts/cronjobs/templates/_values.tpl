@@ -59,11 +59,11 @@ Helm's own `merge` takes 0, false and "" for unset.
   {{- end -}}
 {{- end -}}
 
-{{/* `toYaml`, which gives up in silence on a few characters, made to fail. */}}
+{{/* `toYaml`, made to fail on the little that Helm would drop or change in silence. */}}
 {{- define "cronjobs.yaml" -}}
   {{- $yaml := toYaml . -}}
-  {{- if or (not $yaml) (regexMatch `\x{85}` (toJson .)) -}}
-    {{- fail (printf "Helm cannot write a control character in %s" (toJson . | abbrev 200 | quote)) -}}
+  {{- if or (not $yaml) (regexMatch `\x{85}|<no value>` (toRawJson .)) -}}
+    {{- fail (printf "Helm cannot write U+007F to U+009F or the words <no value>, found in %s" (toJson . | abbrev 200 | quote)) -}}
   {{- end -}}
   {{- $yaml -}}
 {{- end -}}

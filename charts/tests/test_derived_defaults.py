@@ -1,0 +1,72 @@
+"""Deadlines, retries and TTL, held against the exact schedule engine."""
+
+import random
+from datetime import UTC, datetime
+from itertools import islice, pairwise
+
+from cronproof import Schedule
+
+DAY = 86400
+
+# schedule: (starting deadline, run deadline, retries, TTL in days), as docs/chart.md gives them
+DOCUMENTED = {
+    "* * * * *": (20, 40, 1, 3),
+    "*/3 * * * *": (60, 120, 2, 3),
+    "*/15 * * * *": (300, 600, 3, 3),
+    "*/30 * * * *": (600, 1200, 3, 3),
+    "@hourly": (1200, 2400, 3, 3),
+    "0 0 * * *": (3600, 7200, 3, 3),
+    "0 9 * * MON-FRI": (3600, 7200, 3, 14),
+    "@monthly": (3600, 7200, 3, 70),
+    "@yearly": (3600, 7200, 3, 400),
+    "@every 1h30m": (1800, 3600, 3, 3),
+}
+
+
+def timing(job):
+    return (
+        job.spec["startingDeadlineSeconds"],
+        job.job["activeDeadlineSeconds"],
+        job.job.get("backoffLimit"),
+        job.job["ttlSecondsAfterFinished"] / DAY,
+    )
+
+
+def test_documented_values(helm):
+    release = helm.render_jobs({f"j{n}": {"schedule": s} for n, s in enumerate(DOCUMENTED)})
+    assert {job.spec["schedule"]: timing(job) for job in release.jobs.values()} == DOCUMENTED
+
+
+def test_retries_follow_the_deadline_that_is_set(helm3):
+    indexed = {"completionMode": "Indexed", "completions": 9, "backoffLimitPerIndex": 1}
+    jobs = helm3.render_jobs({"short": {"activeDeadlineSeconds": 15}, "indexed": indexed}).jobs
+    assert timing(jobs["short"])[1:3] == (15, 0)
+    assert "backoffLimit" not in jobs["indexed"].job
+
+
+def test_any_schedule_gets_values_that_fit(helm4):
+    chance = random.Random(2)
+    choices = [
+        ["0", "*/7", "5/20", "0,59", "10-20/5", "58,1", "*/90", "+5", "?"],
+        ["*", "0,23", "*/5", "9-17", "4", "22/1", "6,18"],
+        ["*", "*", "31", "1,15", "*/2", "29"],
+        ["*", "*", "JAN,jul", "*/3", "mar-May"],
+        ["*", "*", "sun", "1-5", "*/2"],
+    ]
+    cases = [
+        (" ".join(map(chance.choice, choices)), chance.choice(["Etc/UTC", "Europe/Berlin"]))
+        for _ in range(60)
+    ]
+    cases += [("0 1,3 * * *", "Europe/Berlin"), ("0 0 29 2 *", "Etc/UTC"), ("0 0 29-31 2 *", "Etc/UTC")]
+    cases += [("@every 200h", "Etc/UTC"), ("@every 1.5m", "Etc/UTC"), ("@weekly", "Asia/Tokyo")]
+    release = helm4.render_jobs({f"j{n}": {"schedule": s, "timeZone": z} for n, (s, z) in enumerate(cases)})
+    assert len(release.jobs) == len(cases)
+    for job in release.jobs.values():
+        schedule = Schedule(job.spec["schedule"], job.spec["timeZone"])
+        slots = islice(schedule.after(datetime(2027, 3, 27, tzinfo=UTC)), 400)
+        gaps = [(later - earlier).total_seconds() for earlier, later in pairwise(slots)]
+        starting, active, retries, ttl_days = timing(job)
+        assert starting >= 10
+        assert starting + active <= min(gaps), job.spec["schedule"]
+        assert 10 * (2**retries - 1) <= active / 2
+        assert ttl_days * DAY > max(gaps), job.spec["schedule"]
