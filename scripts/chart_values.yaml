@@ -166,7 +166,7 @@ job:
       not: {const: Local}
       doc: The IANA zone that the schedule is read in.
     concurrencyPolicy: {enum: [Forbid, Replace, Allow], doc: What a slot does while the last run is still going.}
-    suspend: {type: boolean, doc: Keep the CronJob and start no runs.}
+    suspend: {type: boolean, unset: left as it is in the cluster, doc: 'Keep the CronJob and start no runs. Unset, a new CronJob is active.'}
     startingDeadlineSeconds: {<<: *count, unset: &derived '[derived](chart.md#derived-defaults)', doc: How late a run may start. 0 starts nothing.}
     successfulJobsHistoryLimit: {<<: *count, doc: Successful Jobs to keep.}
     failedJobsHistoryLimit: {<<: *count, doc: Failed Jobs to keep.}
@@ -293,7 +293,7 @@ job:
     networkPolicy:
       doc: A NetworkPolicy that lets nothing in, and only DNS out, beyond the rules below.
       fields:
-        enabled: {type: boolean, unset: '`false`', doc: Make the policy.}
+        enabled: {type: boolean, unset: only if it has rules, doc: Make the policy.}
         egress: {items: {fields: {to: *peers, ports: *ports}}, kubernetes: true, doc: Egress rules.}
         ingress: {items: {fields: {from: *peers, ports: *ports}}, kubernetes: true, doc: Ingress rules.}
         dnsPeers: {<<: *peers, kubernetes: true, unset: anywhere, doc: Where port 53 may be reached.}

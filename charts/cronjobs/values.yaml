@@ -16,7 +16,6 @@ builtinJobs: true
 defaults:
   timeZone: Etc/UTC
   concurrencyPolicy: Forbid
-  suspend: false
   successfulJobsHistoryLimit: 3
   failedJobsHistoryLimit: 5
   restartPolicy: Never

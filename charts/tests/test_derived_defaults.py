@@ -1,25 +1,20 @@
 """Deadlines, retries and TTL, held against the exact schedule engine."""
 
 import random
+import re
 from datetime import UTC, datetime
 from itertools import islice, pairwise
+from pathlib import Path
 
 from cronproof import Schedule
 
 DAY = 86400
 
-# schedule: (starting deadline, run deadline, retries, TTL in days), as docs/chart.md gives them
+PAGE = (Path(__file__).parents[2] / "docs/chart.md").read_text()
+# schedule: (starting deadline, run deadline, retries, TTL in days)
 DOCUMENTED = {
-    "* * * * *": (20, 40, 1, 3),
-    "*/3 * * * *": (60, 120, 2, 3),
-    "*/15 * * * *": (300, 600, 3, 3),
-    "*/30 * * * *": (600, 1200, 3, 3),
-    "@hourly": (1200, 2400, 3, 3),
-    "0 0 * * *": (3600, 7200, 3, 3),
-    "0 9 * * MON-FRI": (3600, 7200, 3, 14),
-    "@monthly": (3600, 7200, 3, 70),
-    "@yearly": (3600, 7200, 3, 400),
-    "@every 1h30m": (1800, 3600, 3, 3),
+    schedule: tuple(map(int, numbers))
+    for schedule, *numbers in re.findall(r"\| `(.+)` \| (\d+) s \| (\d+) s \| (\d) \| (\d+) days \|", PAGE)
 }
 
 
@@ -33,6 +28,7 @@ def timing(job):
 
 
 def test_documented_values(helm):
+    assert len(DOCUMENTED) == 10
     release = helm.render_jobs({f"j{n}": {"schedule": s} for n, s in enumerate(DOCUMENTED)})
     assert {job.spec["schedule"]: timing(job) for job in release.jobs.values()} == DOCUMENTED
 

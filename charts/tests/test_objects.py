@@ -174,8 +174,8 @@ def test_accounts_roles_and_tokens(helm):
 def test_network_policy_keeps_dns(helm):
     peers = [{"podSelector": {}}]
     rules = {"egress": [{"ports": [{"port": 5432}]}], "ingress": [{"from": peers}], "dnsPeers": peers}
-    jobs = {"shut": {}, "open": {"networkPolicy": rules}, "none": {"networkPolicy": {"enabled": False}}}
-    release = helm.render_jobs(jobs, defaults={"networkPolicy": {"enabled": True}})
+    policies = {"shut": {"enabled": True}, "open": rules, "none": rules | {"enabled": False}}
+    release = helm.render_jobs({name: {"networkPolicy": policy} for name, policy in policies.items()})
     assert release.find("NetworkPolicy", "rel-shut")["spec"] == {
         "podSelector": {"matchLabels": {"cronproof/cronjob": "rel-shut"}},
         "policyTypes": ["Ingress", "Egress"],

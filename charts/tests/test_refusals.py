@@ -42,6 +42,7 @@ AGAINST_THE_SCHEMA = [
 
 AFTER_THE_MERGE = [
     ({"schedule": None}, "jobs.a.schedule is required"),
+    ({"schedule": None, "enabled": False}, "check the spelling of its name"),
     ({"schedule": "0 0 * * * *"}, "jobs.a.schedule: .* neither five cron fields"),
     ({"schedule": "0 24 * * *"}, 'jobs.a.schedule: "24" is not a valid hour'),
     ({"schedule": "0 0 * * 7"}, 'jobs.a.schedule: "7" is not a valid weekday'),

@@ -26,7 +26,7 @@ DEFAULT_POLICY = {
 DIRECT = {
     "timeZone": ("spec", "Etc/UTC", "Asia/Tokyo"),
     "concurrencyPolicy": ("spec", "Forbid", "Replace"),
-    "suspend": ("spec", False, True),
+    "suspend": ("spec", None, True),
     "startingDeadlineSeconds": ("spec", 1200, 1_000_000),
     "successfulJobsHistoryLimit": ("spec", 3, 7),
     "failedJobsHistoryLimit": ("spec", 5, 9),

@@ -5,9 +5,6 @@
   {{- $job := index . 0 -}}
   {{- $own := index . 1 -}}
   {{- $path := print "jobs." $job.name -}}
-  {{- if not $job.schedule -}}
-    {{- fail (printf "%s.schedule is required (to change an existing job, check the spelling of its name)" $path) -}}
-  {{- end -}}
   {{- if not (or (hasKey $job "command") $job.args $job.image) -}}
     {{- fail (printf "%s.command is required; `command: []` runs the image's entrypoint" $path) -}}
   {{- end -}}

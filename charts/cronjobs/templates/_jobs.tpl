@@ -16,6 +16,10 @@ Numbers come out of JSON as floats: write them with `int64` or `toYaml`.
       {{- $job := dict "name" $name "enabled" (or (not (has $name $builtin)) (ne (toString $root.Values.builtinJobs) "false")) -}}
       {{- include "cronjobs.mergeSettings" (list $job ($root.Values.defaults | default dict)) -}}
       {{- include "cronjobs.mergeSettings" (list $job $own) -}}
+      {{- /* Of a disabled job too: a misspelt name would leave the real one running. */ -}}
+      {{- if not $job.schedule -}}
+        {{- fail (printf "jobs.%s.schedule is required (to change an existing job, check the spelling of its name)" $name) -}}
+      {{- end -}}
       {{- if $job.enabled -}}
         {{- include "cronjobs.checkJob" (list $job $own) -}}
         {{- $_ := set $job "fullName" (include "cronjobs.fullName" (list $root $job)) -}}
@@ -42,7 +46,7 @@ timeZone concurrencyPolicy successfulJobsHistoryLimit failedJobsHistoryLimit res
   {{- $target := index . 0 -}}
   {{- $settings := omit (index . 1) -}}
   {{- /* `securityContext:` with its lines commented out is a null, and must not undo the hardening. */ -}}
-  {{- range concat (include "cronjobs.essentials" . | splitList " ") (list "enabled" "suspend") -}}
+  {{- range append (include "cronjobs.essentials" . | splitList " ") "enabled" -}}
     {{- if kindIs "invalid" (index $settings .) -}}{{- $_ := unset $settings . -}}{{- end -}}
   {{- end -}}
   {{- /* A variable has one source, so it is replaced whole. */ -}}

@@ -10,7 +10,10 @@ spec:
   schedule: {{ .schedule | quote }}
   timeZone: {{ .timeZone | quote }}
   concurrencyPolicy: {{ .concurrencyPolicy }}
-  suspend: {{ .suspend | default false }}
+  {{- /* Only when set: otherwise the next upgrade would resume a job that someone has suspended by hand. */}}
+  {{- if hasKey . "suspend" }}
+  suspend: {{ .suspend }}
+  {{- end }}
   startingDeadlineSeconds: {{ int64 .startingDeadlineSeconds }}
   successfulJobsHistoryLimit: {{ int64 .successfulJobsHistoryLimit }}
   failedJobsHistoryLimit: {{ int64 .failedJobsHistoryLimit }}

@@ -1,6 +1,6 @@
 {{- range $job := include "cronjobs.jobs" . | fromJsonArray }}
 {{- with .networkPolicy }}
-{{- if .enabled }}
+{{- if dig "enabled" (or .egress .ingress .dnsPeers) . }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
