@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 import signal
+import sys
 import tempfile
 import threading
 from collections.abc import Generator, Iterator
@@ -20,9 +21,11 @@ import pytest
 
 from cronproof.errors import CronproofError
 from cronproof_e2e.clusters import PROVIDERS, Cluster, ClusterOptions, Namespace, NoProvider
+from cronproof_e2e.clusters.local.state import clear_abandoned
 from cronproof_e2e.clusters.providers import MADE_BY
 from cronproof_e2e.locks import locked
 
+_DIAGNOSTICS = "e2e-diagnostics"
 _OPTIONS = {
     "provider": f"auto (the default), {', '.join(PROVIDERS)}",
     "reuse": "use this local cluster, from `python -m cronproof_e2e up`, and leave it running",
@@ -30,7 +33,7 @@ _OPTIONS = {
     "kubeconfig": "the file that has that context",
     "load-command": "the command that gets {archive} into the existing cluster",
     "registry": "the registry that the load command pushes to",
-    "diagnostics": "the folder for a failed test's events, logs and objects (default: e2e-diagnostics)",
+    "diagnostics": f"the folder for a failed test's events, logs and objects (default: {_DIAGNOSTICS})",
 }
 
 
@@ -51,7 +54,8 @@ class _Run:
             registry=option("registry"),
         )
         self.required = bool(option("require"))
-        self.diagnostics: Path = start / (option("diagnostics") or "e2e-diagnostics")
+        self.diagnostics: Path = start / (option("diagnostics") or _DIAGNOSTICS)
+        self.test_diagnostics = self.diagnostics
         self.cluster: Cluster | None = None
         shared = getattr(config, "workerinput", {}).get("cronproof_e2e")
         self.is_main = shared is None
@@ -67,6 +71,7 @@ class _Run:
 
     def open(self, provider: str) -> Cluster:
         self.cluster = self.options.connect(self.folder) or self._start_once(provider)
+        self.cluster.diagnostics = self.test_diagnostics
         return self.cluster
 
     def close(self) -> None:
@@ -75,17 +80,32 @@ class _Run:
         try:
             record = self._record()
             if "name" in record:
-                cluster = MADE_BY[record["provider"]](record["name"])
-                try:
-                    if (self.folder / "failed").exists():
-                        cluster.save_node_logs(self.diagnostics / "cluster")
-                finally:
-                    cluster.stop()
+                self._stop(MADE_BY[record["provider"]](record["name"]))
+        except CronproofError as error:
+            clear_abandoned()
+            print(f"cannot stop the cluster: {error}", file=sys.stderr)
         finally:
             shutil.rmtree(self.folder, ignore_errors=True)
 
-    def diagnostics_of(self, item: pytest.Item) -> Path:
-        return self.diagnostics / re.sub(r"[^\w.-]+", "-", item.nodeid).strip("-")[-200:]
+    def begin(self, item: pytest.Item) -> None:
+        self.test_diagnostics = self.diagnostics / re.sub(r"[^\w.-]+", "-", item.nodeid).strip("-")[-200:]
+        if self.cluster:
+            self.cluster.diagnostics = self.test_diagnostics
+
+    def save_diagnostics(self, cluster: Cluster) -> None:
+        (self.folder / "failed").touch()
+        if not self.diagnostics.exists() or self.diagnostics.name == _DIAGNOSTICS:
+            self.diagnostics.mkdir(parents=True, exist_ok=True)
+            (self.diagnostics / ".gitignore").write_text("*\n")
+        for opened in cluster.open_namespaces:
+            opened.save_diagnostics(self.test_diagnostics / opened.name)
+
+    def _stop(self, cluster: Cluster) -> None:
+        try:
+            if (self.folder / "failed").exists():
+                cluster.save_node_logs(self.diagnostics / "cluster")
+        finally:
+            cluster.stop()
 
     def _start_once(self, provider: str) -> Cluster:
         with locked(self.folder / "cluster.lock"):
@@ -159,8 +179,7 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
         if run.required:
             pytest.fail(str(run.provider), pytrace=False)
         pytest.skip(str(run.provider))
-    if run.cluster:
-        run.cluster.diagnostics = run.diagnostics_of(item)
+    run.begin(item)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -168,12 +187,10 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     report = yield
     run = item.config.stash[_RUN]
     if report.failed and run.cluster and item.get_closest_marker("cluster"):
-        folder = run.diagnostics_of(item)
-        for opened in run.cluster.open_namespaces:
-            opened.save_diagnostics(folder / opened.name)
-        (run.folder / "failed").touch()
-        if folder.exists():
-            report.sections.append(("cluster diagnostics", f"Events, logs and objects are in {folder}"))
+        run.save_diagnostics(run.cluster)
+        if run.test_diagnostics.exists():
+            where = f"Events, logs and objects are in {run.test_diagnostics}"
+            report.sections.append(("cluster diagnostics", where))
     return report
 
 
@@ -185,11 +202,9 @@ def cluster(request: pytest.FixtureRequest) -> Cluster:
         raise run.provider
     _interrupt_on_sigterm()
     try:
-        opened = run.open(run.provider)
+        return run.open(run.provider)
     except CronproofError as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
-    opened.diagnostics = run.diagnostics_of(request._pyfuncitem)
-    return opened
 
 
 @pytest.fixture

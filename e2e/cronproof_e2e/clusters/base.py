@@ -114,7 +114,7 @@ class Cluster(ABC):
 
     def kill_container(self, node: str, container_id: str) -> None:
         raise Unsupported(
-            f"the {self.provider} provider cannot send SIGKILL: that takes access to the node's container runtime"
+            f"the {self.provider} provider cannot send SIGKILL: it has no access to the container runtime"
         )
 
     def dial(self, pod: Object, port: int) -> socket.socket:

@@ -12,11 +12,12 @@ from typing import Any, Self
 from cronproof.errors import CronproofError, needs_extra
 from cronproof_e2e.clusters.base import Cluster
 from cronproof_e2e.commands import run
+from cronproof_e2e.locks import locked
 from cronproof_e2e.programs import cache_dir, conda_program, go_program
 
-KIND_MODULE = "sigs.k8s.io/kind@v0.31.0"
-# That release's default, from its pkg/apis/config/defaults/image.go.
-NODE_IMAGE = "kindest/node:v1.35.0@sha256:452d707d4862f52530247495d180205e029056831160e22870e37e3f6c1ac31f"
+KIND_MODULE = "sigs.k8s.io/kind@v0.33.0"
+# The same Kubernetes as the local provider and the pinned kubectl.
+NODE_IMAGE = "kindest/node:v1.34.3@sha256:08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48"
 
 
 def obstacle() -> str | None:
@@ -46,9 +47,11 @@ class KindCluster(Cluster):
     @classmethod
     def start(cls, *, owner: int | None = None) -> Self:
         """Start a cluster. If the process `owner` dies without stopping it, the next start does."""
-        for record in (cache_dir() / "kind-clusters").glob("*/owner"):
-            if not _is_running(int(record.read_text() or os.getpid())):
-                cls(record.parent.name).stop()
+        _kind()
+        with locked(cache_dir() / "kind-clusters.lock"):
+            for record in (cache_dir() / "kind-clusters").glob("*/owner"):
+                if not _is_running(int(record.read_text() or os.getpid())):
+                    cls(record.parent.name).stop()
         cluster = cls(f"cronproof-{uuid.uuid4().hex[:8]}")
         cluster.folder.mkdir(0o700, parents=True)
         try:

@@ -29,7 +29,8 @@ def python_image(name: str, *, packages: Sequence[str] = (), sources: Sequence[P
     """
     layers = [busybox_layer(), glibc_layer(), cached_layer(f"{CONDA_SETS['python']}", _interpreter)]
     if packages:
-        layers.append(cached_layer(f"{_PYTHON} pip {sorted(packages)}", lambda: _installed(packages)))
+        recipe = f"{_PYTHON} pip {sorted(map(_identity, packages))}"
+        layers.append(cached_layer(recipe, lambda: _installed(packages)))
     if sources:
         layers.append(_source_layer(sources))
     env = {"PYTHONPATH": "/app", "PYTHONUNBUFFERED": "1", "LANG": "C.UTF-8"}
@@ -53,6 +54,15 @@ def _interpreter() -> Files:
     ]
     links = {f"{PREFIX}/bin/{name}": Link(_PYTHON) for name in ("python", "python3")}
     return {**_with_bytecode(prefix_files(prefix, paths)), **links}
+
+
+def _identity(package: str) -> str:
+    """A wheel on disk can change under the same name."""
+    if package.endswith(".whl") and Path(package).is_file():
+        return hashlib.sha256(Path(package).read_bytes()).hexdigest()
+    if package.startswith((".", "/")):
+        raise CronproofError(f"{package} is neither a requirement nor a wheel: give a folder as a source")
+    return package
 
 
 def _installed(packages: Sequence[str]) -> Files:

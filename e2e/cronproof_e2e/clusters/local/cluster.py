@@ -59,6 +59,7 @@ class LocalCluster(Cluster):
         except BaseException:
             supervisor.terminate()
             supervisor.wait()
+            clear_abandoned()  # in case it ended before it could handle the signal
             raise
         return cluster
 
@@ -107,9 +108,13 @@ class LocalCluster(Cluster):
     def save_node_logs(self, folder: Path) -> None:
         shutil.copytree(self._state.logs, folder, dirs_exist_ok=True)
 
+    @property
+    def containerd(self) -> Path:
+        """The socket of the cluster's own containerd."""
+        return Path(f"/proc/{self._state.pid('node')}/root{components.CONTAINERD_SOCKET}")
+
     def _ctr(self, *arguments: str | Path) -> None:
-        address = f"/proc/{self._state.pid('node')}/root{components.CONTAINERD_SOCKET}"
-        run(host.program("ctr"), "--address", address, "--namespace=k8s.io", *arguments)
+        run(host.program("ctr"), "--address", self.containerd, "--namespace=k8s.io", *arguments)
 
 
 def _launch(state: State, owner: int) -> subprocess.Popen[bytes]:
@@ -127,7 +132,7 @@ def _launch(state: State, owner: int) -> subprocess.Popen[bytes]:
             with state.lock.open("w") as lock, (state.logs / "node.log").open("w") as log:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 arguments = [str(state.folder), str(listener.fileno()), str(owner)]
-                return subprocess.Popen(
+                supervisor = subprocess.Popen(
                     [sys.executable, "-P", "-m", "cronproof_e2e.clusters.local.supervisor", *arguments],
                     stdin=subprocess.DEVNULL,
                     stdout=log,
@@ -136,6 +141,8 @@ def _launch(state: State, owner: int) -> subprocess.Popen[bytes]:
                     env={**os.environ, "PATH": f"{programs}:{host.SEARCH_PATH}"},
                     start_new_session=True,  # Ctrl-C is for the owner, which may still need the cluster
                 )
+            state.write("supervisor", supervisor.pid)
         except BaseException:
             state.remove()
             raise
+    return supervisor

@@ -25,8 +25,6 @@ _PACKAGE_OF = {
     "mount": "mount",
 }
 _CAP_SYS_ADMIN = 21
-# Debian's packages ask this script whether they may start their service.
-_SERVICE_POLICY = Path("/usr/sbin/policy-rc.d")
 
 
 def program(name: str) -> str:
@@ -77,15 +75,7 @@ def install_packages() -> str:
         return f"Nothing installed: there is no apt-get. The local cluster needs {', '.join(missing)}."
     print(f"Installing Debian packages for the local cluster: {' '.join(missing)}", file=sys.stderr)
     _apt_get("update")
-    own_policy = not os.path.lexists(_SERVICE_POLICY)
-    try:
-        if own_policy:
-            _SERVICE_POLICY.write_text("#!/bin/sh\nexit 101\n")
-            _SERVICE_POLICY.chmod(0o755)
-        _apt_get("install", "--yes", "--no-install-recommends", "--no-remove", *missing)
-    finally:
-        if own_policy:
-            _SERVICE_POLICY.unlink(missing_ok=True)
+    _apt_get("install", "--yes", "--no-install-recommends", "--no-remove", *missing)
     if "containerd" in missing and shutil.which("systemctl"):
         # The package enables its service for the next boot. Clusters run a containerd of their own.
         subprocess.run(["systemctl", "disable", "containerd"], capture_output=True, check=False)
@@ -94,6 +84,8 @@ def install_packages() -> str:
 
 def _apt_get(*arguments: str) -> None:
     command = ["apt-get", "-qq", "-o", "DPkg::Lock::Timeout=120", *arguments]
-    environment = {**os.environ, "PATH": SEARCH_PATH, "DEBIAN_FRONTEND": "noninteractive"}
+    # SYSTEMD_OFFLINE keeps a package from starting its service.
+    quiet = {"DEBIAN_FRONTEND": "noninteractive", "SYSTEMD_OFFLINE": "1"}
+    environment = {**os.environ, "PATH": SEARCH_PATH, **quiet}
     if subprocess.run(command, env=environment, stdout=sys.stderr, check=False).returncode:
         raise CronproofError(f"apt-get {' '.join(arguments)} failed")

@@ -26,7 +26,6 @@ def supervise(state: State, listener: int, owner: int) -> None:
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
     try:
-        state.write("supervisor", os.getpid())
         ends = [signalled, *([os.pidfd_open(owner)] if owner else [])]
         node = _start_node(state, listener)
         try:
