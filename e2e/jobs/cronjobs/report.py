@@ -11,7 +11,8 @@ PUSH_TIMEOUT_SECONDS = 3
 
 def log(event: str, level: str = "info", **fields: object) -> None:
     line = {"time": datetime.now(UTC), "level": level, "event": event, **fields}
-    print(json.dumps(line, default=_text), flush=True)
+    # Not print, which a signal handler must not call while the program is in it.
+    os.write(1, json.dumps(line, default=_text).encode() + b"\n")
 
 
 def _text(value: object) -> str:

@@ -36,6 +36,7 @@ class Sigterm:
 
     def _note(self, *_: object) -> None:
         self.received = True
+        log("stopping")
 
     def check(self) -> None:
         if self.received:

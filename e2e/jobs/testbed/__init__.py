@@ -1,5 +1,7 @@
 """The servers around the reference jobs, their data, and ways to disturb a run from outside."""
 
+import os
 from pathlib import Path
 
-JOBS_FOLDER = Path(__file__).parent.parent
+# The variable lets `safeguards` run the tests on an altered copy.
+JOBS_FOLDER = Path(os.environ.get("CRONJOBS_SOURCE") or Path(__file__).parent.parent)

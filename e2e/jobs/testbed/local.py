@@ -15,9 +15,9 @@ from typing import Any
 import psycopg
 
 from cronproof_e2e.programs import conda_program
+from cronproof_e2e.waiting import wait_until
 
 from . import JOBS_FOLDER
-from .waiting import until
 from .world import REDIS_DATABASES, Servers
 
 # PostgreSQL refuses root. In a user namespace it has another id, and can still read root's cache folder.
@@ -30,8 +30,7 @@ def free_port() -> int:
 
 
 @contextmanager
-def local_servers(durable: bool = False) -> Iterator[Servers]:
-    """With `durable`, PostgreSQL waits for the disk at each commit, as it does in production."""
+def local_servers() -> Iterator[Servers]:
     postgres, redis, meter = free_port(), free_port(), free_port()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="cronjobs-")))
@@ -48,17 +47,17 @@ def local_servers(durable: bool = False) -> Iterator[Servers]:
                 with socket.socket() as probe:
                     return probe.connect_ex(("127.0.0.1", port)) == 0
 
-            until(f"port {port}", listening)
+            wait_until(listening, f"port {port}")
 
         initdb = [*NOT_ROOT, str(conda_program("postgresql", "initdb")), "--no-sync", "--locale=C"]
         initdb += ["--encoding=UTF8", "--auth=trust", "--username=postgres", str(folder / "data")]
         subprocess.run(initdb, check=True, stdout=output)
-        options = ["-D", "data", "-h", "127.0.0.1", "-p", postgres, "-k", "", f"--fsync={durable}"]
+        options = ["-D", "data", "-h", "127.0.0.1", "-p", postgres, "-k", "", "--fsync=off"]
         serve(postgres, *NOT_ROOT, conda_program("postgresql", "postgres"), *options)
         options = ["--bind", "127.0.0.1", "--port", redis, "--save", "", "--databases", REDIS_DATABASES]
         serve(redis, conda_program("redis", "redis-server"), *options)
         serve(meter, sys.executable, JOBS_FOLDER / "billing_meter.py", "127.0.0.1", meter)
-        until("PostgreSQL", lambda: psycopg.pq.PGconn.ping(b"host=127.0.0.1 port=%d" % postgres) == 0)
+        wait_until(lambda: psycopg.pq.PGconn.ping(b"host=127.0.0.1 port=%d" % postgres) == 0, "PostgreSQL")
         yield Servers(*(f"127.0.0.1:{port}" for port in (postgres, redis, meter)))
 
 

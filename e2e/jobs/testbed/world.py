@@ -13,8 +13,9 @@ from typing import Any
 import psycopg
 import redis
 
+from cronproof_e2e.waiting import wait_until
+
 from . import JOBS_FOLDER
-from .waiting import until
 
 LONG_AGO = datetime(2024, 1, 1, tzinfo=UTC)
 REDIS_DATABASES = 1024
@@ -33,7 +34,9 @@ class World:
     def __init__(self, servers: Servers) -> None:
         self.servers = servers
         self.name = f"world_{secrets.token_hex(6)}"
-        with psycopg.connect(f"postgresql://postgres@{servers.postgres}/postgres", autocommit=True) as admin:
+        with psycopg.connect(
+            f"postgresql://postgres:example@{servers.postgres}/postgres", autocommit=True
+        ) as admin:
             admin.execute(f"CREATE DATABASE {self.name}")
         with redis.Redis.from_url(f"redis://{servers.redis}/0") as counter:
             self._redis_database = 2 + 2 * (counter.incr("worlds") % (REDIS_DATABASES // 2 - 1))
@@ -46,7 +49,7 @@ class World:
     def env(self, seen_from_job: Servers | None = None) -> dict[str, str]:
         servers = seen_from_job or self.servers
         return {
-            "DATABASE_URL": f"postgresql://postgres@{servers.postgres}/{self.name}",
+            "DATABASE_URL": f"postgresql://postgres:example@{servers.postgres}/{self.name}",
             "REDIS_URL": f"redis://{servers.redis}/{self._redis_database}",
             "EVENTS_URL": f"redis://{servers.redis}/{self._redis_database + 1}",
             "METER_URL": f"http://{servers.meter}/{self.name}",
@@ -179,5 +182,5 @@ class Gate:
             self.key,
         )
 
-    def reached(self, timeout: float = 120) -> None:
-        until("a job to reach the gate", self.held, timeout)
+    def reached(self) -> None:
+        wait_until(self.held, "a job to reach the gate")

@@ -2,8 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 import psycopg
 
+from cronproof_e2e.waiting import wait_until
 from jobs.testbed import JOBS_FOLDER
-from jobs.testbed.waiting import until
 
 SLOT = datetime(2025, 3, 1, tzinfo=UTC)
 
@@ -28,7 +28,7 @@ def test_one_event_each_after_death_before_and_after_the_publish(world, start, r
         before = start("retention")
         gate.reached()
         before.kill()
-    until("the commit", lambda: world.checkpoint("retention") == 20)
+    wait_until(lambda: world.checkpoint("retention") == 20, "the commit")
     assert len(world.events()) == 10
 
     with world.gate("retention_events", "NEW.request_id = 25 AND NEW.published") as gate:
@@ -48,7 +48,7 @@ def test_a_request_extended_during_the_run_is_not_expired(world, start):
         support.execute("UPDATE offboarding_requests SET retain_until = '2030-01-01Z' WHERE id = 2")
         job = start("retention")
         blocked = "SELECT pid FROM pg_stat_activity WHERE %s = ANY(pg_blocking_pids(pid))"
-        until("the job to wait for the row", lambda: world.rows(blocked, support.info.backend_pid))
+        wait_until(lambda: world.rows(blocked, support.info.backend_pid), "the job to wait for the row")
     assert job.wait() == 0
     world.assert_expired_once([1, 3])
 

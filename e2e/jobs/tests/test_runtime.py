@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from cronproof_e2e.waiting import wait_until
 from jobs.testbed.local import free_port
-from jobs.testbed.waiting import until
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_a_run_denied_the_lock_waits_or_fails_whatever_its_period(world, start):
         gate.reached()
         impatient = start("retention", LOCK_WAIT_SECONDS="1")
         stopped, patient = start("retention"), start("retention", hour=1)
-        until("both to wait", lambda: all(job.log("waiting for the lock") for job in (stopped, patient)))
+        wait_until(lambda: all(job.log("waiting for the lock") for job in (stopped, patient)), "both to wait")
         stopped.process.terminate()
         assert (impatient.wait(), stopped.wait()) == (75, 143)
     assert (holder.wait(), patient.wait()) == (0, 0)
@@ -70,7 +70,7 @@ def test_a_run_that_loses_the_lock_stops_and_its_overlap_doubles_nothing(world, 
     lock_url = world.env()["DATABASE_URL"] + "?application_name=lock"
     with world.meter_fault("hold", skip=1, times=1):
         first = start("processor", LOCK_DATABASE_URL=lock_url)
-        until("the meter to hold", lambda: world.meter_calls("held"))
+        wait_until(lambda: world.meter_calls("held"), "the meter to hold")
         assert world.column(
             """SELECT pg_terminate_backend(pid) FROM pg_stat_activity
                WHERE application_name = 'lock' AND datname = current_database()"""
@@ -91,7 +91,7 @@ def test_a_frozen_postgresql_times_out(world, start):
     # The lock keeps the job asking, however long it takes to find its server process.
     world.db.execute("SELECT pg_advisory_lock(hashtextextended('retention', 0))")
     job = start("retention", CALL_TIMEOUT_SECONDS="2", PGAPPNAME=world.name)
-    until("the job to connect", lambda: job.log("waiting for the lock"))
+    wait_until(lambda: job.log("waiting for the lock"), "the job to connect")
     [backend] = world.column("SELECT pid FROM pg_stat_activity WHERE application_name = %s", world.name)
     os.kill(backend, signal.SIGSTOP)
     try:

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import psycopg
 
-from jobs.testbed.waiting import until
+from cronproof_e2e.waiting import wait_until
 
 SLOT = datetime(2025, 3, 1, tzinfo=UTC)
 
@@ -64,7 +64,7 @@ def test_a_batch_survives_death_before_and_after_its_commit(world, start, run):
         after = start("processor")
         gate.reached()
         after.kill()
-    until("the commit", lambda: world.column("SELECT count(*) FROM settlements") == [30])
+    wait_until(lambda: world.column("SELECT count(*) FROM settlements") == [30], "the commit")
     assert world.meter("GET", "/totals")["keys"] == 20
 
     last = run("processor")
