@@ -111,7 +111,7 @@ container: &container
   envFrom:
     items: {fields: {prefix: string, secretRef: *sourceRef, configMapRef: *sourceRef}}
     kubernetes: true
-    doc: Existing Secrets and ConfigMaps to take variables from. They win over `config`.
+    doc: Existing Secrets and ConfigMaps to take variables from. A job's come after those in `defaults`, and all win over `config`.
   resources:
     fields: {requests: *amounts, limits: *amounts, claims: [{fields: {name: string, request: string}}]}
     kubernetes: true

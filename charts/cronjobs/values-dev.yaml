@@ -11,20 +11,22 @@ defaults:
   config:
     ENVIRONMENT: dev
     LOG_LEVEL: debug
-  # Connection strings and API keys. Optional, so that without the Secret a run starts and
-  # reports what it lacks, instead of waiting out its deadline.
-  envFrom:
-    - secretRef: {name: cronjobs-credentials, optional: true}
   resources:
     requests: {cpu: 25m, memory: 64Mi}
 
 jobs:
   cost-settlement-dispatcher:
     enabled: true
+    # Connection strings and API keys: not under `defaults`, where every job you add would get them.
+    # Optional, so that without the Secret a run reports what it lacks instead of waiting out its deadline.
+    envFrom: &credentials
+      - secretRef: {name: cronjobs-credentials, optional: true}
     schedule: "*/5 * * * *"
   cost-settlement-processor:
     enabled: true
+    envFrom: *credentials
     schedule: "*/10 * * * *"
   offboarding-retention-expiry:
     enabled: true
+    envFrom: *credentials
     schedule: "0 * * * *"

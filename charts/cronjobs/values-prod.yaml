@@ -10,10 +10,6 @@ defaults:
   config:
     ENVIRONMENT: prod
     LOG_LEVEL: info
-  # Connection strings and API keys. Optional, so that without the Secret a run starts and
-  # reports what it lacks, instead of waiting out its deadline.
-  envFrom:
-    - secretRef: {name: cronjobs-credentials, optional: true}
   resources:
     requests: {cpu: 250m, memory: 512Mi}
     limits: {memory: 512Mi}
@@ -30,10 +26,16 @@ defaults:
 jobs:
   cost-settlement-dispatcher:
     enabled: true
+    # Connection strings and API keys: not under `defaults`, where every job you add would get them.
+    # Optional, so that without the Secret a run reports what it lacks instead of waiting out its deadline.
+    envFrom: &credentials
+      - secretRef: {name: cronjobs-credentials, optional: true}
   cost-settlement-processor:
     enabled: true
+    envFrom: *credentials
     resources:
       requests: {memory: 1Gi}
       limits: {memory: 1Gi}
   offboarding-retention-expiry:
     enabled: true
+    envFrom: *credentials

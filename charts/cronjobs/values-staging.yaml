@@ -9,10 +9,6 @@ defaults:
   config:
     ENVIRONMENT: staging
     LOG_LEVEL: debug
-  # Connection strings and API keys. Optional, so that without the Secret a run starts and
-  # reports what it lacks, instead of waiting out its deadline.
-  envFrom:
-    - secretRef: {name: cronjobs-credentials, optional: true}
   # Nothing gets in. Out: DNS, this namespace, PostgreSQL, Redis and HTTPS.
   networkPolicy:
     enabled: true
@@ -23,9 +19,15 @@ defaults:
 jobs:
   cost-settlement-dispatcher:
     enabled: true
+    # Connection strings and API keys: not under `defaults`, where every job you add would get them.
+    # Optional, so that without the Secret a run reports what it lacks instead of waiting out its deadline.
+    envFrom: &credentials
+      - secretRef: {name: cronjobs-credentials, optional: true}
   cost-settlement-processor:
     enabled: true
+    envFrom: *credentials
   offboarding-retention-expiry:
     enabled: true
+    envFrom: *credentials
     # Four runs a day, so that a release is exercised on the day it is staged.
     schedule: "0 */6 * * *"

@@ -53,13 +53,20 @@ jobs:
   cost-settlement-dispatcher:
     schedule: "*/15 * * * *"
     command: [python, -m, cronjobs.dispatcher]
+    env: &namespace
+      # Labels the metrics that the job pushes.
+      POD_NAMESPACE:
+        valueFrom:
+          fieldRef: {fieldPath: metadata.namespace}
 
   # Turns cached batches into settlements and reports usage to billing meters.
   cost-settlement-processor:
     schedule: "*/30 * * * *"
     command: [python, -m, cronjobs.processor]
+    env: *namespace
 
   # Publishes an event for each offboarding request past its retention deadline.
   offboarding-retention-expiry:
     schedule: "0 0 * * *"
     command: [python, -m, cronjobs.retention]
+    env: *namespace

@@ -55,6 +55,7 @@ def test_any_schedule_gets_values_that_fit(helm4):
     ]
     cases += [("0 1,3 * * *", "Europe/Berlin"), ("0 0 29 2 *", "Etc/UTC"), ("0 0 29-31 2 *", "Etc/UTC")]
     cases += [("@every 200h", "Etc/UTC"), ("@every 1.5m", "Etc/UTC"), ("@weekly", "Asia/Tokyo")]
+    cases += [(" 0\t4\u00a0*  * *", "Etc/UTC")]
     release = helm4.render_jobs({f"j{n}": {"schedule": s, "timeZone": z} for n, (s, z) in enumerate(cases)})
     assert len(release.jobs) == len(cases)
     for job in release.jobs.values():

@@ -61,6 +61,7 @@ def test_an_image_is_all_the_builtin_jobs_need_and_prod_keeps_their_schedules(he
 def test_an_example_adds_to_an_environment_in_either_order(helm):
     first = helm.render("-f", PROD, "-f", EXAMPLES[0])
     assert set(first.jobs) == {*BUILTIN, EXAMPLES[0].stem}
+    assert {name for name, job in first.jobs.items() if "credentials" in str(job.container)} == set(BUILTIN)
     assert first.objects == helm.render("-f", EXAMPLES[0], "-f", PROD).objects
 
 

@@ -29,6 +29,14 @@ def test_maps_merge_and_jobs_do_not_leak_into_each_other(helm):
     assert jobs["b"].container["resources"]["limits"]["memory"] == "256Mi"
 
 
+def test_lists_replace_but_env_from_adds(helm):
+    common, own = ({"secretRef": {"name": name}} for name in ("common", "own"))
+    settings = {"a": {"envFrom": [own], "args": ["own"]}, "b": {"envFrom": []}}
+    jobs = helm.render_jobs(settings, defaults={"envFrom": [common], "args": ["common"]}).jobs
+    assert (jobs["a"].container["envFrom"], jobs["a"].container["args"]) == ([common, own], ["own"])
+    assert "envFrom" not in jobs["b"].container
+
+
 def test_null_removes_but_never_the_hardening(helm):
     own = dict.fromkeys(["nodeSelector", "backoffLimit", "securityContext", "timeZone", "enabled"])
     own |= {"env": {"A": None}, "resources": {"limits": {"cpu": None}}, "writablePaths": {"/tmp": None}}

@@ -41,7 +41,7 @@ Numbers come out of JSON as floats: write them with `int64` or `toYaml`.
 timeZone concurrencyPolicy successfulJobsHistoryLimit failedJobsHistoryLimit restartPolicy resources securityContext podSecurityContext
 {{- end -}}
 
-{{/* (list TARGET SETTINGS) `cronjobs.merge`, with two exceptions for a job's or container's settings. */}}
+{{/* (list TARGET SETTINGS) `cronjobs.merge`, with the exceptions for a job's or container's settings. */}}
 {{- define "cronjobs.mergeSettings" -}}
   {{- $target := index . 0 -}}
   {{- $settings := omit (index . 1) -}}
@@ -52,6 +52,10 @@ timeZone concurrencyPolicy successfulJobsHistoryLimit failedJobsHistoryLimit res
   {{- /* A variable has one source, so it is replaced whole. */ -}}
   {{- range $name, $_ := $settings.env -}}
     {{- $_ := unset ($target.env | default dict) $name -}}
+  {{- end -}}
+  {{- /* Like `env`, this adds: a job's own Secret must not hide the common ones. */ -}}
+  {{- if and $target.envFrom $settings.envFrom -}}
+    {{- $_ := set $settings "envFrom" (concat $target.envFrom $settings.envFrom) -}}
   {{- end -}}
   {{- include "cronjobs.merge" (list $target $settings) -}}
 {{- end -}}

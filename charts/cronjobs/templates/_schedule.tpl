@@ -73,7 +73,7 @@ here, never a fire time; the tests hold them against the exact schedule engine.
     {{- $ttl = max $ttl (mul 2 $shortest) | min 2147483647 -}}
   {{- else -}}
     {{- $macros := dict "@hourly" "0 * * * *" "@daily" "0 0 * * *" "@midnight" "0 0 * * *" "@weekly" "0 0 * * 0" "@monthly" "0 0 1 * *" "@yearly" "0 0 1 1 *" "@annually" "0 0 1 1 *" -}}
-    {{- $texts := regexFindAll `\S+` (get $macros .schedule | default .schedule) -1 -}}
+    {{- $texts := regexFindAll `[^\s\pZ]+` (get $macros .schedule | default .schedule) -1 -}}
     {{- if ne (len $texts) 5 -}}
       {{- fail (printf "%s: %q is neither five cron fields nor a macro such as @daily" $path .schedule) -}}
     {{- end -}}
