@@ -35,3 +35,8 @@ def closest(word: str, choices: Iterable[str]) -> str | None:
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     match = closest(word, choices)
     return f"; did you mean `{match}`?" if match else ""
+
+
+def quoted(text: str, limit: int = 100) -> str:
+    """Users' text inside a message."""
+    return f'"{text}"' if len(text) <= limit else f'"{text[:limit]}..."'

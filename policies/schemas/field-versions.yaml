@@ -1,0 +1,29 @@
+# The first Kubernetes 1.x that honours each field with its default feature gates, for fields newer than
+# 1.27. A field that is still behind a gate in 1.34 has the version that introduced it.
+JobSpec.backoffLimitPerIndex: 29
+JobSpec.maxFailedIndexes: 29
+JobSpec.podReplacementPolicy: 29
+JobSpec.successPolicy: 31
+JobSpec.managedBy: 32
+PodSpec.hostUsers: 33
+PodSpec.hostnameOverride: 34
+PodSpec.resourceClaims: 34
+PodSpec.resources: 34
+PodAffinityTerm.matchLabelKeys: 31
+PodAffinityTerm.mismatchLabelKeys: 31
+PodSecurityContext.appArmorProfile: 30
+PodSecurityContext.seLinuxChangePolicy: 33
+PodSecurityContext.supplementalGroupsPolicy: 33
+Container.resizePolicy: 33
+Container.restartPolicy: 29
+Container.restartPolicyRules: 34
+SecurityContext.appArmorProfile: 30
+ResourceRequirements.claims: 34
+EnvVarSource.fileKeyRef: 34
+Lifecycle.stopSignal: 33
+LifecycleHandler.sleep: 30
+Volume.image: 31
+VolumeMount.recursiveReadOnly: 31
+VolumeProjection.clusterTrustBundle: 29
+VolumeProjection.podCertificate: 34
+PersistentVolumeClaimSpec.volumeAttributesClassName: 34

@@ -1,0 +1,1 @@
+"""Bytes to documents with positions, read as kubectl reads them."""

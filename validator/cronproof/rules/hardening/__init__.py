@@ -1,0 +1,1 @@
+"""What limits the harm that a job can do."""

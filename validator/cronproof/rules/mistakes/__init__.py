@@ -1,0 +1,1 @@
+"""What a cluster accepts and users regret."""

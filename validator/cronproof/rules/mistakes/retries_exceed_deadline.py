@@ -1,0 +1,50 @@
+"""The waits between retries alone outlast the run deadline.
+
+Kubernetes waits 10 s before the first retry and doubles that each time, so the last retries can never happen.
+Parallel Jobs, and limits of 1,000 or more, which mean "until the deadline", are left alone.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
+
+from cronproof.findings import Problem
+from cronproof.policy import Policy
+from cronproof.retries import retry_delay
+from cronproof.view import JOB, CronJob
+from cronproof.words import count, duration
+
+HELP = "lower the limit, or raise the deadline:\n  backoffLimit: 2"
+
+_UNTIL_THE_DEADLINE = 1000
+
+
+def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
+    deadline = job.job.get("activeDeadlineSeconds")
+    field = "backoffLimitPerIndex" if "backoffLimitPerIndex" in job.job else "backoffLimit"
+    retries = job.job.get(field, 0)
+    if deadline == 0:
+        message = "a run deadline of 0 fails every run at once; it does not mean unlimited"
+        yield Problem(
+            (*JOB, "activeDeadlineSeconds"), message, "write, for example:\n  activeDeadlineSeconds: 600"
+        )
+    elif (
+        deadline
+        and retries < _UNTIL_THE_DEADLINE
+        and (field != "backoffLimit" or job.job.get("parallelism", 1) == 1)
+    ):
+        waits = _waits(retries, job.pod.get("restartPolicy") == "OnFailure")
+        if waits and waits[-1] >= deadline:
+            fitting = sum(wait < deadline for wait in waits)
+            yield Problem(
+                (*JOB, field),
+                f"the waits before {count(retries, 'retry', 'retries')} add up to {duration(waits[-1])}, "
+                f"so the run deadline of {duration(deadline)} leaves room for at most {fitting}",
+                f"raise the deadline, or write:\n  {field}: {fitting}",
+            )
+
+
+@lru_cache(maxsize=64)
+def _waits(retries: int, in_place: bool) -> list[int]:
+    """The time spent waiting before each retry starts."""
+    return list(accumulate(retry_delay(retry, in_place=in_place) for retry in range(1, retries + 1)))

@@ -1,0 +1,26 @@
+"""A shell pipe hides the failure of any stage but its last.
+
+`pg_dump | gzip` succeeds with an empty backup. Pipes in conditions, after `echo`, or ending in `|| true` are
+left alone, and so is everything after the script sources a file.
+"""
+
+from collections.abc import Iterator
+
+from cronproof.findings import Problem
+from cronproof.policy import Policy
+from cronproof.view import CronJob
+
+HELP = (
+    "use a shell that has pipefail (bash, or BusyBox sh):\n"
+    '  command: ["/bin/bash", "-euo", "pipefail", "-c", "..."]'
+)
+
+
+def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
+    for script, verdict in job.scripts:
+        if culprit := verdict.unguarded_pipe:
+            yield Problem(
+                script.path,
+                f"without pipefail, the pipe on line {culprit.line} "
+                f"of the script succeeds even if {culprit.name} fails",
+            )

@@ -1,0 +1,24 @@
+"""`startingDeadlineSeconds` is too short for the controller to meet.
+
+A busy or restarting controller looks at the CronJob too late, and the run is skipped. With 0, nothing ever
+starts. Threshold: `minStartingDeadlineSeconds`.
+"""
+
+from collections.abc import Iterator
+
+from cronproof.findings import Problem
+from cronproof.policy import Policy
+from cronproof.view import SPEC, CronJob
+
+HELP = "allow for a slow controller:\n  startingDeadlineSeconds: 300"
+
+
+def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
+    deadline, least = job.spec.get("startingDeadlineSeconds"), policy.thresholds["minStartingDeadlineSeconds"]
+    if deadline is not None and deadline < least:
+        effect = (
+            f"is under {least} s, so a busy controller skips runs"
+            if deadline
+            else "means that no run ever starts"
+        )
+        yield Problem((*SPEC, "startingDeadlineSeconds"), f"a starting deadline of {deadline} s {effect}")

@@ -1,0 +1,1 @@
+"""What a cluster refuses, now or when it creates the Job or Pod."""

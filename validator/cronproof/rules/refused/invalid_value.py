@@ -1,0 +1,7 @@
+"""A value is out of range, malformed, or not one of the allowed choices.
+
+Labels and annotations of `jobTemplate.metadata`, and white space around an image, are checked only when the
+Job or Pod is created: the CronJob is accepted and never runs.
+"""
+
+HELP = "change the value to one of the form that the message gives"

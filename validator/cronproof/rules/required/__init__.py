@@ -1,0 +1,1 @@
+"""The properties that every production CronJob should state."""

@@ -1,0 +1,1 @@
+"""Limits that a team sets in its configuration."""

@@ -1,0 +1,55 @@
+"""Tell a secret from a setting, and keep secrets out of what is printed."""
+
+import re
+from functools import lru_cache
+
+MASK = "********"
+
+_SECRET_WORD = (
+    r"(?:PASSWORD|PASSWD|PASSPHRASE|(?<![A-Z])PASS|_PWD|SECRET|TOKEN|CREDENTIALS?"
+    r"|(?:API|PRIVATE|SECRET|SECRET_ACCESS|ENCRYPTION|SIGNING|MASTER|LICENSE|AUTH|ACCOUNT)_?KEY(?:_BASE)?)"
+)
+_SECRET_NAME = re.compile(rf"{_SECRET_WORD}(?:_?[0-9]+)?$")
+_URL_PASSWORD = re.compile(r"(://[^/:@\s]{0,200}:)([^@\s/]{1,500})(?=@)")
+_DSN_PASSWORD = re.compile(r"(?i)(?:^|[ ;?&])(?:password|pwd)=(?![$<{%\s;&]|$)")
+_NOT_A_SECRET = re.compile(
+    r"(?i)\s*|true|false|yes|no|on|off|none|null|[0-9]{1,3}"
+    r"|(?:\.{0,2}|~)(?:/[-\w.]+)+/?"  # a path
+    r"|(?:[a-z][-+a-z0-9]*://|vault:|arn:|secret:|projects/|ssm:|ENC\[|<path:).*"  # a reference to a store
+    r"|[-\w.]+@azurekeyvault.*|.*(?:\$[({]|\{\{).*|\$\w+"
+)
+_OBJECT_NAME = re.compile(
+    r"[a-z]+(?:[-./][a-z]+)*[-./](?:secrets?|tls|certs?|creds|credentials|token|auth|keys?)"
+)
+
+_SCALAR = r"""(?:"(?:[^"\\]|\\.)*+"?|'(?:[^']|'')*+'?|[^\s|>].*)"""
+_MASKED = (
+    re.compile(rf"""(?i)(\bvalue["']?\s*:\s*){_SCALAR}"""),
+    re.compile(rf"""(?i)({_SECRET_WORD}["']?\s*(?:=|:\s+|(?<=["']):)){_SCALAR}"""),
+    re.compile(rf"""(?i)(--[-a-z]{{0,40}}?(?:password|token|secret|api-key)["',\s]+|\bbearer\s+){_SCALAR}"""),
+    _URL_PASSWORD,
+)
+_WORTH_MASKING = re.compile(r"(?i)value|pass|pwd|secret|token|credential|key|bearer|://")
+
+
+@lru_cache(maxsize=4096)
+def is_secret_name(name: str) -> bool:
+    return bool(_SECRET_NAME.search(re.sub(r"[-.]|(?<=[a-z])(?=[A-Z])", "_", name[-100:]).upper()))
+
+
+def is_plain_secret(name: str, value: str) -> bool:
+    if "://" in value and (url := _URL_PASSWORD.search(value)) and url[2][0] not in "$<{%*":
+        return True
+    if "=" in value and _DSN_PASSWORD.search(value):
+        return True
+    if not is_secret_name(name) or _NOT_A_SECRET.fullmatch(value[:1000]):
+        return False
+    return not (name.upper().endswith(("SECRET", "CREDENTIALS")) and _OBJECT_NAME.fullmatch(value[:300]))
+
+
+def mask(line: str) -> str:
+    """A source line with every `value:` and whatever else looks like a secret hidden."""
+    if _WORTH_MASKING.search(line):
+        for pattern in _MASKED:
+            line = pattern.sub(rf"\1{MASK}", line)
+    return line
