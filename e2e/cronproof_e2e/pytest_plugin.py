@@ -7,12 +7,11 @@ and records it in a folder that the main process made. The main process stops it
 import json
 import os
 import re
-import shutil
 import signal
 import sys
-import tempfile
 import threading
 from collections.abc import Generator, Iterator
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -23,7 +22,7 @@ from cronproof.errors import CronproofError
 from cronproof_e2e.clusters import PROVIDERS, Cluster, ClusterOptions, Namespace, NoProvider
 from cronproof_e2e.clusters.local.state import clear_abandoned
 from cronproof_e2e.clusters.providers import MADE_BY
-from cronproof_e2e.locks import locked
+from cronproof_e2e.locks import locked, run_folder
 
 _DIAGNOSTICS = "e2e-diagnostics"
 _OPTIONS = {
@@ -60,7 +59,8 @@ class _Run:
         shared = getattr(config, "workerinput", {}).get("cronproof_e2e")
         self.is_main = shared is None
         self.owner: int = shared["owner"] if shared else os.getpid()
-        self.folder = Path(shared["folder"] if shared else tempfile.mkdtemp(prefix="cronproof-"))
+        self._cleanup = ExitStack()
+        self.folder = Path(shared["folder"]) if shared else self._cleanup.enter_context(run_folder())
 
     @cached_property
     def provider(self) -> str | NoProvider:
@@ -85,7 +85,7 @@ class _Run:
             clear_abandoned()
             print(f"cannot stop the cluster: {error}", file=sys.stderr)
         finally:
-            shutil.rmtree(self.folder, ignore_errors=True)
+            self._cleanup.close()
 
     def begin(self, item: pytest.Item) -> None:
         self.test_diagnostics = self.diagnostics / re.sub(r"[^\w.-]+", "-", item.nodeid).strip("-")[-200:]

@@ -1,6 +1,5 @@
 """Choosing a provider, and getting a cluster from it."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from cronproof_e2e.clusters.base import Cluster
 from cronproof_e2e.clusters.existing import ExistingCluster
 from cronproof_e2e.clusters.local import host
 from cronproof_e2e.clusters.local.cluster import LocalCluster
+from cronproof_e2e.locks import run_folder
 
 PROVIDERS = ("local", "kind", "existing")
 
@@ -92,8 +92,8 @@ def open_cluster(options: ClusterOptions | None = None) -> Iterator[Cluster]:
     """A cluster for the length of the block. One that was started for it is removed afterwards."""
     options = options or ClusterOptions()
     provider = options.choose_provider()
-    with tempfile.TemporaryDirectory(prefix="cronproof-") as folder:
-        if running := options.connect(Path(folder)):
+    with run_folder() as folder:
+        if running := options.connect(folder):
             yield running
             return
     cluster = MADE_BY[provider].start()

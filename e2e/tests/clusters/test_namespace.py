@@ -53,6 +53,12 @@ def test_start_slot_runs_a_chosen_slot_past_its_deadline(namespace):
         namespace.start_slot("tick", slot + timedelta(days=4))
 
 
+def test_start_slot_defaults_to_the_latest(namespace):
+    slot = (datetime.now(UTC) - timedelta(hours=5)).replace(second=0, microsecond=0)
+    namespace.apply(cronjob(namespace, schedule=f"{slot.minute} {slot.hour} * * *", timeZone="Etc/UTC"))
+    assert namespace.start_slot("tick") == f"tick-{int(slot.timestamp()) // 60}"
+
+
 @pytest.mark.provider("local", "kind")
 def test_kill_sends_sigkill_and_no_sigterm(namespace):
     script = "trap 'echo terminated' TERM; echo started; sleep 600 & wait"

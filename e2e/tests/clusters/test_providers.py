@@ -1,6 +1,7 @@
 """Choosing a provider and preparing the host. No cluster starts."""
 
 import os
+import tempfile
 
 import pytest
 
@@ -8,6 +9,7 @@ from cronproof.errors import CronproofError
 from cronproof_e2e.clusters import ClusterOptions, NoProvider, kind, open_cluster
 from cronproof_e2e.clusters.existing import ExistingCluster
 from cronproof_e2e.clusters.local import cgroups, host
+from cronproof_e2e.locks import run_folder
 
 
 @pytest.fixture
@@ -52,6 +54,16 @@ def test_unclear_options_are_refused(options, message):
 def test_a_bad_load_command_is_refused(tmp_path, command, message):
     with pytest.raises(CronproofError, match=message):
         ExistingCluster(None, "any", tmp_path, load_command=command)
+
+
+def test_a_killed_runs_folder_is_cleared_and_a_live_one_is_not(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with run_folder() as live:
+        (tmp_path / "cronproof-run-killed").mkdir()
+        (tmp_path / "cronproof-run-killed/in-use").touch()
+        with run_folder() as later:
+            assert set(tmp_path.iterdir()) == {live, later}
+    assert not list(tmp_path.iterdir())
 
 
 def test_cgroup_v2_is_refused_by_name(tmp_path):

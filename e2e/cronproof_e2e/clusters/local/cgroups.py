@@ -49,8 +49,13 @@ def enter(group: Path) -> None:
 
 def remove(groups: Iterable[Path]) -> None:
     """Kill what is left in the groups, and remove them."""
-    groups = list(groups)
-    wait_until(lambda: all([_try_remove(group) for group in groups]), "the cluster's cgroups to empty")  # noqa: C419
+    left = list(groups)
+
+    def all_gone() -> bool:
+        left[:] = [group for group in left if not _try_remove(group)]
+        return not left
+
+    wait_until(all_gone, "the cluster's cgroups to empty")
 
 
 def _try_remove(group: Path) -> bool:

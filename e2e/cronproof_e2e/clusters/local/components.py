@@ -39,7 +39,7 @@ def configure(folder: Path, host_port: int, pause_image: str) -> None:
 def storage_and_api(folder: Path) -> dict[str, list[str]]:
     """The programs that start first, with their arguments."""
     return {
-        "etcd": ["--data-dir=/run/etcd", "--heartbeat-interval=20", "--election-timeout=100"],
+        "etcd": ["--data-dir=/run/etcd", "--heartbeat-interval=50", "--election-timeout=250"],
         "containerd": [f"--config={folder}/containerd.toml"],
         "kube-apiserver": [
             "--etcd-servers=http://127.0.0.1:2379",

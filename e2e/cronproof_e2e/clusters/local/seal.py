@@ -82,10 +82,9 @@ def _private_cgroups() -> None:
         if "," in controllers:
             for controller in controllers.split(","):
                 (cgroups.ROOT / controller).symlink_to(point)
-    # The control plane gets as much CPU time as all the Pods together.
-    daemons = cgroups.ROOT / "cpu/daemons"
-    cgroups.create(daemons, ADVERTISED_CPUS * 1024)
-    cgroups.enter(daemons)
+        # The control plane gets as much CPU time as all the Pods together.
+        cgroups.create(point / "daemons", ADVERTISED_CPUS * 1024)
+        cgroups.enter(point / "daemons")
 
 
 def _advertise_capacity() -> None:
