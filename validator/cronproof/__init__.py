@@ -1,6 +1,8 @@
 """Lint, explain and simulate Kubernetes CronJobs. The names in `__all__` are the public interface."""
 
+from cronproof.api import lint
 from cronproof.errors import CronproofError
+from cronproof.findings import Finding, Report
 from cronproof.schedule import Schedule, ScheduleError
 
-__all__ = ["CronproofError", "Schedule", "ScheduleError"]
+__all__ = ["CronproofError", "Finding", "Report", "Schedule", "ScheduleError", "lint"]

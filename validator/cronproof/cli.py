@@ -5,7 +5,7 @@ import importlib
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from cronproof.errors import CronproofError
 from cronproof.terminal import printable
@@ -44,7 +44,8 @@ def command_parser(name: str) -> argparse.ArgumentParser:
     return parser
 
 
-def _top_parser() -> argparse.ArgumentParser:
+def top_parser(filled_in: Mapping[str, argparse.ArgumentParser]) -> argparse.ArgumentParser:
+    """Only the commands in `filled_in` get their arguments."""
     parser = argparse.ArgumentParser(
         prog="cronproof",
         description="Check, understand, break and watch Kubernetes CronJobs.",
@@ -53,7 +54,8 @@ def _top_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, (_, summary) in COMMANDS.items():
-        commands.add_parser(name, help=summary)
+        parents = [filled_in[name]] if name in filled_in else []
+        commands.add_parser(name, help=summary, parents=parents, add_help=False)
     return parser
 
 
@@ -64,7 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     try:
         if not words or words[0] not in COMMANDS:
-            _top_parser().parse_args(words or ["--help"])
+            top_parser({}).parse_args(words or ["--help"])
             return 2
         args = command_parser(words[0]).parse_intermixed_args(words[1:])
         code: int = args.run(args)

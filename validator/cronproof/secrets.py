@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from cronproof.schedule.zones import zone_names
+
 MASK = "********"
 
 _SECRET_WORD = (
@@ -29,6 +31,7 @@ _MASKED = (
     re.compile(rf"""(?i)(--[-a-z]{{0,40}}?(?:password|token|secret|api-key)["',\s]+|\bbearer\s+){_SCALAR}"""),
     _URL_PASSWORD,
 )
+_KEYED_LINE = re.compile(r"""\s*(?:- )?["']?[-\w./]+["']?:(?:\s|$)""")
 _WORTH_MASKING = re.compile(r"(?i)value|pass|pwd|secret|token|credential|key|bearer|://")
 
 
@@ -51,5 +54,16 @@ def mask(line: str) -> str:
     """A source line with every `value:` and whatever else looks like a secret hidden."""
     if _WORTH_MASKING.search(line):
         for pattern in _MASKED:
-            line = pattern.sub(rf"\1{MASK}", line)
+            line = pattern.sub(_masked, line)
     return line
+
+
+def _masked(match: re.Match[str]) -> str:
+    value = match[0][len(match[1]) :].partition(" #")[0].strip("\"', ")
+    is_harmless = value in ("true", "false", "{") or value in zone_names()
+    return match[0] if is_harmless else match[1] + MASK
+
+
+def may_be_part_of_a_secret(line: str, text: str) -> bool:
+    """For text that does not parse: a line without a key of its own may continue any value."""
+    return not _KEYED_LINE.match(line) and bool(re.search(_SECRET_WORD, text, re.IGNORECASE))

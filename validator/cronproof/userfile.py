@@ -31,8 +31,11 @@ class UserFile:
                 "\n".join(str(self.error(*problem)) for problem in problems[:_MAX_ERRORS_SHOWN])
             )
 
+    def line(self, path: KeyPath) -> int:
+        return self._document.first_line + self._document.locate(path)[0]
+
     def where(self, path: KeyPath) -> str:
-        return f"{self.path}:{self._document.first_line + self._document.locate(path)[0]}"
+        return f"{self.path}:{self.line(path)}"
 
     def error(self, path: KeyPath, message: str) -> CronproofError:
         """An error to raise, for a problem that the schema cannot express."""
@@ -83,7 +86,7 @@ class UserFile:
                         "unknown key" + (did_you_mean(key, known) or f"; there are {listing(known)}"),
                     )
             elif error.validator == "enum":
-                choices = [str(choice) for choice in error.validator_value]
+                choices = [str(choice) for choice in error.validator_value if choice is not False]
                 yield path, f"must be {listing(choices, 'or')}{did_you_mean(str(error.instance), choices)}"
             elif error.validator == "type":
                 wanted = error.validator_value

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
+from cronproof.findings import Problem
 from cronproof.reading.document import Document
 from cronproof.reading.stream import BrokenDocument, read_documents
 from cronproof.reading.text import decode, read_bytes
@@ -31,6 +32,7 @@ class Source(NamedTuple):
     named: bool = False  # by the user, not found in a folder
     applied_with: str = ""  # names the chart or cluster, where sources share one
     error: tuple[Any, str, Position] | None = None  # the rule, message and position of a failed read
+    known_problems: Sequence[tuple[str, Problem]] = ()  # what only its cluster could tell
 
     def read(self) -> str:
         """Raises ReadError."""

@@ -70,5 +70,8 @@ def decode_exactly(data: bytes) -> str:
 
 
 def decode(data: bytes) -> str:
-    text = decode_exactly(data)
+    return with_line_feeds(decode_exactly(data))
+
+
+def with_line_feeds(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -38,6 +38,7 @@ _HARMLESS |= {
     "seq",
     "basename",
     "dirname",
+    "mktemp",
     "logger",
 }
 _HARMLESS |= {"set", "unset", "export", "local", "declare", "typeset", "readonly", "shift", "shopt", "alias"}
@@ -174,13 +175,18 @@ def _hidden_failure(script: Block) -> Culprit | None:
 
 def _not_last(block: Block, *, is_last: bool) -> Iterator[Culprit]:
     """Commands whose status is overwritten before anything reads it."""
-    for statement, following in zip(block, (*block[1:], None), strict=False):
+    for index, statement in enumerate(block):
+        following = block[index + 1] if index + 1 < len(block) else None
         is_read = is_last if following is None else following.reads_status or _is_bare_exit(following)
         command, *others = _commands(statement)
         if command.bodies and not others and not statement.is_background:
             for body in command.bodies if command.kind != "function" else ():
                 yield from _not_last(body, is_last=is_read)
-        elif not is_read and not _is_tested(command, following) and (program := _unhandled(statement)):
+        elif (
+            not is_read
+            and not _is_tested(command, block[index + 1 : index + 6])
+            and (program := _unhandled(statement))
+        ):
             yield Culprit(statement.line, program)
 
 
@@ -188,12 +194,13 @@ def _is_bare_exit(statement: Statement) -> bool:
     return statement.pipelines[0][0].words == ("exit",)
 
 
-def _is_tested(command: Command, following: Statement | None) -> bool:
-    """x=$(work), followed by a test that presumably looks at x."""
-    if following is None or _arguments(command) or not command.substitutions:
+def _is_tested(command: Command, following: Block) -> bool:
+    """x=$(work), followed by a test that presumably looks at x, with only messages in between."""
+    if _arguments(command) or not command.substitutions:
         return False
-    test = following.pipelines[0][0]
-    return test.kind in ("if", "case", "test") or _program(test) in ("[", "test")
+    firsts = (statement.pipelines[0][0] for statement in following)
+    test = next((first for first in firsts if _program(first) not in ("echo", "printf")), None)
+    return test is not None and (test.kind in ("if", "case", "test") or _program(test) in ("[", "test"))
 
 
 def _swallows_sigterm(script: Block) -> bool:

@@ -5,4 +5,4 @@ folder: a `.json` file that is neither JSON nor about Kubernetes, such as an edi
 comments.
 """
 
-HELP = "grant `list` on the kind, or leave the file out in .cronproof.yaml:\n  exclude: [path/to/it]"
+HELP = "grant `get` on the kind, or leave the file out in .cronproof.yaml:\n  exclude: [path/to/it]"

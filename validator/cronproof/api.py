@@ -1,0 +1,41 @@
+"""`cronproof.lint`."""
+
+import os
+import time
+from collections.abc import Iterable
+
+from cronproof.errors import CronproofError
+from cronproof.findings import Report
+
+AnyPath = str | os.PathLike[str]
+
+
+def lint(
+    paths: AnyPath | Iterable[AnyPath],
+    *,
+    profile: str | None = None,
+    values: Iterable[AnyPath] = (),
+    kube_version: str | None = None,
+    config: AnyPath | None = None,
+) -> Report:
+    """What `cronproof lint` does, in this process. Raises CronproofError where the command would exit 2."""
+    # Imported here, so that a program which only wants Schedule does not pay for the rules.
+    from cronproof.config import find_config, load_config
+    from cronproof.inputs import find_sources
+    from cronproof.inputs.source import HelmOptions
+    from cronproof.linting.patterns import path_matcher
+    from cronproof.linting.run import lint_sources
+    from cronproof.linting.settings import Policies, Settings
+    from cronproof.policy import PROFILES
+
+    if profile not in (None, *PROFILES):
+        raise CronproofError(f"unknown profile {profile!r}; there are {', '.join(PROFILES)}")
+    names = _names(paths)
+    chosen = find_config(names) if config is None else load_config(os.fspath(config))
+    is_excluded = path_matcher(chosen.data.get("exclude") or (), chosen.folder)
+    sources = find_sources(names, HelmOptions(_names(values), kube_version=kube_version), is_excluded)
+    return lint_sources(sources, Policies(Settings(chosen, int(time.time()), profile, kube_version)))
+
+
+def _names(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
+    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]

@@ -1,0 +1,1 @@
+"""From sources to findings: run the rules, apply ignores and baselines, use every core."""

@@ -1,0 +1,78 @@
+"""Known findings, stored without lines so that they survive edits around them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from cronproof.atomic import write_atomically
+from cronproof.data import policy_file
+from cronproof.errors import CronproofError
+from cronproof.findings import Finding, Report
+from cronproof.inputs.source import Source
+from cronproof.linting.patterns import relative_to
+from cronproof.linting.run import recounted
+from cronproof.linting.settings import Policies
+from cronproof.rules import catalogue
+from cronproof.userfile import FORMAT_VERSION, UserFile
+
+_FIELDS = ("file", "object", "rule", "field")
+_Key = tuple[str, ...]
+
+
+class Baseline:
+    """Paths in it are relative to its own folder, so that it works from any other."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._folder = Path(path).absolute().parent
+        self._stored_name = cache(self._name_in_baseline)
+
+    def _name_in_baseline(self, file: str) -> str:
+        return file if file.startswith("<") else relative_to(file, str(self._folder))
+
+    def _key(self, finding: Finding) -> _Key:
+        return self._stored_name(finding.file), finding.object, finding.rule, finding.field
+
+    def write(self, report: Report) -> int:
+        keys = sorted(self._key(finding) for finding in report.findings if finding.severity != "note")
+        entries = ",".join(f"\n    {json.dumps(dict(zip(_FIELDS, key, strict=True)))}" for key in keys)
+        text = f'{{\n  "version": {FORMAT_VERSION},\n  "findings": [{entries}\n  ]\n}}\n'
+        try:
+            write_atomically(self.path, text.encode())
+        except OSError as error:
+            raise CronproofError(f"cannot write {self.path}: {error.strerror}") from error
+        return len(keys)
+
+    def read(self) -> UserFile:
+        return UserFile(self.path, policy_file("schemas/baseline.json"))
+
+    def subtract(
+        self, stored: UserFile, report: Report, sources: Sequence[Source], policies: Policies
+    ) -> Report:
+        """Each entry excuses one finding. Those left over are noted, if this run could have matched them."""
+        unmatched: dict[_Key, list[int]] = defaultdict(list)
+        for index, entry in enumerate(stored.data["findings"]):
+            unmatched[tuple(entry[field] for field in _FIELDS)].append(index)
+        new = []
+        for finding in report.findings:
+            if indexes := unmatched.get(self._key(finding)):
+                indexes.pop()
+            else:
+                new.append(finding)
+        summary = report.summary._replace(baselined=len(report.findings) - len(new))
+        linted = {self._stored_name(source.file): source.file for source in sources}
+        for (file, name, rule, field), indexes in unmatched.items():
+            is_gone = not file.startswith("<") and not (self._folder / file).exists()
+            is_judged = is_gone or (file in linted and rule in policies.for_file(linted[file]).severities)
+            severity = policies.for_file(self.path).severities.get("stale-baseline")
+            for index in indexes if is_judged else ():
+                message = f"`{rule}` no longer applies to {' '.join(filter(None, (file, name, field)))}"
+                line, hint = stored.line(("findings", index)), catalogue()["stale-baseline"].help
+                new += (
+                    [Finding("stale-baseline", severity, self.path, line, 1, name, message, hint, field)]
+                    if severity
+                    else []
+                )
+        return recounted(new, summary)

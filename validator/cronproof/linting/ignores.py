@@ -1,0 +1,84 @@
+"""Ignores, by annotation and by comment. Each needs a reason, and one that matches nothing is reported."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from cronproof.findings import Problem
+from cronproof.reading.document import Document
+from cronproof.reading.types import KeyPath, Position
+from cronproof.view import EMPTY, CronJob
+from cronproof.words import did_you_mean, quoted
+
+MARKER = "cronproof"
+_ANNOTATION = re.compile(r"(?:([^./]+)\.)?ignore\.cronproof/(.*)")
+_COMMENT = re.compile(r"(?:^|(?<=\s))#\s*cronproof:\s*ignore\b(?:\[([^\]]*)\])?[-:\s]*(.*)")
+
+
+class Ignore(NamedTuple):
+    rule: str
+    reason: str
+    annotation_path: KeyPath = ()
+    container: str | None = None
+    comment_position: Position | None = None
+    lines: range | None = None  # what a comment covers
+
+    def covers(self, rule: str, problem: Problem, line: int, job: CronJob) -> bool:
+        if rule != self.rule or (self.lines is not None and line not in self.lines):
+            return False
+        return self.container is None or any(
+            container.name == self.container and problem.path[: len(container.path)] == container.path
+            for container in job.containers
+        )
+
+    def fault(self, rule_names: Collection[str], job: CronJob) -> str | None:
+        containers = [container.name for container in job.containers]
+        if not self.rule:
+            return "the ignore names no rule; write `# cronproof: ignore[RULE] REASON`"
+        if self.rule not in rule_names:
+            return f"there is no rule {quoted(self.rule)}{did_you_mean(self.rule, rule_names)}"
+        if self.container is not None and self.container not in containers:
+            return f"there is no container {quoted(self.container)}{did_you_mean(self.container, containers)}"
+        if self.reason.strip().lower() in ("", "true", "false"):
+            return f"the ignore of `{self.rule}` gives no reason, so it has no effect"
+        return None
+
+
+def annotation_ignores(job: CronJob) -> Iterator[Ignore]:
+    for key, reason in job.metadata.get("annotations", EMPTY).items():
+        if match := _ANNOTATION.fullmatch(key):
+            yield Ignore(match[2], reason, ("metadata", "annotations", key), match[1])
+
+
+def comment_ignores(document: Document, within: range) -> Iterator[Ignore]:
+    """A comment covers the key on its line, or else the next key, and all that is nested under that key."""
+    lines = document.lines
+    for number in () if document.is_json else within:
+        if MARKER not in lines[number] or not (match := _COMMENT.search(lines[number])):
+            continue
+        if lines[number][: match.start()].count('"') % 2:  # inside a string
+            continue
+        target = next((later for later in range(number, len(lines)) if _has_content(lines[later])), number)
+        is_header = target != number and not any(map(_has_content, lines[:number]))
+        covered = range(len(lines)) if is_header else _block_at(lines, target)
+        for rule in (match[1] or "").split(","):
+            yield Ignore(rule.strip(), match[2], comment_position=(number, match.start()), lines=covered)
+
+
+def _has_content(line: str) -> bool:
+    return line.lstrip()[:1] not in ("", "#")
+
+
+def _depth(line: str) -> int:
+    """A list item is deeper than a key in the same column."""
+    text = line.lstrip(" ")
+    return 2 * (len(line) - len(text)) + (text[:2] in ("- ", "-"))
+
+
+def _block_at(lines: list[str], start: int) -> range:
+    ends = (
+        number
+        for number in range(start + 1, len(lines))
+        if _has_content(lines[number]) and _depth(lines[number]) <= _depth(lines[start])
+    )
+    return range(start, next(ends, len(lines)))

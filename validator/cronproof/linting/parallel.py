@@ -1,0 +1,78 @@
+"""Spread batches over the cores, keeping their order."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+
+from cronproof.errors import CronproofError
+from cronproof.inputs.source import Source
+from cronproof.linting.batch import Batch, BatchResult, lint_batch
+from cronproof.linting.settings import Policies, Settings
+from cronproof.reading.stream import pieces
+from cronproof.reading.types import ReadError
+
+BATCH_BYTES = 200_000
+_LEAST_BATCHES_FOR_WORKERS = 4  # below this, starting workers costs more than it saves
+
+_worker_policies: Policies
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def batches_of(sources: Sequence[Source]) -> list[Batch]:
+    """The same batches for any number of cores, so that the output is the same too."""
+    batches: list[Batch] = []
+    current: list[Source] = []
+    size = 0
+    for source in sources:
+        for part in _cut(source) if source.size > 2 * BATCH_BYTES else (source,):
+            current.append(part)
+            size += max(part.size, 500)
+            if size >= BATCH_BYTES:
+                batches.append(Batch(current, {}))
+                current, size = [], 0
+    return [*batches, Batch(current, {})] if current else batches
+
+
+def _cut(source: Source) -> list[Source]:
+    try:
+        text = source.read()
+    except ReadError as error:
+        return [source._replace(error=(error.rule, str(error), error.position), size=0)]
+    return [
+        source._replace(text=part, first_line=line, size=len(part))
+        for part, line in pieces(text, BATCH_BYTES)
+    ]
+
+
+def run_batches(batches: Sequence[Batch], policies: Policies, jobs: int) -> Iterator[BatchResult]:
+    if jobs < 2 or len(batches) < _LEAST_BATCHES_FOR_WORKERS:
+        yield from (lint_batch(batch, policies) for batch in batches)
+        return
+    import multiprocessing
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(min(jobs, len(batches)), context, _start_worker, (policies.settings,))
+    try:
+        yield from pool.map(_work, batches)
+    except BrokenExecutor as error:
+        raise CronproofError("a worker process died, perhaps for lack of memory; try --jobs 1") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(settings: Settings) -> None:
+    global _worker_policies
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    _worker_policies = Policies(settings)
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+def _work(batch: Batch) -> BatchResult:
+    return lint_batch(batch, _worker_policies)

@@ -1,0 +1,76 @@
+"""The one place where a problem's key path becomes a file, a line and a column."""
+
+from typing import Any
+
+from cronproof.findings import Finding, Problem, Severity
+from cronproof.inputs.source import Source
+from cronproof.reading.document import Document
+from cronproof.reading.stream import BrokenDocument
+from cronproof.reading.types import KeyPath, Position, has_key
+from cronproof.rules import catalogue
+from cronproof.secrets import mask, may_be_part_of_a_secret
+
+_EXCERPT_WIDTH = 200
+_FARTHEST_COLUMN = 100
+
+
+def place(
+    rule: str,
+    severity: Severity,
+    problem: Problem,
+    position: Position,
+    document: Document,
+    source: Source,
+    name: str = "",
+    manifest: Any = None,
+) -> Finding:
+    line, column = position
+    excerpt, excerpt_column = _excerpt(document, line, column)
+    can_fix = problem.fix and source.kind == "file"
+    return Finding(
+        rule,
+        severity,
+        source.file,
+        document.first_line + line,
+        column + 1,
+        name,
+        problem.message,
+        problem.help or catalogue()[rule].help,
+        _field(problem.path, manifest),
+        source.kind in ("rendered", "cluster"),
+        ("safe" if problem.fix and problem.fix.is_safe else "unsafe") if can_fix else None,
+        excerpt,
+        excerpt_column,
+    )
+
+
+def _excerpt(document: Document, line: int, column: int) -> tuple[str, int]:
+    is_broken = isinstance(document, BrokenDocument)
+    if isinstance(document, BrokenDocument) and document.error.rule != "yaml-syntax":
+        return "", 0
+    text = document.lines[line] if line < len(document.lines) else ""
+    if is_broken and (column > _FARTHEST_COLUMN or may_be_part_of_a_secret(text, document.text)):
+        return "", 0
+    if column > _FARTHEST_COLUMN:  # such as JSON on one line; a key starts here, so no secret is cut open
+        text, column = "..." + text[column : column + 2 * _EXCERPT_WIDTH], 3
+    text = text[: 2 * _EXCERPT_WIDTH]
+    shown = _shortened(mask(text))
+    if shown[:column] != text[:column]:
+        column = min(len(mask(text[:column])), len(shown) - 1)
+    return shown.rstrip(), column
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _EXCERPT_WIDTH else text[:_EXCERPT_WIDTH] + "..."
+
+
+def _field(path: KeyPath, node: Any) -> str:
+    text = ""
+    for key in path:
+        node = node[key] if has_key(node, key) else None
+        if isinstance(key, str):
+            text += f".{key}"
+        else:
+            name = node.get("name") if isinstance(node, dict) else None
+            text += f"[{name if isinstance(name, str) else key}]"
+    return text[1:]
