@@ -11,6 +11,12 @@ from jobs.testbed.stack import CHART, DISPATCHER, PROCESSOR, deploy_stack
 from jobs.testbed.world import World
 
 MODULES = {DISPATCHER: "cronjobs.dispatcher", PROCESSOR: "cronjobs.processor"}
+# The container's own counters go with it, and busybox's `time` reports four times the true figure.
+WITH_PEAK = """
+import atexit, resource, runpy, sys
+atexit.register(lambda: print("peak", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss))
+runpy.run_module(sys.argv[1], run_name="__main__")
+"""
 
 
 def measure(namespace: Namespace, cronjob: str) -> str:
@@ -39,9 +45,9 @@ def main() -> None:
         closing(World(stack.local)) as world,
     ):
         world.add_costs(records)
-        # `time` reports the peak resident memory, which is gone with the container.
-        timed = ["time", "-f", "peak %M", "python", "-m"]
-        jobs = {cronjob: {"command": [*timed, module]} for cronjob, module in MODULES.items()}
+        jobs = {
+            cronjob: {"command": ["python", "-c", WITH_PEAK, module]} for cronjob, module in MODULES.items()
+        }
         values = {**stack.values(world), "namePrefix": "", "jobs": jobs}
         values["defaults"]["suspend"] = True
         namespace.helm("install", "billing", CHART, values=values)

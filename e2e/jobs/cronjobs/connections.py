@@ -23,7 +23,9 @@ def timeout() -> int:
 
 def connect_postgres(variable: str) -> Connection:
     try:
-        return psycopg.connect(setting(variable), autocommit=True, connect_timeout=timeout())
+        # No prepared statements: they belong to a session, which a pooler may swap between transactions.
+        url = setting(variable)
+        return psycopg.connect(url, autocommit=True, connect_timeout=timeout(), prepare_threshold=None)
     except psycopg.ProgrammingError:
         # The driver's message quotes the URL, password and all.
         raise ConfigError(f"{variable} is not a PostgreSQL URL") from None

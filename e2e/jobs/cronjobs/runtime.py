@@ -73,7 +73,7 @@ class Run:
         """Stop if asked to, or if the lock's connection has dropped, and the lock with it."""
         self._sigterm.check()
         with transaction(self._lock):
-            pass
+            pass  # a round trip, which fails on a dead connection
 
     @contextmanager
     def page(self) -> Iterator[Page]:

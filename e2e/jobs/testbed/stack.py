@@ -45,10 +45,9 @@ class Stack:
 
     def values(self, world: World) -> Object:
         """The least that the chart needs to run the three jobs in this world, from any namespace."""
-        namespace = {"valueFrom": {"fieldRef": {"fieldPath": "metadata.namespace"}}}
         return {
             "image": {"repository": self.image.repository, "digest": self.image.digest},
-            "defaults": {"env": {**world.env(self.in_cluster), "POD_NAMESPACE": namespace}},
+            "defaults": {"env": world.env(self.in_cluster)},
         }
 
 

@@ -159,7 +159,8 @@ class World:
         for _, account, cents in costs:
             owed[account] += cents
         totals = self.meter("GET", "/totals")
-        assert (totals["keys"], totals["cents"], totals["accounts"]) == (len(ids), owed.total(), owed)
+        assert totals["cents"] == owed.total(), "the meter's total is not the sum of the records"
+        assert (totals["keys"], totals["accounts"]) == (len(ids), owed)
 
     def assert_expired_once(self, ids: Sequence[int]) -> None:
         published = sorted(int(event["request_id"]) for event in self.events())

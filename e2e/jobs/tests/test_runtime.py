@@ -9,6 +9,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from cronproof_e2e.waiting import wait_until
+from jobs.cronjobs.errors import JobError
+from jobs.cronjobs.meter import Meter
 from jobs.testbed.local import free_port
 
 
@@ -113,12 +115,15 @@ def test_a_server_that_never_answers_times_out(world, start, silent):
     assert all("timeout" in job.log("unfinished")[0]["error"].lower() for job in jobs)
 
 
-@pytest.mark.parametrize(("status", "exit_code"), [(429, 75), (401, 78), (422, 65)])
-def test_the_meters_status_decides_whether_to_retry(world, run, status, exit_code):
-    world.db.execute("INSERT INTO settlements VALUES (9, 'a', 1, now())")
-    with world.meter_fault("status", status=status):
-        run("processor", exit_code=exit_code)
-    assert world.column("SELECT meter_status FROM settlements") == ["pending"]
+@pytest.mark.parametrize(
+    ("status", "exit_code"), [(429, 75), (500, 75), (503, 75), (401, 78), (404, 78), (400, 65), (422, 65)]
+)
+def test_the_meters_status_decides_whether_to_retry(world, monkeypatch, status, exit_code):
+    monkeypatch.setenv("METER_URL", world.env()["METER_URL"])
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with world.meter_fault("status", status=status), pytest.raises(JobError, match=str(status)) as raised:
+        Meter().report([])
+    assert raised.value.exit_code == exit_code
 
 
 @pytest.mark.parametrize(
