@@ -1,0 +1,94 @@
+"""Prometheus, promtool, the Pushgateway and kube-state-metrics.
+
+`python -m cronproof_e2e.programs.monitoring` fetches them all ahead of the tests.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from cronproof.errors import CronproofError
+from cronproof_e2e.commands import run
+from cronproof_e2e.programs.cache import cached
+from cronproof_e2e.programs.conda import conda_program
+from cronproof_e2e.programs.golang import go_program
+
+KUBE_STATE_METRICS = "k8s.io/kube-state-metrics/v2@v2.20.0"
+PROMETHEUS = "github.com/prometheus/prometheus@v0.313.7"  # Prometheus 3.13.7
+PUSHGATEWAY = "github.com/prometheus/pushgateway@v1.11.1"
+
+
+def kube_state_metrics() -> Path:
+    """Debian has no package of it."""
+    return _on_path("kube-state-metrics") or go_program("kube-state-metrics", KUBE_STATE_METRICS)
+
+
+def prometheus() -> Path:
+    return _on_path("prometheus") or _from_debian("prometheus", "prometheus") or from_source("prometheus")
+
+
+def promtool() -> Path:
+    # From Debian 13, it has a package of its own.
+    return (
+        _on_path("promtool") or _from_debian("promtool", "promtool", "prometheus") or from_source("promtool")
+    )
+
+
+def pushgateway() -> Path:
+    debian = "prometheus-pushgateway"
+    found = _on_path("pushgateway") or _on_path(debian) or _from_debian(debian, debian)
+    return found or go_program("pushgateway", PUSHGATEWAY)
+
+
+def from_source(program: str) -> Path:
+    """`prometheus` or `promtool`, built inside their module, as `go install` refuses its `replace` lines."""
+
+    def build(folder: Path) -> None:
+        print(f"Building {PROMETHEUS} into {folder}; this can take minutes, once", file=sys.stderr)
+        go = conda_program("go")
+        environment = {**os.environ, "CGO_ENABLED": "0", "GOWORK": "off"}
+        environment.pop("GOROOT", None)
+        module = json.loads(
+            run(go, "-C", folder, "mod", "download", "-json", PROMETHEUS, env=environment).stdout
+        )
+        options = ["-tags=remove_all_sd", "-ldflags=-s -w", "-o", f"{folder}/"]
+        commands = ["./cmd/prometheus", "./cmd/promtool"]
+        run(go, "-C", module["Dir"], "build", *options, *commands, env=environment, timeout=3600)
+
+    return cached("prometheus", PROMETHEUS, build) / program
+
+
+def _on_path(program: str) -> Path | None:
+    return Path(found) if (found := shutil.which(program)) else None
+
+
+def _from_debian(program: str, *packages: str) -> Path | None:
+    """Unpack the first of `packages` that apt offers. This needs no root and installs nothing."""
+    if not (shutil.which("apt-get") and shutil.which("dpkg-deb")):
+        return None
+
+    def unpack(folder: Path) -> None:
+        for package in packages:
+            subprocess.run(["apt-get", "download", package], cwd=folder, capture_output=True, check=False)
+            for archive in folder.glob("*.deb"):
+                run("dpkg-deb", "--extract", archive, folder)
+                archive.unlink()
+                run(folder / "usr/bin" / program, "--version")
+                return
+        raise CronproofError(f"apt offers no {program}")
+
+    with suppress(CronproofError):
+        return cached(program, f"debian {packages}", unpack) / "usr/bin" / program
+    return None
+
+
+if __name__ == "__main__":
+    try:
+        for fetch in (promtool, prometheus, pushgateway, kube_state_metrics):
+            print(fetch())
+    except CronproofError as error:
+        sys.exit(str(error))

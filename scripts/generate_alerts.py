@@ -1,0 +1,108 @@
+"""Write alerts/rules.yaml and the chart's copy of it from scripts/alert_rules.yaml."""
+
+import json
+import re
+import sys
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+from generated import write_or_check
+
+ROOT = Path(__file__).resolve().parent.parent
+GENERATED = "# Generated from scripts/alert_rules.yaml by scripts/generate_alerts.py.\n"
+CLUSTER_HEADER = f"""\
+# Alerts for every CronJob in a cluster, from kube-state-metrics. See docs/alerts.md.
+# The rules depend on their order, so keep them in one group.
+{GENERATED}groups:
+  - name: cronproof
+    rules:
+"""
+CHART_HEADER = (
+    f"{GENERATED}# templates/prometheusrule.yaml fills in the words between double underscores.\nrules:\n"
+)
+
+Rule = dict[str, Any]
+Copy = Literal["cluster", "chart"]
+
+_SELECTOR = re.compile(r"(ANY )?\b((?:kube_|cronjob_items_|cronjob:|cronproof:)[\w:]+)(\{)?")
+
+
+def cycles() -> Iterator[tuple[int, str]]:
+    """Seconds after which a schedule's slots repeat, with a pattern for those schedules. Shortest first."""
+    yield 60, r"\*(/1)?( +[*?]){4}"
+    for minutes in (2, 3, 4, 5, 6, 10, 12, 15, 20, 30):
+        yield minutes * 60, rf"\*/{minutes}( +[*?]){{4}}"
+    yield 3600, r"\S+ +\*(/1)?( +[*?]){3}|@hourly"
+    for hours in (2, 3, 4, 6, 8, 12):
+        yield hours * 3600, rf"\S+ +\*/{hours}( +[*?]){{3}}"
+    yield 86400, r"\S+ +\S+( +[*?]){3}|@daily|@midnight"
+    yield 7 * 86400, r"\S+ +\S+( +[*?]){2} +\S+|@weekly"
+
+
+def matchers(metric: str, copy: Copy) -> str:
+    if ":" in metric:
+        return 'cronproof_release=""' if copy == "cluster" else "cronproof_release=__RELEASE__"
+    if copy == "cluster":
+        return ""
+    if metric.startswith(("kube_cronjob_", "cronjob_items_")):
+        return "namespace=__NAMESPACE__, cronjob=~__CRONJOBS__"
+    return "namespace=__NAMESPACE__" + (", owner_name=~__CRONJOBS__" if metric == "kube_job_owner" else "")
+
+
+def expression(rule: Rule, copy: Copy) -> str:
+    def scoped(match: re.Match[str]) -> str:
+        unscoped, metric, brace = match.groups("")
+        added = "" if unscoped else matchers(metric, copy)
+        return metric + ("{" + added + (", " if brace else "}") if added else brace)
+
+    text = rule["expr"].strip()
+    if "alert" in rule and not rule.get("unwatched"):
+        labels = "" if copy == "cluster" else "__ROUTING__"
+        text = f"(\n{textwrap.indent(text, '  ')}\n)\n* on (KEY) group_left ({labels}) cronproof:watched"
+    repeating = "\n  or ".join(
+        f"{seconds} * group by (KEY) (cronproof:schedule_since{{schedule=~`{pattern}`}})"
+        for seconds, pattern in cycles()
+    )
+    return _SELECTOR.sub(scoped, text.replace("CYCLES", repeating).replace("KEY", "namespace, cronjob"))
+
+
+def alert_lines(rule: Rule, copy: Copy) -> Iterator[str]:
+    if "for" in rule:
+        yield f"for: {rule['for']}"
+    # In the chart, a page takes its severity from the job's series.
+    if copy == "cluster" or not rule.get("page"):
+        yield f"labels:\n  severity: {'critical' if rule.get('page') else 'warning'}"
+    description = rule["description"]
+    if description[0].islower():
+        description = "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} " + description
+    yield "annotations:"
+    yield f"  summary: {rule['summary']}"
+    yield f"  description: {json.dumps(description)}"
+    yield f"  runbook: docs/runbooks.md#{rule['alert'].lower()}"
+
+
+def rule_text(rule: Rule, copy: Copy) -> str:
+    kind = "alert" if "alert" in rule else "record"
+    body = [f"expr: |\n{textwrap.indent(expression(rule, copy), '  ')}"]
+    body += alert_lines(rule, copy) if kind == "alert" else []
+    comment = textwrap.wrap(rule.get("why", ""), 104, initial_indent="# ", subsequent_indent="# ")
+    return "\n".join([*comment, f"- {kind}: {rule[kind]}", textwrap.indent("\n".join(body), "  ")]) + "\n"
+
+
+def rules_text(source: list[Rule], copy: Copy) -> str:
+    return "\n".join(rule_text(rule, copy) for rule in source if rule.get("only", copy) == copy)
+
+
+def outputs() -> dict[Path, str]:
+    source = yaml.safe_load((ROOT / "scripts/alert_rules.yaml").read_text(encoding="utf-8"))
+    return {
+        ROOT / "alerts/rules.yaml": CLUSTER_HEADER + textwrap.indent(rules_text(source, "cluster"), " " * 6),
+        ROOT / "charts/cronjobs/files/rules.yaml": CHART_HEADER + rules_text(source, "chart"),
+    }
+
+
+if __name__ == "__main__":
+    sys.exit(write_or_check(outputs, __doc__))
