@@ -1,5 +1,5 @@
-# For a release, pin the base too: --build-arg BASE=python:3.13-slim@sha256:...
-ARG BASE=python:3.13-slim
+# For a release, pin the base too: --build-arg BASE=python:3.12-slim@sha256:...
+ARG BASE=python:3.12-slim
 FROM ${BASE}
 
 WORKDIR /app
