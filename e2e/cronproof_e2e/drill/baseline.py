@@ -1,0 +1,70 @@
+"""The undisturbed runs, which show what the right effects are and that they can be trusted."""
+
+import time
+from dataclasses import dataclass
+from datetime import datetime
+
+from cronproof_e2e.drill.effects import Effects, describe, differences
+from cronproof_e2e.drill.results import Inconclusive
+from cronproof_e2e.drill.run import Run
+from cronproof_e2e.drill.trial import Trial, how_it_ended
+from cronproof_e2e.drill.watch import workers
+
+RESET_ADVICE = "Make `reset` undo all that a run does, and `ignore` what may vary, such as ids and times."
+
+
+@dataclass(frozen=True)
+class Baseline:
+    before: Effects
+    after: Effects
+    calls: list[str]
+    """The Service of each call that a run makes."""
+    run_seconds: float
+    observe_seconds: float
+
+    def reset(self, trial: Trial) -> None:
+        if diff := differences(self.before, trial.reset()):
+            raise Inconclusive(f"`reset` did not put the data back: {describe(diff)}.", RESET_ADVICE, diff)
+
+
+def learn(trial: Trial) -> Baseline:
+    minute = time.time() // 60
+    first = _run(trial, trial.reset())
+    if first.before == first.after:
+        raise Inconclusive(
+            "The job has no observable effect: `observe` prints the same before and after a run.",
+            "Make `reset` leave work to do, and `observe` print what the job changes.",
+        )
+    first.reset(trial)
+    second = _run(trial, first.before)
+    if first.after != second.after and time.time() // 60 != minute:
+        # If it is the clock's minute that shows, late-slot can say so, given a pair of runs within one.
+        first.reset(trial)
+        first, second = second, _run(trial, first.before)
+    if diff := differences(first.after, second.after):
+        raise Inconclusive(
+            f"Two undisturbed runs of one slot gave different effects: {describe(diff)}.",
+            "Leave what may vary, such as ids and times, out of `observe`, or match it under `ignore`. "
+            "If it is the period that varies, the job takes it from the clock.",
+            diff,
+        )
+    return min(first, second, key=lambda baseline: len(baseline.calls))
+
+
+def _run(trial: Trial, before: Effects) -> Baseline:
+    run = trial.run_once()
+    if not run.completed():
+        raise Inconclusive(
+            f"The job {how_it_ended(run)} with nothing disturbing it.",
+            "See its log. It may lack a server, a variable (`env`) or a table (`setup`).",
+        )
+    trial.pause(trial.file.settle)
+    started = time.monotonic()
+    after = trial.observe()
+    return Baseline(before, after, trial.proxy.calls(), _seconds(run), time.monotonic() - started)
+
+
+def _seconds(run: Run) -> float:
+    ends = [status["state"].get("terminated") for pod in run.pods for status in workers(pod)]
+    times = [datetime.fromisoformat(end[key]) for end in ends if end for key in ("startedAt", "finishedAt")]
+    return (max(times) - min(times)).total_seconds() if times else 0

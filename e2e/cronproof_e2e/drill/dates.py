@@ -1,0 +1,54 @@
+"""Finding dates and times in effects, whatever their format."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from cronproof_e2e.drill.effects import Effects, masked
+
+_TIME = r"(?:[T _-]?\d\d(?::?\d\d){0,2}(?:[.,]\d+)?(?: ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?))?)?"
+_MONTH_NAME = r"(?P<name>Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
+_FORMS = [
+    re.compile(rf"(?<![\d.]){form}(?!\d)")
+    for form in (
+        rf"(?P<year>20\d\d)(?P<gap>[-/._]?)(?P<month>[01]\d)(?P=gap)(?P<day>[0-3]\d){_TIME}",
+        r"(?P<year>20\d\d)[-/](?P<month>[01]\d)",
+        r"(?P<day>[0-3]?\d)[-/.](?P<month>[01]?\d)[-/.](?P<year>20\d\d)",
+        r"(?P<month>[01]?\d)/(?P<day>[0-3]?\d)/(?P<year>20\d\d)",
+        rf"(?P<day>[0-3]?\d)[ -]{_MONTH_NAME}[ -](?P<year>20\d\d)",
+        rf"{_MONTH_NAME} +(?P<day>[0-3]?\d),? (?:[\d:]{{8}} (?:[A-Z]+ )?)?(?P<year>20\d\d)",
+        r"(?P<seconds>[12]\d{9})(?:\d{3}){0,3}(?:\.\d+)?",
+        r"(?P<minutes>[23]\d{7})",
+    )
+]
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+# A key that is made from a date by hashing differs whenever the date does.
+_DIGEST = re.compile(r"\b[0-9a-f]{8}(?:-?[0-9a-f]{4}){2,}\b")
+_WEEK = re.compile(r"\b20\d\d-?W\d\d\b")
+
+
+def dates_in(effects: Effects) -> dict[str, datetime]:
+    """Each text that reads as a date, and about when that is: the time of day is not read."""
+    return dict(found for line in effects for found in _dates(line))
+
+
+def undated(effects: Effects) -> Effects:
+    for pattern in (_DIGEST, _WEEK, *_FORMS):
+        effects = masked(effects, pattern, "<date>")
+    return effects
+
+
+def _dates(line: str) -> Iterator[tuple[str, datetime]]:
+    for form in _FORMS:
+        for match in list(form.finditer(line)):
+            with suppress(ValueError):
+                yield match[0], _instant(match.groupdict())
+                line = line.replace(match[0], " ")
+
+
+def _instant(parts: dict[str, str]) -> datetime:
+    if "year" not in parts:
+        return datetime.fromtimestamp(int(parts.get("seconds") or int(parts["minutes"]) * 60), UTC)
+    month = _MONTHS.index(parts["name"]) + 1 if "name" in parts else int(parts["month"])
+    return datetime(int(parts["year"]), month, int(parts.get("day", 15)), 12, tzinfo=UTC)

@@ -1,0 +1,144 @@
+"""The drill file: read, checked and typed."""
+
+import ipaddress
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from cronproof.data import policy_file
+from cronproof.reading.text import decode, read_bytes
+from cronproof.reading.types import KeyPath, ReadError, value_at
+from cronproof.userfile import UserFile
+
+SLOT_VARIABLE = "CRONJOB_SLOT"
+
+
+@dataclass(frozen=True)
+class Command:
+    key: KeyPath
+    target: str
+    container: str | None
+    run: str | list[str]
+    stdin: str
+
+    def arguments(self, slot: datetime) -> list[str]:
+        stamp = slot.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        if isinstance(self.run, str):
+            return ["sh", "-ec", f"export {SLOT_VARIABLE}={stamp}\n{self.run}"]
+        return [word.replace(f"$({SLOT_VARIABLE})", stamp) for word in self.run]
+
+    @property
+    def text(self) -> str:
+        return "\n".join([*([self.run] if isinstance(self.run, str) else self.run), self.stdin])
+
+
+class DrillFile(UserFile):
+    """Raises CronproofError, with the line, for whatever can be told without a cluster."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path, policy_file("schemas/drill.json"))
+        data = self.data
+        self.env = self._env("env")
+        self.setup = self._commands("setup")
+        self.reset = self._commands("reset")
+        self.observe = self._commands("observe")
+        self.ignore = [self._pattern("ignore", index) for index in range(len(data.get("ignore", ())))]
+        self.under_way_log = self._pattern("underWay", "log") if "log" in data.get("underWay", ()) else None
+        self.under_way = self._optional_command("underWay")
+        services = data.get("hang", {}).get("service", [])
+        self.hang_services: list[str] = [services] if isinstance(services, str) else services
+        self.hang_within: int | None = data.get("hang", {}).get("withinSeconds")
+        self.hang_env = self._env("hang", "env")
+        self.error_env = self._env("permanentError", "env")
+        self.error_command = self._optional_command("permanentError")
+        self.skip: Mapping[str, str] = data.get("skip", {})
+        self.kill_points = int(data.get("killPoints", 5))
+        self.slot = self._slot()
+        self.timeout = int(data.get("timeoutSeconds", 600))
+        self.settle = int(data.get("settleSeconds", 0))
+        self.parallel = int(data.get("parallel", 1))
+        self.egress: list[dict[str, Any]] = data.get("allowEgress", [])
+        self._check_egress()
+        if self.under_way and self.under_way_log:
+            raise self.error(("underWay",), "give a log line or a command, not both")
+
+    @property
+    def commands(self) -> list[Command]:
+        optional = filter(None, (self.under_way, self.error_command))
+        return [*self.setup, *self.reset, *self.observe, *optional]
+
+    @property
+    def reset_text(self) -> str:
+        return "\n".join(command.text for command in self.reset)
+
+    def path_at(self, *key: str | int) -> Path:
+        """The existing file or folder that a value names."""
+        path = Path(os.path.normpath(Path(self.path).parent / value_at(self.data, key)))
+        if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
+            raise self.error(key, f"{path} does not exist")
+        return path
+
+    def paths_at(self, *key: str) -> list[Path]:
+        return [self.path_at(*key, index) for index in range(len(value_at(self.data, key) or ()))]
+
+    def text_at(self, *key: str | int) -> str:
+        path = self.path_at(*key)
+        try:
+            return decode(read_bytes(str(path)))
+        except (OSError, ReadError) as error:
+            raise self.error(key, f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
+
+    def _env(self, *key: str) -> dict[str, str]:
+        return {name: str(value) for name, value in (value_at(self.data, key) or {}).items()}
+
+    def _commands(self, key: str) -> list[Command]:
+        found = self.data.get(key, [])
+        if isinstance(found, dict):
+            return [self._command(key)]
+        return [self._command(key, index) for index in range(len(found))]
+
+    def _optional_command(self, key: str) -> Command | None:
+        given = self.data.get(key, {}).keys() & {"in", "run", "container", "stdin"}
+        if given and not {"in", "run"} <= given:
+            raise self.error((key,), "a command needs both `in` and `run`")
+        return self._command(key) if given else None
+
+    def _command(self, *key: str | int) -> Command:
+        entry = value_at(self.data, key)
+        if "\0" in "".join(entry["run"]):
+            raise self.error((*key, "run"), "a command cannot hold a NUL character")
+        stdin = self.text_at(*key, "stdin") if "stdin" in entry else ""
+        return Command(key, entry["in"], entry.get("container"), entry["run"], stdin)
+
+    def _pattern(self, *key: str | int) -> re.Pattern[str]:
+        try:
+            pattern = re.compile(value_at(self.data, key), re.MULTILINE)
+        except (re.error, OverflowError, RecursionError) as error:
+            raise self.error(key, f"not a regular expression: {error}") from error
+        if pattern.search(""):
+            raise self.error(key, "this also matches empty text, and so every line")
+        return pattern
+
+    def _slot(self) -> datetime | None:
+        if "slot" not in self.data:
+            return None
+        try:
+            slot = datetime.fromisoformat(self.data["slot"])
+        except ValueError:
+            slot = None
+        if not slot or not slot.tzinfo or slot.second or slot.microsecond:
+            raise self.error(("slot",), "must be a whole minute with a zone, such as 2026-01-31T03:00:00Z")
+        if not datetime(2000, 1, 1, tzinfo=UTC) <= slot <= datetime.now(UTC):
+            raise self.error(("slot",), "must lie between the year 2000 and now")
+        return slot.astimezone(UTC)
+
+    def _check_egress(self) -> None:
+        for index, entry in enumerate(self.egress):
+            try:
+                ipaddress.ip_network(entry["cidr"])
+            except ValueError as error:
+                raise self.error(("allowEgress", index, "cidr"), str(error)) from error

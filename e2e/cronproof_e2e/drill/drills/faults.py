@@ -1,0 +1,114 @@
+"""A dependency that hangs, and an error that no retry mends."""
+
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from cronproof.words import duration, listing
+from cronproof_e2e.drill.effects import describe, differences
+from cronproof_e2e.drill.midwork import catch_calling
+from cronproof_e2e.drill.plan import Plan, Step
+from cronproof_e2e.drill.results import Failed, Inconclusive, Skipped
+from cronproof_e2e.drill.stage import Stage
+from cronproof_e2e.drill.trial import Trial, how_it_ended
+
+PERMANENT_CURE = (
+    "Exit with a code of its own for errors that a retry cannot mend, such as 65 for bad data and 78 for "
+    "bad configuration, and give the Job a podFailurePolicy with `action: FailJob` for those codes. That "
+    "needs `restartPolicy: Never`."
+)
+_TIMEOUT_CURE = (
+    "Put a timeout on every call, on the client's side, and exit with an error when it runs out. A connect "
+    "timeout does not cover a connection that is open, and a server that hangs does not enforce its own "
+    "statement timeout. Under concurrencyPolicy: Forbid, one hung run holds back every later slot."
+)
+
+
+def hang_steps(stage: Stage, called: Sequence[str]) -> list[Step]:
+    if not stage.file.hang_services:
+        names = list(dict.fromkeys(called))
+        seen = f" The job calls {listing(names)}." if names else ""
+        example = f"[{', '.join(names)}]" if names else "NAME"
+        raise Skipped("No dependency is named.", f"Add `hang: {{service: {example}}}`.{seen}")
+    return [partial(hang, service=service) for service in stage.file.hang_services]
+
+
+def hang(trial: Trial, plan: Plan, service: str) -> str:
+    if service not in plan.baseline.calls:
+        raise Inconclusive(
+            f"The job was not seen to call {service}.",
+            "Name a Service that it calls. It must find the Service by name, through /etc/hosts.",
+        )
+    run = catch_calling(trial, plan, service, trial.file.hang_env).run
+    trial.note(f"{service} hangs: it takes connections and answers nothing")
+    started, expected = time.monotonic(), plan.baseline.after
+    run.holds_retries = True
+    limit, bound = _patience(trial, plan)
+    if not run.wait(run.attempt_ended, limit):
+        waiting = f"It was still waiting for {service} after {duration(limit)}"
+        if bound:
+            raise Failed(f"{waiting}, {bound}.", _TIMEOUT_CURE)
+        advice = "Say under `hang.withinSeconds` how soon it must give up, or raise `timeoutSeconds`."
+        raise Inconclusive(f"{waiting}, and its run deadline is further off than the drill waits.", advice)
+    waited = duration(time.monotonic() - started)
+    trial.proxy.cut()
+    trial.note(f"{service} answers again")
+    if run.completed() and (diff := differences(expected, trial.settled())):
+        summary = f"It exited with 0 while {service} hung, which claims success, with {describe(diff)}."
+        raise Failed(summary, "Exit with an error when a call fails, so that Kubernetes retries.", diff)
+    ending = "did without it" if run.completed() else "recovered"
+    trial.recover(run, expected, f"After {service} hung and came back")
+    return f"It gave up on {service} after {waited}, and {ending}."
+
+
+def _patience(trial: Trial, plan: Plan) -> tuple[float, str | None]:
+    """How long to wait, and why the job fails if it takes longer; None where that would prove nothing."""
+    within, deadline = trial.file.hang_within, trial.subject.deadline
+    # The hang could as well have come at the end of the work.
+    left = None if deadline is None else max(1, deadline - plan.baseline.run_seconds)
+    if within and (left is None or within <= left):
+        return within, "the limit in the drill file"
+    if left is None:
+        return trial.file.timeout, "and it has no run deadline to stop it"
+    if within or left <= trial.file.timeout:
+        return left, "when its run deadline would have stopped it"
+    return trial.file.timeout, None
+
+
+def permanent_error_steps(stage: Stage, _: Sequence[str]) -> list[Step]:
+    if not stage.file.error_env and not stage.file.error_command:
+        raise Skipped(
+            "No way to cause one is given.",
+            "Add `permanentError`, with a bad setting under `env` or a command that spoils the data.",
+        )
+    if not stage.subject.has_retries:
+        raise Skipped("The Job has no retries to use up.", "It applies once `backoffLimit` allows a retry.")
+    return [permanent_error]
+
+
+def permanent_error(trial: Trial, plan: Plan) -> str:
+    plan.baseline.reset(trial)
+    if command := trial.file.error_command:
+        trial.stage.run_all([command], trial.slot)
+    trial.note("the permanent error is in place")
+    run = trial.start(env=trial.file.error_env)
+    trial.await_(run, run.attempt_ended, "the run to end")
+    if run.completed():
+        if not command and trial.settled() == plan.baseline.after:
+            raise Inconclusive(
+                "The job succeeded as usual.", "Make `permanentError` something that stops it."
+            )
+        raise Failed("It exited with 0 in spite of the error, so nobody would hear of it.")
+    run.holds_retries = True
+    first, ending = {pod["metadata"]["uid"] for pod in run.pods}, how_it_ended(run)
+
+    def will_retry() -> bool:
+        # The controller counts a failure and gives up in the same update, if it gives up.
+        in_place = run.job["spec"]["template"]["spec"]["restartPolicy"] == "OnFailure"
+        replaced = any(pod["metadata"]["uid"] not in first for pod in run.pods)
+        return in_place or replaced or bool(run.job["status"].get("failed"))
+
+    trial.await_(run, lambda: will_retry() or run.given_up(), "the Job controller's answer")
+    if not run.given_up() and not run.job["status"].get("failedIndexes"):
+        raise Failed(f"It {ending}, which Kubernetes takes for a passing error and retries.")
+    return f"It {ending}, and the Job failed at once, with no retry."

@@ -1,0 +1,171 @@
+"""Whether a job works on its slot's period or the clock's.
+
+The node's clock cannot be moved, so the slot and the data are moved instead. A missed slot and the shared
+one are run on the same data. If their effects differ, the slot matters. If they do not, the job either
+follows the clock or shows no period at all, and only evidence of the clock makes that a failure.
+"""
+
+import base64
+import re
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from importlib import resources
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from cronproof.words import quoted
+from cronproof_e2e.clusters import Object
+from cronproof_e2e.drill.adapt import containers_of, set_env
+from cronproof_e2e.drill.dates import dates_in, undated
+from cronproof_e2e.drill.drillfile import SLOT_VARIABLE
+from cronproof_e2e.drill.effects import Effects, describe, differences, masked
+from cronproof_e2e.drill.plan import Plan, Step
+from cronproof_e2e.drill.results import Failed, Inconclusive, Skipped, Stop
+from cronproof_e2e.drill.slots import missed_slot
+from cronproof_e2e.drill.stage import Stage
+from cronproof_e2e.drill.trial import Trial, how_it_ended
+
+CLOCK_CURE = (
+    "Take the period from the slot, which a late start or a retry does not change. A scheduled Job is named "
+    "<CronJob>-<slot in Unix minutes>; pass the Pod's label batch.kubernetes.io/job-name in as JOB_NAME. "
+    "Use the slot, never now(), in queries too."
+)
+_ZONE_CURE = "Turn the slot into a date in a zone that you name, such as the CronJob's, not in local time."
+_SHOW_PERIOD = (
+    f"Print the period in `observe`, or make `reset` date its data from ${SLOT_VARIABLE}, with some due "
+    "before the slot and some after. If the job has no period, name late-slot and time-zone under `skip`."
+)
+_READS_CLOCK = re.compile(
+    r"\bnow\s*\(|\bcurrent_(?:date|timestamp)\b|(?:\$\(|`)date\b(?![^)`]*CRONJOB_SLOT)|'(?:now|today|yesterday)'",
+    re.IGNORECASE,
+)
+_FAR_ZONES = ("Pacific/Kiritimati", "Etc/GMT+12")  # UTC+14 and UTC-12: always on different dates
+_FUTURE = timedelta(weeks=52)
+
+
+class _Sample(NamedTuple):
+    before: Effects
+    after: Effects
+
+
+def late_slot(trial: Trial, plan: Plan) -> str:
+    """The search is made once in a round, by whichever of the two drills comes first."""
+    with plan.period_lock:
+        if not plan.period:
+            try:
+                plan.period.append(_search(trial, plan))
+            except Stop as stop:
+                plan.period.append(stop)
+    if isinstance(outcome := plan.period[0], Stop):
+        raise outcome
+    return outcome
+
+
+def _search(trial: Trial, plan: Plan) -> str:
+    shared = trial.subject.slot
+    missed = missed_slot(trial.subject.schedule, shared)
+    late_run = f"Run late for the slot of {missed:%Y-%m-%d %H:%M} UTC"
+    minute = time.time() // 60
+    late = _sample(trial, data=missed, slot=missed)
+    control = _sample(trial, data=missed, slot=shared)
+    usual = _Sample(plan.baseline.before, plan.baseline.after)
+    if today := _todays_date(trial, late, control, missed):
+        diff = differences(Effects(), Effects({line: n for line, n in late.after.items() if today in line}))
+        raise Failed(f"{late_run}, it wrote {quoted(today)}, which comes from the clock.", diff=diff)
+    if late.before == late.after:
+        summary = f"{late_run}, it had no effect: either nothing was due by then, or it drops a late slot."
+        raise Inconclusive(summary, _SHOW_PERIOD)
+    if SLOT_VARIABLE in trial.file.reset_text:
+        # The same data, moved along with the slot, must come to the same.
+        if diff := differences(undated(usual.after), undated(late.after)):
+            summary = f"{late_run}, on data moved back with it, it did other work: {describe(diff)}."
+            raise Failed(summary, diff=diff)
+        if late.after == control.after:
+            _check_data_ahead(trial, late)
+    if late.after == control.after:
+        raise Inconclusive("The period does not show: two slots gave the same effects.", _SHOW_PERIOD)
+    # Had the clock's period turned between the two runs, that alone would have made them differ.
+    if time.time() // 60 != minute and (
+        diff := differences(late.after, _sample(trial, missed, missed).after)
+    ):
+        raise Failed(f"{late_run} twice, it gave other effects as time passed: {describe(diff)}.", diff=diff)
+    return f"{late_run}, it worked on that slot's period."
+
+
+def _check_data_ahead(trial: Trial, late: _Sample) -> None:
+    """The slot makes no difference. If the data's dates do, they are being compared with the clock."""
+    ahead = _sample(trial, data=trial.subject.slot + _FUTURE, slot=trial.subject.slot)
+    if undated(ahead.before) == undated(late.before) and (
+        diff := differences(undated(late.after), undated(ahead.after))
+    ):
+        summary = "The slot makes no difference to it, yet it treats data dated after today differently"
+        raise Failed(f"{summary}: it goes by the clock.", diff=diff)
+
+
+def _sample(trial: Trial, data: datetime, slot: datetime) -> _Sample:
+    before = trial.reset(data)
+    run = trial.run_once(slot)
+    if not run.completed():
+        summary = f"For the slot of {slot:%Y-%m-%d %H:%M} UTC, it {how_it_ended(run)}."
+        raise Inconclusive(summary, f"See its log. `reset` can date its data from ${SLOT_VARIABLE}.")
+    # The Job's name holds the slot, but to record it as the run's id is not to work on its period.
+    return _Sample(before, masked(trial.settled(), re.compile(re.escape(run.name)), "<job>"))
+
+
+def _todays_date(trial: Trial, late: _Sample, control: _Sample, missed: datetime) -> str | None:
+    """A date near today that the job writes whatever its slot, and that is not from its data."""
+    if _READS_CLOCK.search(trial.file.reset_text):
+        return None
+    now = datetime.now(UTC)
+    # Far enough to hold "yesterday" or "last month", as the job's schedule suggests.
+    reach = timedelta(days=9 if trial.subject.slot - missed < timedelta(days=60) else 50)
+    given, regardless = dates_in(late.before), dates_in(control.after)
+    for text, instant in dates_in(late.after).items():
+        is_month = len(text) == len("2026-01")
+        is_near = (instant.year, instant.month) == (now.year, now.month) if is_month else False
+        is_given = text in given or text[:10] in trial.file.reset_text
+        if (is_near or abs(now - instant) <= reach) and text in regardless and not is_given:
+            return text
+    return None
+
+
+def time_zone_steps(stage: Stage, _: Sequence[str]) -> list[Step]:
+    pod = stage.cronjob["spec"]["jobTemplate"]["spec"]["template"]["spec"]
+    if all(any(entry["name"] == "TZ" for entry in c.get("env", ())) for c in pod["containers"]):
+        raise Skipped("The manifest sets TZ, so the job's local time is the same on every machine.")
+    return [time_zone]
+
+
+def time_zone(trial: Trial, plan: Plan) -> str:
+    slot = trial.subject.slot
+    zone = next(name for name in _FAR_ZONES if slot.astimezone(ZoneInfo(name)).date() != slot.date())
+    # An image with no zone files would ignore TZ, and pass without having been moved.
+    rules = base64.b64encode(resources.files("tzdata").joinpath("zoneinfo", zone).read_bytes()).decode()
+    metadata = {"name": "cronproof-zone"}
+    trial.stage.namespace.apply(
+        {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "binaryData": {"zone": rules}}
+    )
+
+    def move(pod: Object) -> None:
+        set_env(pod, {"TZ": zone}, replace=False)
+        pod.setdefault("volumes", []).append({**metadata, "configMap": metadata})
+        for container in containers_of(pod):
+            mounts = container.setdefault("volumeMounts", [])
+            if not any(mount["mountPath"].startswith("/usr/share/zoneinfo") for mount in mounts):
+                mounts.append({**metadata, "subPath": "zone", "mountPath": f"/usr/share/zoneinfo/{zone}"})
+
+    plan.baseline.reset(trial)
+    trial.note(f"local time is {zone}, where the slot falls on {slot.astimezone(ZoneInfo(zone)):%Y-%m-%d}")
+    run = trial.run_once(edit=move)
+    if not run.completed():
+        raise Failed(f"With TZ={zone}, it {how_it_ended(run)}.", _ZONE_CURE)
+    if diff := differences(plan.baseline.after, trial.settled()):
+        raise Failed(f"With TZ={zone}, the same slot had other effects: {describe(diff)}.", _ZONE_CURE, diff)
+    trial.note("the effects are the same; that counts only if the slot's period shows in them")
+    try:
+        late_slot(trial, plan)
+    except Stop as stop:
+        summary = f"The zone made no difference, but the period is not shown to be the slot's. {stop.summary}"
+        raise type(stop)(summary, stop.advice, stop.diff) from None
+    return f"With TZ={zone}, it worked on the same period."

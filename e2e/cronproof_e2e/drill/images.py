@@ -1,0 +1,102 @@
+"""The images that a drill file names: checked first, then built or read, and loaded."""
+
+import json
+import re
+import shutil
+import tarfile
+import tempfile
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from cronproof.errors import CronproofError
+from cronproof_e2e import images
+from cronproof_e2e.clusters import Cluster
+from cronproof_e2e.commands import run
+from cronproof_e2e.drill.drillfile import DrillFile
+
+Loader = Callable[[Cluster], str]
+"""Gets an image into a cluster, and returns the name that Pods must use."""
+
+_BUILTIN = {"busybox": images.busybox_image, "postgres": images.postgres_image, "redis": images.redis_image}
+
+
+def image_key(reference: str, keys: Mapping[str, object]) -> str | None:
+    """The key that names an image: in full, without its digest, or without its tag too."""
+    tagged = reference.partition("@")[0]
+    return next((key for key in (reference, tagged, re.sub(r":[^:/]*$", "", tagged)) if key in keys), None)
+
+
+def image_loaders(file: DrillFile) -> dict[str, Loader]:
+    return {key: _loader(file, key, source) for key, source in file.data.get("images", {}).items()}
+
+
+def load_proxy_image(cluster: Cluster) -> str:
+    try:
+        return cluster.load_image(images.python_image("drill-proxy")).reference
+    except CronproofError as error:
+        advice = "Or set `proxyImage` in the drill file to an image with python3 that the cluster can pull."
+        raise CronproofError(f"cannot load the image of the drill's proxy: {error}\n{advice}") from error
+
+
+def _loader(file: DrillFile, key: str, source: dict[str, Any]) -> Loader:
+    at = ("images", key)
+    if "archive" in source:
+        archive = file.path_at(*at, "archive")
+        try:
+            _name_in(archive, key)
+        except CronproofError as error:
+            raise file.error((*at, "archive"), str(error)) from error
+        return partial(_load_archive, archive, key)
+    if "local" in source:
+        if not (engine := shutil.which("docker") or shutil.which("podman")):
+            raise file.error((*at, "local"), "this needs docker or podman on PATH; or give an `archive`")
+        return partial(_load_local, engine, source["local"])
+    build: Callable[[], images.Image]
+    if "builtin" in source:
+        build = _BUILTIN[source["builtin"]]
+    elif "binary" in source:
+        build = partial(images.binary_image, "drill-binary", file.path_at(*at, "binary"))
+    else:
+        packages = list(source["python"].get("packages", ()))
+        if "requirements" in source["python"]:
+            lines = file.text_at(*at, "python", "requirements").splitlines()
+            packages += filter(None, (re.sub(r"(^|\s)#.*", "", line).strip() for line in lines))
+        if option := next((package for package in packages if package.startswith("-")), None):
+            raise file.error((*at, "python"), f"`{option}` is an option of pip; give only requirements")
+        sources = file.paths_at(*at, "python", "sources")
+        build = partial(images.python_image, "drill-python", packages=packages, sources=sources)
+    return lambda cluster: cluster.load_image(build()).reference
+
+
+def _load_archive(archive: Path, key: str, cluster: Cluster) -> str:
+    cluster.load_archive(archive)
+    return _name_in(archive, key)
+
+
+def _load_local(engine: str, name: str, cluster: Cluster) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        archive = Path(folder, "image.tar")
+        run(engine, "save", "--output", archive, "--", name, timeout=900)
+        return _load_archive(archive, name, cluster)
+
+
+def _name_in(archive: Path, key: str) -> str:
+    """The name under which the archive's image arrives: the one like `key`, else the first."""
+    try:
+        with tarfile.open(archive, "r:") as tar:
+            members = {member.name.removeprefix("./"): member for member in tar}
+
+            def read(name: str, default: object) -> Any:
+                content = tar.extractfile(members[name]) if name in members else None
+                return json.load(content) if content else default
+
+            entries = read("index.json", {}).get("manifests", ())
+            names = [entry.get("annotations", {}).get("io.containerd.image.name") for entry in entries]
+            names += [tag for entry in read("manifest.json", ()) for tag in entry.get("RepoTags") or ()]
+    except (OSError, tarfile.TarError, ValueError, AttributeError, TypeError) as error:
+        raise CronproofError(f"{archive} is not an uncompressed OCI or `docker save` archive") from error
+    if not (names := [str(name) for name in names if name]):
+        raise CronproofError(f"the image in {archive} has no name: save it by its tag, not by its id")
+    return str(next((name for name in names if image_key(name, {key: None})), names[0]))

@@ -1,0 +1,163 @@
+"""The objects that a drill file names, each with its place in a file."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cronproof.errors import CronproofError
+from cronproof.inputs import find_sources
+from cronproof.inputs.source import NO_HELM_OPTIONS, HelmOptions, Source
+from cronproof.inputs.walk import KUSTOMIZATION_NAMES
+from cronproof.manifests import is_cronjob, objects_in
+from cronproof.reading.document import Document
+from cronproof.reading.stream import BrokenDocument
+from cronproof.reading.types import KeyPath, path_text, value_at
+from cronproof.unrendered import unrendered_reason
+from cronproof.words import did_you_mean, listing
+from cronproof_e2e.clusters import Object
+from cronproof_e2e.drill.drillfile import DrillFile
+from cronproof_e2e.programs import conda_program
+
+# Charts are rendered before the drill's namespace exists. This name stands for it.
+RENDER_NAMESPACE = "cronproof-drill-namespace"
+
+_TEMPLATE: KeyPath = ("spec", "template")
+POD_TEMPLATES: dict[str, KeyPath] = {
+    "Pod": (),
+    "CronJob": ("spec", "jobTemplate", *_TEMPLATE),
+    **dict.fromkeys(("Deployment", "StatefulSet", "ReplicaSet", "Job"), _TEMPLATE),
+}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    data: Object
+    file: str
+    document: Document
+    root: KeyPath
+
+    @property
+    def kind(self) -> str:
+        return str(self.data["kind"])
+
+    @property
+    def name(self) -> str:
+        return str(self.data["metadata"]["name"])
+
+    def at(self, *path: str | int) -> Any:
+        return value_at(self.data, path)
+
+    def entries(self, *path: str | int) -> Iterator[tuple[KeyPath, Object]]:
+        """The mappings of a list, with their paths."""
+        found = self.at(*path) or []
+        if not isinstance(found, list) or not all(isinstance(entry, dict) for entry in found):
+            raise CronproofError(self.problem(path, "must be a list of mappings"))
+        return (((*path, index), entry) for index, entry in enumerate(found))
+
+    def containers(self) -> Iterator[tuple[KeyPath, Object]]:
+        if self.kind in POD_TEMPLATES:
+            for group in ("initContainers", "containers"):
+                yield from self.entries(*POD_TEMPLATES[self.kind], "spec", group)
+
+    def problem(self, path: KeyPath, message: str) -> str:
+        line = self.document.first_line + self.document.locate((*self.root, *path))[0]
+        field = f"{path_text(path[-2:])}: " if path else ""
+        return f"{self.file}:{line}: {self.kind} {self.name}: {field}{message}"
+
+
+def read_manifests(file: DrillFile) -> tuple[Manifest, list[Manifest]]:
+    """The CronJob to drill, and every other object that is not left out."""
+    own = list(_cronjob_source(file))
+    cronjob = _choose(file, [manifest for manifest in own if is_cronjob(manifest.data)])
+    for index, path in enumerate(file.paths_at("manifests")):
+        if not (found := list(read_objects(path))):
+            raise file.error(("manifests", index), f"{path} holds no Kubernetes object")
+        own += found
+    left_out = {entry.lower() for entry in file.data.get("leaveOut", ())}
+    return cronjob, [
+        manifest
+        for manifest in own
+        if manifest.data != cronjob.data
+        and left_out.isdisjoint((manifest.kind.lower(), f"{manifest.kind}/{manifest.name}".lower()))
+    ]
+
+
+def _cronjob_source(file: DrillFile) -> Iterator[Manifest]:
+    source = file.data["cronjob"]
+    if ("manifest" in source) == ("chart" in source):
+        raise file.error(("cronjob",), "give either `manifest` or `chart`")
+    if "manifest" in source:
+        for key in sorted(source.keys() & {"values", "set", "release"}):
+            raise file.error(("cronjob", key), "is only for a `chart`")
+        return read_objects(file.path_at("cronjob", "manifest"))
+    chart = file.path_at("cronjob", "chart")
+    if not is_chart(chart):
+        raise file.error(("cronjob", "chart"), f"{chart} is not a chart: it has no Chart.yaml")
+    values = [str(path) for path in file.paths_at("cronjob", "values")]
+    return read_objects(
+        chart, HelmOptions(values, source.get("set", ()), None, source.get("release", "drill"))
+    )
+
+
+def is_chart(path: Path) -> bool:
+    return path.suffix == ".tgz" or (path / "Chart.yaml").is_file()
+
+
+def _choose(file: DrillFile, cronjobs: list[Manifest]) -> Manifest:
+    names = [cronjob.name for cronjob in cronjobs]
+    if not cronjobs:
+        raise file.error(("cronjob",), "there is no CronJob in it")
+    name = file.data["cronjob"].get("name")
+    if name is None:
+        if len(cronjobs) > 1:
+            raise file.error(("cronjob",), f"add `name`, to choose among {listing(names)}")
+        return cronjobs[0]
+    for matches in (
+        [job for job in cronjobs if job.name == name],
+        [job for job in cronjobs if job.at("metadata", "labels", "app.kubernetes.io/component") == name],
+        [job for job in cronjobs if job.name.endswith(f"-{name}")],
+    ):
+        if len(matches) == 1:
+            return matches[0]
+    hint = did_you_mean(name, names) or f"; there are {listing(names)}"
+    raise file.error(("cronjob", "name"), f"no single CronJob has this name{hint}")
+
+
+def read_objects(path: Path, helm: HelmOptions = NO_HELM_OPTIONS) -> Iterator[Manifest]:
+    for source in sources_at(path, helm):
+        for document in source.documents():
+            if unrendered := unrendered_reason(document):
+                line = document.first_line + unrendered.line
+                raise CronproofError(f"{source.file}:{line}: {unrendered.message}")
+            if isinstance(document, BrokenDocument):
+                line = document.first_line + document.error.position[0]
+                raise CronproofError(f"{source.file}:{line}: {document.error}")
+            yield from _objects(source, document)
+
+
+def _objects(source: Source, document: Document) -> Iterator[Manifest]:
+    is_object = isinstance(document.data, dict) and not {"kind", "apiVersion"}.isdisjoint(document.data)
+    if not is_object and not source.named:
+        return  # a folder may also hold values files, or the drill file
+    for root, data in objects_in(document.data if is_object else {}):
+        for key in (("apiVersion",), ("kind",), ("metadata", "name")):
+            if not isinstance(value_at(data, key), str):
+                line = document.first_line + document.locate(root)[0]
+                raise CronproofError(f"{source.file}:{line}: a Kubernetes object needs {path_text(key)}")
+        yield Manifest(data, source.file, document, root)
+
+
+def sources_at(path: Path, helm: HelmOptions = NO_HELM_OPTIONS) -> list[Source]:
+    """As `lint` finds them, but with a pinned helm or kubectl where PATH has none."""
+    search_path = os.environ.get("PATH", os.defpath)
+    is_kustomization = any((path / name).is_file() for name in KUSTOMIZATION_NAMES)
+    program = "helm" if is_chart(path) else "kubectl" if is_kustomization else None
+    try:
+        if program and not shutil.which(program):
+            os.environ["PATH"] = f"{search_path}{os.pathsep}{conda_program(program).parent}"
+        return find_sources([str(path)], helm._replace(namespace=RENDER_NAMESPACE))
+    finally:
+        os.environ["PATH"] = search_path

@@ -1,0 +1,140 @@
+"""Catching a job in the middle of its work, with proof that it is there."""
+
+import random
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from cronproof.errors import CronproofError
+from cronproof_e2e.drill.plan import Plan
+from cronproof_e2e.drill.points import Progress, preferred_calls
+from cronproof_e2e.drill.proxy import Held
+from cronproof_e2e.drill.results import Missed, Overshot
+from cronproof_e2e.drill.run import Run
+from cronproof_e2e.drill.trial import Trial, how_it_ended
+
+ADVICE = (
+    "Give the job more to do in `reset`. If its effects all appear at the end, say under `underWay` how "
+    "to tell that it has begun."
+)
+_POLL_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Caught:
+    run: Run
+    held: Held | None
+    """None where the job was caught by the clock, and runs on."""
+    where: str
+
+
+def catch(trial: Trial, plan: Plan, drill: str, point: int = 0, points: int = 1) -> Caught:
+    """Reset the data, start the job, and return once it is mid-work."""
+    order = preferred_calls(plan.baseline.calls, f"{plan.seed} {drill}", point, points)
+    if caught := _at_a_call(trial, plan, order, None, {}):
+        return caught
+    if commit := plan.window.commit:
+        # All in one transaction: the moments that matter are just before the commit and just after it.
+        call = commit if point % 2 or commit == 1 else commit - 1
+        side = "makes" if call == commit else "comes before the one that makes"
+        caught = _hold_fresh_run(trial, plan, call, None, {})
+        trial.note(f"this call {side} all the effects appear")
+        return caught
+    return _by_the_clock(trial, plan, random.Random(f"{plan.seed} {drill} {point}").uniform(0, 0.6))
+
+
+def catch_calling(trial: Trial, plan: Plan, service: str, env: Mapping[str, str]) -> Caught:
+    """As `catch`, but waiting for an answer of one Service, while the others go on."""
+    calls = plan.baseline.calls
+    order = [n for n in preferred_calls(calls, f"{plan.seed} {service}", 0, 1) if calls[n - 1] == service]
+    if caught := _at_a_call(trial, plan, order, service, env):
+        return caught
+    # It is called only before or after the effects appear. Its last calls are past any handshake.
+    commit = plan.window.commit or len(calls)
+    last = max((call for call in order if call <= commit), default=max(order))
+    return _hold_fresh_run(trial, plan, last, service, env)
+
+
+def confirm_unfinished(trial: Trial, plan: Plan, caught: Caught) -> None:
+    """A job that was not held may have finished between the look and the disturbance."""
+    if not caught.held and trial.observe() == plan.baseline.after:
+        raise Missed("The work was done before the disturbance landed.", ADVICE)
+
+
+def _at_a_call(
+    trial: Trial, plan: Plan, order: list[int], only: str | None, env: Mapping[str, str]
+) -> Caught | None:
+    caught = None
+    while call := plan.window.choose(order):
+        if caught is None:
+            caught = _hold_fresh_run(trial, plan, call, only, env)
+        else:
+            trial.proxy.hold(call, only)
+            caught = _await_hold(trial, plan, caught.run, call)
+        progress = _progress(trial, plan, caught.run, is_held=True)
+        if progress == "under way":
+            return caught
+        plan.window.learn(call, progress)
+        if progress == "done":
+            raise Overshot(f"The work was already done {caught.where}.", ADVICE)
+        trial.note("the work has not begun, so the job is let go on")
+    return None
+
+
+def _hold_fresh_run(trial: Trial, plan: Plan, call: int, only: str | None, env: Mapping[str, str]) -> Caught:
+    plan.baseline.reset(trial)
+    return _await_hold(trial, plan, trial.start(env=env, hold=(call, only)), call)
+
+
+def _await_hold(trial: Trial, plan: Plan, run: Run, call: int) -> Caught:
+    trial.await_(run, lambda: trial.proxy.held() or run.attempt_ended(), f"the job's call {call}")
+    if not (held := trial.proxy.held()):
+        if run.completed():
+            plan.window.not_reached(min(call, trial.proxy.count() + 1))
+        raise Missed(f"The job {how_it_ended(run)} before its call {call}.", ADVICE)
+    where = f"at call {held.call} of {len(plan.baseline.calls)}"
+    trial.note(f"{held.service}'s answer is held back {where}")
+    return Caught(run, held, where)
+
+
+def _by_the_clock(trial: Trial, plan: Plan, fraction: float) -> Caught:
+    """For a job whose work is not in calls to the namespace's Services: it writes files, say."""
+    plan.baseline.reset(trial)
+    run = trial.start()
+    trial.await_(run, lambda: run.running_pod() or run.attempt_ended(), "the job to start")
+    started = time.monotonic()
+    while (progress := _progress(trial, plan, run, is_held=False)) == "not begun":
+        if run.wait(run.attempt_ended, _POLL_SECONDS) or time.monotonic() - started > trial.file.timeout:
+            break
+    if progress != "under way":
+        raise Missed("The job was never seen with its work begun and not yet done.", ADVICE)
+    # The kubelet reports a start about a second late, and each miss shows that the job is quicker still.
+    left = max(0, plan.baseline.run_seconds - 2 - (time.monotonic() - started))
+    run.wait(run.attempt_ended, left * fraction / 4**trial.misses)
+    return Caught(run, None, f"{time.monotonic() - started:.1f} s into its run")
+
+
+def _progress(trial: Trial, plan: Plan, run: Run, is_held: bool) -> Progress:
+    baseline, file = plan.baseline, trial.file
+    patience = min(5 + 10 * baseline.observe_seconds, file.timeout) if is_held else None
+    try:
+        effects = trial.observe(patience)
+    except CronproofError:
+        # `observe` worked before and after a run, so the job is between the two: it holds a lock, say.
+        if not is_held:
+            return "not begun"
+        trial.note("the effects cannot be read while the job stands here, so it is at work on them")
+        return "under way"
+    if effects == baseline.after:
+        return "done"
+    if file.under_way:
+        has_begun = not trial.stage.execute(file.under_way, trial.slot).returncode
+    elif file.under_way_log:
+        trial.await_(run, lambda: run.running_pod() or run.attempt_ended(), "the job's log")
+        has_begun = bool(file.under_way_log.search(run.log_text()))
+    else:
+        has_begun = effects != baseline.before
+    if has_begun:
+        new = baseline.after - baseline.before
+        trial.note(f"the work is under way: {(effects & new).total()} of its {new.total()} new lines show")
+    return "under way" if has_begun else "not begun"

@@ -1,0 +1,97 @@
+"""Verdicts, with their evidence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import ClassVar, Literal, NamedTuple
+
+from cronproof_e2e.drill.effects import Difference
+
+Verdict = Literal["pass", "fail", "inconclusive", "skipped"]
+VERDICTS: tuple[Verdict, ...] = ("pass", "fail", "inconclusive", "skipped")
+
+
+class Moment(NamedTuple):
+    seconds: float
+    text: str
+
+
+class Log(NamedTuple):
+    source: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Result:
+    """One drill's verdict. Read it by attribute: later releases may add fields."""
+
+    drill: str
+    verdict: Verdict
+    summary: str
+    advice: str = ""
+    """The usual cure, or what to add to the drill file."""
+    seed: int = 0
+    seconds: float = 0
+    command: str = ""
+    diff: Sequence[Difference] = ()
+    timeline: Sequence[Moment] = ()
+    logs: Sequence[Log] = ()
+
+
+@dataclass(frozen=True)
+class Report:
+    file: str
+    cronjob: str
+    slot: datetime
+    seed: int
+    provider: str
+    undisturbed: Result
+    results: Sequence[Result]
+    notes: Sequence[str] = field(default_factory=tuple)
+    seconds: float = 0
+
+    def total(self, verdict: Verdict) -> int:
+        return sum(result.verdict == verdict for result in self.results)
+
+    @property
+    def passed(self) -> bool:
+        """At least one drill passed, and the others were skipped."""
+        return bool(self.total("pass")) and not self.total("fail") and not self.total("inconclusive")
+
+    @property
+    def exit_code(self) -> int:
+        return 0 if self.passed else 1 if self.total("fail") else 2
+
+
+class Stop(Exception):
+    """Ends a trial with a verdict other than pass."""
+
+    verdict: ClassVar[Verdict]
+
+    def __init__(self, summary: str, advice: str = "", diff: Sequence[Difference] = ()) -> None:
+        super().__init__(summary)
+        self.summary, self.advice, self.diff = summary, advice, diff
+
+
+class Failed(Stop):
+    verdict = "fail"
+
+
+class Skipped(Stop):
+    verdict = "skipped"
+
+
+class Inconclusive(Stop):
+    verdict = "inconclusive"
+
+
+class Missed(Inconclusive):
+    """The disturbance did not land mid-work. The trial is tried again."""
+
+
+class Overshot(Missed):
+    """The work was over at the chosen call. The next try will aim earlier."""
+
+
+class Cancelled(BaseException):
+    """The drills are being stopped. Nothing may catch this as an error of the job."""

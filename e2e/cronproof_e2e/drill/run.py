@@ -1,0 +1,215 @@
+"""One Job of the CronJob, made as the controller makes it, and what becomes of its Pods."""
+
+import copy
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
+from typing import TypeVar
+from zoneinfo import ZoneInfo
+
+from cronproof.cluster.connection import ApiError
+from cronproof.errors import CronproofError
+from cronproof_e2e.clusters import Object, condition
+from cronproof_e2e.clusters.slots import job_name
+from cronproof_e2e.drill.adapt import set_env
+from cronproof_e2e.drill.results import Log
+from cronproof_e2e.drill.stage import RUN_LABELS, Stage
+from cronproof_e2e.drill.watch import Exit, check_can_start, exits, has_ended, has_succeeded, running, workers
+
+T = TypeVar("T")
+
+# Each Pod waits at this gate for the drill, so a retry cannot change the effects before they are read.
+_GATE = {"name": "cronproof/drill"}
+_LOG_LINES = 60
+
+
+class Run:
+    def __init__(
+        self,
+        stage: Stage,
+        slot: datetime,
+        note: Callable[[str], None],
+        env: Mapping[str, str],
+        edit: Callable[[Object], None] | None = None,
+    ) -> None:
+        self._stage, self._namespace, self._note = stage, stage.namespace, note
+        self.name = job_name(stage.subject.name, slot)
+        self.holds_retries = False
+        self._twin: Object | None = None
+        self._admitted: set[str] = set()
+        self._told: set[object] = set()
+        self._followed: dict[tuple[str, str], bytearray] = {}
+        job = self._job_for(slot)
+        set_env(job["spec"]["template"]["spec"], env)
+        if edit:
+            edit(job["spec"]["template"]["spec"])
+        self._job = self._namespace.api.request("POST", self._namespace.path("Job"), body=job)
+        note(f"Job {self.name} is created for the slot {slot:%Y-%m-%d %H:%M} UTC")
+
+    @property
+    def job(self) -> Object:
+        return self._stage.watch.latest("Job", self._job)
+
+    @property
+    def pods(self) -> list[Object]:
+        """The Job's own, oldest first, with those that are gone."""
+        uid = self._job["metadata"]["uid"]
+        return [
+            pod
+            for pod in self._stage.watch.seen("Pod")
+            if any(owner["uid"] == uid for owner in pod["metadata"].get("ownerReferences", ()))
+        ]
+
+    @property
+    def twin(self) -> Object | None:
+        return self._twin and self.latest(self._twin)
+
+    @property
+    def has_shares(self) -> bool:
+        """Whether one Pod's success stands for only a part of the work."""
+        return max(self._job["spec"].get(field) or 1 for field in ("completions", "parallelism")) > 1
+
+    def latest(self, pod: Object) -> Object:
+        return self._stage.watch.latest("Pod", pod)
+
+    def running_pod(self) -> Object | None:
+        return next((pod for pod in self.pods if running(pod)), None)
+
+    def failure(self) -> Exit | None:
+        return next((end for pod in self.pods for end in exits(pod) if end.code), None)
+
+    def completed(self) -> bool:
+        if condition(self.job, "Complete"):
+            return True
+        # The Job says so some three seconds after its only Pod's containers do.
+        return not self.has_shares and not self.given_up() and any(map(has_succeeded, self.pods))
+
+    def given_up(self) -> Object | None:
+        """The condition that says why Kubernetes will not try again."""
+        return condition(self.job, "FailureTarget") or condition(self.job, "Failed")
+
+    def is_over(self) -> bool:
+        return self.completed() or bool(self.given_up())
+
+    def attempt_ended(self) -> bool:
+        lost = any(pod["status"].get("phase") == "Failed" for pod in self.pods)
+        return lost or self.is_over() or bool(self.failure())
+
+    def wait(self, test: Callable[[], T | None], seconds: float) -> T | None:
+        def tick() -> T | None:
+            value = test()
+            self._attend()
+            return value
+
+        return self._stage.watch.wait(tick, seconds)
+
+    def start_twin(self, of: Object) -> None:
+        """A second Pod that cannot be told from the Job's, as when a lost node goes on running the first."""
+        cronjob = self._stage.cronjob
+        # With an owner of its own, the Job neither adopts it nor counts it.
+        owner = {key: cronjob[key] for key in ("apiVersion", "kind")} | {"controller": True}
+        owner |= {key: cronjob["metadata"][key] for key in ("name", "uid")}
+        metadata = {key: of["metadata"].get(key) for key in ("generateName", "labels", "annotations")}
+        spec = {**of["spec"], "nodeName": None, "restartPolicy": "Never", "schedulingGates": [_GATE]}
+        body = {"metadata": {**metadata, "ownerReferences": [owner]}, "spec": spec}
+        self._twin = self._namespace.api.request("POST", self._namespace.path("Pod"), body=body)
+
+    def follow_logs(self, pod: Object) -> None:
+        """For a Pod that is about to be deleted, and its logs with it."""
+
+        def copy_log(name: str, container: str) -> None:
+            query = {"container": container, "follow": "true", "tailLines": _LOG_LINES}
+            with suppress(Exception):  # the stream ends however the Pod does
+                path = self._namespace.path("Pod", name) + "/log"
+                response = self._namespace.api.open("GET", path, query=query, timeout=None)
+                for chunk in response.stream(None):
+                    self._followed[name, container] += chunk
+
+        for status in running(pod):
+            key = (pod["metadata"]["name"], status["name"])
+            self._followed[key] = bytearray()
+            threading.Thread(target=copy_log, args=key, daemon=True).start()
+
+    def log_text(self) -> str:
+        """All that the running containers have written."""
+        pod, texts = self.running_pod(), []
+        for status in running(pod) if pod else ():
+            with suppress(CronproofError):
+                texts.append(self._namespace.logs(pod["metadata"]["name"], status["name"]) if pod else "")
+        return "\n".join(texts)
+
+    def logs(self) -> Iterator[Log]:
+        for pod in self._all_pods():
+            name = pod["metadata"]["name"]
+            for status in workers(pod):
+                for previous in (True, False) if status["restartCount"] else (False,):
+                    data = self._followed.get((name, status["name"])) or self._tail(pod, status, previous)
+                    if lines := data.decode(errors="replace").rstrip().splitlines()[-_LOG_LINES:]:
+                        source = f"{name}, {status['name']}{', before its restart' if previous else ''}"
+                        text = "\n".join(line[:1000] for line in lines)
+                        yield Log(source, self._stage.hide_secrets(text))
+
+    def _tail(self, pod: Object, status: Object, previous: bool) -> bytes:
+        query = {"container": status["name"], "previous": str(previous).lower(), "tailLines": _LOG_LINES}
+        path = self._namespace.path("Pod", pod["metadata"]["name"]) + "/log"
+        with suppress(CronproofError):  # it never started, or is gone
+            return bytes(self._namespace.api.open("GET", path, query=query).data)
+        return b""
+
+    def _job_for(self, slot: datetime) -> Object:
+        cronjob = self._stage.cronjob
+        template = copy.deepcopy(cronjob["spec"]["jobTemplate"])
+        metadata, spec = template.get("metadata", {}), template["spec"]
+        local = slot.astimezone(ZoneInfo(self._stage.subject.schedule.zone))
+        stamp = {"batch.kubernetes.io/cronjob-scheduled-timestamp": local.isoformat().replace("+00:00", "Z")}
+        # The drill keeps the deadline itself, so that its own pauses do not count against the job.
+        spec.pop("activeDeadlineSeconds", None)
+        spec["template"]["spec"].pop("activeDeadlineSeconds", None)
+        spec.pop("ttlSecondsAfterFinished", None)
+        spec["template"]["spec"]["schedulingGates"] = [_GATE]
+        spec["template"].setdefault("metadata", {}).setdefault("labels", {}).update(RUN_LABELS)
+        return {
+            "metadata": {
+                "name": self.name,
+                "labels": metadata.get("labels", {}) | RUN_LABELS,
+                "annotations": metadata.get("annotations", {}) | stamp,
+            },
+            "spec": spec,
+        }
+
+    def _all_pods(self) -> list[Object]:
+        return [*self.pods, *filter(None, [self.twin])]
+
+    def _attend(self) -> None:
+        for pod in self._all_pods():
+            name = pod["metadata"]["name"]
+            if name not in self._admitted and not self.holds_retries:
+                self._admitted.add(name)
+                with suppress(ApiError):  # the Job has failed, and its controller has deleted the Pod
+                    self._namespace.patch("Pod", name, {"spec": {"schedulingGates": None}})
+            if not has_ended(pod):
+                check_can_start(pod)
+            self._narrate(pod)
+        if self.completed():
+            self._tell("end", "the Job is complete")
+        elif reason := self.given_up():
+            self._tell("end", f"the Job has failed: {reason.get('message') or reason.get('reason')}")
+
+    def _narrate(self, pod: Object) -> None:
+        several = len(workers(pod)) > 1
+
+        def who(container: str) -> str:
+            return f"Pod {pod['metadata']['name'][-5:]}" + (f", container {container}," if several else "")
+
+        for end in exits(pod):
+            why = f" ({end.reason})" if end.reason not in ("Completed", "Error") else ""
+            self._tell(("exit", end.id), f"{who(end.container)} exits with {end.code}{why}")
+        for status in running(pod):
+            verb = "is restarted" if status["restartCount"] else "is reported running"
+            self._tell(("start", status.get("containerID")), f"{who(status['name'])} {verb}")
+
+    def _tell(self, key: object, text: str) -> None:
+        if key not in self._told:
+            self._told.add(key)
+            self._note(text)
