@@ -1,0 +1,1 @@
+"""What a schedule means and when it runs."""

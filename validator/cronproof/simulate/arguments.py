@@ -1,0 +1,115 @@
+"""The durations, times and events of the command line."""
+
+import argparse
+import re
+import time
+from collections.abc import Sequence
+from fractions import Fraction
+
+from cronproof.errors import CronproofError
+from cronproof.explain.subjects import schedule_problem
+from cronproof.explain.times import parse_instant, readable
+from cronproof.schedule.zones import DAY, Zone
+from cronproof.simulate.model import NEVER, Edit, Fault, Scenario, Span, merged
+from cronproof.words import quoted
+
+MAX_DAYS = 3660
+
+_SECONDS = {"w": 7 * DAY, "d": DAY, "h": 3600, "m": 60, "s": 1, "": 1}
+_PART = r"([0-9]{1,20}(?:\.[0-9]{1,9})?)([wdhms]|$)"
+_DURATION = re.compile(f"(?:{_PART}){{1,5}}")
+
+
+def parse_duration(text: str, flag: str, least: int = 0) -> int:
+    text = text.strip()
+    if not _DURATION.fullmatch(text):
+        raise CronproofError(
+            f"{flag} {quoted(text)}: expected seconds, or a duration such as 5m, 1h30m or 7d"
+        )
+    seconds = sum(Fraction(number) * _SECONDS[unit] for number, unit in re.findall(_PART, text))
+    if seconds > MAX_DAYS * DAY:
+        raise CronproofError(f"{flag} {quoted(text)}: the limit is {MAX_DAYS}d")
+    if seconds < least or seconds % 1:
+        raise CronproofError(f"{flag} {quoted(text)}: expected whole seconds, and at least {least}")
+    return int(seconds)
+
+
+def parse_range(text: str) -> tuple[int, int]:
+    """`5m`, or `2m..8m`."""
+    bounds = re.split(r"\.\.|(?<=.)-", text, maxsplit=1)
+    shortest, longest = (parse_duration(bound, "--duration", 1) for bound in (bounds[0], bounds[-1]))
+    if shortest > longest:
+        raise CronproofError(f"--duration {quoted(text)}: the shorter one goes first")
+    return shortest, longest
+
+
+def scenario_from(args: argparse.Namespace, zone: Zone) -> Scenario:
+    start = int(time.time()) // 60 * 60 if args.start is None else parse_instant(args.start, zone, "--from")
+    window = _Window(start, start + parse_duration(args.length, "--for", 1), zone)
+    return Scenario(
+        window.start,
+        window.end,
+        pod_delay=parse_duration(args.pod_delay, "--pod-delay"),
+        stop_delay=parse_duration(args.stop_delay, "--stop-delay"),
+        grace=parse_duration(args.grace, "--grace"),
+        outages=merged(window.span(text, "--outage") for text in args.outage),
+        suspensions=tuple(window.span(text, "--suspend") for text in args.suspend),
+        resumes=tuple(window.instant(text, "--resume") for text in args.resume),
+        faults=(*window.faults(args.fail, "--fail"), *window.faults(args.hang, "--hang")),
+        manual_runs=tuple(window.instant(text, "--manual") for text in args.manual),
+        edits=tuple(map(window.edit, args.edit)),
+    )
+
+
+class _Window:
+    """Reads times that are either dates or durations since the window's start."""
+
+    def __init__(self, start: int, end: int, zone: Zone) -> None:
+        self.start, self.end, self.zone = start, end, zone
+
+    def _time(self, text: str, flag: str) -> int:
+        if re.match(r"\s*[0-9]{4}-", text):
+            return parse_instant(text, self.zone, flag)
+        if not _DURATION.fullmatch(text.strip()):
+            raise CronproofError(
+                f"{flag} {quoted(text)}: expected a time since --from, such as 90m, or a date, such as "
+                "2027-03-27T22:00; a span is START..END"
+            )
+        return self.start + parse_duration(text, flag)
+
+    def instant(self, text: str, flag: str) -> int:
+        instant = self._time(text, flag)
+        if not self.start <= instant <= self.end:
+            edges = f"{readable(self.start, self.zone)} to {readable(self.end, self.zone)}"
+            raise CronproofError(f"{flag} {quoted(text)} is outside the window, {edges}")
+        return instant
+
+    def span(self, text: str, flag: str) -> Span:
+        """With no end, it lasts for good."""
+        start, is_span, end = text.partition("..")
+        if not is_span:
+            raise CronproofError(
+                f"{flag} {quoted(text)}: expected START..END, as in 2h..3h, or START.. for good"
+            )
+        span = Span(self.instant(start, flag), self._time(end, flag) if end else NEVER)
+        if span.end <= span.start:
+            raise CronproofError(f"{flag} {quoted(text)}: the end must come after the start")
+        return span
+
+    def faults(self, texts: Sequence[str], flag: str) -> list[Fault]:
+        faults = []
+        for text in texts:
+            when, limited, attempts = text.partition("=")
+            if limited and not re.fullmatch(r"[1-9][0-9]{0,8}", attempts):
+                raise CronproofError(f"{flag} {quoted(text)}: after = comes a number of attempts, as in 1h=2")
+            start, end = self.span(when, flag) if ".." in when else (self.instant(when, flag), None)
+            faults.append(Fault(start, end, flag == "--hang", int(attempts or NEVER)))
+        return faults
+
+    def edit(self, text: str) -> Edit:
+        when, separated, schedule = text.partition("=")
+        if not separated:
+            raise CronproofError(f"--edit {quoted(text)}: expected TIME=SCHEDULE, as in '2h=*/10 * * * *'")
+        if problem := schedule_problem(schedule):
+            raise CronproofError(f"--edit: {problem}")
+        return Edit(self.instant(when, "--edit"), schedule)

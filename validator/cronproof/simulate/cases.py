@@ -1,0 +1,86 @@
+"""From the command line to the CronJobs to play."""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from typing import Any
+
+from cronproof.errors import CronproofError
+from cronproof.explain.inputs import read_input
+from cronproof.explain.subjects import Subject, Subjects, from_expression, from_manifests
+from cronproof.simulate.arguments import parse_duration, parse_range
+from cronproof.simulate.manifest import NEEDED_PATHS, load_of, spec_of
+from cronproof.simulate.model import POLICIES, Work
+from cronproof.simulate.study import Case
+from cronproof.words import did_you_mean, quoted
+
+DEFAULT_DURATION = 60
+
+
+def subjects_from(args: argparse.Namespace) -> Subjects:
+    found = read_input(args, args.paths)
+    if not (args.paths or args.cluster):
+        if args.schedule is None:
+            raise CronproofError("name a manifest, or give --schedule, as in: --schedule '*/3 * * * *'")
+        return Subjects([from_expression(args.schedule, args.zone)])
+    subjects = from_manifests(found, zone=args.zone, schedule=args.schedule, needs=NEEDED_PATHS)
+    subjects.report()
+    if args.only:
+        chosen = {index for pattern in args.only for index in _matching(subjects.usable, pattern, "--only")}
+        subjects.usable = [subjects.usable[index] for index in sorted(chosen)]
+    for flag in ("schedule", "edit", "compare"):
+        if getattr(args, flag) and len(subjects.usable) > 1:
+            raise CronproofError(
+                f"--{flag} takes one CronJob, and the input has {len(subjects.usable):,}; "
+                f"pick one, as in: --only {subjects.usable[0].name}"
+            )
+    return subjects
+
+
+def cases_from(args: argparse.Namespace, subjects: Sequence[Subject]) -> list[Case]:
+    if not 1 <= args.exit_code <= 255:
+        raise CronproofError("--exit-code must be 1 to 255")
+    overrides = _overrides(args)
+    cases = []
+    for subject, (shortest, longest) in zip(subjects, _durations(args.duration, subjects), strict=True):
+        spec = replace(spec_of(subject, args.exit_code), **overrides)
+        work = Work(shortest, longest, f"{args.seed} {subject.name}" if longest > shortest else "")
+        specs = [replace(spec, policy=policy) for policy in POLICIES] if args.compare else [spec]
+        cases += [Case(subject, each, work, load_of(subject.job, spec.pods)) for each in specs]
+    return cases
+
+
+def _overrides(args: argparse.Namespace) -> dict[str, Any]:
+    overrides: dict[str, Any] = {"policy": args.policy} if args.policy else {}
+    for name in ("starting_deadline", "active_deadline"):
+        if (text := getattr(args, name)) is not None:
+            overrides[name] = None if text == "none" else parse_duration(text, "--" + name.replace("_", "-"))
+    if args.backoff_limit is not None:
+        if args.backoff_limit < 0:
+            raise CronproofError("--backoff-limit cannot be negative")
+        overrides["backoff_limit"] = args.backoff_limit
+    return overrides
+
+
+def _durations(texts: Sequence[str], subjects: Sequence[Subject]) -> list[tuple[int, int]]:
+    """One given for a name wins over one given for all."""
+    durations = [(DEFAULT_DURATION, DEFAULT_DURATION)] * len(subjects)
+    for text in sorted(texts, key=lambda text: "=" in text):
+        pattern, named, bounds = text.rpartition("=")
+        parsed = parse_range(bounds)
+        for index in _matching(subjects, pattern, "--duration") if named else range(len(subjects)):
+            durations[index] = parsed
+    return durations
+
+
+def _matching(subjects: Sequence[Subject], pattern: str, flag: str) -> list[int]:
+    found = [
+        index
+        for index, subject in enumerate(subjects)
+        if fnmatchcase(subject.name, pattern) or fnmatchcase(subject.job.name, pattern)
+    ]
+    if not found:
+        hint = did_you_mean(pattern, [subject.job.name for subject in subjects])
+        raise CronproofError(f"{flag}: no CronJob is named {quoted(pattern)}{hint}")
+    return found

@@ -1,0 +1,144 @@
+"""What goes into a simulation and what comes out."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple, get_args
+
+NEVER = 2**62  # later than any instant, even after durations are added to one
+
+Outcome = Literal["on time", "late", "overlapping", "skipped", "replaced", "timed out", "failed", "hung"]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+SUCCESSES = frozenset(OUTCOMES[:3])
+POLICIES = ("Allow", "Forbid", "Replace")
+
+
+class Span(NamedTuple):
+    """Holds `start` and not `end`."""
+
+    start: int
+    end: int
+
+
+def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
+    result: list[Span] = []
+    for span in sorted(spans):
+        if result and span.start <= result[-1].end:
+            result[-1] = Span(result[-1].start, max(result[-1].end, span.end))
+        elif span.start < span.end:
+            result.append(span)
+    return tuple(result)
+
+
+@dataclass(frozen=True, slots=True)
+class Spec:
+    """What the controllers read from a CronJob, with Kubernetes' defaults."""
+
+    schedule: str
+    zone: str = "Etc/UTC"
+    policy: str = "Allow"
+    starting_deadline: int | None = None
+    suspended: bool = False
+    keeps_successes: bool = True
+    keeps_failures: bool = True
+    active_deadline: int | None = None
+    backoff_limit: int = 6
+    limit_is_per_index: bool = False
+    restarts_in_place: bool = False  # restartPolicy OnFailure
+    failure_action: str = "Count"  # what podFailurePolicy does with a failing attempt's exit code
+    pods: int = 1  # at work at once
+    pod_deadline: int | None = None
+    termination_grace: int = 30
+
+
+class Work(NamedTuple):
+    """How long an attempt takes. `seed` picks from the range."""
+
+    shortest: int
+    longest: int
+    seed: str = ""
+
+
+class Fault(NamedTuple):
+    """Hits the attempts that start before `end`, or with no `end` those of the first run from `start` on."""
+
+    start: int
+    end: int | None = None
+    hangs: bool = False
+    attempts: int = NEVER
+
+
+class Edit(NamedTuple):
+    at: int
+    schedule: str
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """The CronJob is created at `start`. The window holds the slots after that, up to and including `end`."""
+
+    start: int
+    end: int
+    pod_delay: int = 0
+    stop_delay: int = 0
+    grace: int = 3600
+    outages: tuple[Span, ...] = ()  # merged
+    suspensions: tuple[Span, ...] = ()
+    resumes: tuple[int, ...] = ()
+    faults: tuple[Fault, ...] = ()
+    manual_runs: tuple[int, ...] = ()
+    edits: tuple[Edit, ...] = ()
+
+    def noticed(self, instant: int) -> int:
+        """When the controllers can first act on something that happens at `instant`."""
+        for start, end in self.outages:
+            if start <= instant < end:
+                return end
+        return instant
+
+    def suspended(self, spec: Spec) -> tuple[Span, ...]:
+        spans = [*self.suspensions, *([Span(self.start, NEVER)] if spec.suspended else [])]
+        return merged(
+            Span(start, min([end, *(resume for resume in self.resumes if resume >= start)]))
+            for start, end in spans
+        )
+
+
+class Run:
+    """A slot and what became of it, or a manual run, which has no slot."""
+
+    __slots__ = ("attempts", "end", "outcome", "pods", "reason", "slot", "start")
+
+    def __init__(self, slot: int | None) -> None:
+        self.slot = slot
+        self.start: int | None = None
+        self.end: int | None = None
+        self.outcome: Outcome = "skipped"
+        self.reason = ""
+        self.attempts = 0
+        self.pods: tuple[int, ...] = ()  # when each Pod came and went, in turn
+
+    @property
+    def due(self) -> int:
+        return self.slot if self.slot is not None else self.start or 0
+
+    def because(self, reason: str) -> None:
+        self.reason = _joined(self.reason, reason)
+
+
+@lru_cache(maxsize=4096)  # so that runs share their strings
+def _joined(reasons: str, another: str) -> str:
+    return reasons if another in reasons else f"{reasons}; {another}" if reasons else another
+
+
+@dataclass(eq=False)
+class Timeline:
+    runs: list[Run]
+    suspensions: tuple[Span, ...]
+    overdue: list[Span]  # while CronJobOverdue fires; NEVER if it still does at the window's end
+
+    @cached_property
+    def counts(self) -> dict[Outcome, int]:
+        found = Counter(run.outcome for run in self.runs)
+        return {outcome: found[outcome] for outcome in OUTCOMES}

@@ -1,0 +1,82 @@
+"""Everything that the three output formats show."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cronproof.explain.subjects import Subjects
+from cronproof.explain.times import readable
+from cronproof.schedule.zones import Zone
+from cronproof.simulate.load import Demand
+from cronproof.simulate.model import NEVER, Scenario, Timeline
+from cronproof.simulate.slots import slots_of
+from cronproof.simulate.spread import MAX_WINDOW, Spread
+from cronproof.simulate.study import Played
+from cronproof.words import count, duration
+
+LOAD_TITLES = {"pods": "Concurrent Pods", "cpu": "CPU requests", "memory": "Memory requests"}
+ACROSS_CRONJOBS = (
+    "Concurrency policy never applies across CronJobs: jobs that share a minute all start in it."
+)
+
+
+class Event(NamedTuple):
+    start: int
+    end: int | None  # None for an instant
+    label: str
+
+
+@dataclass
+class Report:
+    scenario: Scenario
+    zone: Zone  # in which times are shown
+    played: list[Played]
+    subjects: Subjects
+    compares: bool = False
+    demand: Demand | None = None  # of a fleet
+    spread: Spread | None = None
+
+    @property
+    def window(self) -> str:
+        start, end = self.scenario.start, self.scenario.end
+        return f"From {readable(start, self.zone)} for {duration(end - start)}"
+
+    @property
+    def durations(self) -> str:
+        """A fleet's peaks rest on this."""
+        (usual, _), *others = Counter(case.takes for case, _ in self.played).most_common()
+        rest = sum(number for _, number in others)
+        return f"A run takes {usual}" + (f", apart from those of {count(rest, 'CronJob')}" if rest else "")
+
+    @property
+    def why_no_spread(self) -> str:
+        if self.scenario.end - self.scenario.start > MAX_WINDOW:
+            return f"Other minutes are suggested only for a window of up to {duration(MAX_WINDOW)}."
+        return "Found no other minutes that lower the peaks."
+
+    def events(self) -> Iterator[Event]:
+        scenario = self.scenario
+        yield from (Event(*outage, "controller down") for outage in scenario.outages)
+        for edit in scenario.edits:
+            yield Event(edit.at, None, f"schedule edited to {edit.schedule}")
+
+    def why_empty(self, played: Played) -> str:
+        spec, end = played.case.spec, self.scenario.end
+        following = slots_of(spec.schedule, spec.zone, self.scenario.start).after(end, self.scenario.start)
+        if following >= NEVER or self.scenario.edits:
+            return "No slot falls in the window."
+        return f"No slot falls in the window. The next is {readable(following, self.zone)}."
+
+    def alert(self, timeline: Timeline) -> str:
+        grace = f"grace {duration(self.scenario.grace)}"
+        if not timeline.overdue:
+            return f"CronJobOverdue stays silent ({grace})."
+        start, end = timeline.overdue[0]
+        clears = "is still firing at the end" if end >= NEVER else f"clears at {readable(end, self.zone)}"
+        again = f" It fires {len(timeline.overdue):,} times in all." if len(timeline.overdue) > 1 else ""
+        return f"CronJobOverdue fires at {readable(start, self.zone)} and {clears} ({grace}).{again}"
+
+
+def tally(timeline: Timeline) -> str:
+    return ", ".join(f"{number:,} {outcome}" for outcome, number in timeline.counts.items() if number)

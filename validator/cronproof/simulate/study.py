@@ -1,0 +1,84 @@
+"""One call of the command: the CronJobs, each played through the same scenario."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cronproof.errors import CronproofError
+from cronproof.explain.english import describe
+from cronproof.explain.facts import schedule_notes
+from cronproof.explain.subjects import Subject
+from cronproof.schedule.grammar import parse
+from cronproof.simulate.controller import simulate
+from cronproof.simulate.job import RetryBudget
+from cronproof.simulate.manifest import Load
+from cronproof.simulate.model import Scenario, Spec, Timeline, Work
+from cronproof.simulate.slots import estimate_slots
+from cronproof.words import duration
+
+MAX_SLOTS = 3_000_000
+
+
+class Case(NamedTuple):
+    subject: Subject
+    spec: Spec
+    work: Work
+    load: Load
+
+    @property
+    def description(self) -> str:
+        return describe(parse(self.spec.schedule))
+
+    @property
+    def settings(self) -> str:
+        """Everything but the policy."""
+        spec = self.spec
+        deadlines = {"starting deadline": spec.starting_deadline, "run deadline": spec.active_deadline}
+        parts = [f"no {name}" if at is None else f"{name} {duration(at)}" for name, at in deadlines.items()]
+        return f"{', '.join(parts)}; a run takes {self.takes}"
+
+    @property
+    def takes(self) -> str:
+        shortest, longest, _ = self.work
+        return duration(shortest) + (f" to {duration(longest)}" if longest > shortest else "")
+
+    @property
+    def notes(self) -> list[str]:
+        notes = schedule_notes(self.subject, self.spec.starting_deadline)
+        if self.subject.job.job.get("suspend"):
+            notes.append("Its Jobs are created suspended; a queue is assumed to release each at once.")
+        return notes
+
+
+class Played(NamedTuple):
+    case: Case
+    timeline: Timeline
+
+
+class Player:
+    """CronJobs that would behave alike share one Timeline."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self._budget = RetryBudget()
+        self._timelines: dict[tuple[Spec, Work], Timeline] = {}
+
+    def play_all(self, cases: Sequence[Case]) -> list[Played]:
+        start, end = self.scenario.start, self.scenario.end
+        edited = [edit.schedule for edit in self.scenario.edits]
+        slots = sum(
+            estimate_slots(schedule, start, end)
+            for case in cases
+            for schedule in (case.spec.schedule, *edited)
+        )
+        if slots > MAX_SLOTS:
+            raise CronproofError(
+                f"that is about {slots:,} slots, and the limit is {MAX_SLOTS:,}; shorten --for"
+                + (", or pick CronJobs with --only" if len({case.subject.name for case in cases}) > 1 else "")
+            )
+        return [self.play(case) for case in cases]
+
+    def play(self, case: Case) -> Played:
+        key = case.spec, case.work
+        if key not in self._timelines:
+            self._timelines[key] = simulate(*key, self.scenario, self._budget)
+        return Played(case, self._timelines[key])

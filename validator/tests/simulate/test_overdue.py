@@ -1,0 +1,32 @@
+"""When CronJobOverdue fires and clears, in minutes. A run takes one."""
+
+import pytest
+
+DAY = 1440
+
+
+@pytest.mark.parametrize(
+    ("schedule", "flags", "firing"),
+    [
+        ("*/15 * * * *", "", []),
+        ("0 9 * * 1-5", "--for=14d", []),
+        ("*/15 * * * *", "--fail=0..", [(75, None)]),
+        ("*/15 * * * *", "--fail=0.. --grace=10m", [(25, None)]),
+        ("*/15 * * * *", "--fail=1h", []),
+        ("*/15 * * * *", "--starting-deadline=0", [(75, None)]),
+        ("*/15 * * * *", "--policy=Forbid --hang=1h", [(120, None)]),
+        ("*/15 * * * *", "--fail=1h..3h --fail=5h..7h", [(120, 181), (360, 421)]),
+        ("0 9 * * 1-5", "--for=14d --fail=4d", [(4 * DAY + 600, 7 * DAY + 541)]),
+        ("0 3 * * *", "--fail=0 --manual=5h", [(240, 301)]),
+        ("0 3 * * *", "--duration=60m", []),
+        ("0 3 * * *", "--duration=61m", [(240, 241)]),
+        ("0 3 * * *", "--suspend=1h..", []),
+        ("0 3 * * *", "--suspend=1h..10h", []),
+        ("0 3 * * *", "--suspend=1h..10h --starting-deadline=5m", [(660, None)]),
+        ("0 3 * * *", "--fail=0 --suspend=5h..10h", [(240, 300), (660, None)]),
+        ("0 3 * * *", "--fail=0 --for=239m", []),
+        ("0 0 30 2 *", "", []),
+    ],
+)
+def test_overdue(simulate, schedule, flags, firing):
+    assert simulate("--schedule", schedule, "--backoff-limit=0", *flags.split()).overdue == firing
