@@ -2,6 +2,7 @@
 # cronjob.json. `description` finishes a sentence that starts with the field's name. `rule` names the
 # finding where it is not `invalid-value` or `missing-field`. `required` replaces the published list,
 # which is wrong in both directions. Checks across fields are rules, in cronproof/rules/refused.
+# After an edit, run `make generate`: the validator reads constraints.json.
 
 formats:
   - &label
@@ -63,6 +64,13 @@ formats:
   - &no-values-for-exists
     if: {properties: {operator: {enum: [Exists, DoesNotExist]}}, required: [operator]}
     then: {properties: {values: {maxItems: 0, description: must be empty with Exists and DoesNotExist}}}
+  - &keys-need-a-selector
+    if: {required: [labelSelector]}
+    else:
+      properties:
+        matchLabelKeys: &needs-a-selector {maxItems: 0, description: needs a labelSelector beside it}
+        mismatchLabelKeys: *needs-a-selector
+  - &no-parent-folder {not: {type: string, pattern: '(^|/)\.\.(/|$)'}, description: must not hold `..`}
 
 # Pointers in Go: for these an empty string is a value. For other fields it means unset.
 empty-is-a-value:
@@ -93,7 +101,11 @@ types:
         properties:
           name: {<<: *subdomain, rule: invalid-name}
           namespace: {<<: *label, rule: invalid-name}
-          finalizers: {items: *qualified}
+          finalizers:
+            items:
+              allOf:
+                - *qualified
+                - {pattern: "/|^(kubernetes|orphan|foregroundDeletion)$", description: "needs a prefix, such as example.com/"}
   ObjectMeta:
     properties:
       labels: *labels
@@ -259,7 +271,8 @@ types:
       - if: {properties: {effect: {const: NoExecute}}, required: [effect]}
         else: {properties: {tolerationSeconds: {not: {}, description: is only allowed with effect NoExecute}}}
   TopologySpreadConstraint:
-    properties: {maxSkew: *positive, minDomains: *positive, matchLabelKeys: {items: *qualified}}
+    properties: {maxSkew: *positive, minDomains: *positive, matchLabelKeys: {items: *qualified, uniqueItems: true}}
+    allOf: [*keys-need-a-selector]
     if: {properties: {whenUnsatisfiable: {const: ScheduleAnyway}}, required: [whenUnsatisfiable]}
     then: {properties: {minDomains: {not: {}, description: is only allowed with DoNotSchedule}}}
   LabelSelector: {properties: {matchLabels: *labels}}
@@ -294,6 +307,7 @@ types:
       namespaces: {items: *label}
       matchLabelKeys: {items: *qualified}
       mismatchLabelKeys: {items: *qualified}
+    allOf: [*keys-need-a-selector]
   Volume: {properties: {name: *label}, maxProperties: 2, description: can have only one source}
   VolumeMount:
     properties:
@@ -308,15 +322,19 @@ types:
   ProjectedVolumeSource: {properties: {defaultMode: *mode}}
   KeyToPath: {properties: {mode: *mode, path: *file-path}}
   DownwardAPIVolumeFile:
-    properties: {mode: *mode, path: *file-path, resourceFieldRef: {required: [containerName]}}
+    properties:
+      mode: *mode
+      path: *file-path
+      resourceFieldRef: {required: [containerName], properties: {containerName: {minLength: 1}}}
     oneOf: [{required: [fieldRef]}, {required: [resourceFieldRef]}]
     description: needs exactly one of fieldRef and resourceFieldRef
   VolumeProjection: {maxProperties: 1, description: can have only one source}
   ConfigMapProjection: {required: [name]}
   SecretProjection: {required: [name]}
   ServiceAccountTokenProjection: {properties: {path: *file-path, expirationSeconds: {minimum: 600, maximum: 4294967296}}}
-  HostPathVolumeSource:
-    properties: {path: {not: {type: string, pattern: '(^|/)\.\.(/|$)'}, description: must not hold `..`}}
+  HostPathVolumeSource: {properties: {path: *no-parent-folder}}
+  VolumeDevice: {properties: {devicePath: *no-parent-folder}}
+  ResourceRequirements: {properties: {claims: {uniqueItems: true}}}
   NFSVolumeSource: {properties: {path: {pattern: "^/", description: must be an absolute path}}}
   CSIVolumeSource:
     properties:

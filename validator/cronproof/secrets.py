@@ -1,6 +1,7 @@
 """Tell a secret from a setting, and keep secrets out of what is printed."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from cronproof.schedule.zones import zone_names
@@ -32,6 +33,8 @@ _MASKED = (
     _URL_PASSWORD,
 )
 _KEYED_LINE = re.compile(r"""\s*(?:- )?["']?[-\w./]+["']?:(?:\s|$)""")
+_NAME_LINE = re.compile(r"""[-\s]*"?name"?:\s*["']?([-\w.]+)""")
+_OTHER_VALUE = re.compile(r"""^([-\s]*+(?!"?(?:name|key)\b)"?\w+"?:\s+)\S.*""")
 _WORTH_MASKING = re.compile(r"(?i)value|pass|pwd|secret|token|credential|key|bearer|://")
 
 
@@ -55,6 +58,15 @@ def mask(line: str) -> str:
     if _WORTH_MASKING.search(line):
         for pattern in _MASKED:
             line = pattern.sub(_masked, line)
+    return line
+
+
+def mask_among(lines: Sequence[str], index: int, limit: int | None = None) -> str:
+    """`mask`, and whatever key it has, the value beside a secret's `name:`, such as a misspelt `value`."""
+    line = mask(lines[index][:limit].rstrip("\r\n"))
+    for neighbour in (*lines[max(index - 1, 0) : index], *lines[index + 1 : index + 2]):
+        if "name" in neighbour and (named := _NAME_LINE.match(neighbour)) and is_secret_name(named[1]):
+            return _OTHER_VALUE.sub(_masked, line)
     return line
 
 

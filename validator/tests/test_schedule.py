@@ -1,23 +1,17 @@
-import json
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 from itertools import islice, pairwise, takewhile
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from lint_support import oracle
 
 from cronproof import Schedule, ScheduleError
 from cronproof.schedule.calendar import nominal_gaps
 from cronproof.schedule.clock_changes import disturbed_runs
 from cronproof.schedule.grammar import parse
 from cronproof.schedule.zones import load_zone, wall_text
-
-ORACLE = Path(__file__).parent / "data/oracle"
-
-
-def rows(name):
-    return [json.loads(line) for line in (ORACLE / name).read_text().splitlines()]
 
 
 def at(text):
@@ -33,13 +27,13 @@ def accepted(expression):
 
 
 def test_grammar_agrees_with_the_api_server():
-    cases = rows("schedule-grammar.jsonl")
+    cases = oracle("schedule-grammar.jsonl")
     assert len(cases) == 350
     assert [case for case in cases if accepted(case["schedule"]) != case["accepted"]] == []
 
 
 def test_fire_times_agree_with_the_controller():
-    cases = rows("schedule-times.jsonl")
+    cases = oracle("schedule-times.jsonl")
     assert len(cases) == 2000
     for case in cases:
         fires = Schedule(case["schedule"], case["zone"]).after(datetime.fromisoformat(case["after"]))
@@ -111,6 +105,28 @@ def test_fire_times_only_move_forward(expression, zone, start):
     instant = datetime.fromtimestamp(start, UTC)
     fires = [instant, *islice(Schedule(expression, zone).after(instant), 30)]
     assert all(earlier < later for earlier, later in pairwise(fires))
+
+
+@settings(max_examples=60)
+@given(
+    field(0, 23),
+    field(0, 6),
+    st.sampled_from([*ODD_ZONES, "America/Santiago", "America/Nuuk", "Europe/London"]),
+)
+def test_disturbed_runs_are_the_difference_from_a_steady_clock(hours, weekdays, name):
+    expression, zone = f"20,50 {hours} * 3-4,9-11 {weekdays}", load_zone(name)
+
+    def walls(zone_name, offset):
+        fires = takewhile(
+            lambda fire: fire < at("2024-12-15"), Schedule(expression, zone_name).after(at("2024-02-01"))
+        )
+        return Counter(offset(int(fire.timestamp())) for fire in fires)
+
+    real, steady = walls(name, zone.wall), walls("UTC", int)
+    runs = disturbed_runs(
+        parse(expression), zone, int(at("2024-02-01").timestamp()), int(at("2024-12-15").timestamp())
+    )
+    assert [run.wall for run in runs] == sorted((real - steady) | (steady - real))
 
 
 @settings(max_examples=15)

@@ -8,7 +8,7 @@ from cronproof.reading.document import Document
 from cronproof.reading.stream import BrokenDocument
 from cronproof.reading.types import KeyPath, Position, has_key
 from cronproof.rules import catalogue
-from cronproof.secrets import mask, may_be_part_of_a_secret
+from cronproof.secrets import mask, mask_among, may_be_part_of_a_secret
 
 _EXCERPT_WIDTH = 200
 _FARTHEST_COLUMN = 100
@@ -52,9 +52,8 @@ def _excerpt(document: Document, line: int, column: int) -> tuple[str, int]:
     if is_broken and (column > _FARTHEST_COLUMN or may_be_part_of_a_secret(text, document.text)):
         return "", 0
     if column > _FARTHEST_COLUMN:  # such as JSON on one line; a key starts here, so no secret is cut open
-        text, column = "..." + text[column : column + 2 * _EXCERPT_WIDTH], 3
-    text = text[: 2 * _EXCERPT_WIDTH]
-    shown = _shortened(mask(text))
+        return _shortened("..." + mask(text[column : column + 2 * _EXCERPT_WIDTH])), 3
+    shown = _shortened(mask_among(document.lines, line, 2 * _EXCERPT_WIDTH)) if text else ""
     if shown[:column] != text[:column]:
         column = min(len(mask(text[:column])), len(shown) - 1)
     return shown.rstrip(), column

@@ -54,7 +54,9 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> ReadError:
     message = error.problem or "invalid YAML"
     if opened and (not mark or "expected ':'" in message or mark.line >= text.count("\n")):
         mark = opened  # the parser notices an unclosed thing only later, or at the end of the text
-    position = (mark.line, mark.column) if mark else (0, 0)
+    position = min((mark.line, mark.column), position_at(text, len(text.rstrip()))) if mark else (0, 0)
+    if "nesting depth" in message:  # libyaml looks ahead, so it can reach its own limit first
+        return too_deep(position)
     return ReadError(f"{message} {error.context or ''}".strip(), position)
 
 

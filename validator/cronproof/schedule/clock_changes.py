@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from cronproof.schedule.calendar import is_possible
 from cronproof.schedule.grammar import Fields
 from cronproof.schedule.search import HOUR, day_matches, next_fire
-from cronproof.schedule.zones import DAY, Transition, Zone, date_of
+from cronproof.schedule.zones import DAY, Zone, date_of
 
 
 class DisturbedRun(NamedTuple):
@@ -15,21 +16,53 @@ class DisturbedRun(NamedTuple):
     kind: Literal["skipped", "repeated", "extra"]
 
 
+class _Change(NamedTuple):
+    start: int  # the wall times that are skipped or repeated
+    end: int
+    kind: Literal["skipped", "repeated"]
+    hours: frozenset[int]
+    is_on_the_hour: bool
+    touches_midnight: bool
+
+
 def disturbed_runs(fields: Fields, zone: Zone, after: int, until: int) -> Iterator[DisturbedRun]:
     """In order, for the clock changes between two instants."""
-    if is_possible(fields):
-        for change in zone.transitions(after, until):
-            yield from disturbed_by(fields, zone, change)
+    for change in _changes(zone, after, until) if is_possible(fields) else ():
+        day = change.start - change.start % DAY
+        if not change.is_on_the_hour or (change.touches_midnight and _must_tell_days_apart(fields, day)):
+            yield from _replayed(fields, zone, day)
+        elif not change.hours.isdisjoint(fields.hours):
+            yield from (
+                DisturbedRun(wall, change.kind) for wall in _wall_times(fields, change.start, change.end)
+            )
 
 
-def disturbed_by(fields: Fields, zone: Zone, change: Transition) -> list[DisturbedRun]:
-    start, end = sorted((change.instant + change.offset_before, change.instant + change.offset_after))
-    if start % HOUR or end % HOUR or start % DAY == 0 or start // DAY != end // DAY:
-        return _replayed(fields, zone, start - start % DAY)
-    kind: Literal["skipped", "repeated"] = (
-        "skipped" if change.offset_after > change.offset_before else "repeated"
-    )
-    return [DisturbedRun(wall, kind) for wall in _wall_times(fields, start, end)]
+@lru_cache(maxsize=1024)
+def _changes(zone: Zone, after: int, until: int) -> list[_Change]:
+    changes = []
+    for instant, before, later in zone.transitions(after, until):
+        start, end = instant + min(before, later), instant + max(before, later)
+        changes.append(
+            _Change(
+                start,
+                end,
+                "skipped" if later > before else "repeated",
+                frozenset(wall % DAY // HOUR for wall in range(start, end, HOUR)),
+                is_on_the_hour=start % HOUR == end % HOUR == 0,
+                touches_midnight=start % DAY == 0 or start // DAY != end // DAY,
+            )
+        )
+    return changes
+
+
+def _must_tell_days_apart(fields: Fields, day: int) -> bool:
+    """A missing midnight confuses only a search that has to pick between the days around it."""
+    return len({_runs_on(fields, wall) for wall in (day - DAY, day, day + DAY)}) > 1
+
+
+def _runs_on(fields: Fields, wall: int) -> bool:
+    day = date_of(wall)
+    return day.month in fields.months and day_matches(fields, day)
 
 
 def _replayed(fields: Fields, zone: Zone, day: int) -> list[DisturbedRun]:
@@ -53,7 +86,5 @@ def _replayed(fields: Fields, zone: Zone, day: int) -> list[DisturbedRun]:
 def _wall_times(fields: Fields, start: int, end: int) -> Iterator[int]:
     """The wall times that the fields name, between two whole hours."""
     for hour in range(start, end, HOUR):
-        if hour % DAY // HOUR in fields.hours:
-            day = date_of(hour)
-            if day.month in fields.months and day_matches(fields, day):
-                yield from (hour + minute * 60 for minute in fields.minutes)
+        if hour % DAY // HOUR in fields.hours and _runs_on(fields, hour):
+            yield from (hour + minute * 60 for minute in fields.minutes)

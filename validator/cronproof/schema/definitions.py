@@ -19,7 +19,7 @@ class Definitions:
 
         self.root: Schema = policy_file("schemas/cronjob.json")
         self.types: dict[str, Schema] = self.root["$defs"]
-        constraints = policy_file("schemas/constraints.yaml")
+        constraints = policy_file("schemas/constraints.json")
         self.empty_is_a_value = frozenset(constraints["empty-is-a-value"])
         for name, extra in constraints["types"].items():
             self.types[name] = _merged(self.types[name], extra)

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from cronproof.findings import Problem
 from cronproof.policy import Policy
 from cronproof.reading.types import KeyPath
-from cronproof.view import EMPTY, POD, CronJob
+from cronproof.view import EMPTY, POD, CronJob, Mapping
+from cronproof.words import listing
 
 HELP = "remove one of the two, for example:\n  privileged: false\n  allowPrivilegeEscalation: false"
 
@@ -61,14 +62,27 @@ def _faults(job: CronJob) -> Iterator[tuple[KeyPath, str]]:
         for path, context in ((POD, job.pod_security), *contexts):
             for field in (field for field in foreign if context.get(field, []) != []):
                 yield (*path, "securityContext", field), f"`{field}` does not apply to the Pod's `os`"
-    if "topologySpreadConstraints" in pod:
-        keys = [
-            (spread.get("topologyKey"), spread.get("whenUnsatisfiable"))
-            for spread in pod["topologySpreadConstraints"]
-        ]
-        if len(set(keys)) < len(keys):
-            yield (*POD, "topologySpreadConstraints"), "two constraints have the same key and action"
-    if "sysctls" in job.pod_security:
-        names = [sysctl.get("name") for sysctl in job.pod_security["sysctls"]]
-        if len(set(names)) < len(names):
-            yield (*POD, "securityContext", "sysctls"), "a sysctl is set twice"
+    if pod.get("hostNetwork"):
+        for index, sysctl in enumerate(job.pod_security.get("sysctls", ())):
+            if sysctl.get("name", "").startswith(("net.", "net/")):
+                yield (
+                    (*POD, "securityContext", "sysctls", index),
+                    "a network sysctl cannot be set with `hostNetwork`",
+                )
+    yield from _repeats(pod, POD, "topologySpreadConstraints", "topologyKey", "whenUnsatisfiable")
+    yield from _repeats(pod, POD, "resourceClaims", "name")
+    yield from _repeats(job.pod_security, (*POD, "securityContext"), "sysctls", "name")
+    for container in job.containers:
+        yield from _repeats(container.spec, container.path, "resizePolicy", "resourceName")
+        for index, claim in enumerate(container.spec.get("resources", EMPTY).get("claims", ())):
+            if claim.get("name") not in [offered.get("name") for offered in pod.get("resourceClaims", ())]:
+                yield (
+                    (*container.path, "resources", "claims", index),
+                    "the claim is not in the Pod's `resourceClaims`",
+                )
+
+
+def _repeats(owner: Mapping, path: KeyPath, field: str, *keys: str) -> list[tuple[KeyPath, str]]:
+    if field not in owner or len({tuple(map(item.get, keys)) for item in owner[field]}) == len(owner[field]):
+        return []
+    return [((*path, field), f"two items of `{field}` have the same {listing(keys)}")]

@@ -6,6 +6,7 @@ that equals the request.
 
 import re
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import lru_cache
 
 from cronproof.findings import Problem
@@ -68,6 +69,8 @@ def _amount_fault(name: str, text: str | float, limit_text: str | float | None) 
         return f"{name} is negative"
     if is_extended and amount != amount.to_integral_value():
         return f"{name} must be a whole number"
+    if name.startswith("hugepages-") and Fraction(amount) % Fraction(parse_quantity(name[10:]) or 1):
+        return f"{name} must be a whole number of pages"
     if (is_extended or name.startswith("hugepages-")) and amount != limit:
         return f"{name} needs a limit that equals its request"
     if limit is not None and amount > limit >= 0:

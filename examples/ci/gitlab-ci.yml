@@ -1,0 +1,12 @@
+# Set the CI/CD variable CRONPROOF_REPOSITORY to the Git URL of your copy of cronproof, with @TAG.
+cronjobs:
+  image: python:3.12
+  script:
+    - pip install "git+$CRONPROOF_REPOSITORY"
+    # The first run writes the report for the merge request; the second shows the findings in the log.
+    - cronproof lint k8s --format junit > cronproof.xml || true
+    - cronproof lint k8s --require-cronjobs
+  artifacts:
+    when: always
+    reports:
+      junit: cronproof.xml

@@ -1,0 +1,88 @@
+"""cronproof as other tools install and run it."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+import yaml
+from lint_support import FAULTS, ROOT
+
+from cronproof_e2e.programs import conda_program
+
+FAULTY = (FAULTS / "05-no-timezone.yaml").read_text()
+
+
+def call(*command, check=True, **options):
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, **options)
+    assert not (check and done.returncode), done.stdout + done.stderr
+    return done
+
+
+def test_the_action_and_ci_examples_are_well_formed():
+    call(sys.executable, "-m", "check_jsonschema", "--builtin-schema", "github-actions", ROOT / "action.yml")
+    call(
+        sys.executable,
+        "-m",
+        "check_jsonschema",
+        "--builtin-schema",
+        "gitlab-ci",
+        ROOT / "examples/ci/gitlab-ci.yml",
+    )
+    call(conda_program("actionlint"), ROOT / "examples/ci/github-workflow.yaml")
+
+
+@pytest.mark.install
+def test_a_plain_wheel_works_outside_the_checkout(write, tmp_path):
+    write("job.yaml", FAULTY)
+    call(sys.executable, "-m", "build", "--no-isolation", "--outdir", "dist", ROOT)  # through the sdist
+    call(sys.executable, "-m", "venv", "--without-pip", "env")
+    pip = (sys.executable, "-m", "pip", "--python", "env/bin/python")
+    call(
+        *pip,
+        "install",
+        "--no-compile",
+        "--constraint",
+        ROOT / "requirements-dev.txt",
+        *tmp_path.glob("dist/*.whl"),
+    )
+    assert "error[time-zone]" in call("env/bin/cronproof", "lint", "job.yaml", check=False).stdout
+    assert "04:30" in call("env/bin/cronproof", "explain", "job.yaml").stdout
+    assert call("env/bin/cronproof", "simulate", "job.yaml", "--duration", "5m").stdout
+    assert "--profile" in call("env/bin/cronproof", "completion", "bash").stdout
+    assert "pip install '.[cluster]'" in call("env/bin/cronproof", "lint", "--cluster", check=False).stderr
+
+
+@pytest.mark.install
+def test_the_hook_with_the_real_pre_commit(write, tmp_path):
+    write("job.yaml", FAULTY)
+    call("git", "init", "--quiet")
+    call("git", "add", "job.yaml")
+    head = call("git", "-C", ROOT, "rev-parse", "HEAD").stdout.strip()
+    write(
+        ".pre-commit-config.yaml",
+        {"repos": [{"repo": str(ROOT), "rev": head, "hooks": [{"id": "cronproof"}]}]},
+    )
+    hook = (sys.executable, "-m", "pre_commit", "run", "--all-files")
+    environment = os.environ | {"PRE_COMMIT_HOME": str(tmp_path / "cache")}
+    failed = call(*hook, env=environment, check=False)
+    assert (failed.returncode, "error[time-zone]" in failed.stdout) == (1, True), failed.stdout
+    write("job.yaml", (FAULTS / "00-clean.yaml").read_text())
+    assert "Passed" in call(*hook, env=environment).stdout
+
+
+def test_the_actions_script_keeps_inputs_as_text(write, tmp_path):
+    name = "-job $(touch ran).yaml"
+    write(name, FAULTY)
+    (tmp_path / "cronproof").symlink_to(sys.prefix)  # as if an earlier step had installed it
+    step = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][-1]
+    inputs = dict.fromkeys(step["env"], "") | {
+        "PATHS": f"{name}\n",
+        "SARIF_FILE": "out.sarif",
+        "PROFILE": "strict",
+    }
+    environment = os.environ | inputs | {"RUNNER_TEMP": str(tmp_path)}
+    done = call("bash", "-eo", "pipefail", "-c", step["run"], env=environment, check=False)
+    assert (done.returncode, done.stdout.startswith(f"::error file={name},line=8")) == (1, True), done.stderr
+    assert "time-zone" in (tmp_path / "out.sarif").read_text()
+    assert not (tmp_path / "ran").exists()

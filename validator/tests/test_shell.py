@@ -1,0 +1,174 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cronproof.shell import script_of
+from cronproof.shell.analysis import analyse
+from cronproof.shell.syntax import ShellError, parse_script
+
+
+def verdict(script):
+    parse_script(script)  # a script that cannot be parsed would be silent too
+    return analyse(script, frozenset())
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "pg_dump db | gzip > out.gz",
+        "set -e\ndump |& upload",
+        "dump |\n  upload\nset -o pipefail",
+        "rows=$(query | jq length)",
+        "if ready; then dump | upload; fi",
+        "for db in a b; do dump $db | upload; done",
+        "case $1 in a|b) dump | upload ;; esac",
+        "backup() { dump | upload; }\nbackup",
+        "echo x | render | upload",
+        "dump | upload || exit 1",
+        "# set -o pipefail\ndump | upload",
+        "echo 'set -o pipefail'; dump | upload",
+    ],
+)
+def test_a_pipe_that_hides_a_failure(script):
+    assert verdict(script).unguarded_pipe
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "set -euo pipefail\ndump | upload",
+        "set -e -o pipefail; dump | upload",
+        "f() { dump | upload; }\nset -o pipefail\nf",
+        "grep 'a|b' file",
+        'grep "a|b" file',
+        "grep a\\|b file",
+        "work || fallback",
+        "case $x in a|b) work ;; (c|d) other ;; esac",
+        "work # dump | upload",
+        "psql <<'SQL'\nselect a | b;\nSQL",
+        "psql <<-SQL\n\tselect 1 | 2\n\tSQL\n",
+        "work $((a | b)) ${x//|/,} >| out",
+        "[[ $x =~ ^(a|b)$ ]] && work",
+        "(( flags |= 4 ))",
+        "ls @(a|b)",
+        'echo "$json" | jq .',
+        "cat <<EOF | kubectl apply -f -\nkind: Pod\nEOF",
+        "if list | grep x; then work; fi",
+        "list | grep -q x && work",
+        "dump | upload || true",
+        "dump | upload; exit ${PIPESTATUS[0]}",
+        ". /lib/strict.sh\ndump | upload",
+    ],
+)
+def test_what_is_no_pipe_or_is_guarded(script):
+    assert not verdict(script).unguarded_pipe
+
+
+@pytest.mark.parametrize(
+    ("script", "line"),
+    [
+        ("migrate; echo done", 1),
+        ("echo start\nmigrate\nreport", 2),
+        ("#!/bin/sh -e\nmigrate\nreport", 2),
+        ("migrate\nset -e\nreport", 1),
+        ("for db in a b; do\n  dump $db\ndone\necho done", 2),
+        ("migrate && report\nexit 0", 1),
+        ("token=$(login)\nreport", 1),
+    ],
+)
+def test_a_command_whose_failure_is_lost(script, line):
+    assert verdict(script).hidden_failure.line == line
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "migrate",
+        "migrate && report",
+        "migrate &&\n  report",
+        "set -eu\nmigrate\nreport",
+        "set -o errexit; migrate; report",
+        "trap 'exit 1' ERR\nmigrate\nreport",
+        "export A=1; echo start; date; exec report",
+        "migrate || exit 1\nreport",
+        "migrate; code=$?; echo done; exit $code",
+        "if migrate; then report; else exit 1; fi",
+        "until ready; do sleep 1; done; report",
+        "for i in 1 2; do work && exit 0; sleep 1; done; exit 1",
+        "proxy &\nreport",
+        'code=$(curl x)\necho "$code"\nif [ "$code" != 200 ]; then exit 1; fi',
+        "echo 'a; b'",
+    ],
+)
+def test_a_script_that_reports_its_failures(script):
+    assert not verdict(script).hidden_failure
+
+
+@pytest.mark.parametrize(
+    ("script", "swallows"),
+    [
+        ("prepare; work; echo done", True),
+        ("dump | upload", True),
+        ("echo start; sleep 600", True),
+        ("exec >log; work; report", True),
+        ("trap cleanup EXIT; work; report", True),
+        ("work --all", False),
+        ("prepare; exec work", False),
+        ("trap 'kill $pid' INT SIGTERM; work & pid=$!; wait", False),
+    ],
+)
+def test_sigterm(script, swallows):
+    assert verdict(script).swallows_sigterm == swallows
+
+
+@pytest.mark.parametrize(
+    ("container", "path", "options"),
+    [
+        ({"command": ["/bin/sh", "-c", "S"]}, ("command", 2), {"c"}),
+        (
+            {"command": ["bash"], "args": ["-euo", "pipefail", "-c", "S", "x"]},
+            ("args", 3),
+            {"errexit", "pipefail"},
+        ),
+        ({"args": ["/usr/bin/env", "A=1", "bash", "-c", "-e", "S"]}, ("args", 5), {"errexit"}),
+        ({"command": ["tini", "--", "sh", "-xec"], "args": ["S"]}, ("args", 0), {"errexit"}),
+    ],
+)
+def test_the_script_and_its_options_are_found(container, path, options):
+    script = script_of(container, ())
+    assert (script.text, script.path) == ("S", path)
+    assert options <= script.options
+
+
+@pytest.mark.parametrize(
+    "command",
+    [[], ["sh"], ["sh", "-c"], ["sh", "job.sh"], ["python", "-c", "a | b"], ["echo", "sh", "-c", "x"]],
+)
+def test_other_commands_hold_no_script(command):
+    assert script_of({"command": command}, ()) is None
+
+
+@pytest.mark.parametrize("script", ["$(" * 5000, "(" * 5000, "f() " * 5000, "{ " * 5000, '"$(' * 5000])
+def test_deep_nesting_is_refused(script):
+    with pytest.raises(ShellError):
+        parse_script(script)
+
+
+FRAGMENTS = (
+    "a b=1 | || && ; ;; & ( ) { } $( ${ $(( ` ' \" \\ \n # << < > if then fi for in do done case esac [[ ]] !"
+)
+SCRIPTS = st.lists(st.sampled_from([*FRAGMENTS.split(" "), " "]), max_size=14)
+
+
+@settings(max_examples=1000)
+@given(SCRIPTS, st.sampled_from(["", " "]))
+def test_a_pipe_is_only_found_where_there_is_a_bar(fragments, gap):
+    script = gap.join(fragments)
+    assert "|" in script or not analyse(script, frozenset()).unguarded_pipe
+
+
+@given(SCRIPTS)
+def test_nothing_in_single_quotes_is_syntax(fragments):
+    text = " ".join(fragments).replace("'", "")
+    [statement] = parse_script(f"work '{text}'")
+    assert statement.pipelines[0][0].words == ("work", text)
