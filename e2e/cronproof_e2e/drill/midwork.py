@@ -2,13 +2,14 @@
 
 import random
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
 from cronproof.errors import CronproofError
 from cronproof_e2e.drill.plan import Plan
-from cronproof_e2e.drill.points import Progress, preferred_calls
+from cronproof_e2e.drill.points import Progress, early_calls, preferred_calls
 from cronproof_e2e.drill.proxy import Held
+from cronproof_e2e.drill.remote import NoAnswer
 from cronproof_e2e.drill.results import Missed, Overshot
 from cronproof_e2e.drill.run import Run
 from cronproof_e2e.drill.trial import Trial, how_it_ended
@@ -26,21 +27,32 @@ class Caught:
     held: Held | None
     """None where the job was caught by the clock, and runs on."""
     where: str
+    since: float = field(default_factory=time.monotonic)
 
 
-def catch(trial: Trial, plan: Plan, drill: str, point: int = 0, points: int = 1) -> Caught:
-    """Reset the data, start the job, and return once it is mid-work."""
+def catch(trial: Trial, plan: Plan, drill: str, point: int, points: int = 1) -> Caught:
+    """Reset the data, start the job, and return once it is mid-work. Its retries then wait."""
     order = preferred_calls(plan.baseline.calls, f"{plan.seed} {drill}", point, points)
+    # In a job of one transaction, the moments that matter are just before the commit and just after it.
+    return _catch(trial, plan, order, f"{drill} {point}", lambda commit: commit - 1 + point % 2)
+
+
+def catch_early(trial: Trial, plan: Plan) -> Caught:
+    """As `catch`, but with much of the work left."""
+    order = early_calls(len(plan.baseline.calls), f"{plan.seed} early")
+    return _catch(trial, plan, order, None, lambda commit: commit * 2 // 3)
+
+
+def _catch(
+    trial: Trial, plan: Plan, order: list[int], seed: str | None, near_commit: Callable[[int], int]
+) -> Caught:
     if caught := _at_a_call(trial, plan, order, None, {}):
         return caught
     if commit := plan.window.commit:
-        # All in one transaction: the moments that matter are just before the commit and just after it.
-        call = commit if point % 2 or commit == 1 else commit - 1
-        side = "makes" if call == commit else "comes before the one that makes"
-        caught = _hold_fresh_run(trial, plan, call, None, {})
-        trial.note(f"this call {side} all the effects appear")
+        caught = _hold_fresh_run(trial, plan, max(1, near_commit(commit)), None, {})
+        trial.note(f"all the effects appear at once, with call {commit}")
         return caught
-    return _by_the_clock(trial, plan, random.Random(f"{plan.seed} {drill} {point}").uniform(0, 0.6))
+    return _by_the_clock(trial, plan, random.Random(f"{plan.seed} {seed}").uniform(0, 0.6) if seed else 0)
 
 
 def catch_calling(trial: Trial, plan: Plan, service: str, env: Mapping[str, str]) -> Caught:
@@ -87,11 +99,13 @@ def _hold_fresh_run(trial: Trial, plan: Plan, call: int, only: str | None, env: 
 
 
 def _await_hold(trial: Trial, plan: Plan, run: Run, call: int) -> Caught:
+    run.holds_retries = False  # a Job of several Pods may need its next one to get this far
     trial.await_(run, lambda: trial.proxy.held() or run.attempt_ended(), f"the job's call {call}")
     if not (held := trial.proxy.held()):
         if run.completed():
             plan.window.not_reached(min(call, trial.proxy.count() + 1))
         raise Missed(f"The job {how_it_ended(run)} before its call {call}.", ADVICE)
+    run.holds_retries = True
     where = f"at call {held.call} of {len(plan.baseline.calls)}"
     trial.note(f"{held.service}'s answer is held back {where}")
     return Caught(run, held, where)
@@ -111,6 +125,7 @@ def _by_the_clock(trial: Trial, plan: Plan, fraction: float) -> Caught:
     # The kubelet reports a start about a second late, and each miss shows that the job is quicker still.
     left = max(0, plan.baseline.run_seconds - 2 - (time.monotonic() - started))
     run.wait(run.attempt_ended, left * fraction / 4**trial.misses)
+    run.holds_retries = True
     return Caught(run, None, f"{time.monotonic() - started:.1f} s into its run")
 
 
@@ -119,12 +134,18 @@ def _progress(trial: Trial, plan: Plan, run: Run, is_held: bool) -> Progress:
     patience = min(5 + 10 * baseline.observe_seconds, file.timeout) if is_held else None
     try:
         effects = trial.observe(patience)
-    except CronproofError:
-        # `observe` worked before and after a run, so the job is between the two: it holds a lock, say.
+    except NoAnswer:
         if not is_held:
-            return "not begun"
-        trial.note("the effects cannot be read while the job stands here, so it is at work on them")
+            raise
+        # A slow machine can look the same, but then a command that reads nothing is as slow.
+        started = time.monotonic()
+        trial.stage.execute(replace(file.observe[0], run=":", stdin=""), trial.slot)
+        if time.monotonic() - started > 1:
+            raise Missed("The machine was too slow to read the effects while the job was held.") from None
+        trial.note("`observe` has to wait, so the job holds a lock on its effects")
         return "under way"
+    except CronproofError:
+        return "not begun"  # it reads a file that is half written, say, which proves nothing
     if effects == baseline.after:
         return "done"
     if file.under_way:

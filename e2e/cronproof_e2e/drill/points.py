@@ -35,6 +35,14 @@ def preferred_calls(calls: Sequence[str], seed: str, point: int, points: int) ->
     return sorted(order, key=lambda call: (call not in best, call > 0.85 * len(calls)))
 
 
+def early_calls(calls: int, seed: str) -> list[int]:
+    """Every call, in an order that finds the start of the work. Late in it, any job would just finish."""
+    chance = random.Random(seed)
+    stride = max(1, calls // 12)
+    steps = range(calls // 6 + 1 + chance.randrange(stride), calls + 1, stride)
+    return list(dict.fromkeys([*steps, *chance.sample(range(1, calls + 1), calls)]))
+
+
 class Window:
     """What the runs so far have shown about the calls between which the effects appear."""
 

@@ -184,7 +184,8 @@ class Run:
     def _attend(self) -> None:
         for pod in self._all_pods():
             name = pod["metadata"]["name"]
-            if name not in self._admitted and not self.holds_retries:
+            is_twin = self._twin is not None and name == self._twin["metadata"]["name"]
+            if name not in self._admitted and (is_twin or not self.holds_retries):
                 self._admitted.add(name)
                 with suppress(ApiError):  # the Job has failed, and its controller has deleted the Pod
                     self._namespace.patch("Pod", name, {"spec": {"schedulingGates": None}})

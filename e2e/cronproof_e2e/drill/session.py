@@ -222,7 +222,9 @@ def open_subject(
         stages = []
         # Servers outside the namespace would be shared by drills that ran side by side.
         for _ in range(1 if file.egress else parallel or file.parallel):
-            opened = cluster.namespace(f"drill-{subject.name}", labels=_POD_SECURITY, keep=keep)
+            opened = cluster.namespace(
+                f"drill-{subject.name.removeprefix('drill-')}", labels=_POD_SECURITY, keep=keep
+            )
             stages.append(Stage(subject, cleanup.enter_context(opened), stop))
             cleanup.callback(_strike, stages[-1], keep)
             if keep:

@@ -13,7 +13,7 @@ from cronproof.secrets import MASK, mask
 from cronproof_e2e.clusters import Namespace, Object, condition
 from cronproof_e2e.clusters.objects import summary
 from cronproof_e2e.commands import Result
-from cronproof_e2e.drill import network
+from cronproof_e2e.drill import network, remote
 from cronproof_e2e.drill.adapt import Adapter, set_env
 from cronproof_e2e.drill.drillfile import Command
 from cronproof_e2e.drill.effects import Effects, effects_of
@@ -75,14 +75,11 @@ class Stage:
     def execute(self, command: Command, slot: datetime, timeout: float | None = None) -> Result:
         target = self.subject.target(command)
         pods = self._await(lambda: self._ready_pods(target), f"a ready Pod of {target.kind} {target.name}")
-        return self.namespace.exec(
-            pods[0]["metadata"]["name"],
-            *command.arguments(slot),
-            container=command.container,
-            stdin=command.stdin,
-            check=False,
-            timeout=timeout or self.file.timeout,
-        )
+        try:
+            return remote.execute(self.namespace, pods[0], command, slot, timeout or self.file.timeout)
+        except CronproofError as error:
+            kind = remote.NoAnswer if isinstance(error, remote.NoAnswer) else CronproofError
+            raise kind(str(self.file.error(command.key, str(error)))) from error
 
     def run_all(self, commands: Sequence[Command], slot: datetime, timeout: float | None = None) -> str:
         output = []

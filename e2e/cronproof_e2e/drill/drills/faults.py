@@ -22,6 +22,7 @@ _TIMEOUT_CURE = (
     "timeout does not cover a connection that is open, and a server that hangs does not enforce its own "
     "statement timeout. Under concurrencyPolicy: Forbid, one hung run holds back every later slot."
 )
+_STATUS_LAG = 2  # the kubelet takes about this long to report an exit
 
 
 def hang_steps(stage: Stage, called: Sequence[str]) -> list[Step]:
@@ -39,18 +40,17 @@ def hang(trial: Trial, plan: Plan, service: str) -> str:
             f"The job was not seen to call {service}.",
             "Name a Service that it calls. It must find the Service by name, through /etc/hosts.",
         )
-    run = catch_calling(trial, plan, service, trial.file.hang_env).run
+    caught = catch_calling(trial, plan, service, trial.file.hang_env)
     trial.note(f"{service} hangs: it takes connections and answers nothing")
-    started, expected = time.monotonic(), plan.baseline.after
-    run.holds_retries = True
+    run, expected = caught.run, plan.baseline.after
     limit, bound = _patience(trial, plan)
-    if not run.wait(run.attempt_ended, limit):
+    if not run.wait(run.attempt_ended, caught.since + limit + _STATUS_LAG - time.monotonic()):
         waiting = f"It was still waiting for {service} after {duration(limit)}"
         if bound:
             raise Failed(f"{waiting}, {bound}.", _TIMEOUT_CURE)
         advice = "Say under `hang.withinSeconds` how soon it must give up, or raise `timeoutSeconds`."
         raise Inconclusive(f"{waiting}, and its run deadline is further off than the drill waits.", advice)
-    waited = duration(time.monotonic() - started)
+    waited = duration(time.monotonic() - caught.since)
     trial.proxy.cut()
     trial.note(f"{service} answers again")
     if run.completed() and (diff := differences(expected, trial.settled())):

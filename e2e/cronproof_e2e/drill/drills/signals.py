@@ -10,7 +10,7 @@ from cronproof.reading.types import value_at
 from cronproof.words import count, duration
 from cronproof_e2e.clusters import Object
 from cronproof_e2e.drill.effects import describe, differences
-from cronproof_e2e.drill.midwork import ADVICE, Caught, catch, confirm_unfinished
+from cronproof_e2e.drill.midwork import ADVICE, Caught, catch, catch_early, confirm_unfinished
 from cronproof_e2e.drill.plan import Plan, Step
 from cronproof_e2e.drill.results import Failed, Inconclusive, Missed, Skipped
 from cronproof_e2e.drill.run import Run
@@ -33,11 +33,10 @@ _SLOW_SECONDS = 5
 
 
 def sigterm(trial: Trial, plan: Plan) -> str:
-    caught = catch(trial, plan, "sigterm")
+    caught = catch_early(trial, plan)
     run, grace, expected = caught.run, trial.subject.grace, plan.baseline.after
     pod = _running_pod(trial, run)
     stopped = {status["containerID"] for status in running(pod)}
-    run.holds_retries = True
     run.follow_logs(pod)
     _evict(trial, plan, caught, pod)
     trial.await_(run, lambda: has_ended(run.latest(pod)), "the Pod to stop", extra=grace)
@@ -133,7 +132,6 @@ def _kill(trial: Trial, run: Run) -> tuple[Object, set[str]]:
     refused: set[str] = set()
     while True:
         pod = _running_pod(trial, run, refused)
-        run.holds_retries = True
         victims = set()
         for container in {status["containerID"] for status in running(pod)} - refused:
             try:

@@ -1,0 +1,4 @@
+. /job/common.sh
+
+trap 'exit 0' TERM
+pay_all

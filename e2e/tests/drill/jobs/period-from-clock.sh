@@ -1,0 +1,4 @@
+. /job/common.sh
+
+day=$(date -u +%F)
+pay_all

@@ -1,0 +1,3 @@
+. /job/common.sh
+
+pay_all

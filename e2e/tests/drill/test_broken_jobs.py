@@ -1,0 +1,34 @@
+"""Each classic mistake fails the drill that is meant to catch it. DRILL_ROUNDS=5 tries five seeds."""
+
+import os
+
+import pytest
+
+from cronproof_e2e.drill import open_drills
+
+ROUNDS = int(os.environ.get("DRILL_ROUNDS", "1"))
+
+
+@pytest.mark.parametrize(
+    ("job", "drill", "words", "kinds"),
+    [
+        ("plain-insert", "repeat", "8 lines doubled", {"doubled"}),
+        ("key-claimed-first", "sigkill", "1 line missing", {"missing"}),
+        ("delete-before-commit", "sigkill", "1 line missing", {"missing"}),
+        ("exit-0-on-sigterm", "sigterm", "exited with 0 on SIGTERM", {"missing"}),
+        ("no-timeout", "hang", "still waiting for database", set()),
+        ("period-from-clock", "late-slot", "comes from the clock", {"unexpected"}),
+    ],
+    ids=lambda value: value if isinstance(value, str) and " " not in value else "",
+)
+def test_is_caught(cluster, draft, job, drill, words, kinds):
+    draft.use(job)
+    with open_drills(draft.write(), cluster) as drills:
+        report = drills.run(drill, repeat=ROUNDS, seed=1)
+    print(job, drill, *(f"\n  seed {r.seed}: {r.verdict}: {r.summary}" for r in report.results))
+    assert [result.verdict for result in report.results] == ["fail"] * ROUNDS, report
+    for result in report.results:
+        assert words in result.summary
+        assert {difference.kind for difference in result.diff} == kinds
+        assert result.advice
+        assert result.command.endswith(f"--seed {result.seed} --only {drill}")
