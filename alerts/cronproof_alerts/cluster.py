@@ -1,0 +1,158 @@
+"""Facts from the API server."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from urllib.parse import quote
+
+from cronproof import ScheduleError
+from cronproof.cluster.connection import ApiError, Connection
+from cronproof.errors import CronproofError
+from cronproof.words import quoted
+from cronproof_alerts.facts import ORDINARY_WAITS, CronJob, Key, Run
+from cronproof_alerts.judge import schedule_of
+
+GRACE_ANNOTATION = "cronproof/grace-seconds"
+
+Object = dict[str, Any]
+
+_BATCH = "/apis/batch/v1"
+# Past this many namespaces, one request for all is quicker than one for each.
+_MAX_SEPARATE_LISTS = 20
+
+
+class ClusterSource:
+    name = "the cluster"
+
+    def __init__(self, connection: Connection, namespace: str | None) -> None:
+        self._connection = connection
+        self._namespace = namespace
+
+    def now(self) -> datetime:
+        return datetime.now(UTC)
+
+    def cronjobs(self) -> list[CronJob]:
+        return [
+            read_cronjob(item) for item in self._connection.items(_path(_BATCH, self._namespace, "cronjobs"))
+        ]
+
+    def runs(self, namespaces: Iterable[str]) -> dict[Key, list[Run]]:
+        troubles: dict[Key, set[str]] = defaultdict(set)
+        selectors = {"labelSelector": "job-name", "fieldSelector": "status.phase!=Succeeded"}
+        for pod in self._list("/api/v1", "pods", namespaces, **selectors):
+            for job in _owners(pod, "Job"):
+                troubles[job].update(pod_troubles(pod))
+        runs: dict[Key, list[Run]] = defaultdict(list)
+        for item in self._list(_BATCH, "jobs", namespaces):
+            metadata, failed = item["metadata"], _condition(item, "Failed")
+            if not _condition(item, "Complete"):
+                run = Run(
+                    metadata["name"],
+                    datetime.fromisoformat(metadata["creationTimestamp"]),
+                    failed.get("reason", "") if failed else None,
+                    tuple(sorted(troubles[metadata["namespace"], metadata["name"]])),
+                )
+                for cronjob in _owners(item, "CronJob"):
+                    runs[cronjob].append(run)
+        return runs
+
+    def _list(self, api: str, kind: str, namespaces: Iterable[str], **query: str) -> Iterator[Object]:
+        """The verdict needs only CronJobs, so a user who may read nothing else still gets it."""
+        wanted = sorted(namespaces)
+        for namespace in [None] if len(wanted) > _MAX_SEPARATE_LISTS else wanted:
+            try:
+                yield from self._connection.items(_path(api, namespace, kind), **query)
+            except ApiError as error:
+                if error.status != 403:
+                    raise
+                print(f"cronproof: may not list {kind}, so the reasons are incomplete", file=sys.stderr)
+
+
+def read_cronjob(item: Object) -> CronJob:
+    metadata, spec, status = item["metadata"], item["spec"], item.get("status") or {}
+    last_slot = _time(status.get("lastScheduleTime"))
+    return CronJob(
+        namespace=metadata["namespace"],
+        name=metadata["name"],
+        schedule=spec["schedule"],
+        zone=spec.get("timeZone"),
+        created_at=datetime.fromisoformat(metadata["creationTimestamp"]),
+        suspended=bool(spec.get("suspend")),
+        last_success=_time(status.get("lastSuccessfulTime")),
+        last_slot=last_slot,
+        grace_seconds=_grace(metadata),
+        # Helm's entry, and any other that holds the whole CronJob, has the time of the latest deployment.
+        resumed_at=_changed_at(metadata, "f:suspend", unless_also="f:jobTemplate"),
+        edited_at=_changed_at(metadata, "f:schedule") if last_slot and _is_foreign(last_slot, spec) else None,
+    )
+
+
+def pod_troubles(pod: Object) -> Iterator[str]:
+    status = pod.get("status") or {}
+    if status.get("reason"):
+        yield status["reason"]
+    for condition in status.get("conditions") or ():
+        if condition.get("reason") == "Unschedulable":
+            yield "Unschedulable"
+    for container in [*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())]:
+        state = container.get("state") or {}
+        if (waiting := state.get("waiting", {}).get("reason")) and waiting not in ORDINARY_WAITS:
+            yield waiting
+        ended = state.get("terminated") or container.get("lastState", {}).get("terminated") or {}
+        if ended.get("exitCode"):
+            yield "OOMKilled" if ended.get("reason") == "OOMKilled" else f"exit code {ended['exitCode']}"
+
+
+def _grace(metadata: Object) -> int | None:
+    text = (metadata.get("annotations") or {}).get(GRACE_ANNOTATION)
+    if text is not None and not (text.isascii() and text.isdigit() and len(text) <= 10):
+        raise CronproofError(
+            f"CronJob {metadata['namespace']}/{metadata['name']}: "
+            f"the annotation {GRACE_ANNOTATION} is {quoted(text)}, not a number of seconds"
+        )
+    return None if text is None else int(text)
+
+
+def _changed_at(metadata: Object, field: str, unless_also: str = "") -> datetime | None:
+    """The last write, after the creation, by whoever set this field. Kubernetes records nothing closer."""
+    times = [
+        entry["time"]
+        for entry in metadata.get("managedFields") or ()
+        if field in (fields := entry.get("fieldsV1", {}).get("f:spec", {}))
+        and unless_also not in fields
+        and entry.get("time", "") > metadata["creationTimestamp"]
+    ]
+    return _time(min(times, default=None))
+
+
+def _is_foreign(slot: datetime, spec: Object) -> bool:
+    """Whether the slot belongs to some other schedule, which proves an edit since."""
+    try:
+        schedule = schedule_of(spec["schedule"], spec.get("timeZone") or "Etc/UTC")
+    except ScheduleError:
+        return False
+    return (
+        "@every" not in schedule.expression
+        and next(schedule.after(slot - timedelta(seconds=1)), None) != slot
+    )
+
+
+def _path(api: str, namespace: str | None, kind: str) -> str:
+    return f"{api}/namespaces/{quote(namespace, safe='')}/{kind}" if namespace else f"{api}/{kind}"
+
+
+def _time(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None
+
+
+def _owners(item: Object, kind: str) -> list[Key]:
+    metadata = item["metadata"]
+    owners = metadata.get("ownerReferences") or ()
+    return [(metadata["namespace"], owner["name"]) for owner in owners if owner["kind"] == kind]
+
+
+def _condition(job: Object, kind: str) -> Object | None:
+    conditions = (job.get("status") or {}).get("conditions") or ()
+    return next((one for one in conditions if one["type"] == kind and one["status"] == "True"), None)

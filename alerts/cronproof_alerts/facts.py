@@ -1,0 +1,53 @@
+"""What a source reports, before anything is judged."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+Key = tuple[str, str]  # a namespace and a name
+
+# A container that waits for one of these reasons is on its way.
+ORDINARY_WAITS = ("ContainerCreating", "PodInitializing")
+
+
+@dataclass(frozen=True)
+class CronJob:
+    namespace: str
+    name: str
+    schedule: str
+    zone: str | None
+    created_at: datetime
+    suspended: bool = False
+    last_success: datetime | None = None
+    last_slot: datetime | None = None
+    """The latest slot that got a Job."""
+    grace_seconds: int | None = None
+    resumed_at: datetime | None = None
+    edited_at: datetime | None = None
+    """When the schedule or zone last changed."""
+    missed_before_edit: datetime | None = None
+    """A slot of the old schedule that passed without a success."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """A Job that has not succeeded."""
+
+    name: str
+    created_at: datetime
+    failure: str | None = None
+    """Kubernetes' reason, or "" for an unknown one. None while the Job runs."""
+    troubles: tuple[str, ...] = ()
+    """What is wrong with its Pods, such as OOMKilled."""
+
+
+class Source(Protocol):
+    name: str
+
+    def now(self) -> datetime: ...
+
+    def cronjobs(self) -> list[CronJob]: ...
+
+    def runs(self, namespaces: Iterable[str]) -> dict[Key, list[Run]]:
+        """By CronJob, for at least these namespaces."""

@@ -1,0 +1,65 @@
+"""Verdicts as a table or as JSON."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import get_args
+
+from cronproof.terminal import Paint, printable, table
+from cronproof.words import count, duration
+from cronproof_alerts.judge import State, Verdict
+
+_STATES: tuple[State, ...] = get_args(State)  # the worst first
+_COLOURS = {"overdue": "red", "unknown": "red", "failing": "yellow", "ok": "green", "running": "green"}
+
+
+def in_order(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    return sorted(verdicts, key=lambda one: (_STATES.index(one.state), one.job.namespace, one.job.name))
+
+
+def as_json(verdicts: Sequence[Verdict], now: datetime) -> str:
+    cronjobs = [
+        {
+            "namespace": one.job.namespace,
+            "name": one.job.name,
+            "schedule": one.job.schedule,
+            "state": one.state,
+            "reason": one.reason or None,
+            "last_success": _instant(one.job.last_success),
+            "due": _instant(one.due),
+            "next_run": _instant(one.next_run),
+            "grace_seconds": int(one.grace.total_seconds()),
+        }
+        for one in verdicts
+    ]
+    summary = {"cronjobs": len(verdicts), "overdue": sum(one.state == "overdue" for one in verdicts)}
+    return json.dumps({"time": _instant(now), "cronjobs": cronjobs, "summary": summary}, indent=2)
+
+
+def as_text(verdicts: Sequence[Verdict], now: datetime, paint: Paint) -> str:
+    header = ("NAMESPACE", "NAME", "SCHEDULE", "LAST SUCCESS", "NEXT RUN", "STATE", "WHY")
+    rows = [[paint(title, "bold") for title in header]]
+    rows += [
+        [
+            *map(printable, (one.job.namespace, one.job.name, one.job.schedule)),
+            f"{_roughly(now, one.job.last_success)} ago" if one.job.last_success else "never",
+            f"in {_roughly(one.next_run, now)}" if one.next_run else "-",
+            paint(one.state, _COLOURS.get(one.state, "dim")),
+            printable(one.reason),
+        ]
+        for one in verdicts
+    ]
+    states = ", ".join(f"{number:,} {state}" for state, number in Counter(v.state for v in verdicts).items())
+    return f"{table(rows)}\n\n{count(len(verdicts), 'CronJob')}: {states}"
+
+
+def _instant(time: datetime | None) -> str | None:
+    return time.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if time else None
+
+
+def _roughly(later: datetime, earlier: datetime) -> str:
+    """The two largest units."""
+    seconds = max(0.0, (later - earlier).total_seconds())
+    unit = 3600 if seconds >= 86400 else 60 if seconds >= 3600 else 1
+    return duration(seconds // unit * unit)
