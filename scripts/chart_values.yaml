@@ -305,6 +305,23 @@ job:
     podLabels: {<<: *runLabels, doc: On each Pod.}
     podAnnotations: {<<: *annotations, doc: On each Pod.}
     lintIgnore: {<<: *lintIgnore, doc: '`rule: reason`. Writes the annotation `ignore.cronproof/<rule>`, which `cronproof lint` obeys.'}
+  Alerts:
+    alerts:
+      doc: The job's part in the release's [alerts](alerts.md#the-chart).
+      fields:
+        enabled: {type: boolean, unset: '`true`', doc: '`false` gives the job no alerts, and the cluster-wide ones still skip it.'}
+        graceSeconds:
+          <<: *count
+          minimum: 1
+          unset: the two deadlines plus 300
+          doc: How long after a slot `CronJobOverdue` waits for a success.
+        severity: {type: string, minLength: 1, unset: '`critical`', doc: The severity of the job's pages. Its other alerts stay warnings.}
+        labels:
+          keys:
+            pattern: '^[a-zA-Z][a-zA-Z0-9_]*$'
+            not: {enum: [alertname, alertstate, cronjob, cronproof_release, namespace, reason, severity]}
+          map: *scalar
+          doc: Routing labels, on all the job's alerts.
 
 release:
   image: {fields: *image, doc: The image of every job that has none of its own.}
@@ -314,6 +331,28 @@ release:
     map: {$ref: '#/definitions/job'}
     unset: '[three jobs](chart.md#the-built-in-jobs)'
     doc: '`name: job settings`. A name has lower-case letters, digits and hyphens.'
+  alerts:
+    doc: The release's [alerts](alerts.md#the-chart).
+    fields:
+      enabled:
+        type: boolean
+        unset: where the cluster has the CRD
+        doc: Make a PrometheusRule. `true` also gives one in `helm template`. A cluster without the CRD gets none, and a warning.
+      selectorLabels: {<<: *labels, doc: 'Labels of the PrometheusRule, for the `ruleSelector` of your Prometheus.'}
+      runbookUrl: {type: string, doc: Where you publish docs/runbooks.md. Each alert gets a `runbook_url` to its section.}
+      skip:
+        items:
+          enum:
+            [CronJobOverdue, CronJobExporterMissing, CronJobMissing, CronJobSuspendedTooLong, CronJobNoNextSlot,
+             CronJobHeldBack, CronJobStartDelayed, CronJobFailingRepeatedly, CronJobRunStuck, CronJobNearDeadline,
+             CronJobCannotStart, CronJobOOMKilled, CronJobEvicted, CronJobItemsRejected]
+        doc: Alerts to leave out.
+      dashboard:
+        doc: The Grafana dashboard. It shows all CronJobs, so one release should ship it.
+        fields:
+          enabled: {type: boolean, doc: Make a ConfigMap with the dashboard.}
+          labels: {<<: *labels, doc: What Grafana's sidecar looks for.}
+          annotations: {<<: *annotations, doc: 'On the ConfigMap, such as the sidecar''s folder.'}
   builtinJobs: {type: boolean, doc: '`false` turns off the three built-in jobs, except those that say `enabled: true`.'}
   namePrefix:
     type: string

@@ -1,4 +1,4 @@
-"""Write alerts/rules.yaml and the chart's copy of it from scripts/alert_rules.yaml."""
+"""Write alerts/rules.yaml, alerts/dashboard.json and the chart's copies of them."""
 
 import json
 import re
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import yaml
+from alert_dashboard import dashboard
 from generated import write_or_check
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -31,15 +32,18 @@ _SELECTOR = re.compile(r"(ANY )?\b((?:kube_|cronjob_items_|cronjob:|cronproof:)[
 
 
 def cycles() -> Iterator[tuple[int, str]]:
-    """Seconds after which a schedule's slots repeat, with a pattern for those schedules. Shortest first."""
-    yield 60, r"\*(/1)?( +[*?]){4}"
-    for minutes in (2, 3, 4, 5, 6, 10, 12, 15, 20, 30):
-        yield minutes * 60, rf"\*/{minutes}( +[*?]){{4}}"
-    yield 3600, r"\S+ +\*(/1)?( +[*?]){3}|@hourly"
-    for hours in (2, 3, 4, 6, 8, 12):
-        yield hours * 3600, rf"\S+ +\*/{hours}( +[*?]){{3}}"
-    yield 86400, r"\S+ +\S+( +[*?]){3}|@daily|@midnight"
-    yield 7 * 86400, r"\S+ +\S+( +[*?]){2} +\S+|@weekly"
+    """Seconds after which a schedule's slots repeat, with a matcher for those schedules. Shortest first.
+
+    Plain on purpose: Prometheus compiles each pattern at each evaluation.
+    """
+    yield 60, 'schedule="* * * * *"'
+    for minutes in (1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30):
+        yield minutes * 60, f'schedule="*/{minutes} * * * *"'
+    yield 3600, r"schedule=~`.+ \* \* \* \*|@hourly`"
+    for hours in (1, 2, 3, 4, 6, 8, 12):
+        yield hours * 3600, rf"schedule=~`.+ \*/{hours} \* \* \*`"
+    yield 86400, r"schedule=~`.+ \* \* \*|@daily|@midnight`"
+    yield 7 * 86400, r"schedule=~`.+ \* \* [^ ]+|@weekly`"
 
 
 def matchers(metric: str, copy: Copy) -> str:
@@ -63,8 +67,7 @@ def expression(rule: Rule, copy: Copy) -> str:
         labels = "" if copy == "cluster" else "__ROUTING__"
         text = f"(\n{textwrap.indent(text, '  ')}\n)\n* on (KEY) group_left ({labels}) cronproof:watched"
     repeating = "\n  or ".join(
-        f"{seconds} * group by (KEY) (cronproof:schedule_since{{schedule=~`{pattern}`}})"
-        for seconds, pattern in cycles()
+        f"{seconds} * group by (KEY) (cronproof:schedule_since{{{matcher}}})" for seconds, matcher in cycles()
     )
     return _SELECTOR.sub(scoped, text.replace("CYCLES", repeating).replace("KEY", "namespace, cronjob"))
 
@@ -101,6 +104,8 @@ def outputs() -> dict[Path, str]:
     return {
         ROOT / "alerts/rules.yaml": CLUSTER_HEADER + textwrap.indent(rules_text(source, "cluster"), " " * 6),
         ROOT / "charts/cronjobs/files/rules.yaml": CHART_HEADER + rules_text(source, "chart"),
+        ROOT / "alerts/dashboard.json": dashboard(),
+        ROOT / "charts/cronjobs/files/dashboard.json": dashboard(),
     }
 
 

@@ -1,6 +1,5 @@
 """Write the chart's values.schema.json and docs/values.md from scripts/chart_values.yaml."""
 
-import argparse
 import json
 import sys
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from generated import write_or_check
 
 ROOT = Path(__file__).resolve().parent.parent
 CHART = ROOT / "charts/cronjobs"
@@ -117,20 +117,10 @@ def reference(source: Node) -> str:
     return "\n".join([*parts, EXTRA_CONTAINERS, table(extra, {})])
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--check", action="store_true", help="write nothing; exit 1 if a file is out of date")
-    check = parser.parse_args().check
+def outputs() -> dict[Path, str]:
     source = yaml.safe_load((ROOT / "scripts/chart_values.yaml").read_text(encoding="utf-8"))
-    outputs = {CHART / "values.schema.json": schema(source), ROOT / "docs/values.md": reference(source)}
-    stale = [p for p, text in outputs.items() if not p.exists() or p.read_text(encoding="utf-8") != text]
-    for path in stale:
-        if check:
-            print(f"{path.relative_to(ROOT)} is out of date: run {parser.prog}", file=sys.stderr)
-        else:
-            path.write_text(outputs[path], encoding="utf-8")
-    return int(check and bool(stale))
+    return {CHART / "values.schema.json": schema(source), ROOT / "docs/values.md": reference(source)}
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(write_or_check(outputs, __doc__))

@@ -9,6 +9,14 @@ image:
 # false turns off the three jobs below, except those that say `enabled: true`.
 builtinJobs: true
 
+# Where the cluster has the PrometheusRule CRD, the release gets alerts for its jobs. A job's grace,
+# severity and routing labels go under `defaults.alerts` or `jobs.<name>.alerts`.
+alerts:
+  dashboard:
+    enabled: false
+    labels:
+      grafana_dashboard: "1"
+
 # Settings for all jobs. A job takes the same keys, and its own win.
 #
 # startingDeadlineSeconds, activeDeadlineSeconds, backoffLimit and ttlSecondsAfterFinished

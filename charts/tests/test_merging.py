@@ -114,7 +114,7 @@ def test_numbers_in_a_file_become_exact_text(helm):
     assert job.env.items() >= texts.items()
     assert job.container["command"] == ["sleep", "1000000"]
     assert job.job["template"]["metadata"]["annotations"] == texts
-    assert job.cronjob["metadata"]["annotations"] == texts
+    assert job.cronjob["metadata"]["annotations"].items() >= texts.items()
     assert release.find("ConfigMap", "rel-a-env")["data"] == texts
 
 
@@ -130,7 +130,7 @@ def test_any_text_arrives_intact(helm):
     assert job.container["command"] == texts
     assert {name: job.env[name] for name in named} == named
     assert release.find("ConfigMap", "rel-a-files")["data"] == named
-    assert job.cronjob["metadata"]["annotations"] == named
+    assert job.cronjob["metadata"]["annotations"].items() >= named.items()
     assert job.job["template"]["metadata"]["annotations"] == named
 
 

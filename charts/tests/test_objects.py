@@ -47,6 +47,7 @@ def test_labels_and_annotations_at_each_level(helm):
     assert job.cronjob["metadata"]["annotations"] == {
         "owner": "me",
         "annotations": "x",
+        "cronproof/grace-seconds": "3900",
         "ignore.cronproof/some-rule": "Why: #1",
         "proxy.ignore.cronproof/other-rule": "Because",
     }

@@ -1,0 +1,80 @@
+{{/* (JOB) Seconds from a slot to its page: the latest that its run can end, and five minutes more. */}}
+{{- define "cronjobs.grace" -}}
+  {{- (.alerts | default dict).graceSeconds | default (add .startingDeadlineSeconds .activeDeadlineSeconds 300) | int64 -}}
+{{- end -}}
+
+{{/*
+(ROOT) "true" if the release has a PrometheusRule. Only a cluster lists kinds among its versions, so
+without the CronJob kind this is a render that cannot know about the CRD.
+*/}}
+{{- define "cronjobs.hasAlerts" -}}
+  {{- $versions := .Capabilities.APIVersions -}}
+  {{- $wanted := toString (.Values.alerts | default dict).enabled -}}
+  {{- $offline := not ($versions.Has "batch/v1/CronJob") -}}
+  {{- $known := or ($versions.Has "monitoring.coreos.com/v1/PrometheusRule") (and $offline ($versions.Has "monitoring.coreos.com/v1")) -}}
+  {{- if and (ne $wanted "false") (or $known (and $offline (eq $wanted "true"))) -}}true{{- end -}}
+{{- end -}}
+
+{{/* (ROOT) The name of the release's PrometheusRule. An alias of the chart gets its own. */}}
+{{- define "cronjobs.alertsName" -}}
+  {{- printf "%s-%s" .Release.Name .Chart.Name | lower | replace "_" "-" -}}
+{{- end -}}
+
+{{/* (list SETTINGS PATH) The labels that route the alerts of a job with these `alerts` settings, as JSON. */}}
+{{- define "cronjobs.routing" -}}
+  {{- $settings := dict "labels" dict -}}
+  {{- include "cronjobs.merge" (list $settings (index . 0 | default dict)) -}}
+  {{- $settings = dict "labels" (set ($settings.labels | default dict) "severity" ($settings.severity | default "critical")) -}}
+  {{- include "cronjobs.stringify" (list $settings (index . 1) (list "labels")) -}}
+  {{- toJson $settings.labels -}}
+{{- end -}}
+
+{{/*
+(list ROOT JOBS) The release's rules as JSON: its settings as series, then files/rules.yaml. Routing labels
+reach the alerts through those series, because Prometheus would expand an alert's own labels as templates.
+*/}}
+{{- define "cronjobs.rules" -}}
+  {{- $root := index . 0 -}}
+  {{- $alerts := $root.Values.alerts | default dict -}}
+  {{- $skipped := $alerts.skip | default list -}}
+  {{- $release := printf "%s/%s" $root.Release.Namespace (include "cronjobs.alertsName" $root) -}}
+  {{- $rules := list -}}
+  {{- $names := list -}}
+  {{- $routingNames := dict "severity" true -}}
+
+  {{- range $job := index . 1 -}}
+    {{- $key := dict "namespace" $root.Release.Namespace "cronjob" $job.fullName -}}
+    {{- $names = append $names (regexQuoteMeta $job.fullName) -}}
+    {{- $rules = append $rules (dict "record" "cronjob:grace:seconds" "expr" (printf "vector(%s)" (include "cronjobs.grace" $job)) "labels" $key) -}}
+    {{- if ne (toString ($job.alerts | default dict).enabled) "false" -}}
+      {{- $routing := include "cronjobs.routing" (list $job.alerts (printf "jobs.%s.alerts" $job.name)) | fromJson -}}
+      {{- range keys $routing -}}{{- $_ := set $routingNames . true -}}{{- end -}}
+      {{- $rules = append $rules (dict "record" "cronjob:expected:info" "expr" "vector(1)" "labels" (merge $routing $key)) -}}
+    {{- end -}}
+  {{- end -}}
+
+  {{- /* Every copy of the rules sees a missing exporter, and the lowest rank reports it: one that pages, if any does. */ -}}
+  {{- $common := ($root.Values.defaults | default dict).alerts | default dict -}}
+  {{- if and (not (has "CronJobExporterMissing" $skipped)) (gt (len $rules) (len $names)) -}}
+    {{- $routing := include "cronjobs.routing" (list $common "defaults.alerts") | fromJson -}}
+    {{- $rank := print (ternary 1 2 (eq $routing.severity "critical")) (regexReplaceAll "[a-f]" (sha256sum $release) "" | printf "%s00000000000000" | trunc 14) -}}
+    {{- $rules = append $rules (dict "record" "cronproof:rank" "expr" (printf "vector(%s)" $rank) "labels" $routing) -}}
+  {{- end -}}
+
+  {{- range $rule := ($root.Files.Get "files/rules.yaml" | fromYaml).rules -}}
+    {{- $_ := set $rule "expr" ($rule.expr
+        | replace "__RELEASE__" (toJson $release)
+        | replace "__NAMESPACE__" (toJson $root.Release.Namespace)
+        | replace "__CRONJOBS__" (toJson (join "|" $names))
+        | replace "__ROUTING__" (keys $routingNames | sortAlpha | join ", ")) -}}
+    {{- if and $rule.alert $alerts.runbookUrl -}}
+      {{- $_ := set $rule.annotations "runbook_url" (printf "%s#%s" ($alerts.runbookUrl | replace "{{" `{{ "{{" }}`) (lower $rule.alert)) -}}
+    {{- end -}}
+    {{- if not (has $rule.alert $skipped) -}}{{- $rules = append $rules $rule -}}{{- end -}}
+  {{- end -}}
+
+  {{- range $rules -}}
+    {{- $_ := set . "labels" (merge (dict "cronproof_release" $release) (.labels | default dict)) -}}
+  {{- end -}}
+  {{- toJson $rules -}}
+{{- end -}}
