@@ -78,7 +78,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--stop-delay", default="0", metavar="DURATION", help="how long it takes to obey SIGTERM (default: 0)"
     )
     add("--exit-code", type=int, default=1, metavar="N", help="of a failing attempt (default: 1)")
-    add("--grace", default="60m", metavar="DURATION", help="CronJobOverdue's grace (default: 60m)")
+    add(
+        "--grace",
+        metavar="DURATION",
+        help="CronJobOverdue's grace (default: the chart's for the job, else 60m)",
+    )
 
     add = parser.add_argument_group("events (each can be repeated)").add_argument
     for flag, metavar, summary in _EVENTS:

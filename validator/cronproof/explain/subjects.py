@@ -125,15 +125,12 @@ def _subject(found: Found, schedule: str | None, zone: str | None) -> Subject:
     spec, notes = found.job.spec, []
     own_zone = spec.get("timeZone")
     if own_zone is None:
-        notes.append(
-            f"It has no timeZone, so the controller's own zone applies; {zone or 'UTC'} is assumed"
-            f"{'' if zone else ' (--zone assumes another)'}."
-        )
+        notes.append(f"With no timeZone, the controller's own zone applies; {zone or 'UTC'} is assumed.")
     elif zone and zone != own_zone:
         notes.append(f"--zone replaces its timeZone, {own_zone[:100]}.")
     if found.schema_problems:
         path, message = found.schema_problems[0]
-        notes.append(f"A cluster would refuse it (see cronproof lint): {found.where(path)}: {message}")
+        notes.append(f"{found.where(path)}: {message} (see cronproof lint).")
     chosen = zone or own_zone or DEFAULT_ZONE
     name = object_name(found.job.manifest) or "(unnamed)"
     return Subject(

@@ -1,7 +1,7 @@
 """Instants (Unix seconds) as users write and read them."""
 
 from datetime import UTC, datetime, timedelta, timezone
-from functools import lru_cache
+from functools import cache
 
 from cronproof.errors import CronproofError
 from cronproof.schedule.zones import DAY, Zone, date_of
@@ -35,12 +35,12 @@ def utc_text(instant: int) -> str:
     return _date_text(instant // DAY) + _time_text(instant % DAY)
 
 
-@lru_cache(maxsize=4096)
+@cache
 def _date_text(day: int) -> str:
     return date_of(day * DAY).isoformat()
 
 
-@lru_cache(maxsize=DAY)
+@cache
 def _time_text(second: int) -> str:
     return f"T{second // 3600:02}:{second // 60 % 60:02}:{second % 60:02}Z"
 

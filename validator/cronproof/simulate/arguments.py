@@ -51,7 +51,6 @@ def scenario_from(args: argparse.Namespace, zone: Zone) -> Scenario:
         window.end,
         pod_delay=parse_duration(args.pod_delay, "--pod-delay"),
         stop_delay=parse_duration(args.stop_delay, "--stop-delay"),
-        grace=parse_duration(args.grace, "--grace"),
         outages=merged(window.span(text, "--outage") for text in args.outage),
         suspensions=tuple(window.span(text, "--suspend") for text in args.suspend),
         resumes=tuple(window.instant(text, "--resume") for text in args.resume),

@@ -56,6 +56,8 @@ def _overrides(args: argparse.Namespace) -> dict[str, Any]:
     for name in ("starting_deadline", "active_deadline"):
         if (text := getattr(args, name)) is not None:
             overrides[name] = None if text == "none" else parse_duration(text, "--" + name.replace("_", "-"))
+    if args.grace is not None:
+        overrides["grace"] = parse_duration(args.grace, "--grace")
     if args.backoff_limit is not None:
         if args.backoff_limit < 0:
             raise CronproofError("--backoff-limit cannot be negative")

@@ -31,7 +31,7 @@ _RECOUNTED = "the controller counts @every from the start of the starting deadli
 def simulate(spec: Spec, work: Work, scenario: Scenario, budget: RetryBudget | None = None) -> Timeline:
     runs = _Controller(spec, work, scenario, budget or RetryBudget()).play()
     suspensions = scenario.suspended(spec)
-    return Timeline(runs, suspensions, overdue_spans(runs, suspensions, scenario))
+    return Timeline(runs, suspensions, overdue_spans(runs, suspensions, scenario, spec.grace))
 
 
 class _Controller:
@@ -59,6 +59,8 @@ class _Controller:
         next_event = events[-1][0] if events else NEVER
         steps_past_the_end = 0
         while True:
+            if not (changes or self.waiting):
+                self._play_quiet_slots(min(next_event, self.old_timer, end))
             now = min(changes[0][0] if changes else NEVER, next_event, self.next_slot, self.old_timer)
             if now > end:
                 steps_past_the_end += 1
@@ -79,6 +81,26 @@ class _Controller:
                 self._reconcile(now)
         self._wind_up(now)
         return sorted(self.runs, key=attrgetter("due"))
+
+    def _play_quiet_slots(self, until: int) -> None:
+        """A short cut with the same result, for as long as each slot's run is over before anything else."""
+        spec, slots, jobs, slot = self.spec, self.slots, self.jobs, self.next_slot
+        if self.suspended or self.edited or self.stopping_until > slot or isinstance(slots, IntervalSlots):
+            return
+        if spec.starting_deadline == 0 or spec.active_deadline == 0 or not spec.pods:
+            return
+        until = min(until, jobs.undisturbed_until(slot))
+        deadline = min(spec.active_deadline or NEVER, spec.pod_deadline or NEVER)
+        delay = self.scenario.pod_delay
+        while slot < until:
+            end, following = slot + delay + jobs.attempt_length(slot, 1), slots.after(slot)
+            if end > following or end >= until or end - slot >= deadline:
+                break
+            run = Run(slot)
+            run.start, run.end, run.outcome, run.attempts, run.pods = slot, end, "on time", 1, (slot, end)
+            self.runs.append(run)
+            self.last_slot, self.last_run, slot = slot, run, following
+        self.next_slot = slot
 
     def _events(self) -> list[tuple[int, Callable[[int], bool]]]:
         """Latest first. Each returns whether it makes the controller reconcile."""

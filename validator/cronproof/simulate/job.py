@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 from cronproof.errors import CronproofError
 from cronproof.retries import MAX_CONTAINER_DELAY, retry_delay
-from cronproof.simulate.model import NEVER, Fault, Outcome, Run, Scenario, Spec, Work
+from cronproof.simulate.model import NEVER, Fault, Outcome, Run, Scenario, Span, Spec, Work
 from cronproof.words import duration
 
 MAX_RETRIES = 1_000_000
@@ -128,14 +128,25 @@ class JobController:
         """When an attempt that starts now exits, and whether it fails."""
         fails = False
         for fault in faults:
-            if fault.start <= now < (fault.end or NEVER) and run.attempts <= fault.attempts:
+            if (
+                fault.start <= now < (NEVER if fault.end is None else fault.end)
+                and run.attempts <= fault.attempts
+            ):
                 if fault.hangs:
                     run.because("it hangs")
                     return NEVER, False
                 fails = True
+        return now + self.attempt_length(run.due, run.attempts), fails
+
+    def attempt_length(self, due: int, attempt: int) -> int:
         shortest, longest, seed = self._work
         if shortest == longest:
-            return now + shortest, fails
+            return shortest
         # Drawn from the slot and not in turn, so that a slot takes as long under every policy.
-        draw = blake2b(f"{seed} {run.due} {run.attempts}".encode(), digest_size=8).digest()
-        return now + shortest + int.from_bytes(draw) % (longest - shortest + 1), fails
+        draw = blake2b(f"{seed} {due} {attempt}".encode(), digest_size=8).digest()
+        return shortest + int.from_bytes(draw) % (longest - shortest + 1)
+
+    def undisturbed_until(self, now: int) -> int:
+        """When the next outage or fault begins, which may have been before `now`."""
+        troubles: list[Span | Fault] = [*self._scenario.outages, *self._spans, *self._waiting]
+        return min((trouble.start for trouble in troubles if (trouble.end or NEVER) > now), default=NEVER)

@@ -7,25 +7,25 @@ from typing import Any
 
 from cronproof.explain.times import utc_text
 from cronproof.simulate.load import Demand
-from cronproof.simulate.model import NEVER, Timeline
+from cronproof.simulate.model import NEVER, Run, Scenario
 from cronproof.simulate.report import Report
 from cronproof.simulate.study import Played
 
+_CHUNK = 1000
 _UNITS = {"pods": "pods", "cpu": "cpu_millicores", "memory": "memory_bytes"}
 
 
 def json_chunks(report: Report) -> Iterator[str]:
     yield '{\n  "runs": ['
     comma = ""
-    openings = lru_cache(maxsize=16)(_openings)  # CronJobs that are alike share a timeline
     for case, timeline in report.played:
-        if timeline.runs:
-            owner = json.dumps({"cronjob": case.subject.name or None, "policy": case.spec.policy})[1:]
-            yield comma + f"{owner},".join(openings(timeline)) + owner
+        owner = json.dumps({"cronjob": case.subject.name or None, "policy": case.spec.policy})[1:]
+        for first in range(0, len(timeline.runs), _CHUNK):
+            yield comma + ",".join([_line(run, owner) for run in timeline.runs[first : first + _CHUNK]])
             comma = ","
     rest: dict[str, Any] = {
         "window": {"from": utc_text(report.scenario.start), "to": utc_text(report.scenario.end)},
-        "cronjobs": [_summary(played) for played in report.played],
+        "cronjobs": [_summary(played, report.scenario) for played in report.played],
     }
     if report.demand:
         moves = report.spread.moves if report.spread else []
@@ -46,24 +46,21 @@ def json_chunks(report: Report) -> Iterator[str]:
     yield f"\n  ],{json.dumps(rest, indent=2)[1:]}\n"
 
 
-def _openings(timeline: Timeline) -> list[str]:
-    """Each run's object, up to the fields that name its CronJob. Much quicker than json.dumps."""
-    return [
-        f'\n    {{"slot": {_time(run.slot)}, "start": {_time(run.start)}, "end": {_time(run.end)}, '
-        f'"outcome": "{run.outcome}", "reason": {_string(run.reason)}, "attempts": {run.attempts}, '
-        for run in timeline.runs
-    ]
-
-
-@lru_cache(maxsize=2**14)
-def _time(instant: int | None) -> str:
-    return "null" if instant is None else f'"{utc_text(instant)}"'
+def _line(run: Run, owner: str) -> str:
+    """Several times as quick as json.dumps."""
+    slot = "null" if run.slot is None else f'"{utc_text(run.slot)}"'
+    start = "null" if run.start is None else slot if run.start == run.slot else f'"{utc_text(run.start)}"'
+    end = "null" if run.end is None else f'"{utc_text(run.end)}"'
+    return (
+        f'\n    {{"slot": {slot}, "start": {start}, "end": {end}, "outcome": "{run.outcome}", '
+        f'"reason": {_string(run.reason)}, "attempts": {run.attempts}, {owner}'
+    )
 
 
 _string = lru_cache(maxsize=4096)(json.dumps)
 
 
-def _summary(played: Played) -> dict[str, Any]:
+def _summary(played: Played, scenario: Scenario) -> dict[str, Any]:
     case, timeline = played
     return {
         "cronjob": case.subject.name or None,
@@ -73,11 +70,12 @@ def _summary(played: Played) -> dict[str, Any]:
         "zone_assumed": case.subject.zone_is_assumed,
         "policy": case.spec.policy,
         "outcomes": timeline.counts,
+        "grace_seconds": case.spec.grace,
         "overdue": [
             {"fires": utc_text(start), "clears": None if end >= NEVER else utc_text(end)}
             for start, end in timeline.overdue
         ],
-        "notes": case.notes,
+        "notes": case.notes(scenario),
     }
 
 

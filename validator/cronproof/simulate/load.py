@@ -1,5 +1,6 @@
 """The Pods, CPU and memory that a fleet asks for over time."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -41,7 +42,11 @@ class Demand:
         self._changes: dict[int, int] = changes
         self.times = sorted(changes)
         totals = list(accumulate(map(changes.__getitem__, self.times)))
-        self.levels = [[total >> _BITS * place & _MASK for total in totals] for place in range(3)]
+        self.levels = [
+            [total & _MASK for total in totals],
+            [total >> _BITS & _MASK for total in totals],
+            [total >> 2 * _BITS for total in totals],
+        ]
 
     @cached_property
     def peaks(self) -> dict[str, Peak]:
@@ -53,18 +58,11 @@ class Demand:
 
     def sampled(self, start: int, step: int, buckets: int) -> list[list[int]]:
         """For each part of a Load, the highest level in each bucket."""
-        series: list[list[int]] = [[], [], []]
-        first = 0
-        for edge in range(start, start + step * buckets, step):
-            while first < len(self.times) and self.times[first] <= edge:
-                first += 1
-            last = first
-            while last < len(self.times) and self.times[last] < edge + step:
-                last += 1
-            for samples, levels in zip(series, self.levels, strict=True):
-                samples.append(max(levels[max(first - 1, 0) : last], default=0))
-            first = last
-        return series
+        slices = [
+            slice(max(bisect_right(self.times, edge) - 1, 0), bisect_left(self.times, edge + step))
+            for edge in range(start, start + step * buckets, step)
+        ]
+        return [[max(levels[each], default=0) for each in slices] for levels in self.levels]
 
 
 def amount(name: str, value: int) -> str:

@@ -1,6 +1,7 @@
 """What a simulation needs from a CronJob's manifest."""
 
 import math
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from cronproof.explain.subjects import Subject
 from cronproof.quantity import parse_quantity
 from cronproof.reading.types import KeyPath
-from cronproof.simulate.model import Spec
+from cronproof.simulate.model import DEFAULT_GRACE, Spec
 from cronproof.view import JOB, POD, SPEC, CronJob, Mapping
 
 NEEDED_PATHS: list[KeyPath] = [
@@ -18,6 +19,7 @@ NEEDED_PATHS: list[KeyPath] = [
     *((*POD, key) for key in ("activeDeadlineSeconds", "terminationGracePeriodSeconds")),
 ]
 
+_GRACE_ANNOTATION = "cronproof/grace-seconds"  # the chart writes the grace of its own alert here
 _UNLIMITED = 2**31 - 1
 _LONGEST = 100 * 366 * 86400  # a deadline past this is as good as none, and its date could not be printed
 
@@ -32,6 +34,7 @@ def spec_of(subject: Subject, exit_code: int) -> Spec:
     cronjob = subject.job
     spec, job, pod = cronjob.spec, cronjob.job, cronjob.pod
     parallelism = int(job.get("parallelism", 1))
+    grace = cronjob.metadata.get("annotations", {}).get(_GRACE_ANNOTATION, "")
     return Spec(
         schedule=subject.schedule,
         zone=subject.zone,
@@ -50,6 +53,7 @@ def spec_of(subject: Subject, exit_code: int) -> Spec:
         pods=min(parallelism, int(job.get("completions") or _UNLIMITED)),
         pod_deadline=_deadline(pod, "activeDeadlineSeconds"),
         termination_grace=max(0, int(pod.get("terminationGracePeriodSeconds", 30))),
+        grace=int(grace) if re.fullmatch("[0-9]{1,9}", grace) else DEFAULT_GRACE,
     )
 
 

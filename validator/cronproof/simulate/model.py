@@ -11,6 +11,7 @@ NEVER = 2**62  # later than any instant, even after durations are added to one
 Outcome = Literal["on time", "late", "overlapping", "skipped", "replaced", "timed out", "failed", "hung"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 SUCCESSES = frozenset(OUTCOMES[:3])
+DEFAULT_GRACE = 3600
 POLICIES = ("Allow", "Forbid", "Replace")
 
 
@@ -33,7 +34,7 @@ def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
 
 @dataclass(frozen=True, slots=True)
 class Spec:
-    """What the controllers read from a CronJob, with Kubernetes' defaults."""
+    """What the controllers and the alert read from a CronJob, with their defaults."""
 
     schedule: str
     zone: str = "Etc/UTC"
@@ -50,6 +51,7 @@ class Spec:
     pods: int = 1  # at work at once
     pod_deadline: int | None = None
     termination_grace: int = 30
+    grace: int = DEFAULT_GRACE  # CronJobOverdue's
 
 
 class Work(NamedTuple):
@@ -82,7 +84,6 @@ class Scenario:
     end: int
     pod_delay: int = 0
     stop_delay: int = 0
-    grace: int = 3600
     outages: tuple[Span, ...] = ()  # merged
     suspensions: tuple[Span, ...] = ()
     resumes: tuple[int, ...] = ()

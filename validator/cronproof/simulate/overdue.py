@@ -7,14 +7,16 @@ from itertools import pairwise
 from cronproof.simulate.model import NEVER, SUCCESSES, Run, Scenario, Span
 
 
-def overdue_spans(runs: Sequence[Run], suspensions: Sequence[Span], scenario: Scenario) -> list[Span]:
+def overdue_spans(
+    runs: Sequence[Run], suspensions: Sequence[Span], scenario: Scenario, grace: int
+) -> list[Span]:
     slots = [*(run.slot for run in runs if run.slot is not None), NEVER]
     successes = sorted(run.end for run in runs if run.end is not None and run.outcome in SUCCESSES)
     spans: list[Span] = []
     for settled, following in pairwise([scenario.start, *successes, NEVER]):
-        if following - settled > scenario.grace:
+        if following - settled > grace:
             due = slots[bisect_right(slots, settled)]
-            spans += _firing(due, following, suspensions, scenario.grace)
+            spans += _firing(due, following, suspensions, grace)
     return [
         Span(start, end if end <= scenario.end else NEVER) for start, end in spans if start <= scenario.end
     ]

@@ -62,7 +62,7 @@ def _data(report: Report) -> dict[str, Any]:
     return {
         "title": title,
         "subtitle": " ".join(lines),
-        "notes": [] if report.demand else first.notes,
+        "notes": report.notes,
         "leftOut": [f"{entry.source}: {entry.message}" for entry in report.subjects.left_out],
         "start": scenario.start,
         "end": scenario.end,
@@ -112,13 +112,13 @@ def _row(report: Report, played: Played, timeline_index: int) -> dict[str, Any]:
     facts = [
         ("Schedule", f"{case.description} ({case.spec.schedule} in {case.spec.zone})"),
         ("Settings", f"{case.spec.policy}, {case.settings}"),
-        ("Alert", report.alert(timeline)),
+        ("Alert", report.alert(played)),
     ]
     if case.subject.source:
         pods, cpu, memory = case.load
         requests = f"{count(pods, 'Pod')}, {amount('cpu', cpu)}, {amount('memory', memory)}"
         facts += [("A run requests", requests), ("Source", case.subject.source)]
-    facts += [("Note", note) for note in case.notes if report.demand]
+    facts += [("Note", note) for note in case.notes(report.scenario) if report.demand]
     annotations = case.subject.job.metadata.get("annotations", {})
     facts += [
         (str(key)[:_MAX_ANNOTATION], str(value)[:_MAX_ANNOTATION])

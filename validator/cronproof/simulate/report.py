@@ -13,7 +13,7 @@ from cronproof.simulate.model import NEVER, Scenario, Timeline
 from cronproof.simulate.slots import slots_of
 from cronproof.simulate.spread import MAX_WINDOW, Spread
 from cronproof.simulate.study import Played
-from cronproof.words import count, duration
+from cronproof.words import count, duration, listing
 
 LOAD_TITLES = {"pods": "Concurrent Pods", "cpu": "CPU requests", "memory": "Memory requests"}
 ACROSS_CRONJOBS = (
@@ -50,6 +50,20 @@ class Report:
         return f"A run takes {usual}" + (f", apart from those of {count(rest, 'CronJob')}" if rest else "")
 
     @property
+    def notes(self) -> list[str]:
+        """A fleet's name the CronJobs that they are about."""
+        if not self.demand:
+            return self.played[0].case.notes(self.scenario)
+        names: dict[str, list[str]] = {}
+        for case, _ in self.played:
+            for note in case.notes(self.scenario):
+                names.setdefault(note, []).append(case.subject.name)
+        return [
+            f"{listing(found if len(found) <= 3 else [*found[:2], f'{len(found) - 2:,} more'])}: {note}"
+            for note, found in names.items()
+        ]
+
+    @property
     def why_no_spread(self) -> str:
         if self.scenario.end - self.scenario.start > MAX_WINDOW:
             return f"Other minutes are suggested only for a window of up to {duration(MAX_WINDOW)}."
@@ -68,8 +82,8 @@ class Report:
             return "No slot falls in the window."
         return f"No slot falls in the window. The next is {readable(following, self.zone)}."
 
-    def alert(self, timeline: Timeline) -> str:
-        grace = f"grace {duration(self.scenario.grace)}"
+    def alert(self, played: Played) -> str:
+        timeline, grace = played.timeline, f"grace {duration(played.case.spec.grace)}"
         if not timeline.overdue:
             return f"CronJobOverdue stays silent ({grace})."
         start, end = timeline.overdue[0]

@@ -3,10 +3,12 @@
 A quick estimate by the minute picks the moves. They are offered only if playing them lowers the real peak.
 """
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate, compress, pairwise, repeat
-from operator import add, mul, sub
+from itertools import accumulate, compress, pairwise
+from operator import add, sub
 from typing import NamedTuple
 
 from cronproof.schedule.grammar import Fields, parse
@@ -88,35 +90,38 @@ class _Estimate:
     def __init__(self, fleet: Sequence[Played], weights: Sequence[int], scenario: Scenario) -> None:
         self.fleet, self.weights, self.scenario = fleet, weights, scenario
         self.size = -(-(scenario.end - scenario.start) // 60)
-        self.profiles: dict[Timeline, list[int]] = {}
-        totals: dict[Timeline, int] = {}
+        self.edges = {timeline: self._edges(timeline) for timeline in {timeline for _, timeline in fleet}}
+        totals: Counter[Timeline] = Counter()
         for (_, timeline), weight in zip(fleet, weights, strict=True):
-            totals[timeline] = totals.get(timeline, 0) + weight
-        changes = [0] * (self.size + 1)
-        for timeline, weight in totals.items():
-            self._add_changes(changes, timeline, weight)
-        self.load = list(accumulate(changes[:-1]))
+            totals[timeline] += weight
+        self.load = self._load(totals)
 
-    def _add_changes(self, changes: list[int], timeline: Timeline, weight: int) -> None:
+    def _edges(self, timeline: Timeline) -> tuple[list[int], list[int]]:
+        """The minutes in which Pods are first there and first gone, each in order."""
         size, origin = self.size, self.scenario.start
-        for run in timeline.runs:
-            pods = run.pods
-            for index in range(0, len(pods), 2):
-                first = (pods[index] - origin) // 60
-                length = min(-((origin - pods[index + 1]) // 60) - first, size)
-                first %= size
-                changes[first] += weight
-                if first + length > size:
-                    changes[0] += weight
-                    first -= size
-                changes[first + length] -= weight
+        instants = [instant for run in timeline.runs for instant in run.pods]
+        firsts = [(instant - origin) // 60 for instant in instants[::2]]
+        lasts = [(instant - origin + 59) // 60 for instant in instants[1::2]]
+        for index in [index for index, last in enumerate(lasts) if last > size]:
+            first = firsts[index] % size
+            last = first + min(lasts[index] - firsts[index], size)
+            firsts[index], lasts[index] = first, min(last, size)
+            if last > size:
+                firsts.append(0)
+                lasts.append(last - size)
+        return sorted(firsts), sorted(lasts)
 
-    def _profile(self, timeline: Timeline) -> list[int]:
-        if timeline not in self.profiles:
-            changes = [0] * (self.size + 1)
-            self._add_changes(changes, timeline, 1)
-            self.profiles[timeline] = list(accumulate(changes[:-1]))
-        return self.profiles[timeline]
+    def _load(self, weights: Mapping[Timeline, int]) -> list[int]:
+        changes = [0] * (self.size + 1)
+        for timeline, weight in weights.items():
+            for first, last in zip(*self.edges[timeline], strict=True):
+                changes[first] += weight
+                changes[last] -= weight
+        return list(accumulate(changes[:-1]))
+
+    def _runs_in(self, index: int, minute: int) -> bool:
+        firsts, lasts = self.edges[self.fleet[index].timeline]
+        return bisect_right(firsts, minute) > bisect_right(lasts, minute)
 
     def best_shifts(self) -> dict[int, int]:
         """Moves the busiest minute's heaviest job, again and again. Keeps the moves up to the last gain."""
@@ -129,9 +134,7 @@ class _Estimate:
             if peak < lowest:
                 best, lowest = dict(shifts), peak
             busiest = self.load.index(peak)
-            index = next(
-                (each for each in movable if self._profile(self.fleet[each].timeline)[busiest]), None
-            )
+            index = next((each for each in movable if self._runs_in(each, busiest)), None)
             if index is None or len(shifts) == MAX_MOVES:
                 break
             movable.remove(index)
@@ -141,7 +144,7 @@ class _Estimate:
 
     def _relocate(self, index: int) -> int:
         size, room = self.size, _room(self.fleet[index])
-        own = list(map(mul, self._profile(self.fleet[index].timeline), repeat(self.weights[index])))
+        own = self._load({self.fleet[index].timeline: self.weights[index]})
         others = list(map(sub, self.load, own))
         minutes = list(compress(range(size), own))
         # Each row is what one of the job's minutes would meet under each shift.

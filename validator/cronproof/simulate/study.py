@@ -1,13 +1,16 @@
 """One call of the command: the CronJobs, each played through the same scenario."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from cronproof.errors import CronproofError
 from cronproof.explain.english import describe
 from cronproof.explain.facts import schedule_notes
 from cronproof.explain.subjects import Subject
-from cronproof.schedule.grammar import parse
+from cronproof.schedule.clock_changes import disturbed_runs
+from cronproof.schedule.grammar import Fields, parse
+from cronproof.schedule.zones import DAY, load_zone, wall_text
 from cronproof.simulate.controller import simulate
 from cronproof.simulate.job import RetryBudget
 from cronproof.simulate.manifest import Load
@@ -16,6 +19,7 @@ from cronproof.simulate.slots import estimate_slots
 from cronproof.words import duration
 
 MAX_SLOTS = 3_000_000
+_CLOCK_EFFECTS = {"skipped": "skips", "repeated": "doubles", "extra": "adds"}
 
 
 class Case(NamedTuple):
@@ -41,12 +45,26 @@ class Case(NamedTuple):
         shortest, longest, _ = self.work
         return duration(shortest) + (f" to {duration(longest)}" if longest > shortest else "")
 
-    @property
-    def notes(self) -> list[str]:
+    def notes(self, scenario: Scenario) -> list[str]:
         notes = schedule_notes(self.subject, self.spec.starting_deadline)
+        notes += _clock_change_notes(self.spec, scenario)
         if self.subject.job.job.get("suspend"):
             notes.append("Its Jobs are created suspended; a queue is assumed to release each at once.")
         return notes
+
+
+def _clock_change_notes(spec: Spec, scenario: Scenario) -> Iterator[str]:
+    """A time that the clocks skip is no slot at all, so the timeline alone would not show it."""
+    timing, zone = parse(spec.schedule), load_zone(spec.zone)
+    if not isinstance(timing, Fields) or len(timing.hours) == 24:  # an hourly job keeps its rhythm
+        return
+    until = min([scenario.end, *(edit.at for edit in scenario.edits)])
+    runs = disturbed_runs(timing, zone, scenario.start - DAY, until + DAY)
+    inside = (run for run in runs if zone.wall(scenario.start) < run.wall <= zone.wall(until))
+    for (_, kind), group in groupby(inside, lambda run: (run.wall // DAY, run.kind)):
+        first, *others = group
+        more = f", and {len(others)} more that day" if others else ""
+        yield f"A clock change {_CLOCK_EFFECTS[kind]} the run of {wall_text(first.wall)}{more}."
 
 
 class Played(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from itertools import groupby, islice
+from itertools import groupby
 
 from cronproof.explain.times import readable
 from cronproof.simulate.load import Demand, amount
@@ -22,6 +22,8 @@ class TextReport:
         self.report, self.paint = report, paint
         self.max_rows = NEVER if every_row else MAX_ROWS
         self.clock = "%H:%M"
+        # Across a clock change, only the zone's abbreviation tells two equal times apart.
+        self.suffix = " %Z" if report.zone.transitions(report.scenario.start, report.scenario.end) else ""
 
     def lines(self) -> Iterator[str]:
         report = self.report
@@ -34,7 +36,7 @@ class TextReport:
         yield f"{self.paint(case.description, 'bold')} ({printable(case.spec.schedule)} in {case.spec.zone})"
         yield case.settings.capitalize() if report.compares else f"{case.spec.policy}, {case.settings}"
         yield report.window
-        yield from (f"Note: {printable(note)}" for note in case.notes)
+        yield from (f"Note: {printable(note)}" for note in report.notes)
         yield ""
         timelines = [timeline for _, timeline in report.played]
         if not any(timeline.runs for timeline in timelines):
@@ -44,9 +46,9 @@ class TextReport:
         self.clock += ":%S" if any(at and at % 60 for at in times) else ""
         yield from self._comparison() if report.compares else self._timeline(timelines[0])
         yield ""
-        for case, timeline in report.played:
-            label = f"{case.spec.policy}: " if report.compares else ""
-            yield f"{label}{tally(timeline)}. {report.alert(timeline)}"
+        for played in report.played:
+            label = f"{played.case.spec.policy}: " if report.compares else ""
+            yield f"{label}{tally(played.timeline)}. {report.alert(played)}"
 
     def _timeline(self, timeline: Timeline) -> Iterator[str]:
         entries = self._abridged(timeline.runs)
@@ -128,8 +130,7 @@ class TextReport:
         yield table(rows)
         if len(ranked) > self.max_rows:
             yield f"... and {len(ranked) - self.max_rows:,} more; --all lists every CronJob"
-        notes = (f"{case.subject.name}: {note}" for case, _ in ranked for note in case.notes)
-        yield from (f"Note: {printable(note)}" for note in islice(notes, self.max_rows))
+        yield from (f"Note: {printable(note)}" for note in report.notes[: self.max_rows])
         yield ""
         rows = [["", "Peak", "First at", "With the suggestions" if spread else ""]]
         for name, peak in demand.peaks.items():
@@ -161,10 +162,7 @@ class TextReport:
         return datetime.fromtimestamp(instant, self.report.zone.info)
 
     def _date_time(self, instant: int) -> str:
-        scenario = self.report.scenario
-        # Across a clock change, only the zone's abbreviation tells two equal times apart.
-        zone = " %Z" if self.report.zone.transitions(scenario.start, scenario.end) else ""
-        return self._local(instant).strftime(f"%m-%d {self.clock}{zone}")
+        return self._local(instant).strftime(f"%m-%d {self.clock}{self.suffix}")
 
     def _time(self, instant: int | None, beside: int) -> str:
         if instant is None:

@@ -119,10 +119,10 @@ def test_a_manifest(explain, tmp_path, encoding):
 @pytest.mark.parametrize(
     ("fields", "flags", "note"),
     [
-        ({"extra": ""}, [], "no timeZone, so the controller's own zone applies; UTC is assumed"),
+        ({"extra": ""}, [], "no timeZone, the controller's own zone applies; UTC is assumed"),
         ({"extra": ""}, ["--zone=Asia/Tokyo"], "Asia/Tokyo is assumed"),
         ({}, ["--zone=Etc/UTC"], "--zone replaces its timeZone, Asia/Tokyo"),
-        ({"extra": "timezone: Asia/Tokyo"}, [], "A cluster would refuse it (see cronproof lint): <stdin>:7"),
+        ({"extra": "timezone: Asia/Tokyo"}, [], '<stdin>:7: unknown field "timezone"'),
         ({"extra": "suspend: true"}, [], "It is suspended"),
         ({"extra": "startingDeadlineSeconds: 0"}, [], "no run ever starts"),
         ({"extra": "startingDeadlineSeconds: 300", "schedule": '"@every 1h"'}, [], "No run ever starts"),

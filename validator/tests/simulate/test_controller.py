@@ -1,6 +1,9 @@
 """Which slots start. Rows are (slot, start, end, outcome), in minutes."""
 
+from dataclasses import replace
 from itertools import pairwise, takewhile
+from operator import attrgetter
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -8,7 +11,7 @@ from hypothesis import strategies as st
 
 from cronproof.schedule import Schedule, fire_times
 from cronproof.simulate.controller import simulate as play
-from cronproof.simulate.model import NEVER, POLICIES, Fault, Scenario, Span, Spec, Work, merged
+from cronproof.simulate.model import NEVER, POLICIES, Edit, Fault, Run, Scenario, Span, Spec, Work, merged
 from cronproof.simulate.slots import CalendarSlots
 
 TEXTBOOK = ("--schedule=*/3 * * * *", "--duration=5m", "--for=12m")
@@ -145,10 +148,15 @@ def test_every_is_recounted_after_an_outage_longer_than_its_deadline(simulate):
 def test_clock_changes_skip_and_double_slots(simulate):
     def slots(start):
         result = simulate("--schedule=30 2 * * *", "--zone=Europe/Berlin", f"--from={start}")
-        return [run["slot"] for run in result["runs"]]
+        return [run["slot"] for run in result["runs"]] + result["cronjobs"][0]["notes"]
 
-    assert slots("2027-03-28") == []
-    assert slots("2027-10-31") == ["2027-10-31T00:30:00Z", "2027-10-31T01:30:00Z"]
+    assert slots("2027-03-27") == ["2027-03-27T01:30:00Z"]
+    assert slots("2027-03-28") == ["A clock change skips the run of 2027-03-28 02:30."]
+    assert slots("2027-10-31") == [
+        "2027-10-31T00:30:00Z",
+        "2027-10-31T01:30:00Z",
+        "A clock change doubles the run of 2027-10-31 02:30.",
+    ]
 
 
 def test_a_replaced_pod_that_is_slow_to_stop_overlaps_the_next(simulate):
@@ -214,3 +222,16 @@ def test_what_holds_in_any_scenario(spec, scenario, longest):
         assert not any(start <= run.start < end for start, end in scenario.outages + scenario.suspensions)
     if spec.policy != "Allow":
         assert all(earlier.end <= later.start for earlier, later in pairwise(started))
+
+
+@settings(max_examples=200)
+@given(SPECS, SCENARIOS, st.integers(1, 400), MINUTES)
+def test_the_short_cut_for_quiet_slots_changes_nothing(spec, scenario, longest, edited):
+    scenario = replace(scenario, edits=(Edit(edited, "*/7 * * * *"),))
+
+    def runs():
+        return list(map(attrgetter(*Run.__slots__), play(spec, Work(1, longest, "seed"), scenario).runs))
+
+    quick = runs()
+    with patch("cronproof.simulate.controller._Controller._play_quiet_slots"):
+        assert runs() == quick

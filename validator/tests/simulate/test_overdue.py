@@ -30,3 +30,9 @@ DAY = 1440
 )
 def test_overdue(simulate, schedule, flags, firing):
     assert simulate("--schedule", schedule, "--backoff-limit=0", *flags.split()).overdue == firing
+
+
+def test_the_charts_grace_applies_unless_another_is_given(simulate, saved, cronjob):
+    path = saved(cronjob(annotations={"cronproof/grace-seconds": "900"}))
+    assert simulate(path, "--fail=0..").overdue == [(75, None)]
+    assert simulate(path, "--fail=0..", "--grace=2h").overdue == [(180, None)]

@@ -90,7 +90,7 @@ def test_the_fleet_says_what_it_assumes(text, saved, cronjob):
     for expected in (
         "A run takes 1m",
         "Etc/UTC (assumed)",
-        "Note: a: It has no timeZone",
+        "Note: a: With no timeZone",
         "never applies across",
     ):
         assert expected in out

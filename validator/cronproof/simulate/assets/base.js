@@ -19,7 +19,10 @@ const svg = (tag, attributes = {}, ...children) =>
 const offsetAt = (instant) => data.offsets.findLast(([since]) => since <= Math.max(instant, 0))[1];
 const wall = (instant) => new Date((instant + offsetAt(instant)) * 1000);
 const dateText = (instant) => wall(instant).toISOString().slice(0, 10);
-const clockText = (instant) => wall(instant).toISOString().slice(11, instant % 60 ? 19 : 16);
+const clockText = (instant) =>
+  wall(instant)
+    .toISOString()
+    .slice(11, instant % 60 ? 19 : 16);
 const dayText = (instant) => wall(instant).toUTCString().slice(0, 11).replace(",", "");
 
 function timeText(instant, beside) {
@@ -33,7 +36,12 @@ function timeText(instant, beside) {
 
 function durationText(seconds) {
   let text = "";
-  for (const [unit, size] of [["d", 86400], ["h", 3600], ["m", 60], ["s", 1]]) {
+  for (const [unit, size] of [
+    ["d", 86400],
+    ["h", 3600],
+    ["m", 60],
+    ["s", 1],
+  ]) {
     if (seconds >= size) text += Math.floor(seconds / size) + unit;
     seconds %= size;
   }

@@ -8,21 +8,28 @@ const PATTERNS = {
   failed: "M0 0L6 6M0 6L6 0",
   hung: "M2 3H4",
 };
-const TICK_STEPS = [10, 30, 60, 120, 180, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200]
-  .concat([1, 2, 7, 14, 28, 56, 91, 182, 364, 728, 1456].map((days) => days * 86400));
+const TICK_STEPS = [10, 30, 60, 120, 180, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200].concat(
+  [1, 2, 7, 14, 28, 56, 91, 182, 364, 728, 1456].map((days) => days * 86400),
+);
 const MAX_LANES = 8;
 const colour = (outcome) => `var(--${slug(outcome)})`;
 const xOf = (instant) => ((instant - view.from) / (view.to - view.from)) * view.width;
 const clampedX = (instant) => Math.min(Math.max(xOf(instant), -20), view.width + 20);
-const box = (left, top, width, height) => `M${left.toFixed(1)} ${top}h${width.toFixed(1)}v${height}h${(-width).toFixed(1)}z`;
-const cross = (x, y, size) => `M${x - size} ${y - size}L${x + size} ${y + size}M${x + size} ${y - size}L${x - size} ${y + size}`;
+const box = (left, top, width, height) =>
+  `M${left.toFixed(1)} ${top}h${width.toFixed(1)}v${height}h${(-width).toFixed(1)}z`;
+const cross = (x, y, size) =>
+  `M${x - size} ${y - size}L${x + size} ${y + size}M${x + size} ${y - size}L${x - size} ${y + size}`;
 
 function definePatterns() {
   for (const [outcome, d] of Object.entries(PATTERNS)) {
     byId("patterns").append(
-      svg("pattern", { id: `fill-${slug(outcome)}`, width: 6, height: 6, patternUnits: "userSpaceOnUse" },
+      svg(
+        "pattern",
+        { id: `fill-${slug(outcome)}`, width: 6, height: 6, patternUnits: "userSpaceOnUse" },
         svg("rect", { width: 6, height: 6, fill: colour(outcome), "fill-opacity": outcome === "on time" ? 1 : 0.16 }),
-        svg("path", { d, stroke: colour(outcome), "stroke-width": outcome === "hung" ? 2 : 1.2, fill: "none" })));
+        svg("path", { d, stroke: colour(outcome), "stroke-width": outcome === "hung" ? 2 : 1.2, fill: "none" }),
+      ),
+    );
   }
 }
 
@@ -53,29 +60,38 @@ function ticks() {
 }
 
 function axisChart() {
-  const labels = view.ticks.filter(([x, text]) => x < view.width - 7 * text.length).map(([x, text]) => svg("text", { x: x + 4, y: 14 }, text));
+  const labels = view.ticks
+    .filter(([x, text]) => x < view.width - 7 * text.length)
+    .map(([x, text]) => svg("text", { x: x + 4, y: 14 }, text));
   return frame(20, "Time", labels);
 }
 
 function frame(height, description, shapes) {
   const grid = view.ticks.map(([x]) => `M${Math.round(x) + 0.5} 0v${height}`).join("");
-  return svg("svg", { width: view.width, height, role: "img", "aria-label": description },
-    svg("path", { class: "grid", d: grid }), ...shapes);
+  return svg(
+    "svg",
+    { width: view.width, height, role: "img", "aria-label": description },
+    svg("path", { class: "grid", d: grid }),
+    ...shapes,
+  );
 }
 
 function eventShapes(events, height, labelled) {
   let labelsEnd = -Infinity;
-  return events.toSorted((one, other) => one[0] - other[0]).flatMap(([start, end, label]) => {
-    if (start > view.to || (end ?? start) < view.from) return [];
-    const left = clampedX(start);
-    const shape = end === null
-      ? svg("path", { class: "moment", d: `M${left} 0v${height}` })
-      : svg("path", { class: "event", d: box(left, 0, Math.max(clampedX(end) - left, 2), height) });
-    if (!labelled || left < labelsEnd) return [shape];
-    const x = Math.max(Math.min(left + 4, view.width - 6.2 * label.length), labelsEnd, 4);
-    labelsEnd = x + 6.5 * label.length;
-    return [shape, svg("text", { x, y: 13 }, label)];
-  });
+  return events
+    .toSorted((one, other) => one[0] - other[0])
+    .flatMap(([start, end, label]) => {
+      if (start > view.to || (end ?? start) < view.from) return [];
+      const left = clampedX(start);
+      const shape =
+        end === null
+          ? svg("path", { class: "moment", d: `M${left} 0v${height}` })
+          : svg("path", { class: "event", d: box(left, 0, Math.max(clampedX(end) - left, 2), height) });
+      if (!labelled || left < labelsEnd) return [shape];
+      const x = Math.max(Math.min(left + 4, view.width - 6.2 * label.length), labelsEnd, 4);
+      labelsEnd = x + 6.5 * label.length;
+      return [shape, svg("text", { x, y: 13 }, label)];
+    });
 }
 
 // Bars, in as many lanes as overlap needs, with a dotted line from each slot to its start.
@@ -103,7 +119,8 @@ function eachRun(runs, [first, last], size, hits) {
     // In a fleet's thin rows, bars are too narrow for patterns, so height tells trouble too.
     const height = size.detailed || run.outcome !== "on time" ? size.bar : size.bar / 2;
     paths[run.outcome] = (paths[run.outcome] ?? "") + box(left, top + size.bar - height, width, height);
-    if (size.detailed && width > 8 && !SUCCESSES.has(run.outcome)) cuts += `M${left + width - 1} ${top - 2}v${size.bar + 4}`;
+    if (size.detailed && width > 8 && !SUCCESSES.has(run.outcome))
+      cuts += `M${left + width - 1} ${top - 2}v${size.bar + 4}`;
     if (hasWaits && run.start > run.due) {
       slots += `M${slotX} ${waitY - 4}v8`;
       waits += `M${slotX} ${waitY}H${left}V${top}`;
@@ -116,7 +133,11 @@ function eachRun(runs, [first, last], size, hits) {
     bottom = Math.max(bottom, top + size.bar);
   }
   const shapes = Object.entries(paths).map(([outcome, d]) => marks(outcome, d));
-  shapes.push(...Object.entries({ wait: waits, tick: slots, backoff: backoffs, cut: cuts }).map(([name, d]) => svg("path", { class: name, d })));
+  shapes.push(
+    ...Object.entries({ wait: waits, tick: slots, backoff: backoffs, cut: cuts }).map(([name, d]) =>
+      svg("path", { class: name, d }),
+    ),
+  );
   return { shapes, bottom };
 }
 
@@ -155,41 +176,53 @@ function runsByOutcome(runs, [first, last], size, hits) {
     if (size.detailed) shapes.push(svg("text", { x: 4, y: top + 11 }, `${number(total)} ${outcome}`));
     [top, bottom] = [top + 31, y + height];
   }
-  const describe = (x) => Object.entries(counts)
-    .map(([outcome, each]) => [outcome, each[Math.floor(x / 2)]])
-    .filter(([, runsHere]) => runsHere)
-    .map(([outcome, runsHere]) => `${number(runsHere)} ${outcome}`)
-    .join("\n");
+  const describe = (x) =>
+    Object.entries(counts)
+      .map(([outcome, each]) => [outcome, each[Math.floor(x / 2)]])
+      .filter(([, runsHere]) => runsHere)
+      .map(([outcome, runsHere]) => `${number(runsHere)} ${outcome}`)
+      .join("\n");
   hits.push({ left: 0, right: view.width, y: 0, describe });
   return { shapes, bottom };
 }
 
 function runText(run) {
   const times = Number.isNaN(run.start) ? "" : `${timeText(run.start, run.due)} to ${timeText(run.end, run.due)}`;
-  return [`${run.manual ? "Manual run" : "Slot"} ${timeText(run.due)}: ${run.label}`, times, run.why].filter(Boolean).join("\n");
+  return [`${run.manual ? "Manual run" : "Slot"} ${timeText(run.due)}: ${run.label}`, times, run.why]
+    .filter(Boolean)
+    .join("\n");
 }
 
 // Returns the chart, and a function from a point in it to its tooltip.
 function timelineChart(row, leastHeight) {
   const [runs, hits, detailed] = [runsOf(row), [], !data.fleet];
   const events = [...data.events, ...runs.suspensions.map(([start, end]) => [start, end ?? data.last, "suspended"])];
-  const size = detailed ? { top: events.length ? 20 : 12, bar: 20, lanes: MAX_LANES, detailed } : { top: 3, bar: 13, lanes: 1 };
+  const size = detailed
+    ? { top: events.length ? 20 : 12, bar: 20, lanes: MAX_LANES, detailed }
+    : { top: 3, bar: 13, lanes: 1 };
   const range = rangeInView(runs);
   const draw = range[1] - range[0] > view.width / 5 ? runsByOutcome : eachRun;
   const { shapes, bottom } = draw(runs, range, size, hits);
   const alerts = runs.overdue.filter(([start, end]) => start <= view.to && (end ?? Infinity) >= view.from);
   const height = detailed ? Math.max(bottom + (alerts.length ? 34 : 12), leastHeight) : 21;
-  const bars = alerts.map(([start, end]) => box(clampedX(start), height - 3, Math.max(clampedX(end ?? data.last) - clampedX(start), 2), 3));
+  const bars = alerts.map(([start, end]) =>
+    box(clampedX(start), height - 3, Math.max(clampedX(end ?? data.last) - clampedX(start), 2), 3),
+  );
   if (alerts.length) shapes.push(svg("path", { class: "overdue", d: bars.join("") }));
   if (alerts.length && detailed) {
     const x = Math.min(Math.max(xOf(alerts[0][0]), 4), view.width - 150);
     shapes.push(svg("text", { class: "overdue", x, y: height - 8 }, "CronJobOverdue fires"));
   }
   const tooltip = (x, y) => {
-    const near = hits.filter((hit) => hit.left <= x && x <= hit.right).sort((one, other) => Math.abs(one.y - y) - Math.abs(other.y - y))[0];
+    const near = hits
+      .filter((hit) => hit.left <= x && x <= hit.right)
+      .sort((one, other) => Math.abs(one.y - y) - Math.abs(other.y - y))[0];
     return near && (near.run ? runText(near.run) : near.describe(x));
   };
-  return [frame(height, `${row.label}: ${row.summary}`, [...eventShapes(events, height, detailed), ...shapes]), tooltip];
+  return [
+    frame(height, `${row.label}: ${row.summary}`, [...eventShapes(events, height, detailed), ...shapes]),
+    tooltip,
+  ];
 }
 
 function loadText(name, value) {
@@ -201,24 +234,32 @@ function loadText(name, value) {
 function loadChart(load) {
   const height = 84;
   const top = load.samples.reduce((most, each) => Math.max(most, each), 1);
-  // Each step is the highest sample in it, so zooming out hides no peak. From afar, steps are whole hours:
-  // shorter ones would only flicker with the hourly rhythm that most fleets have.
   const perPixel = (view.to - view.from) / view.width / data.fleet.step;
-  const perStep = perPixel > 1 ? 60 * Math.ceil(perPixel / 20) : 1;
-  const length = perStep * data.fleet.step;
-  const stepAt = (x) => Math.floor((view.from + (x / view.width) * (view.to - view.from) - data.start) / length);
-  const level = (samples, x) => Math.max(0, ...samples.slice(stepAt(x) * perStep, (stepAt(x) + 1) * perStep));
-  const outline = (samples) => {
+  const sampleAt = (x) => (view.from - data.start) / data.fleet.step + Math.max(x, 0) * perPixel;
+  // The highest sample under each pixel, so that zooming out hides no peak. From afar, the line takes
+  // whole hours, or it would only flicker with the hourly rhythm that most fleets have.
+  const hours = perPixel > 1 ? 60 * Math.ceil(perPixel / 20) : 1;
+  const level = (samples, x, unit = 1) =>
+    Math.max(0, ...samples.slice(Math.floor(sampleAt(x) / unit) * unit, Math.ceil(sampleAt(x + 1) / unit) * unit));
+  const outline = (samples, unit) => {
     let d = `M-2 ${height}`;
-    for (let x = -2; x < view.width + 2; x++) d += `V${(height - (level(samples, Math.max(x, 0)) / top) * (height - 8)).toFixed(1)}h1`;
+    for (let x = -2; x < view.width + 2; x++) {
+      d += `V${(height - (level(samples, Math.max(x, 0), unit) / top) * (height - 8)).toFixed(1)}h1`;
+    }
     return `${d}V${height}`;
   };
-  const shapes = [...eventShapes(data.events, height, load.name === "pods"), svg("path", { class: "area", d: outline(load.samples) })];
-  if (load.spreadSamples) shapes.push(svg("path", { class: "lowered", d: outline(load.spreadSamples) }));
-  const tooltip = (x) => [
-    `The most in the ${durationText(length)} from ${timeText(data.start + stepAt(x) * length)}`,
-    loadText(load.name, level(load.samples, x)),
-    load.spreadSamples && `${loadText(load.name, level(load.spreadSamples, x))} with the suggestions`,
-  ].filter(Boolean).join("\n");
+  const shapes = [
+    ...eventShapes(data.events, height, load.name === "pods"),
+    svg("path", { class: "area", d: outline(load.samples, 1) }),
+  ];
+  if (load.spreadSamples) shapes.push(svg("path", { class: "lowered", d: outline(load.spreadSamples, hours) }));
+  const tooltip = (x) =>
+    [
+      timeText(data.start + Math.floor(sampleAt(x)) * data.fleet.step),
+      loadText(load.name, level(load.samples, x)),
+      load.spreadSamples && `${loadText(load.name, level(load.spreadSamples, x))} with the suggestions`,
+    ]
+      .filter(Boolean)
+      .join("\n");
   return [frame(height, `${load.title}, peak ${load.peak}`, shapes), tooltip];
 }

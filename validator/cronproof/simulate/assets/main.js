@@ -12,12 +12,15 @@ function paint(element) {
 }
 
 // A fleet's rows are drawn only as they scroll into sight.
-const watcher = new IntersectionObserver((entries) => {
-  for (const { target, isIntersecting } of entries) {
-    onScreen[isIntersecting ? "add" : "delete"](target);
-    if (isIntersecting) paint(target);
-  }
-}, { root: byId("rows"), rootMargin: "120px" });
+const watcher = new IntersectionObserver(
+  (entries) => {
+    for (const { target, isIntersecting } of entries) {
+      onScreen[isIntersecting ? "add" : "delete"](target);
+      if (isIntersecting) paint(target);
+    }
+  },
+  { root: byId("rows"), rootMargin: "120px" },
+);
 
 function addPlot(element, draw, lazily = false) {
   plots.set(element, { draw, stale: true });
@@ -45,8 +48,16 @@ function addRow(row) {
   const overdue = data.timelines[row.timeline].overdue.length;
   const label = data.fleet
     ? [row.label]
-    : [html("b", {}, row.label), ...row.summary.split(", ").map((part) => html("small", {}, part)), overdue ? html("small", { class: "alert" }, "CronJobOverdue fires") : ""];
-  row.button = html("button", { class: "label", title: `${row.label}: ${row.summary}`, "aria-pressed": false }, ...label);
+    : [
+        html("b", {}, row.label),
+        ...row.summary.split(", ").map((part) => html("small", {}, part)),
+        overdue ? html("small", { class: "alert" }, "CronJobOverdue fires") : "",
+      ];
+  row.button = html(
+    "button",
+    { class: "label", title: `${row.label}: ${row.summary}`, "aria-pressed": false },
+    ...label,
+  );
   row.button.onclick = () => {
     select(row);
     if (data.fleet) byId("details").scrollIntoView({ block: "nearest" });
@@ -56,15 +67,27 @@ function addRow(row) {
 }
 
 function addLoad(load) {
-  const card = html("button", { class: "peak", title: "Zoom to this peak" },
-    html("span", {}, `${load.title} at the peak`), html("strong", {}, load.peak), html("small", {}, load.when),
-    load.lowered ? html("span", {}, html("b", {}, load.lowered), " with the suggestions") : "");
+  const card = html(
+    "button",
+    { class: "peak", title: "Zoom to this peak" },
+    html("span", {}, `${load.title} at the peak`),
+    html("strong", {}, load.peak),
+    html("small", {}, load.when),
+    load.lowered ? html("span", {}, html("b", {}, load.lowered), " with the suggestions") : "",
+  );
   card.disabled = load.peakAt === null;
   card.onclick = () => show(load.peakAt - 1800, load.peakAt + 5400);
   byId("peaks").append(card);
-  const key = load.lowered ? html("small", {}, "The line: with the suggestions") : "";
+  const key = load.lowered ? html("small", {}, "Line: the highs with the suggestions") : "";
   const label = html("div", { class: "label" }, html("b", {}, load.title), html("small", {}, `Peak ${load.peak}`), key);
-  byId("loads").append(html("div", { class: "row" }, label, addPlot(html("div", { class: "plot" }), () => loadChart(load))));
+  byId("loads").append(
+    html(
+      "div",
+      { class: "row" },
+      label,
+      addPlot(html("div", { class: "plot" }), () => loadChart(load)),
+    ),
+  );
 }
 
 function filterRows() {
@@ -72,7 +95,8 @@ function filterRows() {
   for (const row of data.rows) {
     const { counts, runs, overdue } = data.timelines[row.timeline];
     const calm = counts["on time"] === runs.length / 4 && !overdue.length;
-    row.element.hidden = !`${row.label} ${row.schedule}`.toLowerCase().includes(wanted) || (calm && byId("troubled").checked);
+    row.element.hidden =
+      !`${row.label} ${row.schedule}`.toLowerCase().includes(wanted) || (calm && byId("troubled").checked);
   }
   const shown = data.rows.filter((row) => !row.element.hidden).length;
   byId("matches").textContent = `${number(shown)} of ${number(data.rows.length)}. Select a name to list its runs.`;
@@ -80,24 +104,35 @@ function filterRows() {
 
 function addLegend() {
   const any = (test) => data.timelines.some(test);
-  const entries = data.outcomes.filter((outcome) => any(({ counts }) => counts[outcome])).map((outcome) => [swatch(outcome), outcome]);
+  const entries = data.outcomes
+    .filter((outcome) => any(({ counts }) => counts[outcome]))
+    .map((outcome) => [swatch(outcome), outcome]);
   const add = (name, d, text) => entries.push([swatchOf(svg("path", { class: name, d })), text]);
   if (!data.fleet && any(({ counts }) => counts.late)) add("wait", "M1 4H22V13", "from the slot to its start");
-  if (data.events.some(([, end]) => end) || any(({ suspensions }) => suspensions.length)) add("event", box(0, 0, 24, 14), "controller down, or suspended");
+  if (data.events.some(([, end]) => end) || any(({ suspensions }) => suspensions.length))
+    add("event", box(0, 0, 24, 14), "controller down, or suspended");
   if (any(({ overdue }) => overdue.length)) add("overdue", box(0, 10, 24, 3), "CronJobOverdue fires");
   byId("legend").append(...entries.map((entry) => html("li", {}, ...entry)));
 }
 
 function followPointer() {
   const [timeline, tooltip, brush] = ["timeline", "tooltip", "brush"].map(byId);
-  const instantAt = (x) => view.from + ((x - byId("axis").getBoundingClientRect().left) / view.width) * (view.to - view.from);
-  const place = (element, sizes) => Object.entries(sizes).forEach(([name, size]) => (element.style[name] = `${size}px`));
+  const instantAt = (x) =>
+    view.from + ((x - byId("axis").getBoundingClientRect().left) / view.width) * (view.to - view.from);
+  const place = (element, sizes) =>
+    Object.entries(sizes).forEach(([name, size]) => (element.style[name] = `${size}px`));
   let dragStart = null;
-  timeline.onpointerdown = (event) => (dragStart = event.button === 0 && event.target.closest(".plot") ? event.clientX : null);
+  timeline.onpointerdown = (event) =>
+    (dragStart = event.button === 0 && event.target.closest(".plot") ? event.clientX : null);
   window.onpointermove = (event) => {
     if (dragStart !== null) {
       const { top, height } = timeline.getBoundingClientRect();
-      place(brush, { left: Math.min(dragStart, event.clientX), width: Math.abs(event.clientX - dragStart), top, height });
+      place(brush, {
+        left: Math.min(dragStart, event.clientX),
+        width: Math.abs(event.clientX - dragStart),
+        top,
+        height,
+      });
     }
     brush.hidden = dragStart === null;
     const element = event.target.closest?.(".plot");
@@ -118,7 +153,8 @@ function followPointer() {
 }
 
 function wireControls() {
-  const move = (before, after) => () => show(view.from + before * (view.to - view.from), view.to + after * (view.to - view.from));
+  const move = (before, after) => () =>
+    show(view.from + before * (view.to - view.from), view.to + after * (view.to - view.from));
   byId("earlier").onclick = move(-0.5, -0.5);
   byId("later").onclick = move(0.5, 0.5);
   byId("zoom-in").onclick = move(0.25, -0.25);
@@ -128,13 +164,17 @@ function wireControls() {
   byId("previous").onclick = () => listRuns(selection.page - 1);
   byId("next").onclick = () => listRuns(selection.page + 1);
   byId("filter").oninput = byId("troubled").onchange = filterRows;
-  new ResizeObserver(() => byId("axis").clientWidth !== view.width && requestAnimationFrame(move(0, 0))).observe(byId("axis"));
+  new ResizeObserver(() => byId("axis").clientWidth !== view.width && requestAnimationFrame(move(0, 0))).observe(
+    byId("axis"),
+  );
 }
 
 document.title = `${data.title} - cronproof simulate`;
 byId("title").textContent = data.title;
 byId("subtitle").textContent = data.subtitle;
-byId("notes").append(...[...data.notes, ...data.leftOut.map((text) => `Left out: ${text}`)].map((text) => html("li", {}, text)));
+byId("notes").append(
+  ...[...data.notes, ...data.leftOut.map((text) => `Left out: ${text}`)].map((text) => html("li", {}, text)),
+);
 definePatterns();
 addPlot(byId("axis"), () => [axisChart()]);
 data.rows.forEach(addRow);

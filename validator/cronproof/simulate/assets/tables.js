@@ -12,7 +12,8 @@ function select(row) {
   const counts = Object.entries(data.timelines[row.timeline].counts).filter(([, runs]) => runs);
   byId("outcome").replaceChildren(
     html("option", { value: "" }, "any"),
-    ...counts.map(([outcome, runs]) => html("option", { value: outcome }, `${outcome} (${number(runs)})`)));
+    ...counts.map(([outcome, runs]) => html("option", { value: outcome }, `${outcome} (${number(runs)})`)),
+  );
   listRuns(0);
 }
 
@@ -26,12 +27,17 @@ function listRuns(page) {
   }
   selection.page = page;
   const shown = matching.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE).map((index) => runAt(runs, index));
-  byId("runs").tBodies[0].replaceChildren(...shown.map((run) => tableRow(
-    timeText(run.due) + (run.manual ? " (manual)" : ""),
-    timeText(run.start, run.due),
-    timeText(run.end, run.due),
-    [swatch(run.outcome), run.label],
-    run.why)));
+  byId("runs").tBodies[0].replaceChildren(
+    ...shown.map((run) =>
+      tableRow(
+        timeText(run.due) + (run.manual ? " (manual)" : ""),
+        timeText(run.start, run.due),
+        timeText(run.end, run.due),
+        [swatch(run.outcome), run.label],
+        run.why,
+      ),
+    ),
+  );
   const before = page * PAGE_SIZE;
   byId("shown").textContent = shown.length
     ? `${number(before + 1)} to ${number(before + shown.length)} of ${number(matching.length)} in view`
