@@ -1,21 +1,48 @@
 PYTHON ?= python3
-VENV := .venv
-BIN := $(VENV)/bin
-READY := $(VENV)/.ready
-export PATH := $(CURDIR)/$(BIN):$(PATH)
+# The cluster tests mostly wait, so they use more workers than there are cores.
+E2E_WORKERS ?= 8
 
-.PHONY: help setup static check
+BIN := .venv/bin
+READY := .venv/.ready
+CHART := charts/cronjobs
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+WITH_HELM = helm="$$($(BIN)/python -m cronproof_e2e.programs helm)" && PATH="$$helm:$$PATH"
+
+.PHONY: help setup demo test check static e2e bench generate lock dist cluster-programs
+.NOTPARALLEL:
 
 help: ## List the targets
-	@grep -hE '^[a-z0-9-]+:.*##' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 14
+	@grep -hE '^[a-z0-9-]+:.*##' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 12
 
 setup: $(READY) ## Make .venv with the locked development set
 
 $(READY): pyproject.toml requirements-dev.txt
-	$(PYTHON) -m venv $(VENV)
+	@$(PYTHON) -c 'import sys; sys.exit("cronproof needs Python 3.11 or later: set PYTHON" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-deps --requirement requirements-dev.txt
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
-	touch $@
+	@$(BIN)/python -m compileall -q validator/cronproof e2e/cronproof_e2e alerts/cronproof_alerts
+	@touch $@
+
+demo: $(READY) ## Render and lint the production values, then lint a faulty CronJob
+	@mkdir -p build
+	@echo "== helm template prod $(CHART) -f $(CHART)/values-prod.yaml > build/prod.yaml"
+	@$(WITH_HELM) helm template prod $(CHART) -f $(CHART)/values-prod.yaml > build/prod.yaml
+	@$(BIN)/cronproof explain build/prod.yaml --count 1
+	@echo; echo "== cronproof lint $(CHART) -f $(CHART)/values-prod.yaml --profile strict"
+	@$(WITH_HELM) $(BIN)/cronproof lint $(CHART) -f $(CHART)/values-prod.yaml --profile strict
+	@echo; echo "== cronproof lint examples/lint/faulty.yaml (exits 1, as it should)"
+	@$(BIN)/cronproof lint examples/lint/faulty.yaml; test $$? = 1
+
+test: static cluster-programs ## Every check and test, the cluster tests too
+	$(BIN)/pytest -q -m "not cluster" -n auto
+	$(BIN)/pytest -q -m cluster -n $(E2E_WORKERS)
+
+check: static ## The static checks and the quick tests
+	$(BIN)/pytest -q -m "not cluster and not install" -n auto
+
+e2e: cluster-programs ## The cluster tests alone
+	$(BIN)/pytest -q e2e -m cluster -n $(E2E_WORKERS)
 
 static: $(READY) ## ruff, mypy and the direction of imports
 	$(BIN)/ruff check .
@@ -23,5 +50,19 @@ static: $(READY) ## ruff, mypy and the direction of imports
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-check: static ## The static checks and the tests that need no cluster
-	$(BIN)/pytest -m "not cluster" -n 2
+cluster-programs: $(READY)
+	$(BIN)/python -m cronproof_e2e setup
+
+bench: $(READY) ## Time the validator beside other linters; PEERS="kubeconform" picks some
+	$(BIN)/python benchmarks/lint.py $(if $(PEERS),--peers $(PEERS))
+
+generate: $(READY) ## Rewrite the generated files
+	for name in lint_files chart_values alerts alert_tests; do $(BIN)/python scripts/generate_$$name.py || exit; done
+
+lock: ## Rewrite requirements-dev.txt; needs uv
+	uv pip compile --quiet pyproject.toml --extra all --group dev --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file requirements-dev.txt
+
+dist: $(READY) ## Build the wheel and package the chart into dist/
+	$(BIN)/python -m build --no-isolation
+	$(WITH_HELM) helm package $(CHART) --destination dist

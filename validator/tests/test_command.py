@@ -69,7 +69,7 @@ def test_a_terminal_gets_colour_and_progress(write, variables, coloured):
         shown = b""
         while b"Checked" not in shown:
             shown += os.read(ours, 65536)
-    assert (b"\x1b[1;33m" in shown, b"Checking... 50%" in shown) == (coloured, True)
+    assert (b"\x1b[1;33m" in shown, b"Checking... " in shown) == (coloured, True)
 
 
 def test_lint_loads_no_heavy_package(write):

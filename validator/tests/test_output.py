@@ -97,7 +97,7 @@ def test_sarif_fingerprints_survive_moved_lines_and_other_spellings_of_the_path(
     before = fingerprints("job.yaml")
     assert before == fingerprints(write("job.yaml", "# moved\n" + text.replace("1.4.2", "1.5.0")))
     assert before == [
-        {"cronproof/v1": "FINGERPRINT"}
+        {"cronproof/v1": "d7309bcb5a33d6c818e7fe9fd6d4b2f2:1"}
     ]  # code scanning would reopen every alert if this changed
 
 

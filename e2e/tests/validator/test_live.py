@@ -1,0 +1,79 @@
+import json
+
+from lint_support import cronjob
+
+from cronproof.cluster import connection
+from cronproof.cluster.live import live_sources
+
+NEEDS = {
+    "pod": {
+        "serviceAccountName": "runner",
+        "volumes": [
+            {"name": "data", "persistentVolumeClaim": {"claimName": "data"}},
+            {"name": "extra", "configMap": {"name": "extra", "optional": True}},
+        ],
+    },
+    "container": {"volumeMounts": [], "envFrom": [{"secretRef": {"name": "keys"}}, {"configMapRef": {"name": "settings"}}]},
+}
+
+
+def messages(done):
+    return sorted((found["rule"], found["message"]) for found in json.loads(done.stdout)["findings"])
+
+
+def test_what_the_server_fills_in_is_no_finding(namespace, cronproof):
+    manifest = cronjob(meta={"namespace": namespace.name}, spec={"suspend": True})
+    namespace.kubectl("create", "serviceaccount", "nightly-report")
+    namespace.kubectl("apply", "-f", "-", stdin=json.dumps(manifest))
+    done = cronproof("lint", "--cluster", "--profile", "strict")
+    assert (done.returncode, done.stdout) == (0, "Checked 1 CronJob in 1 file: no findings.\n")
+    assert "fills in concurrencyPolicy" in done.stderr
+
+
+def test_missing_objects_are_found_until_they_exist(namespace, make_cronjob, cronproof):
+    make_cronjob("needy", **NEEDS)
+    done = cronproof("lint", "--cluster", "--profile", "valid", "--format", "json")
+    assert done.returncode == 1
+    assert messages(done) == [
+        ("missing-reference", f"the {subject} does not exist, so no run can start")
+        for subject in (
+            'ConfigMap "settings"',
+            'PersistentVolumeClaim "data"',
+            'Secret "keys"',
+            'ServiceAccount "runner"',
+        )
+    ]
+    for words in ("configmap settings", "secret generic keys", "serviceaccount runner"):
+        namespace.kubectl("create", *words.split())
+    claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}}
+    namespace.apply(
+        {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "data"}, "spec": claim}
+    )
+    assert cronproof("lint", "--cluster", "--profile", "valid").returncode == 0
+
+
+def test_what_may_not_be_read_is_not_taken_for_absent(make_cronjob, cronproof, flags_for):
+    make_cronjob("needy", **NEEDS)
+    flags = flags_for("get,list", "cronjobs,configmaps")
+    missing, unchecked = messages(
+        cronproof("lint", "--cluster", "--profile", "valid", "--format", "json", flags=flags)
+    )
+    assert 'ConfigMap "settings"' in missing[1]
+    assert unchecked[0] == "not-checked"
+    assert "PersistentVolumeClaim, Secret, Service and ServiceAccount" in unchecked[1]
+
+
+def test_every_page_is_read_and_nothing_is_written(namespace, make_cronjob, monkeypatch):
+    for number in range(5):
+        make_cronjob(f"job-{number}", **NEEDS)
+    api, requests = connection.Connection(str(namespace.cluster.kubeconfig), namespace.cluster.context), []
+    send = api.open
+    monkeypatch.setattr(
+        api,
+        "open",
+        lambda method, path, **options: requests.append((method, path)) or send(method, path, **options),
+    )
+    monkeypatch.setattr(connection, "PAGE_SIZE", 2)
+    assert len(live_sources(api, namespace.name)) == 5
+    assert {method for method, _ in requests} == {"GET"}
+    assert sum(path.endswith("/cronjobs") for _, path in requests) == 3

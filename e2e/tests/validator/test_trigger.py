@@ -1,0 +1,72 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+REASON = 'INC-42: "late" $(data) <b>\nsecond line'
+
+
+def test_it_records_who_and_why_and_follows_the_logs(namespace, make_cronjob, cronproof, flags_for):
+    make_cronjob("report", 'echo "working on $CRONJOB_SLOT"')
+    flags = flags_for("get,list,watch,create", "cronjobs,jobs,pods,pods/log")
+    done = cronproof(
+        "trigger", "report", "--reason", REASON, "--slot", "2024-03-02T04:30:00+09:00", "--wait", flags=flags
+    )
+    assert (done.returncode, done.stdout) == (0, "working on 2024-03-01T19:30:00Z\n"), done.stderr
+    [job] = namespace.list("Job")
+    annotations = job["metadata"]["annotations"]
+    assert annotations["trigger.cronproof/reason"] == REASON
+    assert annotations["trigger.cronproof/operator"] == f"system:serviceaccount:{namespace.name}:operator"
+    namespace.wait_for("CronJob", "report", lambda cronjob: "lastSuccessfulTime" in cronjob["status"])
+
+
+def test_waiting_gives_the_result_even_if_the_job_is_deleted_at_once(make_cronjob, cronproof):
+    make_cronjob("report", "exit 3", job={"ttlSecondsAfterFinished": 0})
+    done = cronproof("trigger", "report", "--reason", "test", "--wait")
+    assert (done.returncode, "failed: BackoffLimitExceeded" in done.stderr) == (1, True), done.stderr
+
+
+def test_the_logs_of_every_attempt_are_shown(make_cronjob, cronproof):
+    make_cronjob("report", "echo attempt; exit 1", job={"backoffLimit": 1})
+    done = cronproof("trigger", "report", "--reason", "test", "--wait")
+    assert (done.returncode, done.stdout) == (1, "attempt\nattempt\n")
+
+
+def test_it_refuses_beside_a_scheduled_run_unless_forced(namespace, make_cronjob, cronproof):
+    make_cronjob("report", job={"suspend": True})
+    scheduled = namespace.start_slot("report")
+    refused = cronproof("trigger", "report", "--reason", "test")
+    assert (refused.returncode, f"{scheduled} is still active" in refused.stderr) == (2, True)
+    forced = cronproof("trigger", "report", "--reason", "test", "--force")
+    assert {job["metadata"]["name"] for job in namespace.list("Job")} == {scheduled, forced.stdout.strip()}
+
+
+def test_of_two_operators_at_once_only_one_starts_a_run(namespace, make_cronjob, cronproof):
+    for name, policy in (("alone", "Forbid"), ("together", "Allow")):
+        make_cronjob(name, job={"suspend": True}, concurrencyPolicy=policy)
+    with ThreadPoolExecutor(2) as pool:
+        codes = list(
+            pool.map(
+                lambda name: cronproof("trigger", name, "--reason", "test").returncode,
+                ["alone"] * 2 + ["together"] * 2,
+            )
+        )
+    assert (sorted(codes[:2]), codes[2:], len(namespace.list("Job"))) == ([0, 2], [0, 0], 3)
+
+
+def test_a_bad_slot_or_name_starts_nothing(namespace, make_cronjob, cronproof):
+    make_cronjob("report")
+    for words, reason in (
+        (("report", "--slot", "2024-03-02T04:30:00Z"), "the next one is 2024-03-02T19:30:00Z"),
+        (("report", "--slot", "2024-03-02T04:30:00"), "with its offset"),
+        (("report", "--slot", "2999-03-01T19:30:00Z"), "has not come yet"),
+        (("absent",), "not found"),
+    ):
+        done = cronproof("trigger", *words, "--reason", "test")
+        assert (done.returncode, reason in done.stderr) == (2, True), done.stderr
+    assert namespace.list("Job") == []
+
+
+def test_the_current_context_is_never_assumed():
+    command = [sys.executable, "-m", "cronproof", "trigger", "report", "--reason", "test"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, "--context or --kubeconfig" in done.stderr) == (2, True)
