@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from cronproof_e2e.drill.effects import Effects, describe, differences
+from cronproof_e2e.drill.proxy import Point
 from cronproof_e2e.drill.results import Inconclusive
 from cronproof_e2e.drill.run import Run
 from cronproof_e2e.drill.trial import Trial, how_it_ended
@@ -19,8 +20,12 @@ class Baseline:
     after: Effects
     calls: list[str]
     """The Service of each call that a run makes."""
+    requests: list[int]
     run_seconds: float
     observe_seconds: float
+
+    def just_before(self, call: int) -> Point:
+        return Point(call, request=self.requests[call - 1])
 
     def reset(self, trial: Trial) -> None:
         if diff := differences(self.before, trial.reset()):
@@ -61,7 +66,8 @@ def _run(trial: Trial, before: Effects) -> Baseline:
     trial.pause(trial.file.settle)
     started = time.monotonic()
     after = trial.observe()
-    return Baseline(before, after, trial.proxy.calls(), _seconds(run), time.monotonic() - started)
+    took = time.monotonic() - started
+    return Baseline(before, after, trial.proxy.calls(), trial.proxy.requests(), _seconds(run), took)
 
 
 def _seconds(run: Run) -> float:

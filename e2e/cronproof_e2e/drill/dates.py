@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 
 from cronproof_e2e.drill.effects import Effects, masked
 
-_TIME = r"(?:[T _-]?\d\d(?::?\d\d){0,2}(?:[.,]\d+)?(?: ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?))?)?"
+_CLOCK = r"(?:[T _-]\d\d(?::\d\d){1,2}(?:\.\d+)?|[T_-]?(?:\d\d){1,3})"
+_TIME = rf"(?:{_CLOCK}(?: ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?))?)?"
 _MONTH_NAME = r"(?P<name>Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
 _FORMS = [
     re.compile(rf"(?<![\d.]){form}(?!\d)")

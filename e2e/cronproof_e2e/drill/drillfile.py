@@ -56,7 +56,7 @@ class DrillFile(UserFile):
         self.error_env = self._env("permanentError", "env")
         self.error_command = self._optional_command("permanentError")
         self.skip: Mapping[str, str] = data.get("skip", {})
-        self.kill_points = int(data.get("killPoints", 5))
+        self.points = int(data.get("points", 5))
         self.slot = self._slot()
         self.timeout = int(data.get("timeoutSeconds", 600))
         self.settle = int(data.get("settleSeconds", 0))

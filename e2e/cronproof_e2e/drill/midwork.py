@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from cronproof.errors import CronproofError
 from cronproof_e2e.drill.plan import Plan
 from cronproof_e2e.drill.points import Progress, early_calls, preferred_calls
-from cronproof_e2e.drill.proxy import Held
+from cronproof_e2e.drill.proxy import Held, Point
 from cronproof_e2e.drill.remote import NoAnswer
 from cronproof_e2e.drill.results import Missed, Overshot
 from cronproof_e2e.drill.run import Run
@@ -30,29 +30,24 @@ class Caught:
     since: float = field(default_factory=time.monotonic)
 
 
-def catch(trial: Trial, plan: Plan, drill: str, point: int, points: int = 1) -> Caught:
+def catch(trial: Trial, plan: Plan, drill: str, point: int, points: int) -> Caught:
     """Reset the data, start the job, and return once it is mid-work. Its retries then wait."""
     order = preferred_calls(plan.baseline.calls, f"{plan.seed} {drill}", point, points)
-    # In a job of one transaction, the moments that matter are just before the commit and just after it.
-    return _catch(trial, plan, order, f"{drill} {point}", lambda commit: commit - 1 + point % 2)
+    return (
+        _at_a_call(trial, plan, order)
+        # In a job of one transaction, the moments that matter are just before the commit and just after it.
+        or _near_the_commit(trial, plan, Point if point % 2 else plan.baseline.just_before)
+        or _by_the_clock(trial, plan, random.Random(f"{plan.seed} {drill} {point}").uniform(0, 0.6))
+    )
 
 
 def catch_early(trial: Trial, plan: Plan) -> Caught:
     """As `catch`, but with much of the work left."""
-    order = early_calls(len(plan.baseline.calls), f"{plan.seed} early")
-    return _catch(trial, plan, order, None, lambda commit: commit * 2 // 3)
-
-
-def _catch(
-    trial: Trial, plan: Plan, order: list[int], seed: str | None, near_commit: Callable[[int], int]
-) -> Caught:
-    if caught := _at_a_call(trial, plan, order, None, {}):
-        return caught
-    if commit := plan.window.commit:
-        caught = _hold_fresh_run(trial, plan, max(1, near_commit(commit)), None, {})
-        trial.note(f"all the effects appear at once, with call {commit}")
-        return caught
-    return _by_the_clock(trial, plan, random.Random(f"{plan.seed} {seed}").uniform(0, 0.6) if seed else 0)
+    return (
+        _at_a_call(trial, plan, early_calls(len(plan.baseline.calls), f"{plan.seed} early"))
+        or _near_the_commit(trial, plan, lambda commit: plan.baseline.just_before(1 + commit * 2 // 3))
+        or _by_the_clock(trial, plan, 0)
+    )
 
 
 def catch_calling(trial: Trial, plan: Plan, service: str, env: Mapping[str, str]) -> Caught:
@@ -64,7 +59,7 @@ def catch_calling(trial: Trial, plan: Plan, service: str, env: Mapping[str, str]
     # It is called only before or after the effects appear. Its last calls are past any handshake.
     commit = plan.window.commit or len(calls)
     last = max((call for call in order if call <= commit), default=max(order))
-    return _hold_fresh_run(trial, plan, last, service, env)
+    return _hold_fresh_run(trial, plan, Point(last, service), env)
 
 
 def confirm_unfinished(trial: Trial, plan: Plan, caught: Caught) -> None:
@@ -74,15 +69,20 @@ def confirm_unfinished(trial: Trial, plan: Plan, caught: Caught) -> None:
 
 
 def _at_a_call(
-    trial: Trial, plan: Plan, order: list[int], only: str | None, env: Mapping[str, str]
+    trial: Trial,
+    plan: Plan,
+    order: list[int],
+    service: str | None = None,
+    env: Mapping[str, str] | None = None,
 ) -> Caught | None:
     caught = None
     while call := plan.window.choose(order):
+        point = Point(call, service)
         if caught is None:
-            caught = _hold_fresh_run(trial, plan, call, only, env)
+            caught = _hold_fresh_run(trial, plan, point, env)
         else:
-            trial.proxy.hold(call, only)
-            caught = _await_hold(trial, plan, caught.run, call)
+            trial.proxy.hold(point)
+            caught = _await_hold(trial, plan, caught.run, point)
         progress = _progress(trial, plan, caught.run, is_held=True)
         if progress == "under way":
             return caught
@@ -93,21 +93,39 @@ def _at_a_call(
     return None
 
 
-def _hold_fresh_run(trial: Trial, plan: Plan, call: int, only: str | None, env: Mapping[str, str]) -> Caught:
+def _near_the_commit(trial: Trial, plan: Plan, choose: Callable[[int], Point]) -> Caught | None:
+    """For a job whose effects all appear with one call."""
+    window, caught = plan.window, None
+    if not (commit := window.commit):
+        return None
+    before = plan.baseline.just_before(commit)
+    if window.commit_is_real is None:
+        caught = _hold_fresh_run(trial, plan, before)
+        window.commit_is_real = _progress(trial, plan, caught.run, is_held=True) != "done"
+    if not window.commit_is_real:
+        return None  # the work lies between two calls
+    if not caught or choose(commit) != before:
+        caught = _hold_fresh_run(trial, plan, choose(commit))
+    trial.note(f"all the effects appear at once, with call {commit}")
+    return caught
+
+
+def _hold_fresh_run(trial: Trial, plan: Plan, point: Point, env: Mapping[str, str] | None = None) -> Caught:
     plan.baseline.reset(trial)
-    return _await_hold(trial, plan, trial.start(env=env, hold=(call, only)), call)
+    return _await_hold(trial, plan, trial.start(env=env, hold=point), point)
 
 
-def _await_hold(trial: Trial, plan: Plan, run: Run, call: int) -> Caught:
+def _await_hold(trial: Trial, plan: Plan, run: Run, point: Point) -> Caught:
     run.holds_retries = False  # a Job of several Pods may need its next one to get this far
-    trial.await_(run, lambda: trial.proxy.held() or run.attempt_ended(), f"the job's call {call}")
+    trial.await_(run, lambda: trial.proxy.held() or run.attempt_ended(), f"the job's call {point.call}")
     if not (held := trial.proxy.held()):
         if run.completed():
-            plan.window.not_reached(min(call, trial.proxy.count() + 1))
-        raise Missed(f"The job {how_it_ended(run)} before its call {call}.", ADVICE)
+            plan.window.not_reached(min(point.call, trial.proxy.count() + 1))
+        raise Missed(f"The job {how_it_ended(run)} before its call {point.call}.", ADVICE)
     run.holds_retries = True
-    where = f"at call {held.call} of {len(plan.baseline.calls)}"
-    trial.note(f"{held.service}'s answer is held back {where}")
+    where = f"{'before' if point.request else 'at'} call {held.call} of {len(plan.baseline.calls)}"
+    what = "request to" if point.request else "answer from"
+    trial.note(f"the job is held {where}: the {what} {held.service} is kept back")
     return Caught(run, held, where)
 
 

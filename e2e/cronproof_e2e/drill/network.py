@@ -34,13 +34,16 @@ def fence(allowed: Sequence[dict[str, Any]]) -> Object:
     }
 
 
-def egress_note(cluster: Cluster, allowed: Sequence[dict[str, Any]]) -> str:
+def egress_note(cluster: Cluster, allowed: Sequence[dict[str, Any]], proxy: Proxy) -> str:
     exceptions = listing(["DNS", *(entry["cidr"] for entry in allowed)])
     policy = f"A NetworkPolicy denies egress from the namespace, except to {exceptions}"
     if cluster.enforces_network_policy:
         return f"{policy}."
     if cluster.enforces_network_policy is None:
-        return f"{policy}. If this cluster does not enforce it, the job can reach whatever any Pod can."
+        if proxy.probe("kubernetes.default.svc", 443):
+            leak = "a Pod inside reached the API server, so this cluster does not seem to enforce it"
+            return f"{policy}, but {leak}. The job may reach whatever any Pod can."
+        return f"{policy}. It seems to be enforced: a Pod inside could not reach the API server."
     reach = "Its Pods have no route out of the cluster." if cluster.has_route_out is False else ""
     return f"{policy}, but this cluster does not enforce it. {reach}".strip()
 

@@ -51,6 +51,8 @@ class Window:
         self._not_begun = 0
         self._done: int | None = None
         self._last = calls
+        self.commit_is_real: bool | None = None
+        """Whether the effects come from the `commit` call, and not from what the job does before it."""
 
     def learn(self, call: int, progress: Progress) -> None:
         with self._lock:
@@ -71,6 +73,6 @@ class Window:
 
     @property
     def commit(self) -> int | None:
-        """The one call that makes all the effects appear, if the job has been shown to have one."""
+        """The call by which all the effects have appeared, where none had by the call before it."""
         with self._lock:
             return self._done if self._done and self._done <= self._not_begun + 1 else None

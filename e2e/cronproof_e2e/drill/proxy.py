@@ -13,6 +13,14 @@ LABELS = {"cronproof/role": "proxy"}
 _TIMEOUT = 120
 
 
+class Point(NamedTuple):
+    """Where to hold the job: at a call's answer, or before the server has seen its request."""
+
+    call: int
+    service: str | None = None
+    request: int | None = None
+
+
 class Held(NamedTuple):
     call: int
     service: str
@@ -48,8 +56,8 @@ class Proxy:
     def clear(self) -> None:
         self._order("clear")
 
-    def hold(self, at: int, only: str | None = None) -> None:
-        self._order("hold", at, only)
+    def hold(self, point: Point) -> None:
+        self._order("hold", point.request or point.call, point.service, bool(point.request))
 
     def admit(self) -> None:
         self._order("admit")
@@ -70,6 +78,10 @@ class Proxy:
     def calls(self) -> list[str]:
         """The Service of each call so far."""
         return [service for service, count in self._order("calls") for _ in range(count)]
+
+    def requests(self) -> list[int]:
+        """The number of each call's request."""
+        return list(self._order("requests"))
 
     def _order(self, order: str, *arguments: object) -> Any:
         try:

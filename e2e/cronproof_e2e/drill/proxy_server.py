@@ -22,6 +22,7 @@ class Link:
     def __init__(self, service: str) -> None:
         self.service = service
         self.awaits_answer = False
+        self.request = 0
         self.flowing = asyncio.Event()
         self.task = asyncio.current_task()
 
@@ -32,14 +33,18 @@ class Proxy:
         self.caught: set[Link] = set()
         self.calls: list[list[Any]] = []  # [service, calls in a row]
         self.count = 0
+        # Requests have numbers of their own, as some get no answer: a goodbye, say.
+        self.request_count = 0
+        self.answered: list[int] = []
         self.hold_at: int | None = None
         self.only: str | None = None
+        self.holds_request = False
         self.held: dict[str, Any] | None = None
         self.holds_new_links = False
         self.delay = 0.0
 
     async def do_listen(self, port: int, service: str, host: str, target: int) -> int:
-        server = await asyncio.start_server(partial(self._serve, service, host, target), port=port)
+        server = await asyncio.start_server(partial(self.relay, service, host, target), port=port)
         return int(server.sockets[0].getsockname()[1])
 
     async def do_probe(self, host: str, port: int) -> bool:
@@ -54,12 +59,12 @@ class Proxy:
         """Close every connection, and count from zero."""
         self.caught = set(self.links)
         await self.do_cut()
-        self.calls, self.count = [], 0
+        self.calls, self.count, self.answered, self.request_count = [], 0, [], 0
 
-    async def do_hold(self, at: int, only: str | None) -> None:
-        """Go on until the answer to call `at`, then stop all traffic, or that of one Service."""
+    async def do_hold(self, at: int, only: str | None = None, request: bool = False) -> None:
+        """Go on until that answer, or that request; then stop all traffic, or one Service's."""
         await self.do_release(0)
-        self.hold_at, self.only = at, only
+        self.hold_at, self.only, self.holds_request = at, only, request
 
     async def do_admit(self) -> None:
         """Let new connections through, while the ones that were caught stay held."""
@@ -85,13 +90,16 @@ class Proxy:
     async def do_calls(self) -> list[list[Any]]:
         return self.calls
 
+    async def do_requests(self) -> list[int]:
+        return self.answered
+
     async def obey(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         while line := await reader.readline():
             order, arguments = json.loads(line)
             writer.write(json.dumps(await getattr(self, f"do_{order}")(*arguments)).encode() + b"\n")
         writer.close()
 
-    async def _serve(
+    async def relay(
         self, service: str, host: str, port: int, from_job: asyncio.StreamReader, to_job: asyncio.StreamWriter
     ) -> None:
         link, writers, pumps = Link(service), [to_job], []
@@ -126,24 +134,31 @@ class Proxy:
             if not data:
                 writer.write_eof()
                 return
-            is_new_answer = is_answer and link.awaits_answer
-            link.awaits_answer = not is_answer
-            if is_new_answer:
-                self._count(link.service)
+            if is_answer == link.awaits_answer:  # the turn passes to the other side
+                link.awaits_answer = not is_answer
+                if is_answer:
+                    self._count(link)
+                else:
+                    link.request = self.request_count = self.request_count + 1
+                if is_answer != self.holds_request:
+                    self._hold_if_due(self.count if is_answer else link.request, link.service)
                 await link.flowing.wait()
-                if self.delay:
+                if is_answer and self.delay:
                     await asyncio.sleep(self.delay)
             writer.write(data)
             await writer.drain()
 
-    def _count(self, service: str) -> None:
+    def _count(self, link: Link) -> None:
         self.count += 1
-        if not self.calls or self.calls[-1][0] != service:
-            self.calls.append([service, 0])
+        self.answered.append(link.request)
+        if not self.calls or self.calls[-1][0] != link.service:
+            self.calls.append([link.service, 0])
         self.calls[-1][1] += 1
-        if self.hold_at is not None and self.count >= self.hold_at and self.only in (None, service):
+
+    def _hold_if_due(self, number: int, service: str) -> None:
+        if self.hold_at is not None and number >= self.hold_at and self.only in (None, service):
             self.hold_at, self.holds_new_links = None, True
-            self.held = {"call": self.count, "service": service}
+            self.held = {"call": self.count + self.holds_request, "service": service}
             self.caught = {link for link in self.links if self.only in (None, link.service)}
             for link in self.caught:
                 link.flowing.clear()

@@ -19,7 +19,6 @@ from cronproof_e2e.clusters import Cluster
 from cronproof_e2e.drill.baseline import Baseline, learn
 from cronproof_e2e.drill.drills import CATALOGUE
 from cronproof_e2e.drill.images import image_key, load_proxy_image
-from cronproof_e2e.drill.network import egress_note
 from cronproof_e2e.drill.plan import Plan, Step
 from cronproof_e2e.drill.points import Window
 from cronproof_e2e.drill.progress import Progress
@@ -97,10 +96,12 @@ class Drills:
     def _learn(self) -> Result:
         def step(trial: Trial) -> str:
             self._baseline = found = learn(trial)
-            calls = (
-                f"{count(len(found.calls), 'call')} to {listing(dict.fromkeys(found.calls or ['Services']))}"
+            effects = f"Two runs gave the same {count(found.after.total(), 'line')} of effects"
+            if not found.calls:
+                return f"{effects}, with no call to a Service."
+            return (
+                f"{effects}, in {count(len(found.calls), 'call')} to {listing(dict.fromkeys(found.calls))}."
             )
-            return f"Two runs gave the same {count(found.after.total(), 'line')} of effects, in {calls}."
 
         result = self._try(self._stages[0], UNDISTURBED, step, strict=True)
         self._progress.finish(result)
@@ -124,8 +125,8 @@ class Drills:
         def work(stage: Stage) -> None:
             while plan and (entry := waiting.get()):
                 name, step = entry
-                # One failure settles a drill.
-                if not any(outcome.verdict == "fail" for outcome in outcomes[name]):
+                # A drill that can no longer pass needs no more trials.
+                if all(outcome.verdict == "pass" for outcome in outcomes[name]):
                     outcomes[name].append(self._try(stage, name, partial(_with_plan, step, plan)))
                 with lock:
                     left[name] -= 1
@@ -168,7 +169,7 @@ class Drills:
             return replace(result, timeline=trial.timeline, seconds=round(time.monotonic() - started, 1))
 
     def _notes(self) -> list[str]:
-        subject, notes = self._subject, [egress_note(self._cluster, self._subject.file.egress)]
+        subject, notes = self._subject, [self._stages[0].egress_note]
         if subject.not_applied:
             notes.append(f"Other objects of these kinds were not applied: {listing(subject.not_applied)}.")
         if self._baseline and subject.deadline and self._baseline.run_seconds >= subject.deadline:
@@ -213,7 +214,6 @@ def open_subject(
     file, stop = subject.file, threading.Event()
     if cluster.has_route_out is False:
         subject.check_images_are_given()
-    progress.say(egress_note(cluster, file.egress))
     progress.step("set-up", "building and loading the images")
     images = {key: load(cluster) for key, load in subject.loaders.items()}
     named = file.data.get("proxyImage")
@@ -235,6 +235,7 @@ def open_subject(
         progress.step("set-up", "starting the servers")
         _side_by_side([partial(stage.deploy, images, proxy_image) for stage in stages])
         progress.done("set-up")
+        progress.say(stages[0].egress_note)
         yield Drills(subject, stages, progress)
 
 

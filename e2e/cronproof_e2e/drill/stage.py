@@ -31,6 +31,7 @@ _CRASHES_AT_START = 4
 
 class Stage:
     proxy: Proxy
+    egress_note: str
     cronjob: Object
     """As the cluster holds it, with its defaults, and with the proxy in front of its Services."""
 
@@ -70,6 +71,7 @@ class Stage:
         for route in routes:
             if self._pods(route.selector):
                 self._await(lambda: route.is_open(self.proxy), f"the Service {route.service}")  # noqa: B023
+        self.egress_note = network.egress_note(namespace.cluster, self.file.egress, self.proxy)
         self.run_all(self.file.setup, subject.slot)
 
     def execute(self, command: Command, slot: datetime, timeout: float | None = None) -> Result:
@@ -98,7 +100,8 @@ class Stage:
     def clear(self) -> None:
         """Remove the last run, and wait until none of its processes can touch the data."""
         selector = {"labelSelector": ",".join(map("=".join, RUN_LABELS.items()))}
-        for kind in ("Job", "Pod"):
+        # Pods first: deleted along with their Job, they would get their whole grace period.
+        for kind in ("Pod", "Job"):
             options = {"propagationPolicy": "Background", "gracePeriodSeconds": 1}
             self.namespace.api.request("DELETE", self.namespace.path(kind), query=selector, body=options)
         self._await(

@@ -57,7 +57,8 @@ class Subject:
     @property
     def deadline(self) -> int | None:
         field, parts = "activeDeadlineSeconds", (self.view.job, self.view.pod)
-        return min((int(part[field]) for part in parts if field in part), default=None)
+        limits: list[int] = [part[field] for part in parts if field in part]
+        return min(limits, default=None)
 
     @property
     def grace(self) -> int:

@@ -8,6 +8,7 @@ from typing import TypeVar
 from cronproof.words import count, duration
 from cronproof_e2e.clusters import Object
 from cronproof_e2e.drill.effects import Effects, describe, differences
+from cronproof_e2e.drill.proxy import Point
 from cronproof_e2e.drill.results import Failed, Inconclusive, Log, Moment
 from cronproof_e2e.drill.run import Run
 from cronproof_e2e.drill.stage import Stage
@@ -47,11 +48,11 @@ class Trial:
         *,
         env: Mapping[str, str] | None = None,
         edit: Callable[[Object], None] | None = None,
-        hold: tuple[int, str | None] | None = None,
+        hold: Point | None = None,
     ) -> Run:
         self._clear()
         if hold:
-            self.proxy.hold(*hold)
+            self.proxy.hold(hold)
         self._run = Run(self.stage, slot or self.slot, self.note, env or {}, edit)
         return self._run
 

@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -40,3 +41,9 @@ class Draft:
 @pytest.fixture
 def draft(tmp_path):
     return Draft(tmp_path)
+
+
+@pytest.fixture
+def on_cluster(cluster, monkeypatch):
+    """Has the command use the run's cluster in place of a new one."""
+    monkeypatch.setattr("cronproof_e2e.drill.command.open_cluster", lambda _: nullcontext(cluster))

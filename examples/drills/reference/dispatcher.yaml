@@ -34,5 +34,5 @@ hang:
 permanentError:
   env: {REDIS_URL: not-a-url}
 
-killPoints: 3
+points: 3
 parallel: 2

@@ -42,5 +42,5 @@ hang:
 permanentError:
   env: {METER_URL: not-a-url}
 
-killPoints: 4
+points: 4
 parallel: 2

@@ -35,5 +35,5 @@ hang:
 permanentError:
   env: {EVENTS_URL: not-a-url}
 
-killPoints: 3
+points: 3
 parallel: 2

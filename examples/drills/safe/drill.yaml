@@ -29,5 +29,5 @@ hang:
 permanentError:
   env: {DATABASE_URL: not-a-url}
 
-killPoints: 3
+points: 3
 parallel: 3

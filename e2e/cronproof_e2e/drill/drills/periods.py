@@ -22,7 +22,7 @@ from cronproof_e2e.drill.drillfile import SLOT_VARIABLE
 from cronproof_e2e.drill.effects import Effects, describe, differences, masked
 from cronproof_e2e.drill.plan import Plan, Step
 from cronproof_e2e.drill.results import Failed, Inconclusive, Skipped, Stop
-from cronproof_e2e.drill.slots import missed_slot
+from cronproof_e2e.drill.slots import LATENESS, missed_slot
 from cronproof_e2e.drill.stage import Stage
 from cronproof_e2e.drill.trial import Trial, how_it_ended
 
@@ -70,7 +70,7 @@ def _search(trial: Trial, plan: Plan) -> str:
     late = _sample(trial, data=missed, slot=missed)
     control = _sample(trial, data=missed, slot=shared)
     usual = _Sample(plan.baseline.before, plan.baseline.after)
-    if today := _todays_date(trial, late, control, missed):
+    if today := _todays_date(trial, late, (control, usual), missed):
         diff = differences(Effects(), Effects({line: n for line, n in late.after.items() if today in line}))
         raise Failed(f"{late_run}, it wrote {quoted(today)}, which comes from the clock.", diff=diff)
     if late.before == late.after:
@@ -113,19 +113,19 @@ def _sample(trial: Trial, data: datetime, slot: datetime) -> _Sample:
     return _Sample(before, masked(trial.settled(), re.compile(re.escape(run.name)), "<job>"))
 
 
-def _todays_date(trial: Trial, late: _Sample, control: _Sample, missed: datetime) -> str | None:
-    """A date near today that the job writes whatever its slot, and that is not from its data."""
+def _todays_date(trial: Trial, late: _Sample, others: Sequence[_Sample], missed: datetime) -> str | None:
+    """A date near today that the job writes whatever its slot and its data."""
     if _READS_CLOCK.search(trial.file.reset_text):
         return None
-    now = datetime.now(UTC)
-    # Far enough to hold "yesterday" or "last month", as the job's schedule suggests.
-    reach = timedelta(days=9 if trial.subject.slot - missed < timedelta(days=60) else 50)
-    given, regardless = dates_in(late.before), dates_in(control.after)
+    given = dates_in(late.before)
+    elsewhere = [{instant.date() for instant in dates_in(other.after).values()} for other in others]
+    is_rare = trial.subject.slot - missed > 2 * LATENESS
     for text, instant in dates_in(late.after).items():
-        is_month = len(text) == len("2026-01")
-        is_near = (instant.year, instant.month) == (now.year, now.month) if is_month else False
+        # Far enough to hold "yesterday", "last week" or "last month".
+        reach = timedelta(days=65 if is_rare or len(text) == len("2026-01") else 15)
         is_given = text in given or text[:10] in trial.file.reset_text
-        if (is_near or abs(now - instant) <= reach) and text in regardless and not is_given:
+        is_constant = all(instant.date() in dates for dates in elsewhere)
+        if abs(datetime.now(UTC) - instant) <= reach and is_constant and not is_given:
             return text
     return None
 

@@ -16,18 +16,17 @@ CURE = (
     "effect refuse a repeat: a UNIQUE constraint with INSERT ... ON CONFLICT DO NOTHING, or an idempotency "
     "key for an API. Looking first and then writing is not enough, and nor is concurrencyPolicy: Forbid."
 )
-# How long the second run may go ahead of the first. One that waits for a lock would wait for ever.
-_HEAD_START_SECONDS = 1.5
+_START_SECONDS = 60
 
 
-def overlap_steps(stage: Stage, _: Sequence[str]) -> list[Step]:
-    # Two neighbouring calls, so that one of them falls between a look and the write that trusts it.
-    return [partial(overlap, point=point) for point in range(min(2, stage.file.kill_points))]
+def overlap_steps(stage: Stage, called: Sequence[str]) -> list[Step]:
+    # A job that cannot be held is overlapped from start to end, so once is enough.
+    return [partial(overlap, point=point) for point in range(stage.file.points if called else 1)]
 
 
 def overlap(trial: Trial, plan: Plan, point: int) -> str:
     if plan.baseline.calls or plan.baseline.run_seconds > 20:
-        caught = catch(trial, plan, "overlap", point)
+        caught = catch(trial, plan, "overlap", point, trial.file.points)
         run = caught.run
     else:  # a short job that cannot be held would be over before a second Pod had started
         plan.baseline.reset(trial)
@@ -35,25 +34,30 @@ def overlap(trial: Trial, plan: Plan, point: int) -> str:
     run.start_twin(trial.await_(run, lambda: run.pods, "the Job's Pod")[-1])
     trial.note("a second run of the same slot is started")
     if caught.held:
-        _let_twin_go_ahead(trial, run, caught.held.call)
+        _let_twin_go_ahead(trial, plan, run, caught.held.call)
     else:
         trial.await_(run, lambda: _twin_started(run), "the second run to start")
         trial.await_(run, lambda: run.running_pod() or run.attempt_ended(), "the first run to start")
         confirm_unfinished(trial, plan, caught)
     trial.await_(run, lambda: has_stopped(run.twin or {}), "the second run to end")
     trial.recover(run, plan.baseline.after, "After two runs at once")
-    return "Two runs at once had the effects of one."
+    refusals = [end.code for end in exits(run.twin or {}) if end.code]
+    ending = f", and the second exited with {refusals[0]}" if refusals else ""
+    return f"Two runs at once had the effects of one{ending}."
 
 
-def _let_twin_go_ahead(trial: Trial, run: Run, call: int) -> None:
-    def twin_ended() -> bool:
-        return has_stopped(run.twin or {})
+def _let_twin_go_ahead(trial: Trial, plan: Plan, run: Run, call: int) -> None:
+    """The first run acts on what it read before it was held, so the second must get past that point."""
+
+    def has_made(calls: int) -> bool:
+        return trial.proxy.count() - call >= calls or has_stopped(run.twin or {})
 
     trial.proxy.admit()
     trial.await_(run, lambda: _twin_started(run), "the second run to start")
-    # A lock that the first run holds on the way can keep the second from ever getting an answer.
-    run.wait(lambda: trial.proxy.count() > call or twin_ended(), 30)
-    run.wait(twin_ended, _HEAD_START_SECONDS)
+    # The second may be waiting for a lock of the first's. After a miss, the first gave up on us sooner.
+    haste = 3**trial.misses
+    run.wait(lambda: has_made(1), _START_SECONDS / haste)
+    run.wait(lambda: has_made(call + 10), (2 + plan.baseline.run_seconds) / haste)
     if run.attempt_ended():
         raise Missed(f"The first run {how_it_ended(run)} before the second had joined it.", ADVICE)
     trial.proxy.release()

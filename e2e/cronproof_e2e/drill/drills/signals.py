@@ -16,7 +16,7 @@ from cronproof_e2e.drill.results import Failed, Inconclusive, Missed, Skipped
 from cronproof_e2e.drill.run import Run
 from cronproof_e2e.drill.stage import Stage
 from cronproof_e2e.drill.trial import Trial, how_it_ended
-from cronproof_e2e.drill.watch import Exit, exits, has_ended, running
+from cronproof_e2e.drill.watch import Exit, exits, has_ended, running, workers
 
 CRASH_CURE = (
     "A job can stop between any two steps. Write an effect and the record that it is done in one "
@@ -49,7 +49,8 @@ def sigterm(trial: Trial, plan: Plan) -> str:
         raise Failed(summary, _GRACE_CURE)
     code = max(end.code for end in ends)
     diff = differences(expected, trial.settled())
-    if diff and run.latest(pod)["status"]["phase"] == "Succeeded" and not run.has_shares:
+    finals = (status["state"].get("terminated", {}) for status in workers(run.latest(pod)))
+    if diff and all(final.get("exitCode") == 0 for final in finals) and not run.has_shares:
         summary = f"It exited with 0 on SIGTERM, which claims success, with {describe(diff)}."
         raise Failed(summary, _SUCCESS_CURE, diff)
     trial.recover(run, expected, f"After SIGTERM {caught.where} and a retry")
@@ -103,11 +104,11 @@ def sigkill_steps(stage: Stage, _: Sequence[str]) -> list[Step]:
             "SIGKILL needs the container runtime, which an existing cluster does not give.",
             "Run this drill on the local or the kind provider.",
         )
-    return [partial(sigkill, point=point) for point in range(stage.file.kill_points)]
+    return [partial(sigkill, point=point) for point in range(stage.file.points)]
 
 
 def sigkill(trial: Trial, plan: Plan, point: int) -> str:
-    points = trial.file.kill_points
+    points = trial.file.points
     caught = catch(trial, plan, "sigkill", point, points)
     run = caught.run
     pod, victims = _kill(trial, run)

@@ -1,0 +1,48 @@
+"""The examples and the reference jobs, through the command."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from cronproof.cli import main
+from cronproof_e2e.drill import DRILLS
+
+EXAMPLES = Path(__file__).parents[3] / "examples/drills"
+
+# An existing cluster gives no SIGKILL.
+pytestmark = [pytest.mark.provider("local", "kind"), pytest.mark.usefixtures("on_cluster")]
+
+
+def drill(file, *flags):
+    return main(["drill", str(file), "--seed=1", *flags])
+
+
+def verdicts(report):
+    return {result["drill"]: result["verdict"] for result in report["results"]}
+
+
+def test_the_naive_job_fails_with_doubled_invoices(tmp_path, capsys):
+    copy = shutil.copytree(EXAMPLES / "naive", tmp_path / "a folder")
+    reports = [f"--report={tmp_path / name}" for name in ("r.json", "r.xml", "r.html")]
+    code = drill(copy / "drill.yaml", "--parallel=1", *reports)
+    out, err = capsys.readouterr()
+    assert code == 1, out + err
+    assert verdicts(json.loads((tmp_path / "r.json").read_text())) == dict.fromkeys(DRILLS, "fail"), out
+    assert "+ doubled     invoice to ada for" in out
+    assert "billed ada" in (tmp_path / "r.html").read_text()
+    assert 'failures="8"' in (tmp_path / "r.xml").read_text()
+    assert f"cronproof drill '{copy / 'drill.yaml'}' --seed 1 --only repeat" in out
+    assert "sigkill: SIGKILL is sent at call" in err
+
+
+@pytest.mark.parametrize(
+    "file",
+    ["reference/processor.yaml", "reference/dispatcher.yaml", "reference/retention.yaml", "safe/drill.yaml"],
+)
+def test_passes_every_drill(capsys, file):
+    code = drill(EXAMPLES / file, "--parallel=1", "--format=json")
+    out, err = capsys.readouterr()
+    assert code == 0, out or err
+    assert verdicts(json.loads(out)) == dict.fromkeys(DRILLS, "pass")

@@ -1,0 +1,187 @@
+"""The reasoning of the undisturbed runs and the period drills, on jobs that are plain functions."""
+
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+from hashlib import sha256
+from types import SimpleNamespace
+
+import pytest
+
+from cronproof import Schedule
+from cronproof_e2e.drill.baseline import learn
+from cronproof_e2e.drill.dates import dates_in
+from cronproof_e2e.drill.drills.periods import late_slot
+from cronproof_e2e.drill.plan import Plan
+from cronproof_e2e.drill.points import Window, early_calls, preferred_calls
+from cronproof_e2e.drill.results import Inconclusive, Stop
+
+NOW = datetime.now(UTC)
+DAY = timedelta(days=1)
+
+
+class PaperTrial:
+    """`job(slot, due)` gives the effects, where `due` are the dates that `reset` gave the items."""
+
+    def __init__(self, job, offsets=None, reset_text=""):
+        self.job, self.offsets = job, offsets
+        self.subject = SimpleNamespace(
+            slot=NOW.replace(minute=0, second=0, microsecond=0), schedule=Schedule("@hourly")
+        )
+        self.file = SimpleNamespace(reset_text="$CRONJOB_SLOT" if offsets else reset_text, settle=0)
+        self.proxy = SimpleNamespace(calls=list, requests=list)
+
+    def reset(self, slot=None):
+        self.due = [(slot or self.subject.slot) + days * DAY for days in self.offsets or ()]
+        self.effects = Counter()
+        return Counter()
+
+    def run_once(self, slot=None):
+        slot = slot or self.subject.slot
+        self.effects += Counter(self.job(slot, self.due))
+        return SimpleNamespace(name=f"job-{minutes(slot)}", completed=lambda: True, pods=[])
+
+    def observe(self):
+        return Counter(self.effects)
+
+    settled = observe
+
+    def pause(self, seconds):
+        pass
+
+
+def minutes(instant):
+    return int(instant.timestamp()) // 60
+
+
+def digest(instant):
+    return sha256(f"{instant:%F}".encode()).hexdigest()
+
+
+def expire(due, cutoff, label=""):
+    return [f"expired {number} {label}" for number, date in enumerate(due) if date <= cutoff]
+
+
+def verdict(trial):
+    try:
+        late_slot(trial, Plan(learn(trial), Window(0), 0))
+    except Stop as stop:
+        return stop.verdict
+    return "pass"
+
+
+JOBS = {
+    "the slot's day": ("pass", lambda slot, _: [f"{slot:%F}"]),
+    "the slot's month": ("pass", lambda slot, _: [f"{slot:%Y-%m}"]),
+    "a hash of the slot": ("pass", lambda slot, _: [digest(slot)]),
+    "a due date that lands near today": ("pass", lambda slot, _: [f"due {slot + 35 * DAY:%F}"]),
+    "today": ("fail", lambda *_: [f"{NOW:%F}"]),
+    "yesterday, in a file name": ("fail", lambda *_: [f"report_{NOW - DAY:%Y%m%d}.csv"]),
+    "this month": ("fail", lambda *_: [f"{NOW:%Y-%m}"]),
+    "last month": ("fail", lambda *_: [f"{NOW.replace(day=1) - DAY:%Y-%m}"]),
+    "this hour, in Unix time": ("fail", lambda *_: [f"{minutes(NOW) // 60 * 3600}"]),
+    "today, beside the slot": ("fail", lambda slot, _: [f"{slot:%F} {NOW:%d.%m.%Y}"]),
+    "no period": ("inconclusive", lambda *_: ["done"]),
+    "a fixed date": ("inconclusive", lambda *_: ["2020-01-01"]),
+    "a hash of today": ("inconclusive", lambda *_: [digest(NOW)]),
+    "a hash of today, and the Job's name": (
+        "inconclusive",
+        lambda slot, _: [f"job-{minutes(slot)} {digest(NOW)}"],
+    ),
+    "drops a late slot": ("inconclusive", lambda slot, _: [f"{slot:%F}"] * (NOW - slot < DAY)),
+}
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_a_period_in_the_effects(name):
+    expected, job = JOBS[name]
+    assert verdict(PaperTrial(job)) == expected
+
+
+@pytest.mark.parametrize(
+    ("expected", "offsets", "job"),
+    [
+        ("pass", [-1, 1], lambda slot, due: expire(due, slot)),
+        ("fail", [-1, 1], lambda _, due: expire(due, NOW)),
+        ("fail", [-1], lambda _, due: expire(due, NOW)),
+        ("fail", [-1, 1], lambda slot, due: expire(due, NOW, label=f"{slot:%F}")),
+        ("inconclusive", [-1, 1], lambda _, due: [f"copied {date:%F}" for date in due]),
+    ],
+    ids=["by the slot", "by the clock", "by the clock, all due", "only labelled by the slot", "no period"],
+)
+def test_a_period_that_selects_the_data(expected, offsets, job):
+    assert verdict(PaperTrial(job, offsets)) == expected
+
+
+def test_a_date_that_reset_may_have_written_is_not_held_against_the_job():
+    assert verdict(PaperTrial(JOBS["today"][1], reset_text="INSERT ... now()")) == "inconclusive"
+
+
+def test_a_clock_that_turns_between_two_runs_is_not_taken_for_the_slot(monkeypatch):
+    clock = [0]
+
+    def job(*_):
+        clock[0] += 25
+        return [f"tick {max(clock[0], 99) // 100 + max(clock[0], 99) // 125}"]
+
+    monkeypatch.setattr(
+        "cronproof_e2e.drill.drills.periods.time", SimpleNamespace(time=lambda: clock[0] + 30)
+    )
+    assert verdict(PaperTrial(job)) == "fail"
+
+
+def test_no_effect_and_unstable_effects_are_inconclusive():
+    with pytest.raises(Inconclusive, match="no observable effect"):
+        learn(PaperTrial(lambda *_: []))
+    ids = iter(range(9))
+    with pytest.raises(Inconclusive, match="different effects") as raised:
+        learn(PaperTrial(lambda *_: [f"id {next(ids)}"]))
+    assert [difference.kind for difference in raised.value.diff] == ["missing", "unexpected"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("2026-03-14", "2026-03-14T23:00:00+01:00", "20260314", "backup-20260314-0300.sql", "2026/03/14"),
+        *("14.03.2026", "3/14/2026", "14 Mar 2026", "March 14, 2026", "Sat Mar 14 03:00:00 UTC 2026"),
+        *("1773457200", "1773457200000", "29557620"),
+    ],
+)
+def test_dates_are_found(text):
+    assert [f"{date:%F}" for date in dates_in(Counter([f"a|{text}|7"])).values()] == ["2026-03-14"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("loop", [2, 3, 4, 5])
+def test_five_points_cover_every_step_of_a_short_loop(seed, loop):
+    calls = ["db"] * 500
+    firsts = [preferred_calls(calls, str(seed), point, 5)[0] for point in range(5)]
+    assert {call % loop for call in firsts} == set(range(loop))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_points_fall_between_two_services(seed):
+    calls = ["config", *(["db"] * 9 + ["api"]) * 8]
+    firsts = [preferred_calls(calls, str(seed), point, 5)[0] for point in range(2)]
+    assert {(calls[call - 1], calls[call]) for call in firsts} == {("db", "api"), ("api", "db")}
+
+
+def search(window, order, begins, ends):
+    while call := window.choose(order):
+        if begins <= call < ends:
+            return call
+        window.learn(call, "not begun" if call < begins else "done")
+    return None
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_seed_lands_alike_whatever_was_learnt_before(seed):
+    order, used = preferred_calls(["db"] * 300, str(seed), 0, 5), Window(300)
+    assert 200 <= search(used, early_calls(300, "other"), 200, 230) < 230
+    assert search(used, order, 200, 230) == search(Window(300), order, 200, 230)
+
+
+@pytest.mark.parametrize(("ends", "commit"), [(97, 97), (1, 1), (101, None)])
+def test_a_single_commit_is_found_only_where_a_call_makes_it(ends, commit):
+    window = Window(100)
+    assert search(window, early_calls(100, "seed"), ends, ends) is None
+    assert window.commit == commit
