@@ -98,8 +98,11 @@ def test_duplicate_keys_in_json_are_reported_at_both_places(findings):
 @pytest.mark.parametrize(
     ("content", "line", "cause"),
     [
-        (CLEAN_TEXT.replace('"30 4 * * *"', "*/5 * * * *"), 9, "alias"),
-        (CLEAN_TEXT.replace("  timeZone", "\ttimeZone"), 10, "cannot start any token"),
+        (CLEAN_TEXT.replace('"30 4 * * *"', "*/5 * * * *"), 9, "needs quotes"),
+        (CLEAN_TEXT.replace("  timeZone", "\ttimeZone"), 10, "a tab is used"),
+        (CLEAN_TEXT.replace("timeZone: ", "timeZone:\xa0"), 10, "no-break space"),
+        (f"```yaml\n{CLEAN_TEXT}```\n", 1, "Markdown"),
+        ('// generated\n{\n"kind": "CronJob"}', 1, "JSON has no comments"),
         (CLEAN_TEXT.replace('drop: ["ALL"]', 'drop: ["ALL"'), 58, "expected ',' or ']'"),
         (CLEAN_TEXT.replace("info", "café").encode("latin-1"), 43, "not valid UTF-8"),
         (CLEAN_TEXT.encode("utf-16-le"), 1, "UTF-16 without a byte order mark"),

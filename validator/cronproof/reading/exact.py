@@ -24,6 +24,15 @@ _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", 
 _NOT_FINITE = re.compile(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 
+# A pattern that ends where the cause starts, and how many lines before the error it can be.
+_CAUSES = (
+    (r" *(?=\t)", 0, "a tab is used to indent, and YAML allows only spaces"),
+    (r"(?=```)", 0, "a Markdown code fence was copied with the manifest"),
+    (r"[^:]*: +(?=\*[ /]|@|\? )", 0, "a value that starts with `*`, `@` or `?` needs quotes"),
+    (r"[- ]*(?:[\w./-]+:)?(?=\xa0)", 1, "a no-break space (U+00A0) stands where YAML needs an ordinary one"),
+    (r" *(?=// |/\*)", 2, "JSON has no comments, and those of YAML start with `#`"),
+)
+
 
 class Parsed(NamedTuple):
     data: Any
@@ -57,7 +66,17 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> ReadError:
     position = min((mark.line, mark.column), position_at(text, len(text.rstrip()))) if mark else (0, 0)
     if "nesting depth" in message:  # libyaml looks ahead, so it can reach its own limit first
         return too_deep(position)
-    return ReadError(f"{message} {error.context or ''}".strip(), position)
+    return _likely_cause(text, position[0]) or ReadError(f"{message} {error.context or ''}".strip(), position)
+
+
+def _likely_cause(text: str, line: int) -> ReadError | None:
+    """The parser's own words seldom name these, and it may notice one only on a later line."""
+    lines = text.split("\n", line + 1)
+    for pattern, reach, cause in _CAUSES:
+        for number in range(line, max(line - reach, 0) - 1, -1):
+            if match := re.match(pattern, lines[number][:1000]):
+                return ReadError(cause, (number, match.end()))
+    return None
 
 
 def _start(event: Any) -> Position:
