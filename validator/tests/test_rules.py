@@ -517,3 +517,18 @@ def test_a_zone_prefix_was_accepted_before_1_29(findings):
     assert [found.rule for found in findings(job, profile="valid", kube_version="1.29")] == [
         "invalid-schedule"
     ]
+
+
+@pytest.mark.parametrize(
+    ("changes", "written"),
+    [
+        (resources({"cpu": 1}, {"memory": "512MB"}), 'memory: "512Mi"'),
+        ({"meta": {"name": "DB_backup"}}, 'name: "db-backup"'),
+        ({"job": {"backoffLimit": -1}}, "backoffLimit: 0"),
+        (volume(secret={"secretName": "s", "defaultMode": 644}), "defaultMode: 0644"),
+        ({"pod": {"tolerations": [{"operator": "Exists", "value": "v"}]}}, "# value: ..."),
+    ],
+)
+def test_a_refused_value_gets_the_nearest_that_passes(findings, changes, written):
+    [found] = findings(cronjob(**changes))
+    assert found.help.endswith(written)

@@ -13,7 +13,10 @@ NEEDS = {
             {"name": "extra", "configMap": {"name": "extra", "optional": True}},
         ],
     },
-    "container": {"volumeMounts": [], "envFrom": [{"secretRef": {"name": "keys"}}, {"configMapRef": {"name": "settings"}}]},
+    "container": {
+        "volumeMounts": [],
+        "envFrom": [{"secretRef": {"name": "keys"}}, {"configMapRef": {"name": "settings"}}],
+    },
 }
 
 
@@ -26,7 +29,7 @@ def test_what_the_server_fills_in_is_no_finding(namespace, cronproof):
     namespace.kubectl("create", "serviceaccount", "nightly-report")
     namespace.kubectl("apply", "-f", "-", stdin=json.dumps(manifest))
     done = cronproof("lint", "--cluster", "--profile", "strict")
-    assert (done.returncode, done.stdout) == (0, "Checked 1 CronJob in 1 file: no findings.\n")
+    assert (done.returncode, done.stdout) == (0, "Checked 1 CronJob: no findings.\n")
     assert "fills in concurrencyPolicy" in done.stderr
 
 

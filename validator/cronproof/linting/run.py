@@ -32,7 +32,7 @@ def lint_sources(
         results[index] = result
     findings = _one_note_a_template([finding for result in results for finding in result.findings])
     counts = sum((result.counts for result in results), Counter[str]())
-    files = len({source.file for source in sources})
+    files = len({source.file for source in sources if source.kind != "cluster"})
     summary = Summary(
         files, counts["cronjobs"], 0, 0, 0, counts["skipped"], counts["other_objects"], counts["ignored"]
     )

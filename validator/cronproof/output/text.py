@@ -63,12 +63,14 @@ def summary_line(summary: Summary, paint: Paint) -> str:
     verdict = paint(
         ", ".join(found) or "no findings", "bold", "red" if summary.errors else "yellow" if found else "green"
     )
+    files = count(summary.files, "file")
     if summary.cronjobs:
-        line = f"Checked {count(summary.cronjobs, 'CronJob')} in {count(summary.files, 'file')}: {verdict}."
-    else:
-        line = f"{paint(NO_CRONJOB, 'bold', 'yellow')} Read {count(summary.files, 'file')}" + (
-            f": {verdict}." if found else "."
+        line = (
+            f"Checked {count(summary.cronjobs, 'CronJob')}{f' in {files}' if summary.files else ''}: "
+            f"{verdict}."
         )
+    else:
+        line = f"{paint(NO_CRONJOB, 'bold', 'yellow')} Read {files}{f': {verdict}' if found else ''}."
     asides = (
         (summary.skipped, f"{count(summary.skipped, 'document')} skipped"),
         (summary.other_objects, f"{count(summary.other_objects, 'object')} of other kinds left alone"),

@@ -1,6 +1,7 @@
 """Schema errors in plain words."""
 
 import json
+import re
 from typing import Any
 
 from cronproof.findings import Edit, Fix, Problem, set_to
@@ -87,7 +88,7 @@ def constraint_problem(error: Any, path: KeyPath, schema: Definitions) -> tuple[
         )
     value = error.instance
     shown = f" {quoted(value)}" if isinstance(value, str) else f" {value}" if isinstance(value, int) else ""
-    hint, fix = "", None
+    fix = None
     if keyword == "enum":
         demand = f"must be {listing(filter(None, holder['enum']), 'or')}"
         choice = closest(str(value), holder["enum"]) or next(filter(None, holder["enum"]))
@@ -96,8 +97,30 @@ def constraint_problem(error: Any, path: KeyPath, schema: Definitions) -> tuple[
         fix = set_to(path, choice) if choice.lower() == str(value).lower() else None
     else:
         demand = _bound(keyword, holder)
+        hint = f"remove it:\n  # {_entry(path)} ..." if _forbids(keyword, holder) else ""
+        hint = hint or f"write, for example:\n  {_entry(path)} {_nearest(value, keyword, holder)}"
     problem = Problem(path, f"{_label(path)}{shown} {demand}; {_stage(path)}", hint, fix)
     return holder.get("rule", "invalid-value"), problem
+
+
+def _forbids(keyword: str, holder: Schema) -> bool:
+    return keyword in ("not", "maxItems", "maxProperties") and not holder[keyword]
+
+
+def _nearest(value: Any, keyword: str, holder: Schema) -> str:
+    """A value like the refused one that would pass, where there is an obvious one."""
+    if keyword in ("minimum", "maximum"):
+        is_octal_mode = holder.get("maximum") == 0o777 and re.fullmatch("[0-7]{3}", str(value))
+        return f"0{value}" if is_octal_mode else str(holder[keyword])
+    if isinstance(value, str):
+        slug = re.sub(r"[^a-z0-9]+", "-", value.lower())[: holder.get("maxLength", 63)].strip("-")
+        is_quantity = "quantity" in holder.get("description", "")
+        unit = re.sub(r"(?i) ?([kmgt])i?b?$", lambda match: f"{match[1].upper()}i", value)
+        for text in (unit,) if is_quantity else (value.strip(), value.strip("/"), slug):
+            refused = re.search(holder.get("not", {}).get("pattern", "(?!)"), text)
+            if text and text != value and not refused and re.search(holder.get("pattern", ""), text):
+                return json.dumps(text[:200])
+    return "..."
 
 
 def _bound(keyword: str, holder: Schema) -> str:

@@ -4,4 +4,4 @@ Labels and annotations of `jobTemplate.metadata`, and white space around an imag
 Job or Pod is created: the CronJob is accepted and never runs.
 """
 
-HELP = "change the value to one of the form that the message gives"
+HELP = "keep to the form that the message gives, for example:\n  concurrencyPolicy: Forbid"
