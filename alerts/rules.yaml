@@ -29,21 +29,25 @@ groups:
         expr: |
           max by (namespace, cronjob) (timestamp(kube_cronjob_created)) or on (namespace, cronjob) cronproof:previously_seen_at{cronproof_release=""}
 
-      # The grace of every CronJob.
-      - record: cronjob:grace:seconds
-        expr: |
-          group by (namespace, cronjob) (cronjob:seen_at:seconds{cronproof_release=""}) * 3600
-
-      # Seven minutes outlast a restart of the exporter, and end the alerts of a deleted CronJob within ten.
-      - record: cronproof:watched
-        expr: |
-          group by (namespace, cronjob) (cronjob:seen_at:seconds{cronproof_release=""} > time() - 420) unless on (namespace, cronjob) cronproof:covered{cronproof_release=""}
-
       # The last success, else the creation.
       - record: cronjob:settled_at:seconds
         expr: |
-          max by (namespace, cronjob) (kube_cronjob_status_last_successful_time)
-          or on (namespace, cronjob) max by (namespace, cronjob) (kube_cronjob_created)
+          max by (namespace, cronjob) (kube_cronjob_status_last_successful_time or on (namespace, cronjob) kube_cronjob_created)
+
+      # Remembered but no longer reported, because the CronJob or the exporter is gone.
+      - record: cronproof:away
+        expr: |
+          cronjob:seen_at:seconds{cronproof_release=""} unless on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=""}
+
+      # The grace of every CronJob.
+      - record: cronjob:grace:seconds
+        expr: |
+          cronjob:seen_at:seconds{cronproof_release=""} * 0 + 3600
+
+      # Seven minutes outlast a restart of the exporter, and end the alerts of a deleted CronJob within ten.
+      - record: cronproof:ignored
+        expr: |
+          cronjob:seen_at:seconds{cronproof_release=""} <= time() - 420 or on (namespace, cronjob) cronproof:covered{cronproof_release=""}
 
       # The latest slot that got a Job.
       - record: cronproof:last_slot
@@ -63,72 +67,79 @@ groups:
           or on (namespace, cronjob, schedule, timezone)
           group by (namespace, cronjob, schedule, timezone) (kube_cronjob_info)
             * on (namespace, cronjob) group_left () (cronproof:previously_seen_at{cronproof_release=""} or on (namespace, cronjob) cronjob:seen_at:seconds{cronproof_release=""} - Inf)
-          or on (namespace, cronjob) (cronproof:schedule_since{cronproof_release=""} and on (namespace, cronjob) cronjob:seen_at:seconds{cronproof_release=""})
+          or on (namespace, cronjob) (cronproof:schedule_since{cronproof_release=""} and on (namespace, cronjob) cronproof:away{cronproof_release=""})
 
       # An edit can put a slot in the past. Nobody missed that one, so it counts only if it is started.
-      - record: cronproof:counts_from
+      - record: cronproof:edited_at
         expr: |
-          max by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=""}) > on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=""}
-          or on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=""}
+          max by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=""} > -Inf) > on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=""}
 
       # After a manual success or an edit, the exporter's next slot can be too old to count, and it stays so
-      # until a run starts. A schedule that repeats has another slot a whole number of cycles later.
+      # until a run starts.
+      - record: cronproof:stale_slot
+        expr: |
+          cronproof:next_slot{cronproof_release=""} <= on (namespace, cronjob) (cronproof:edited_at{cronproof_release=""} or on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=""})
+
+      - record: cronproof:stale_by
+        expr: |
+          group by (namespace, cronjob, schedule, timezone) (cronproof:schedule_since{cronproof_release=""} and on (namespace, cronjob) cronproof:stale_slot{cronproof_release=""})
+          * on (namespace, cronjob) group_left () ((cronproof:edited_at{cronproof_release=""} or on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=""}) - on (namespace, cronjob) cronproof:stale_slot{cronproof_release=""})
+
+      # A schedule that repeats has another slot a whole number of cycles later.
       - record: cronproof:cycle
         expr: |
-          (
-            60 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule="* * * * *"})
-            or 60 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule="*/1 * * * *"})
-            or 120 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule="*/2 * * * *"})
-            or 180 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule="*/3 * * * *"})
-            or 240 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule="*/4 * * * *"})
-            or 300 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule="*/5 * * * *"})
-            or 360 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule="*/6 * * * *"})
-            or 600 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule="*/10 * * * *"})
-            or 720 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule="*/12 * * * *"})
-            or 900 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule="*/15 * * * *"})
-            or 1200 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule="*/20 * * * *"})
-            or 1800 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule="*/30 * * * *"})
-            or 3600 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule=~`.+ \* \* \* \*|@hourly`})
-            or 3600 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule=~`.+ \*/1 \* \* \*`})
-            or 7200 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule=~`.+ \*/2 \* \* \*`})
-            or 10800 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule=~`.+ \*/3 \* \* \*`})
-            or 14400 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule=~`.+ \*/4 \* \* \*`})
-            or 21600 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule=~`.+ \*/6 \* \* \*`})
-            or 28800 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule=~`.+ \*/8 \* \* \*`})
-            or 43200 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule=~`.+ \*/12 \* \* \*`})
-            or 86400 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule=~`.+ \* \* \*|@daily|@midnight`})
-            or 604800 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release="", schedule=~`.+ \* \* [^ ]+|@weekly`})
-          )
-          and on (namespace, cronjob) cronproof:next_slot{cronproof_release=""} <= on (namespace, cronjob) cronproof:counts_from{cronproof_release=""}
+          60 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule="* * * * *"})
+          or 60 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule="*/1 * * * *"})
+          or 120 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule="*/2 * * * *"})
+          or 180 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule="*/3 * * * *"})
+          or 240 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule="*/4 * * * *"})
+          or 300 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule="*/5 * * * *"})
+          or 360 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule="*/6 * * * *"})
+          or 600 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule="*/10 * * * *"})
+          or 720 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule="*/12 * * * *"})
+          or 900 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule="*/15 * * * *"})
+          or 1200 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule="*/20 * * * *"})
+          or 1800 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule="*/30 * * * *"})
+          or 3600 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule=~`.+ \* \* \* \*|@hourly`})
+          or 3600 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule=~`.+ \*/1 \* \* \*`})
+          or 7200 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule=~`.+ \*/2 \* \* \*`})
+          or 10800 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule=~`.+ \*/3 \* \* \*`})
+          or 14400 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule=~`.+ \*/4 \* \* \*`})
+          or 21600 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule=~`.+ \*/6 \* \* \*`})
+          or 28800 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule=~`.+ \*/8 \* \* \*`})
+          or 43200 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule=~`.+ \*/12 \* \* \*`})
+          or 86400 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule=~`.+ \* \* \*|@daily|@midnight`})
+          or 604800 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release="", schedule=~`.+ \* \* [^ ]+|@weekly`})
 
       # How far a clock change may have moved that slot.
       - record: cronproof:cycle_error
         expr: |
-          3600 * (cronproof:cycle{cronproof_release=""} > bool 3600)
-            and on (namespace, cronjob) cronproof:schedule_since{cronproof_release="", timezone!~"|local|(Etc/)?(UTC|GMT)"}
+          3600 * (cronproof:cycle{cronproof_release=""} > bool 3600) and on (namespace, cronjob) cronproof:stale_by{cronproof_release="", timezone!~"|local|(Etc/)?(UTC|GMT)"}
           or on (namespace, cronjob) 0 * cronproof:cycle{cronproof_release=""}
 
-      - record: cronproof:previously_due_at
+      - record: cronproof:remembered_slot
         expr: |
-          last_over_time(cronjob:due_at:seconds{cronproof_release=""}[2h]) and on (namespace, cronjob) cronjob:seen_at:seconds{cronproof_release=""}
+          (last_over_time(cronjob:due_at:seconds{cronproof_release=""}[2h]) <= time()) > on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=""}
+
+      - record: cronproof:started_slot
+        expr: |
+          cronproof:last_slot{cronproof_release=""} > on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=""}
 
       # The first slot after the last success. Both exported slots move on with each failed run, so it has to
       # be remembered. It is +Inf, not absent, when there is none, or the range above would revive an old one.
       - record: cronjob:due_at:seconds
         expr: |
-          # The exporter is away.
-          (cronproof:previously_due_at{cronproof_release=""} unless on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=""})
           # It was seen to pass, or a run has started since. Until then, an edit may replace it.
-          or on (namespace, cronjob) (cronproof:previously_due_at{cronproof_release=""} > on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=""})
-            <= on (namespace, cronjob) (cronproof:last_slot{cronproof_release=""} > on (namespace, cronjob) cronproof:previously_seen_at{cronproof_release=""} or on (namespace, cronjob) cronproof:previously_seen_at{cronproof_release=""})
+          cronproof:remembered_slot{cronproof_release=""} <= on (namespace, cronjob) cronproof:previously_seen_at{cronproof_release=""}
+          or on (namespace, cronjob) cronproof:remembered_slot{cronproof_release=""} <= on (namespace, cronjob) cronproof:started_slot{cronproof_release=""}
           # An edit started a slot whose grace was over already: count from the edit.
-          or on (namespace, cronjob) cronproof:counts_from{cronproof_release=""}
-            > on (namespace, cronjob) (cronproof:last_slot{cronproof_release=""} > on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=""}) + on (namespace, cronjob) cronjob:grace:seconds{cronproof_release=""}
-          or on (namespace, cronjob) cronproof:last_slot{cronproof_release=""} > on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=""}
-          or on (namespace, cronjob) cronproof:next_slot{cronproof_release=""} > on (namespace, cronjob) cronproof:counts_from{cronproof_release=""}
-          or on (namespace, cronjob) cronproof:cycle_error{cronproof_release=""} + on (namespace, cronjob) cronproof:next_slot{cronproof_release=""} + on (namespace, cronjob) cronproof:cycle{cronproof_release=""} * on (namespace, cronjob) (
-            1 + floor((cronproof:cycle_error{cronproof_release=""} + on (namespace, cronjob) cronproof:counts_from{cronproof_release=""} - on (namespace, cronjob) cronproof:next_slot{cronproof_release=""}) / on (namespace, cronjob) cronproof:cycle{cronproof_release=""})
+          or on (namespace, cronjob) cronproof:edited_at{cronproof_release=""} > on (namespace, cronjob) cronproof:started_slot{cronproof_release=""} + on (namespace, cronjob) cronjob:grace:seconds{cronproof_release=""}
+          or on (namespace, cronjob) cronproof:started_slot{cronproof_release=""}
+          or on (namespace, cronjob) cronproof:cycle_error{cronproof_release=""} + on (namespace, cronjob) cronproof:stale_slot{cronproof_release=""} + on (namespace, cronjob) cronproof:cycle{cronproof_release=""} * on (namespace, cronjob) (
+            1 + floor((cronproof:cycle_error{cronproof_release=""} + on (namespace, cronjob) max by (namespace, cronjob) (cronproof:stale_by{cronproof_release=""})) / on (namespace, cronjob) cronproof:cycle{cronproof_release=""})
           )
+          or on (namespace, cronjob) (cronproof:next_slot{cronproof_release=""} unless on (namespace, cronjob) cronproof:stale_slot{cronproof_release=""})
+          or on (namespace, cronjob) (last_over_time(cronjob:due_at:seconds{cronproof_release=""}[10m]) and on (namespace, cronjob) cronproof:away{cronproof_release=""})
           or on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=""} + Inf
 
       # +Inf while suspended, then the first scrape that saw it resumed.
@@ -136,9 +147,8 @@ groups:
         expr: |
           max by (namespace, cronjob) (kube_cronjob_spec_suspend == 1) * Inf
           or on (namespace, cronjob) (
-            cronjob:seen_at:seconds{cronproof_release=""}
-            and on (namespace, cronjob) last_over_time(cronjob:resumed_at:seconds{cronproof_release=""}[2h]) == Inf
-            and on (namespace, cronjob) kube_cronjob_spec_suspend == 0
+            cronjob:seen_at:seconds{cronproof_release=""} and on (namespace, cronjob) last_over_time(cronjob:resumed_at:seconds{cronproof_release=""}[2h]) == Inf
+            unless on (namespace, cronjob) cronproof:away{cronproof_release=""}
           )
           or on (namespace, cronjob) (last_over_time(cronjob:resumed_at:seconds{cronproof_release=""}[2h]) and on (namespace, cronjob) cronjob:seen_at:seconds{cronproof_release=""})
 
@@ -153,7 +163,7 @@ groups:
           (
             cronjob:due_at:seconds{cronproof_release=""} and on (namespace, cronjob) cronjob:seen_at:seconds{cronproof_release=""} > on (namespace, cronjob) cronjob:overdue_at:seconds{cronproof_release=""}
           )
-          * on (namespace, cronjob) group_left () cronproof:watched{cronproof_release=""}
+          unless on (namespace, cronjob) cronproof:ignored{cronproof_release=""}
         labels:
           severity: critical
         annotations:
@@ -168,7 +178,7 @@ groups:
           absent(kube_cronjob_created)
           unless on () (
             count(kube_namespace_created or up{job=~".*kube-state-metrics.*"} == 1)
-            unless on () count(kube_job_owner{owner_kind="CronJob"})
+            unless on () count(cronproof:job_created_at or cronjob:duration:seconds)
           )
 
       - alert: CronJobExporterMissing
@@ -202,7 +212,7 @@ groups:
           (
             cronjob:resumed_at:seconds{cronproof_release=""} == Inf
           )
-          * on (namespace, cronjob) group_left () cronproof:watched{cronproof_release=""}
+          unless on (namespace, cronjob) cronproof:ignored{cronproof_release=""}
         for: 1d
         labels:
           severity: warning
@@ -214,9 +224,9 @@ groups:
       - alert: CronJobNoNextSlot
         expr: |
           (
-            max by (namespace, cronjob) (kube_cronjob_spec_suspend) == 0 unless on (namespace, cronjob) cronproof:next_slot{cronproof_release=""}
+            max by (namespace, cronjob) (kube_cronjob_spec_suspend == 0 unless on (namespace, cronjob) cronproof:next_slot{cronproof_release=""})
           )
-          * on (namespace, cronjob) group_left () cronproof:watched{cronproof_release=""}
+          unless on (namespace, cronjob) cronproof:ignored{cronproof_release=""}
         for: 15m
         labels:
           severity: warning
@@ -225,13 +235,10 @@ groups:
           description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has a schedule that never occurs or that the exporter cannot read, so a run that never starts goes unseen."
           runbook: docs/runbooks.md#cronjobnonextslot
 
-      # Seconds that a slot has waited for its Job, counted from a resume if that is later.
+      # Seconds that a slot has waited for its Job.
       - record: cronproof:slot_waiting
         expr: |
-          cronjob:seen_at:seconds{cronproof_release=""} - on (namespace, cronjob) (
-            (cronjob:resumed_at:seconds{cronproof_release=""} > on (namespace, cronjob) cronproof:next_slot{cronproof_release=""} or on (namespace, cronjob) cronproof:next_slot{cronproof_release=""})
-            and on (namespace, cronjob) (cronproof:next_slot{cronproof_release=""} < time()) > on (namespace, cronjob) cronproof:counts_from{cronproof_release=""}
-          ) > 0
+          cronjob:seen_at:seconds{cronproof_release=""} - on (namespace, cronjob) (cronproof:next_slot{cronproof_release=""} < time() unless on (namespace, cronjob) cronproof:stale_slot{cronproof_release=""})
 
       - record: cronproof:forbidding
         expr: |
@@ -242,7 +249,7 @@ groups:
           (
             cronproof:slot_waiting{cronproof_release=""} > 60 and on (namespace, cronjob) cronproof:forbidding{cronproof_release=""}
           )
-          * on (namespace, cronjob) group_left () cronproof:watched{cronproof_release=""}
+          unless on (namespace, cronjob) cronproof:ignored{cronproof_release=""}
         labels:
           severity: warning
         annotations:
@@ -253,9 +260,11 @@ groups:
       - alert: CronJobStartDelayed
         expr: |
           (
-            cronproof:slot_waiting{cronproof_release=""} > 300 unless on (namespace, cronjob) cronproof:forbidding{cronproof_release=""}
+            cronproof:slot_waiting{cronproof_release=""} > 300
+            unless on (namespace, cronjob) cronproof:forbidding{cronproof_release=""}
+            unless on (namespace, cronjob) cronjob:resumed_at:seconds{cronproof_release=""} >= time() - 300
           )
-          * on (namespace, cronjob) group_left () cronproof:watched{cronproof_release=""}
+          unless on (namespace, cronjob) cronproof:ignored{cronproof_release=""}
         labels:
           severity: warning
         annotations:
@@ -263,17 +272,37 @@ groups:
           description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has a slot that has had no Job for {{ $value | humanizeDuration }}."
           runbook: docs/runbooks.md#cronjobstartdelayed
 
-      # Each Job of a CronJob, manual ones too.
+      # Each Job of a CronJob that has not succeeded, manual ones too.
       - record: cronproof:job_created_at
         expr: |
-          group by (namespace, cronjob, job_name) (label_replace(kube_job_owner{owner_kind="CronJob"}, "cronjob", "$1", "owner_name", "(.+)"))
-          * on (namespace, job_name) group_left () max by (namespace, job_name) (kube_job_created)
+          max by (namespace, cronjob, job_name) (
+            kube_job_created * on (namespace, job_name) group_left (cronjob) topk by (namespace, job_name) (1,
+              label_replace(
+                kube_job_owner{owner_kind="CronJob", owner_is_controller!="false"} unless on (namespace, job_name) kube_job_status_completion_time,
+                "cronjob", "$1", "owner_name", "(.+)"
+              )
+            )
+          )
 
-      # From the latest started slot to the creation of its Job.
+      # Of the latest successful Job.
+      - record: cronproof:good_job_started_at
+        expr: |
+          max by (namespace, cronjob, job_name) (
+            label_replace(
+              topk by (namespace, owner_name) (1,
+                kube_job_owner{owner_kind="CronJob", owner_is_controller!="false"} * on (namespace, job_name) group_left ()
+                max by (namespace, job_name) (kube_job_status_start_time and on (namespace, job_name) kube_job_status_completion_time)
+              ),
+              "cronjob", "$1", "owner_name", "(.+)"
+            )
+          )
+
+      # From the latest started slot to the start of its Job.
       - record: cronjob:start_delay:seconds
         expr: |
           min by (namespace, cronjob) (
-            cronproof:job_created_at{cronproof_release="", job_name=~".+-[0-9]{8}"} - on (namespace, cronjob) group_left () cronproof:last_slot{cronproof_release=""} >= 0
+            (cronproof:good_job_started_at{cronproof_release="", job_name=~".+-[0-9]{8}"} or cronproof:job_created_at{cronproof_release="", job_name=~".+-[0-9]{8}"})
+            - on (namespace, cronjob) group_left () cronproof:last_slot{cronproof_release=""} >= 0
           )
 
       # The Jobs that have failed since the last success.
@@ -311,7 +340,7 @@ groups:
           (
             cronjob:consecutive_failures:count{cronproof_release=""} >= 2
           )
-          * on (namespace, cronjob) group_left () cronproof:watched{cronproof_release=""}
+          unless on (namespace, cronjob) cronproof:ignored{cronproof_release=""}
         labels:
           severity: warning
         annotations:
@@ -322,26 +351,29 @@ groups:
       # Seconds since each unfinished Job started.
       - record: cronproof:job_running_for
         expr: |
-          group by (namespace, cronjob, job_name) (
-            cronproof:job_created_at{cronproof_release=""}
-            unless on (namespace, job_name) kube_job_status_completion_time
-            unless on (namespace, job_name) kube_job_failed{condition="true"} == 1
+          time() - max by (namespace, cronjob, job_name) (
+            kube_job_status_start_time + on (namespace, job_name) group_left (cronjob)
+            0 * (cronproof:job_created_at{cronproof_release=""} unless on (namespace, job_name) kube_job_failed{condition="true"} == 1)
           )
-          * on (namespace, job_name) group_left () (time() - max by (namespace, job_name) (kube_job_status_start_time))
+
+      # Of each unfinished Job that has one.
+      - record: cronproof:job_deadline
+        expr: |
+          max by (namespace, cronjob, job_name) (
+            kube_job_spec_active_deadline_seconds + on (namespace, job_name) group_left (cronjob) 0 * cronproof:job_running_for{cronproof_release=""}
+          )
 
       # Five minutes past its deadline, or past the grace if it has none.
       - alert: CronJobRunStuck
         expr: |
           (
             max by (namespace, cronjob) (
-              cronproof:job_running_for{cronproof_release=""}
-                > on (namespace, job_name) group_left () 300 + max by (namespace, job_name) (kube_job_spec_active_deadline_seconds)
-              or on (namespace, cronjob, job_name)
-              (cronproof:job_running_for{cronproof_release=""} unless on (namespace, job_name) kube_job_spec_active_deadline_seconds)
+              cronproof:job_running_for{cronproof_release=""} > on (namespace, cronjob, job_name) 300 + cronproof:job_deadline{cronproof_release=""}
+              or on (namespace, cronjob, job_name) (cronproof:job_running_for{cronproof_release=""} unless on (namespace, cronjob, job_name) cronproof:job_deadline{cronproof_release=""})
                 > on (namespace, cronjob) group_left () cronjob:grace:seconds{cronproof_release=""}
             )
           )
-          * on (namespace, cronjob) group_left () cronproof:watched{cronproof_release=""}
+          unless on (namespace, cronjob) cronproof:ignored{cronproof_release=""}
         labels:
           severity: warning
         annotations:
@@ -349,26 +381,21 @@ groups:
           description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has a run that has been going for {{ $value | humanizeDuration }}."
           runbook: docs/runbooks.md#cronjobrunstuck
 
-      - record: cronproof:last_good_job_created_at
-        expr: |
-          topk by (namespace, cronjob) (1, cronproof:job_created_at{cronproof_release=""} and on (namespace, job_name) kube_job_status_completion_time)
-
-      - record: cronproof:last_good_job_took
-        expr: |
-          group by (namespace, cronjob, job_name) (cronproof:last_good_job_created_at{cronproof_release=""}) * on (namespace, job_name) group_left ()
-          max by (namespace, job_name) (kube_job_status_completion_time - kube_job_status_start_time)
-
       # Of the latest successful run.
       - record: cronjob:duration:seconds
         expr: |
-          max by (namespace, cronjob) (cronproof:last_good_job_took{cronproof_release=""})
+          max by (namespace, cronjob) (
+            kube_job_status_completion_time - on (namespace, job_name) group_left (cronjob) cronproof:good_job_started_at{cronproof_release=""}
+          )
 
       # By the latest successful run, or by a running one if that is more.
       - record: cronjob:deadline_used:ratio
         expr: |
           max by (namespace, cronjob) (
-            (cronproof:last_good_job_took{cronproof_release=""} or on (namespace, cronjob, job_name) cronproof:job_running_for{cronproof_release=""})
-            / on (namespace, job_name) group_left () max by (namespace, job_name) (kube_job_spec_active_deadline_seconds)
+            cronproof:job_running_for{cronproof_release=""} / on (namespace, cronjob, job_name) cronproof:job_deadline{cronproof_release=""}
+            or on (namespace, cronjob, job_name) cronjob:duration:seconds{cronproof_release=""} / on (namespace, cronjob) group_right () (
+              kube_job_spec_active_deadline_seconds + on (namespace, job_name) group_left (cronjob) 0 * cronproof:good_job_started_at{cronproof_release=""}
+            )
           )
 
       - alert: CronJobNearDeadline
@@ -376,7 +403,7 @@ groups:
           (
             cronjob:deadline_used:ratio{cronproof_release=""} > 0.8
           )
-          * on (namespace, cronjob) group_left () cronproof:watched{cronproof_release=""}
+          unless on (namespace, cronjob) cronproof:ignored{cronproof_release=""}
         labels:
           severity: warning
         annotations:
@@ -407,20 +434,30 @@ groups:
               "reason", "Evicted", "", ""
             )
           )
-          * on (namespace, pod) group_left (owner_name) topk by (namespace, pod) (1, kube_pod_owner{owner_kind="Job"})
 
-      - record: cronproof:troubled_job_created_at
+      - record: cronproof:troubled_job_started_at
         expr: |
-          group by (namespace, job_name, reason) (label_replace(cronproof:pod_trouble{cronproof_release=""}, "job_name", "$1", "owner_name", "(.+)"))
-          * on (namespace, job_name) group_left (cronjob) topk by (namespace, job_name) (1, cronproof:job_created_at{cronproof_release=""})
+          group by (namespace, job_name, reason) (
+            cronproof:pod_trouble{cronproof_release=""} * on (namespace, pod) group_left (job_name) topk by (namespace, pod) (1,
+              label_replace(
+                kube_pod_owner{owner_kind="Job"} and on (namespace, pod) cronproof:pod_trouble{cronproof_release=""},
+                "job_name", "$1", "owner_name", "(.+)"
+              )
+            )
+          )
+          * on (namespace, job_name) group_left (cronjob)
+          (cronproof:good_job_started_at{cronproof_release=""} or on (namespace, job_name) cronproof:job_created_at{cronproof_release=""})
 
-      # Of the latest successful Job and those after it. NoPod is a Job whose Pod is refused, as by a quota.
+      # Of the latest successful Job, later ones and running ones. NoPod is a Job whose Pod is refused, as by
+      # a quota.
       - record: cronproof:job_trouble
         expr: |
           group by (namespace, cronjob, job_name, reason) (
-            cronproof:troubled_job_created_at{cronproof_release=""}
-            unless on (namespace, cronjob, job_name)
-            cronproof:troubled_job_created_at{cronproof_release=""} < on (namespace, cronjob) group_left () max by (namespace, cronjob) (cronproof:last_good_job_created_at{cronproof_release=""})
+            cronproof:troubled_job_started_at{cronproof_release=""} unless on (namespace, cronjob, job_name) (
+              cronproof:troubled_job_started_at{cronproof_release=""}
+                < on (namespace, cronjob) group_left () max by (namespace, cronjob) (cronproof:good_job_started_at{cronproof_release=""} and on (namespace, cronjob) cronproof:troubled_job_started_at{cronproof_release=""})
+              unless on (namespace, cronjob, job_name) cronproof:job_running_for{cronproof_release=""}
+            )
             or label_replace(
               cronproof:job_running_for{cronproof_release=""}
               unless on (namespace, job_name) kube_job_status_active > 0
@@ -436,7 +473,7 @@ groups:
               cronproof:job_trouble{cronproof_release="", reason!~"OOMKilled|Evicted"} and on (namespace, cronjob, job_name) cronproof:job_running_for{cronproof_release=""}
             )
           )
-          * on (namespace, cronjob) group_left () cronproof:watched{cronproof_release=""}
+          unless on (namespace, cronjob) cronproof:ignored{cronproof_release=""}
         for: 5m
         labels:
           severity: warning
@@ -450,7 +487,7 @@ groups:
           (
             group by (namespace, cronjob) (cronproof:job_trouble{cronproof_release="", reason="OOMKilled"})
           )
-          * on (namespace, cronjob) group_left () cronproof:watched{cronproof_release=""}
+          unless on (namespace, cronjob) cronproof:ignored{cronproof_release=""}
         labels:
           severity: warning
         annotations:
@@ -464,7 +501,7 @@ groups:
           (
             group by (namespace, cronjob) (last_over_time(cronproof:job_trouble{cronproof_release="", reason="Evicted"}[30m]))
           )
-          * on (namespace, cronjob) group_left () cronproof:watched{cronproof_release=""}
+          unless on (namespace, cronjob) cronproof:ignored{cronproof_release=""}
         labels:
           severity: warning
         annotations:
@@ -475,9 +512,9 @@ groups:
       - alert: CronJobItemsRejected
         expr: |
           (
-            max by (namespace, cronjob) (cronjob_items_rejected) > 0
+            max by (namespace, cronjob) (cronjob_items_rejected) > 0 and on (namespace, cronjob) cronjob:seen_at:seconds{cronproof_release=""}
           )
-          * on (namespace, cronjob) group_left () cronproof:watched{cronproof_release=""}
+          unless on (namespace, cronjob) cronproof:ignored{cronproof_release=""}
         labels:
           severity: warning
         annotations:

@@ -9,9 +9,12 @@
 #   only         `cluster` or `chart`: the rule is in that copy alone
 #   why          becomes a comment
 #   page         the alert is critical, or has the job's own severity; the others are warnings
-#   unwatched    the alert is not limited to the CronJobs in `cronproof:watched`
+#   unwatched    the alert is not subject to `cronproof:ignored` or `cronproof:watched`
 # `cronjob:` series are public and `cronproof:` ones are internal. Each rule reads what the rules above it
 # wrote in this evaluation, and what it and those below it wrote in the last one.
+#
+# A selector costs the same whatever is done with its result, so a rule first records the few CronJobs or Jobs
+# that need attention, and later rules read that. benchmarks/alerts.py shows the effect of a change.
 
 - record: cronproof:covered
   only: cluster
@@ -39,15 +42,23 @@
   why: The last scrape that had the CronJob. Alerts use it as the clock, so old data never starts one.
   expr: max by (KEY) (timestamp(kube_cronjob_created)) or on (KEY) cronproof:previously_seen_at
 
+- record: cronjob:settled_at:seconds
+  why: The last success, else the creation.
+  expr: max by (KEY) (kube_cronjob_status_last_successful_time or on (KEY) kube_cronjob_created)
+
+- record: cronproof:away
+  why: Remembered but no longer reported, because the CronJob or the exporter is gone.
+  expr: cronjob:seen_at:seconds unless on (KEY) cronjob:settled_at:seconds
+
 - record: cronjob:grace:seconds
   only: cluster
   why: The grace of every CronJob.
-  expr: group by (KEY) (cronjob:seen_at:seconds) * 3600
+  expr: cronjob:seen_at:seconds * 0 + 3600
 
-- record: cronproof:watched
+- record: cronproof:ignored
   only: cluster
   why: Seven minutes outlast a restart of the exporter, and end the alerts of a deleted CronJob within ten.
-  expr: group by (KEY) (cronjob:seen_at:seconds > time() - 420) unless on (KEY) cronproof:covered
+  expr: cronjob:seen_at:seconds <= time() - 420 or on (KEY) cronproof:covered
 
 - record: cronproof:watched
   only: chart
@@ -55,12 +66,6 @@
   expr: |
     (cronjob:expected:info and timestamp(cronjob:expected:info) == time())
     and on (KEY) cronjob:seen_at:seconds > time() - 420
-
-- record: cronjob:settled_at:seconds
-  why: The last success, else the creation.
-  expr: |
-    max by (KEY) (kube_cronjob_status_last_successful_time)
-    or on (KEY) max by (KEY) (kube_cronjob_created)
 
 - record: cronproof:last_slot
   why: The latest slot that got a Job.
@@ -77,52 +82,56 @@
     or on (KEY, schedule, timezone)
     group by (KEY, schedule, timezone) (kube_cronjob_info)
       * on (KEY) group_left () (cronproof:previously_seen_at or on (KEY) cronjob:seen_at:seconds - Inf)
-    or on (KEY) (cronproof:schedule_since and on (KEY) cronjob:seen_at:seconds)
+    or on (KEY) (cronproof:schedule_since and on (KEY) cronproof:away)
 
-- record: cronproof:counts_from
+- record: cronproof:edited_at
   why: An edit can put a slot in the past. Nobody missed that one, so it counts only if it is started.
-  expr: |
-    max by (KEY) (cronproof:schedule_since) > on (KEY) cronjob:settled_at:seconds
-    or on (KEY) cronjob:settled_at:seconds
+  expr: max by (KEY) (cronproof:schedule_since > -Inf) > on (KEY) cronjob:settled_at:seconds
 
-- record: cronproof:cycle
+- record: cronproof:stale_slot
   why: >-
     After a manual success or an edit, the exporter's next slot can be too old to count, and it stays so
-    until a run starts. A schedule that repeats has another slot a whole number of cycles later.
+    until a run starts.
+  expr: cronproof:next_slot <= on (KEY) (cronproof:edited_at or on (KEY) cronjob:settled_at:seconds)
+
+- record: cronproof:stale_by
   expr: |
-    (
-      CYCLES
-    )
-    and on (KEY) cronproof:next_slot <= on (KEY) cronproof:counts_from
+    group by (KEY, schedule, timezone) (cronproof:schedule_since and on (KEY) cronproof:stale_slot)
+    * on (KEY) group_left () ((cronproof:edited_at or on (KEY) cronjob:settled_at:seconds) - on (KEY) cronproof:stale_slot)
+
+- record: cronproof:cycle
+  why: A schedule that repeats has another slot a whole number of cycles later.
+  expr: |
+    CYCLES
 
 - record: cronproof:cycle_error
   why: How far a clock change may have moved that slot.
   expr: |
-    3600 * (cronproof:cycle > bool 3600)
-      and on (KEY) cronproof:schedule_since{timezone!~"|local|(Etc/)?(UTC|GMT)"}
+    3600 * (cronproof:cycle > bool 3600) and on (KEY) cronproof:stale_by{timezone!~"|local|(Etc/)?(UTC|GMT)"}
     or on (KEY) 0 * cronproof:cycle
 
-- record: cronproof:previously_due_at
-  expr: last_over_time(cronjob:due_at:seconds[2h]) and on (KEY) cronjob:seen_at:seconds
+- record: cronproof:remembered_slot
+  expr: (last_over_time(cronjob:due_at:seconds[2h]) <= time()) > on (KEY) cronjob:settled_at:seconds
+
+- record: cronproof:started_slot
+  expr: cronproof:last_slot > on (KEY) cronjob:settled_at:seconds
 
 - record: cronjob:due_at:seconds
   why: >-
     The first slot after the last success. Both exported slots move on with each failed run, so it has to
     be remembered. It is +Inf, not absent, when there is none, or the range above would revive an old one.
   expr: |
-    # The exporter is away.
-    (cronproof:previously_due_at unless on (KEY) cronjob:settled_at:seconds)
     # It was seen to pass, or a run has started since. Until then, an edit may replace it.
-    or on (KEY) (cronproof:previously_due_at > on (KEY) cronjob:settled_at:seconds)
-      <= on (KEY) (cronproof:last_slot > on (KEY) cronproof:previously_seen_at or on (KEY) cronproof:previously_seen_at)
+    cronproof:remembered_slot <= on (KEY) cronproof:previously_seen_at
+    or on (KEY) cronproof:remembered_slot <= on (KEY) cronproof:started_slot
     # An edit started a slot whose grace was over already: count from the edit.
-    or on (KEY) cronproof:counts_from
-      > on (KEY) (cronproof:last_slot > on (KEY) cronjob:settled_at:seconds) + on (KEY) cronjob:grace:seconds
-    or on (KEY) cronproof:last_slot > on (KEY) cronjob:settled_at:seconds
-    or on (KEY) cronproof:next_slot > on (KEY) cronproof:counts_from
-    or on (KEY) cronproof:cycle_error + on (KEY) cronproof:next_slot + on (KEY) cronproof:cycle * on (KEY) (
-      1 + floor((cronproof:cycle_error + on (KEY) cronproof:counts_from - on (KEY) cronproof:next_slot) / on (KEY) cronproof:cycle)
+    or on (KEY) cronproof:edited_at > on (KEY) cronproof:started_slot + on (KEY) cronjob:grace:seconds
+    or on (KEY) cronproof:started_slot
+    or on (KEY) cronproof:cycle_error + on (KEY) cronproof:stale_slot + on (KEY) cronproof:cycle * on (KEY) (
+      1 + floor((cronproof:cycle_error + on (KEY) max by (KEY) (cronproof:stale_by)) / on (KEY) cronproof:cycle)
     )
+    or on (KEY) (cronproof:next_slot unless on (KEY) cronproof:stale_slot)
+    or on (KEY) (last_over_time(cronjob:due_at:seconds[10m]) and on (KEY) cronproof:away)
     or on (KEY) cronjob:settled_at:seconds + Inf
 
 - record: cronjob:resumed_at:seconds
@@ -130,9 +139,8 @@
   expr: |
     max by (KEY) (kube_cronjob_spec_suspend == 1) * Inf
     or on (KEY) (
-      cronjob:seen_at:seconds
-      and on (KEY) last_over_time(cronjob:resumed_at:seconds[2h]) == Inf
-      and on (KEY) kube_cronjob_spec_suspend == 0
+      cronjob:seen_at:seconds and on (KEY) last_over_time(cronjob:resumed_at:seconds[2h]) == Inf
+      unless on (KEY) cronproof:away
     )
     or on (KEY) (last_over_time(cronjob:resumed_at:seconds[2h]) and on (KEY) cronjob:seen_at:seconds)
 
@@ -154,7 +162,7 @@
     absent(ANY kube_cronjob_created)
     unless on () (
       count(ANY kube_namespace_created or up{job=~".*kube-state-metrics.*"} == 1)
-      unless on () count(ANY kube_job_owner{owner_kind="CronJob"})
+      unless on () count(ANY cronproof:job_created_at or ANY cronjob:duration:seconds)
     )
 
 - alert: CronJobExporterMissing
@@ -186,18 +194,14 @@
   description: has been suspended for more than a day, and cannot page while it is.
 
 - alert: CronJobNoNextSlot
-  expr: max by (KEY) (kube_cronjob_spec_suspend) == 0 unless on (KEY) cronproof:next_slot
+  expr: max by (KEY) (kube_cronjob_spec_suspend == 0 unless on (KEY) cronproof:next_slot)
   for: 15m
   summary: kube-state-metrics finds no next slot for a CronJob.
   description: has a schedule that never occurs or that the exporter cannot read, so a run that never starts goes unseen.
 
 - record: cronproof:slot_waiting
-  why: Seconds that a slot has waited for its Job, counted from a resume if that is later.
-  expr: |
-    cronjob:seen_at:seconds - on (KEY) (
-      (cronjob:resumed_at:seconds > on (KEY) cronproof:next_slot or on (KEY) cronproof:next_slot)
-      and on (KEY) (cronproof:next_slot < time()) > on (KEY) cronproof:counts_from
-    ) > 0
+  why: Seconds that a slot has waited for its Job.
+  expr: cronjob:seen_at:seconds - on (KEY) (cronproof:next_slot < time() unless on (KEY) cronproof:stale_slot)
 
 - record: cronproof:forbidding
   expr: group by (KEY) (kube_cronjob_status_active > 0 and on (KEY) kube_cronjob_info{concurrency_policy="Forbid"})
@@ -208,21 +212,44 @@
   description: has a slot that has waited {{ $value | humanizeDuration }} for the last run to end.
 
 - alert: CronJobStartDelayed
-  expr: cronproof:slot_waiting > 300 unless on (KEY) cronproof:forbidding
+  expr: |
+    cronproof:slot_waiting > 300
+    unless on (KEY) cronproof:forbidding
+    unless on (KEY) cronjob:resumed_at:seconds >= time() - 300
   summary: A slot has passed and no Job was created.
   description: has a slot that has had no Job for {{ $value | humanizeDuration }}.
 
 - record: cronproof:job_created_at
-  why: Each Job of a CronJob, manual ones too.
+  why: Each Job of a CronJob that has not succeeded, manual ones too.
   expr: |
-    group by (KEY, job_name) (label_replace(kube_job_owner{owner_kind="CronJob"}, "cronjob", "$1", "owner_name", "(.+)"))
-    * on (namespace, job_name) group_left () max by (namespace, job_name) (kube_job_created)
+    max by (KEY, job_name) (
+      kube_job_created * on (namespace, job_name) group_left (cronjob) topk by (namespace, job_name) (1,
+        label_replace(
+          kube_job_owner{owner_kind="CronJob", owner_is_controller!="false"} unless on (namespace, job_name) kube_job_status_completion_time,
+          "cronjob", "$1", "owner_name", "(.+)"
+        )
+      )
+    )
+
+- record: cronproof:good_job_started_at
+  why: Of the latest successful Job.
+  expr: |
+    max by (KEY, job_name) (
+      label_replace(
+        topk by (namespace, owner_name) (1,
+          kube_job_owner{owner_kind="CronJob", owner_is_controller!="false"} * on (namespace, job_name) group_left ()
+          max by (namespace, job_name) (kube_job_status_start_time and on (namespace, job_name) kube_job_status_completion_time)
+        ),
+        "cronjob", "$1", "owner_name", "(.+)"
+      )
+    )
 
 - record: cronjob:start_delay:seconds
-  why: From the latest started slot to the creation of its Job.
+  why: From the latest started slot to the start of its Job.
   expr: |
     min by (KEY) (
-      cronproof:job_created_at{job_name=~".+-[0-9]{8}"} - on (KEY) group_left () cronproof:last_slot >= 0
+      (cronproof:good_job_started_at{job_name=~".+-[0-9]{8}"} or cronproof:job_created_at{job_name=~".+-[0-9]{8}"})
+      - on (KEY) group_left () cronproof:last_slot >= 0
     )
 
 - record: cronproof:failed_job_created_at
@@ -263,45 +290,44 @@
 - record: cronproof:job_running_for
   why: Seconds since each unfinished Job started.
   expr: |
-    group by (KEY, job_name) (
-      cronproof:job_created_at
-      unless on (namespace, job_name) kube_job_status_completion_time
-      unless on (namespace, job_name) kube_job_failed{condition="true"} == 1
+    time() - max by (KEY, job_name) (
+      kube_job_status_start_time + on (namespace, job_name) group_left (cronjob)
+      0 * (cronproof:job_created_at unless on (namespace, job_name) kube_job_failed{condition="true"} == 1)
     )
-    * on (namespace, job_name) group_left () (time() - max by (namespace, job_name) (kube_job_status_start_time))
+
+- record: cronproof:job_deadline
+  why: Of each unfinished Job that has one.
+  expr: |
+    max by (KEY, job_name) (
+      kube_job_spec_active_deadline_seconds + on (namespace, job_name) group_left (cronjob) 0 * cronproof:job_running_for
+    )
 
 - alert: CronJobRunStuck
   why: Five minutes past its deadline, or past the grace if it has none.
   expr: |
     max by (KEY) (
-      cronproof:job_running_for
-        > on (namespace, job_name) group_left () 300 + max by (namespace, job_name) (kube_job_spec_active_deadline_seconds)
-      or on (KEY, job_name)
-      (cronproof:job_running_for unless on (namespace, job_name) kube_job_spec_active_deadline_seconds)
+      cronproof:job_running_for > on (KEY, job_name) 300 + cronproof:job_deadline
+      or on (KEY, job_name) (cronproof:job_running_for unless on (KEY, job_name) cronproof:job_deadline)
         > on (KEY) group_left () cronjob:grace:seconds
     )
   summary: A run does not end.
   description: has a run that has been going for {{ $value | humanizeDuration }}.
 
-- record: cronproof:last_good_job_created_at
-  expr: |
-    topk by (KEY) (1, cronproof:job_created_at and on (namespace, job_name) kube_job_status_completion_time)
-
-- record: cronproof:last_good_job_took
-  expr: |
-    group by (KEY, job_name) (cronproof:last_good_job_created_at) * on (namespace, job_name) group_left ()
-    max by (namespace, job_name) (kube_job_status_completion_time - kube_job_status_start_time)
-
 - record: cronjob:duration:seconds
   why: Of the latest successful run.
-  expr: max by (KEY) (cronproof:last_good_job_took)
+  expr: |
+    max by (KEY) (
+      kube_job_status_completion_time - on (namespace, job_name) group_left (cronjob) cronproof:good_job_started_at
+    )
 
 - record: cronjob:deadline_used:ratio
   why: By the latest successful run, or by a running one if that is more.
   expr: |
     max by (KEY) (
-      (cronproof:last_good_job_took or on (KEY, job_name) cronproof:job_running_for)
-      / on (namespace, job_name) group_left () max by (namespace, job_name) (kube_job_spec_active_deadline_seconds)
+      cronproof:job_running_for / on (KEY, job_name) cronproof:job_deadline
+      or on (KEY, job_name) cronjob:duration:seconds / on (KEY) group_right () (
+        kube_job_spec_active_deadline_seconds + on (namespace, job_name) group_left (cronjob) 0 * cronproof:good_job_started_at
+      )
     )
 
 - alert: CronJobNearDeadline
@@ -332,20 +358,29 @@
         "reason", "Evicted", "", ""
       )
     )
-    * on (namespace, pod) group_left (owner_name) topk by (namespace, pod) (1, kube_pod_owner{owner_kind="Job"})
 
-- record: cronproof:troubled_job_created_at
+- record: cronproof:troubled_job_started_at
   expr: |
-    group by (namespace, job_name, reason) (label_replace(cronproof:pod_trouble, "job_name", "$1", "owner_name", "(.+)"))
-    * on (namespace, job_name) group_left (cronjob) topk by (namespace, job_name) (1, cronproof:job_created_at)
+    group by (namespace, job_name, reason) (
+      cronproof:pod_trouble * on (namespace, pod) group_left (job_name) topk by (namespace, pod) (1,
+        label_replace(
+          kube_pod_owner{owner_kind="Job"} and on (namespace, pod) cronproof:pod_trouble,
+          "job_name", "$1", "owner_name", "(.+)"
+        )
+      )
+    )
+    * on (namespace, job_name) group_left (cronjob)
+    (cronproof:good_job_started_at or on (namespace, job_name) cronproof:job_created_at)
 
 - record: cronproof:job_trouble
-  why: Of the latest successful Job and those after it. NoPod is a Job whose Pod is refused, as by a quota.
+  why: Of the latest successful Job, later ones and running ones. NoPod is a Job whose Pod is refused, as by a quota.
   expr: |
     group by (KEY, job_name, reason) (
-      cronproof:troubled_job_created_at
-      unless on (KEY, job_name)
-      cronproof:troubled_job_created_at < on (KEY) group_left () max by (KEY) (cronproof:last_good_job_created_at)
+      cronproof:troubled_job_started_at unless on (KEY, job_name) (
+        cronproof:troubled_job_started_at
+          < on (KEY) group_left () max by (KEY) (cronproof:good_job_started_at and on (KEY) cronproof:troubled_job_started_at)
+        unless on (KEY, job_name) cronproof:job_running_for
+      )
       or label_replace(
         cronproof:job_running_for
         unless on (namespace, job_name) kube_job_status_active > 0
@@ -375,6 +410,6 @@
   description: had a Pod evicted or preempted.
 
 - alert: CronJobItemsRejected
-  expr: max by (KEY) (cronjob_items_rejected) > 0
+  expr: max by (KEY) (cronjob_items_rejected) > 0 and on (KEY) cronjob:seen_at:seconds
   summary: A run set items aside.
   description: rejected {{ $value }} of its items in its last run.

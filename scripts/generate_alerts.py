@@ -28,6 +28,10 @@ CHART_HEADER = (
 Rule = dict[str, Any]
 Copy = Literal["cluster", "chart"]
 
+_OWN_JOBS = {
+    "cluster": "unless on (KEY) cronproof:ignored",
+    "chart": "* on (KEY) group_left (__ROUTING__) cronproof:watched",
+}
 _SELECTOR = re.compile(r"(ANY )?\b((?:kube_|cronjob_items_|cronjob:|cronproof:)[\w:]+)(\{)?")
 
 
@@ -64,10 +68,9 @@ def expression(rule: Rule, copy: Copy) -> str:
 
     text = rule["expr"].strip()
     if "alert" in rule and not rule.get("unwatched"):
-        labels = "" if copy == "cluster" else "__ROUTING__"
-        text = f"(\n{textwrap.indent(text, '  ')}\n)\n* on (KEY) group_left ({labels}) cronproof:watched"
-    repeating = "\n  or ".join(
-        f"{seconds} * group by (KEY) (cronproof:schedule_since{{{matcher}}})" for seconds, matcher in cycles()
+        text = f"(\n{textwrap.indent(text, '  ')}\n)\n{_OWN_JOBS[copy]}"
+    repeating = "\nor ".join(
+        f"{seconds} * group by (KEY) (cronproof:stale_by{{{matcher}}})" for seconds, matcher in cycles()
     )
     return _SELECTOR.sub(scoped, text.replace("CYCLES", repeating).replace("KEY", "namespace, cronjob"))
 

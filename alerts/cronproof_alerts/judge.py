@@ -62,7 +62,7 @@ def explain(verdict: Verdict, runs: Sequence[Run], now: datetime) -> Verdict:
         several = f", the last of {count(len(failed), 'failed Job')}" if len(failed) > 1 else ""
         causes.append(f"Job {last.name} failed{_details(last)}{several}")
     if going and (failed or going[0].troubles or verdict.state == "overdue" or going[0].created_at < due):
-        age = duration((now - going[0].created_at).total_seconds())
+        age = roughly(now - going[0].created_at)
         causes.append(f"Job {going[0].name} is unfinished after {age}{_details(going[0])}")
     waited = is_overdue(due, job.resumed_at, _TIME_TO_START, now)
     if not (failed or going) and (waited or verdict.state == "overdue"):
@@ -70,11 +70,16 @@ def explain(verdict: Verdict, runs: Sequence[Run], now: datetime) -> Verdict:
         causes.append("its Job cannot be found" if started else "no Job was started")
     if not causes:
         return verdict
-    summary = f"due {duration((now - due).total_seconds())} ago" + (
-        "" if job.last_success else ", never succeeded"
-    )
+    summary = f"due {roughly(now - due)} ago" + ("" if job.last_success else ", never succeeded")
     state: State = "overdue" if verdict.state == "overdue" else "failing"
     return replace(verdict, state=state, reason=f"{summary}: {'; '.join(causes)}")
+
+
+def roughly(span: timedelta) -> str:
+    """In its two largest units."""
+    seconds = max(0.0, span.total_seconds())
+    unit = 3600 if seconds >= 86400 else 60 if seconds >= 3600 else 1
+    return duration(seconds // unit * unit)
 
 
 def schedule_of(expression: str, zone: str) -> Schedule:

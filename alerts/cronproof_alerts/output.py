@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from typing import get_args
 
 from cronproof.terminal import Paint, printable, table
-from cronproof.words import count, duration
-from cronproof_alerts.judge import State, Verdict
+from cronproof.words import count
+from cronproof_alerts.judge import State, Verdict, roughly
 
 _STATES: tuple[State, ...] = get_args(State)  # the worst first
 _COLOURS = {"overdue": "red", "unknown": "red", "failing": "yellow", "ok": "green", "running": "green"}
@@ -43,8 +43,8 @@ def as_text(verdicts: Sequence[Verdict], now: datetime, paint: Paint) -> str:
     rows += [
         [
             *map(printable, (one.job.namespace, one.job.name, one.job.schedule)),
-            f"{_roughly(now, one.job.last_success)} ago" if one.job.last_success else "never",
-            f"in {_roughly(one.next_run, now)}" if one.next_run else "-",
+            f"{roughly(now - one.job.last_success)} ago" if one.job.last_success else "never",
+            f"in {roughly(one.next_run - now)}" if one.next_run else "-",
             paint(one.state, _COLOURS.get(one.state, "dim")),
             printable(one.reason),
         ]
@@ -56,10 +56,3 @@ def as_text(verdicts: Sequence[Verdict], now: datetime, paint: Paint) -> str:
 
 def _instant(time: datetime | None) -> str | None:
     return time.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if time else None
-
-
-def _roughly(later: datetime, earlier: datetime) -> str:
-    """The two largest units."""
-    seconds = max(0.0, (later - earlier).total_seconds())
-    unit = 3600 if seconds >= 86400 else 60 if seconds >= 3600 else 1
-    return duration(seconds // unit * unit)

@@ -87,7 +87,7 @@ def test_other_states(cronjob, state, next_run):
             "failing",
             "Job j is unfinished after 30m (Unschedulable)",
         ),
-        ("Fri 03:30", [Run("j", at("Thu 03:00"))], "failing", "Job j is unfinished after 1d30m"),
+        ("Fri 03:30", [Run("j", at("Thu 03:00"))], "failing", "Job j is unfinished after 1d"),
         (
             "Fri 05:00",
             [Run("k", at("Fri 04:00"), "", ("OOMKilled",)), Run("j", at("Fri 03:00"), "")],

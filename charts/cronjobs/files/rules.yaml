@@ -12,17 +12,21 @@ rules:
   expr: |
     max by (namespace, cronjob) (timestamp(kube_cronjob_created{namespace=__NAMESPACE__, cronjob=~__CRONJOBS__})) or on (namespace, cronjob) cronproof:previously_seen_at{cronproof_release=__RELEASE__}
 
+# The last success, else the creation.
+- record: cronjob:settled_at:seconds
+  expr: |
+    max by (namespace, cronjob) (kube_cronjob_status_last_successful_time{namespace=__NAMESPACE__, cronjob=~__CRONJOBS__} or on (namespace, cronjob) kube_cronjob_created{namespace=__NAMESPACE__, cronjob=~__CRONJOBS__})
+
+# Remembered but no longer reported, because the CronJob or the exporter is gone.
+- record: cronproof:away
+  expr: |
+    cronjob:seen_at:seconds{cronproof_release=__RELEASE__} unless on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=__RELEASE__}
+
 # With the job's routing labels. The timestamp leaves out those from before an upgrade.
 - record: cronproof:watched
   expr: |
     (cronjob:expected:info{cronproof_release=__RELEASE__} and timestamp(cronjob:expected:info{cronproof_release=__RELEASE__}) == time())
     and on (namespace, cronjob) cronjob:seen_at:seconds{cronproof_release=__RELEASE__} > time() - 420
-
-# The last success, else the creation.
-- record: cronjob:settled_at:seconds
-  expr: |
-    max by (namespace, cronjob) (kube_cronjob_status_last_successful_time{namespace=__NAMESPACE__, cronjob=~__CRONJOBS__})
-    or on (namespace, cronjob) max by (namespace, cronjob) (kube_cronjob_created{namespace=__NAMESPACE__, cronjob=~__CRONJOBS__})
 
 # The latest slot that got a Job.
 - record: cronproof:last_slot
@@ -42,72 +46,79 @@ rules:
     or on (namespace, cronjob, schedule, timezone)
     group by (namespace, cronjob, schedule, timezone) (kube_cronjob_info{namespace=__NAMESPACE__, cronjob=~__CRONJOBS__})
       * on (namespace, cronjob) group_left () (cronproof:previously_seen_at{cronproof_release=__RELEASE__} or on (namespace, cronjob) cronjob:seen_at:seconds{cronproof_release=__RELEASE__} - Inf)
-    or on (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__} and on (namespace, cronjob) cronjob:seen_at:seconds{cronproof_release=__RELEASE__})
+    or on (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__} and on (namespace, cronjob) cronproof:away{cronproof_release=__RELEASE__})
 
 # An edit can put a slot in the past. Nobody missed that one, so it counts only if it is started.
-- record: cronproof:counts_from
+- record: cronproof:edited_at
   expr: |
-    max by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__}) > on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=__RELEASE__}
-    or on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=__RELEASE__}
+    max by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__} > -Inf) > on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=__RELEASE__}
 
 # After a manual success or an edit, the exporter's next slot can be too old to count, and it stays so
-# until a run starts. A schedule that repeats has another slot a whole number of cycles later.
+# until a run starts.
+- record: cronproof:stale_slot
+  expr: |
+    cronproof:next_slot{cronproof_release=__RELEASE__} <= on (namespace, cronjob) (cronproof:edited_at{cronproof_release=__RELEASE__} or on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=__RELEASE__})
+
+- record: cronproof:stale_by
+  expr: |
+    group by (namespace, cronjob, schedule, timezone) (cronproof:schedule_since{cronproof_release=__RELEASE__} and on (namespace, cronjob) cronproof:stale_slot{cronproof_release=__RELEASE__})
+    * on (namespace, cronjob) group_left () ((cronproof:edited_at{cronproof_release=__RELEASE__} or on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=__RELEASE__}) - on (namespace, cronjob) cronproof:stale_slot{cronproof_release=__RELEASE__})
+
+# A schedule that repeats has another slot a whole number of cycles later.
 - record: cronproof:cycle
   expr: |
-    (
-      60 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule="* * * * *"})
-      or 60 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule="*/1 * * * *"})
-      or 120 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule="*/2 * * * *"})
-      or 180 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule="*/3 * * * *"})
-      or 240 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule="*/4 * * * *"})
-      or 300 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule="*/5 * * * *"})
-      or 360 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule="*/6 * * * *"})
-      or 600 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule="*/10 * * * *"})
-      or 720 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule="*/12 * * * *"})
-      or 900 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule="*/15 * * * *"})
-      or 1200 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule="*/20 * * * *"})
-      or 1800 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule="*/30 * * * *"})
-      or 3600 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule=~`.+ \* \* \* \*|@hourly`})
-      or 3600 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule=~`.+ \*/1 \* \* \*`})
-      or 7200 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule=~`.+ \*/2 \* \* \*`})
-      or 10800 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule=~`.+ \*/3 \* \* \*`})
-      or 14400 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule=~`.+ \*/4 \* \* \*`})
-      or 21600 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule=~`.+ \*/6 \* \* \*`})
-      or 28800 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule=~`.+ \*/8 \* \* \*`})
-      or 43200 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule=~`.+ \*/12 \* \* \*`})
-      or 86400 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule=~`.+ \* \* \*|@daily|@midnight`})
-      or 604800 * group by (namespace, cronjob) (cronproof:schedule_since{cronproof_release=__RELEASE__, schedule=~`.+ \* \* [^ ]+|@weekly`})
-    )
-    and on (namespace, cronjob) cronproof:next_slot{cronproof_release=__RELEASE__} <= on (namespace, cronjob) cronproof:counts_from{cronproof_release=__RELEASE__}
+    60 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule="* * * * *"})
+    or 60 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule="*/1 * * * *"})
+    or 120 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule="*/2 * * * *"})
+    or 180 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule="*/3 * * * *"})
+    or 240 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule="*/4 * * * *"})
+    or 300 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule="*/5 * * * *"})
+    or 360 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule="*/6 * * * *"})
+    or 600 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule="*/10 * * * *"})
+    or 720 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule="*/12 * * * *"})
+    or 900 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule="*/15 * * * *"})
+    or 1200 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule="*/20 * * * *"})
+    or 1800 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule="*/30 * * * *"})
+    or 3600 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule=~`.+ \* \* \* \*|@hourly`})
+    or 3600 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule=~`.+ \*/1 \* \* \*`})
+    or 7200 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule=~`.+ \*/2 \* \* \*`})
+    or 10800 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule=~`.+ \*/3 \* \* \*`})
+    or 14400 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule=~`.+ \*/4 \* \* \*`})
+    or 21600 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule=~`.+ \*/6 \* \* \*`})
+    or 28800 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule=~`.+ \*/8 \* \* \*`})
+    or 43200 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule=~`.+ \*/12 \* \* \*`})
+    or 86400 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule=~`.+ \* \* \*|@daily|@midnight`})
+    or 604800 * group by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__, schedule=~`.+ \* \* [^ ]+|@weekly`})
 
 # How far a clock change may have moved that slot.
 - record: cronproof:cycle_error
   expr: |
-    3600 * (cronproof:cycle{cronproof_release=__RELEASE__} > bool 3600)
-      and on (namespace, cronjob) cronproof:schedule_since{cronproof_release=__RELEASE__, timezone!~"|local|(Etc/)?(UTC|GMT)"}
+    3600 * (cronproof:cycle{cronproof_release=__RELEASE__} > bool 3600) and on (namespace, cronjob) cronproof:stale_by{cronproof_release=__RELEASE__, timezone!~"|local|(Etc/)?(UTC|GMT)"}
     or on (namespace, cronjob) 0 * cronproof:cycle{cronproof_release=__RELEASE__}
 
-- record: cronproof:previously_due_at
+- record: cronproof:remembered_slot
   expr: |
-    last_over_time(cronjob:due_at:seconds{cronproof_release=__RELEASE__}[2h]) and on (namespace, cronjob) cronjob:seen_at:seconds{cronproof_release=__RELEASE__}
+    (last_over_time(cronjob:due_at:seconds{cronproof_release=__RELEASE__}[2h]) <= time()) > on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=__RELEASE__}
+
+- record: cronproof:started_slot
+  expr: |
+    cronproof:last_slot{cronproof_release=__RELEASE__} > on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=__RELEASE__}
 
 # The first slot after the last success. Both exported slots move on with each failed run, so it has to
 # be remembered. It is +Inf, not absent, when there is none, or the range above would revive an old one.
 - record: cronjob:due_at:seconds
   expr: |
-    # The exporter is away.
-    (cronproof:previously_due_at{cronproof_release=__RELEASE__} unless on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=__RELEASE__})
     # It was seen to pass, or a run has started since. Until then, an edit may replace it.
-    or on (namespace, cronjob) (cronproof:previously_due_at{cronproof_release=__RELEASE__} > on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=__RELEASE__})
-      <= on (namespace, cronjob) (cronproof:last_slot{cronproof_release=__RELEASE__} > on (namespace, cronjob) cronproof:previously_seen_at{cronproof_release=__RELEASE__} or on (namespace, cronjob) cronproof:previously_seen_at{cronproof_release=__RELEASE__})
+    cronproof:remembered_slot{cronproof_release=__RELEASE__} <= on (namespace, cronjob) cronproof:previously_seen_at{cronproof_release=__RELEASE__}
+    or on (namespace, cronjob) cronproof:remembered_slot{cronproof_release=__RELEASE__} <= on (namespace, cronjob) cronproof:started_slot{cronproof_release=__RELEASE__}
     # An edit started a slot whose grace was over already: count from the edit.
-    or on (namespace, cronjob) cronproof:counts_from{cronproof_release=__RELEASE__}
-      > on (namespace, cronjob) (cronproof:last_slot{cronproof_release=__RELEASE__} > on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=__RELEASE__}) + on (namespace, cronjob) cronjob:grace:seconds{cronproof_release=__RELEASE__}
-    or on (namespace, cronjob) cronproof:last_slot{cronproof_release=__RELEASE__} > on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=__RELEASE__}
-    or on (namespace, cronjob) cronproof:next_slot{cronproof_release=__RELEASE__} > on (namespace, cronjob) cronproof:counts_from{cronproof_release=__RELEASE__}
-    or on (namespace, cronjob) cronproof:cycle_error{cronproof_release=__RELEASE__} + on (namespace, cronjob) cronproof:next_slot{cronproof_release=__RELEASE__} + on (namespace, cronjob) cronproof:cycle{cronproof_release=__RELEASE__} * on (namespace, cronjob) (
-      1 + floor((cronproof:cycle_error{cronproof_release=__RELEASE__} + on (namespace, cronjob) cronproof:counts_from{cronproof_release=__RELEASE__} - on (namespace, cronjob) cronproof:next_slot{cronproof_release=__RELEASE__}) / on (namespace, cronjob) cronproof:cycle{cronproof_release=__RELEASE__})
+    or on (namespace, cronjob) cronproof:edited_at{cronproof_release=__RELEASE__} > on (namespace, cronjob) cronproof:started_slot{cronproof_release=__RELEASE__} + on (namespace, cronjob) cronjob:grace:seconds{cronproof_release=__RELEASE__}
+    or on (namespace, cronjob) cronproof:started_slot{cronproof_release=__RELEASE__}
+    or on (namespace, cronjob) cronproof:cycle_error{cronproof_release=__RELEASE__} + on (namespace, cronjob) cronproof:stale_slot{cronproof_release=__RELEASE__} + on (namespace, cronjob) cronproof:cycle{cronproof_release=__RELEASE__} * on (namespace, cronjob) (
+      1 + floor((cronproof:cycle_error{cronproof_release=__RELEASE__} + on (namespace, cronjob) max by (namespace, cronjob) (cronproof:stale_by{cronproof_release=__RELEASE__})) / on (namespace, cronjob) cronproof:cycle{cronproof_release=__RELEASE__})
     )
+    or on (namespace, cronjob) (cronproof:next_slot{cronproof_release=__RELEASE__} unless on (namespace, cronjob) cronproof:stale_slot{cronproof_release=__RELEASE__})
+    or on (namespace, cronjob) (last_over_time(cronjob:due_at:seconds{cronproof_release=__RELEASE__}[10m]) and on (namespace, cronjob) cronproof:away{cronproof_release=__RELEASE__})
     or on (namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=__RELEASE__} + Inf
 
 # +Inf while suspended, then the first scrape that saw it resumed.
@@ -115,9 +126,8 @@ rules:
   expr: |
     max by (namespace, cronjob) (kube_cronjob_spec_suspend{namespace=__NAMESPACE__, cronjob=~__CRONJOBS__} == 1) * Inf
     or on (namespace, cronjob) (
-      cronjob:seen_at:seconds{cronproof_release=__RELEASE__}
-      and on (namespace, cronjob) last_over_time(cronjob:resumed_at:seconds{cronproof_release=__RELEASE__}[2h]) == Inf
-      and on (namespace, cronjob) kube_cronjob_spec_suspend{namespace=__NAMESPACE__, cronjob=~__CRONJOBS__} == 0
+      cronjob:seen_at:seconds{cronproof_release=__RELEASE__} and on (namespace, cronjob) last_over_time(cronjob:resumed_at:seconds{cronproof_release=__RELEASE__}[2h]) == Inf
+      unless on (namespace, cronjob) cronproof:away{cronproof_release=__RELEASE__}
     )
     or on (namespace, cronjob) (last_over_time(cronjob:resumed_at:seconds{cronproof_release=__RELEASE__}[2h]) and on (namespace, cronjob) cronjob:seen_at:seconds{cronproof_release=__RELEASE__})
 
@@ -145,7 +155,7 @@ rules:
     absent(kube_cronjob_created)
     unless on () (
       count(kube_namespace_created or up{job=~".*kube-state-metrics.*"} == 1)
-      unless on () count(kube_job_owner{owner_kind="CronJob"})
+      unless on () count(cronproof:job_created_at or cronjob:duration:seconds)
     )
 
 - alert: CronJobExporterMissing
@@ -187,7 +197,7 @@ rules:
 - alert: CronJobNoNextSlot
   expr: |
     (
-      max by (namespace, cronjob) (kube_cronjob_spec_suspend{namespace=__NAMESPACE__, cronjob=~__CRONJOBS__}) == 0 unless on (namespace, cronjob) cronproof:next_slot{cronproof_release=__RELEASE__}
+      max by (namespace, cronjob) (kube_cronjob_spec_suspend{namespace=__NAMESPACE__, cronjob=~__CRONJOBS__} == 0 unless on (namespace, cronjob) cronproof:next_slot{cronproof_release=__RELEASE__})
     )
     * on (namespace, cronjob) group_left (__ROUTING__) cronproof:watched{cronproof_release=__RELEASE__}
   for: 15m
@@ -198,13 +208,10 @@ rules:
     description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has a schedule that never occurs or that the exporter cannot read, so a run that never starts goes unseen."
     runbook: docs/runbooks.md#cronjobnonextslot
 
-# Seconds that a slot has waited for its Job, counted from a resume if that is later.
+# Seconds that a slot has waited for its Job.
 - record: cronproof:slot_waiting
   expr: |
-    cronjob:seen_at:seconds{cronproof_release=__RELEASE__} - on (namespace, cronjob) (
-      (cronjob:resumed_at:seconds{cronproof_release=__RELEASE__} > on (namespace, cronjob) cronproof:next_slot{cronproof_release=__RELEASE__} or on (namespace, cronjob) cronproof:next_slot{cronproof_release=__RELEASE__})
-      and on (namespace, cronjob) (cronproof:next_slot{cronproof_release=__RELEASE__} < time()) > on (namespace, cronjob) cronproof:counts_from{cronproof_release=__RELEASE__}
-    ) > 0
+    cronjob:seen_at:seconds{cronproof_release=__RELEASE__} - on (namespace, cronjob) (cronproof:next_slot{cronproof_release=__RELEASE__} < time() unless on (namespace, cronjob) cronproof:stale_slot{cronproof_release=__RELEASE__})
 
 - record: cronproof:forbidding
   expr: |
@@ -226,7 +233,9 @@ rules:
 - alert: CronJobStartDelayed
   expr: |
     (
-      cronproof:slot_waiting{cronproof_release=__RELEASE__} > 300 unless on (namespace, cronjob) cronproof:forbidding{cronproof_release=__RELEASE__}
+      cronproof:slot_waiting{cronproof_release=__RELEASE__} > 300
+      unless on (namespace, cronjob) cronproof:forbidding{cronproof_release=__RELEASE__}
+      unless on (namespace, cronjob) cronjob:resumed_at:seconds{cronproof_release=__RELEASE__} >= time() - 300
     )
     * on (namespace, cronjob) group_left (__ROUTING__) cronproof:watched{cronproof_release=__RELEASE__}
   labels:
@@ -236,17 +245,37 @@ rules:
     description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has a slot that has had no Job for {{ $value | humanizeDuration }}."
     runbook: docs/runbooks.md#cronjobstartdelayed
 
-# Each Job of a CronJob, manual ones too.
+# Each Job of a CronJob that has not succeeded, manual ones too.
 - record: cronproof:job_created_at
   expr: |
-    group by (namespace, cronjob, job_name) (label_replace(kube_job_owner{namespace=__NAMESPACE__, owner_name=~__CRONJOBS__, owner_kind="CronJob"}, "cronjob", "$1", "owner_name", "(.+)"))
-    * on (namespace, job_name) group_left () max by (namespace, job_name) (kube_job_created{namespace=__NAMESPACE__})
+    max by (namespace, cronjob, job_name) (
+      kube_job_created{namespace=__NAMESPACE__} * on (namespace, job_name) group_left (cronjob) topk by (namespace, job_name) (1,
+        label_replace(
+          kube_job_owner{namespace=__NAMESPACE__, owner_name=~__CRONJOBS__, owner_kind="CronJob", owner_is_controller!="false"} unless on (namespace, job_name) kube_job_status_completion_time{namespace=__NAMESPACE__},
+          "cronjob", "$1", "owner_name", "(.+)"
+        )
+      )
+    )
 
-# From the latest started slot to the creation of its Job.
+# Of the latest successful Job.
+- record: cronproof:good_job_started_at
+  expr: |
+    max by (namespace, cronjob, job_name) (
+      label_replace(
+        topk by (namespace, owner_name) (1,
+          kube_job_owner{namespace=__NAMESPACE__, owner_name=~__CRONJOBS__, owner_kind="CronJob", owner_is_controller!="false"} * on (namespace, job_name) group_left ()
+          max by (namespace, job_name) (kube_job_status_start_time{namespace=__NAMESPACE__} and on (namespace, job_name) kube_job_status_completion_time{namespace=__NAMESPACE__})
+        ),
+        "cronjob", "$1", "owner_name", "(.+)"
+      )
+    )
+
+# From the latest started slot to the start of its Job.
 - record: cronjob:start_delay:seconds
   expr: |
     min by (namespace, cronjob) (
-      cronproof:job_created_at{cronproof_release=__RELEASE__, job_name=~".+-[0-9]{8}"} - on (namespace, cronjob) group_left () cronproof:last_slot{cronproof_release=__RELEASE__} >= 0
+      (cronproof:good_job_started_at{cronproof_release=__RELEASE__, job_name=~".+-[0-9]{8}"} or cronproof:job_created_at{cronproof_release=__RELEASE__, job_name=~".+-[0-9]{8}"})
+      - on (namespace, cronjob) group_left () cronproof:last_slot{cronproof_release=__RELEASE__} >= 0
     )
 
 # The Jobs that have failed since the last success.
@@ -295,22 +324,25 @@ rules:
 # Seconds since each unfinished Job started.
 - record: cronproof:job_running_for
   expr: |
-    group by (namespace, cronjob, job_name) (
-      cronproof:job_created_at{cronproof_release=__RELEASE__}
-      unless on (namespace, job_name) kube_job_status_completion_time{namespace=__NAMESPACE__}
-      unless on (namespace, job_name) kube_job_failed{namespace=__NAMESPACE__, condition="true"} == 1
+    time() - max by (namespace, cronjob, job_name) (
+      kube_job_status_start_time{namespace=__NAMESPACE__} + on (namespace, job_name) group_left (cronjob)
+      0 * (cronproof:job_created_at{cronproof_release=__RELEASE__} unless on (namespace, job_name) kube_job_failed{namespace=__NAMESPACE__, condition="true"} == 1)
     )
-    * on (namespace, job_name) group_left () (time() - max by (namespace, job_name) (kube_job_status_start_time{namespace=__NAMESPACE__}))
+
+# Of each unfinished Job that has one.
+- record: cronproof:job_deadline
+  expr: |
+    max by (namespace, cronjob, job_name) (
+      kube_job_spec_active_deadline_seconds{namespace=__NAMESPACE__} + on (namespace, job_name) group_left (cronjob) 0 * cronproof:job_running_for{cronproof_release=__RELEASE__}
+    )
 
 # Five minutes past its deadline, or past the grace if it has none.
 - alert: CronJobRunStuck
   expr: |
     (
       max by (namespace, cronjob) (
-        cronproof:job_running_for{cronproof_release=__RELEASE__}
-          > on (namespace, job_name) group_left () 300 + max by (namespace, job_name) (kube_job_spec_active_deadline_seconds{namespace=__NAMESPACE__})
-        or on (namespace, cronjob, job_name)
-        (cronproof:job_running_for{cronproof_release=__RELEASE__} unless on (namespace, job_name) kube_job_spec_active_deadline_seconds{namespace=__NAMESPACE__})
+        cronproof:job_running_for{cronproof_release=__RELEASE__} > on (namespace, cronjob, job_name) 300 + cronproof:job_deadline{cronproof_release=__RELEASE__}
+        or on (namespace, cronjob, job_name) (cronproof:job_running_for{cronproof_release=__RELEASE__} unless on (namespace, cronjob, job_name) cronproof:job_deadline{cronproof_release=__RELEASE__})
           > on (namespace, cronjob) group_left () cronjob:grace:seconds{cronproof_release=__RELEASE__}
       )
     )
@@ -322,26 +354,21 @@ rules:
     description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has a run that has been going for {{ $value | humanizeDuration }}."
     runbook: docs/runbooks.md#cronjobrunstuck
 
-- record: cronproof:last_good_job_created_at
-  expr: |
-    topk by (namespace, cronjob) (1, cronproof:job_created_at{cronproof_release=__RELEASE__} and on (namespace, job_name) kube_job_status_completion_time{namespace=__NAMESPACE__})
-
-- record: cronproof:last_good_job_took
-  expr: |
-    group by (namespace, cronjob, job_name) (cronproof:last_good_job_created_at{cronproof_release=__RELEASE__}) * on (namespace, job_name) group_left ()
-    max by (namespace, job_name) (kube_job_status_completion_time{namespace=__NAMESPACE__} - kube_job_status_start_time{namespace=__NAMESPACE__})
-
 # Of the latest successful run.
 - record: cronjob:duration:seconds
   expr: |
-    max by (namespace, cronjob) (cronproof:last_good_job_took{cronproof_release=__RELEASE__})
+    max by (namespace, cronjob) (
+      kube_job_status_completion_time{namespace=__NAMESPACE__} - on (namespace, job_name) group_left (cronjob) cronproof:good_job_started_at{cronproof_release=__RELEASE__}
+    )
 
 # By the latest successful run, or by a running one if that is more.
 - record: cronjob:deadline_used:ratio
   expr: |
     max by (namespace, cronjob) (
-      (cronproof:last_good_job_took{cronproof_release=__RELEASE__} or on (namespace, cronjob, job_name) cronproof:job_running_for{cronproof_release=__RELEASE__})
-      / on (namespace, job_name) group_left () max by (namespace, job_name) (kube_job_spec_active_deadline_seconds{namespace=__NAMESPACE__})
+      cronproof:job_running_for{cronproof_release=__RELEASE__} / on (namespace, cronjob, job_name) cronproof:job_deadline{cronproof_release=__RELEASE__}
+      or on (namespace, cronjob, job_name) cronjob:duration:seconds{cronproof_release=__RELEASE__} / on (namespace, cronjob) group_right () (
+        kube_job_spec_active_deadline_seconds{namespace=__NAMESPACE__} + on (namespace, job_name) group_left (cronjob) 0 * cronproof:good_job_started_at{cronproof_release=__RELEASE__}
+      )
     )
 
 - alert: CronJobNearDeadline
@@ -380,20 +407,30 @@ rules:
         "reason", "Evicted", "", ""
       )
     )
-    * on (namespace, pod) group_left (owner_name) topk by (namespace, pod) (1, kube_pod_owner{namespace=__NAMESPACE__, owner_kind="Job"})
 
-- record: cronproof:troubled_job_created_at
+- record: cronproof:troubled_job_started_at
   expr: |
-    group by (namespace, job_name, reason) (label_replace(cronproof:pod_trouble{cronproof_release=__RELEASE__}, "job_name", "$1", "owner_name", "(.+)"))
-    * on (namespace, job_name) group_left (cronjob) topk by (namespace, job_name) (1, cronproof:job_created_at{cronproof_release=__RELEASE__})
+    group by (namespace, job_name, reason) (
+      cronproof:pod_trouble{cronproof_release=__RELEASE__} * on (namespace, pod) group_left (job_name) topk by (namespace, pod) (1,
+        label_replace(
+          kube_pod_owner{namespace=__NAMESPACE__, owner_kind="Job"} and on (namespace, pod) cronproof:pod_trouble{cronproof_release=__RELEASE__},
+          "job_name", "$1", "owner_name", "(.+)"
+        )
+      )
+    )
+    * on (namespace, job_name) group_left (cronjob)
+    (cronproof:good_job_started_at{cronproof_release=__RELEASE__} or on (namespace, job_name) cronproof:job_created_at{cronproof_release=__RELEASE__})
 
-# Of the latest successful Job and those after it. NoPod is a Job whose Pod is refused, as by a quota.
+# Of the latest successful Job, later ones and running ones. NoPod is a Job whose Pod is refused, as by
+# a quota.
 - record: cronproof:job_trouble
   expr: |
     group by (namespace, cronjob, job_name, reason) (
-      cronproof:troubled_job_created_at{cronproof_release=__RELEASE__}
-      unless on (namespace, cronjob, job_name)
-      cronproof:troubled_job_created_at{cronproof_release=__RELEASE__} < on (namespace, cronjob) group_left () max by (namespace, cronjob) (cronproof:last_good_job_created_at{cronproof_release=__RELEASE__})
+      cronproof:troubled_job_started_at{cronproof_release=__RELEASE__} unless on (namespace, cronjob, job_name) (
+        cronproof:troubled_job_started_at{cronproof_release=__RELEASE__}
+          < on (namespace, cronjob) group_left () max by (namespace, cronjob) (cronproof:good_job_started_at{cronproof_release=__RELEASE__} and on (namespace, cronjob) cronproof:troubled_job_started_at{cronproof_release=__RELEASE__})
+        unless on (namespace, cronjob, job_name) cronproof:job_running_for{cronproof_release=__RELEASE__}
+      )
       or label_replace(
         cronproof:job_running_for{cronproof_release=__RELEASE__}
         unless on (namespace, job_name) kube_job_status_active{namespace=__NAMESPACE__} > 0
@@ -448,7 +485,7 @@ rules:
 - alert: CronJobItemsRejected
   expr: |
     (
-      max by (namespace, cronjob) (cronjob_items_rejected{namespace=__NAMESPACE__, cronjob=~__CRONJOBS__}) > 0
+      max by (namespace, cronjob) (cronjob_items_rejected{namespace=__NAMESPACE__, cronjob=~__CRONJOBS__}) > 0 and on (namespace, cronjob) cronjob:seen_at:seconds{cronproof_release=__RELEASE__}
     )
     * on (namespace, cronjob) group_left (__ROUTING__) cronproof:watched{cronproof_release=__RELEASE__}
   labels:

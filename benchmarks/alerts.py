@@ -1,0 +1,166 @@
+"""How long a real Prometheus takes to evaluate alerts/rules.yaml, for 1,000 and 10,000 CronJobs.
+
+It scrapes made-up series in the form of kube-state-metrics 2.20. Each CronJob has three successful Jobs
+with their Pods, and one in ten has been failing for hours. The rules' two hours of memory are filled first.
+"""
+
+import argparse
+import os
+import statistics
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from typing import Any
+
+from cronproof.terminal import table
+from cronproof_e2e.commands import run
+from cronproof_e2e.monitoring import Server, run_prometheus
+from cronproof_e2e.programs.monitoring import prometheus, promtool
+from cronproof_e2e.waiting import wait_until
+
+RULES = Path(__file__).resolve().parent.parent / "alerts/rules.yaml"
+MEMORY_SECONDS = 7200
+SCHEDULE = 'schedule="0 * * * *",timezone="Etc/UTC"'
+
+
+def cronjobs(count: int, now: int) -> Iterator[tuple[str, str, bool, int]]:
+    """The namespace label, the name, whether it fails, and its last good slot."""
+    for number in range(count):
+        is_failing = number % 10 == 0
+        slot = now // 3600 * 3600 - 4 * 3600 * is_failing
+        yield f'namespace="team-{number % 100}"', f"job-{number}", is_failing, slot
+
+
+def exported_job(namespace: str, cronjob: str, slot: int, has_failed: bool) -> Iterator[str]:
+    name = f"{cronjob}-{slot // 60}"
+    job, pod = f'{namespace},job_name="{name}"', f'{namespace},pod="{name}-x",uid="{name}"'
+    yield f'kube_job_owner{{{job},owner_kind="CronJob",owner_name="{cronjob}"}} 1'
+    values = {"created": slot, "status_start_time": slot, "spec_active_deadline_seconds": 2400}
+    values |= {"status_active": 0, "status_failed": int(has_failed)}
+    values |= {} if has_failed else {"status_completion_time": slot + 60}
+    yield from (f"kube_job_{metric}{{{job}}} {value}" for metric, value in values.items())
+    if has_failed:
+        yield f'kube_job_failed{{{job},condition="true"}} 1'
+    yield f'kube_pod_owner{{{pod},owner_kind="Job",owner_name="{name}"}} 1'
+    reason = "OOMKilled" if has_failed else "Completed"
+    yield f'kube_pod_container_status_terminated_reason{{{pod},container="job",reason="{reason}"}} 1'
+
+
+def exported(count: int, now: int) -> Iterator[str]:
+    latest = now // 3600 * 3600
+    for namespace, name, is_failing, good in cronjobs(count, now):
+        labels = f'{namespace},cronjob="{name}"'
+        yield f'kube_cronjob_info{{{labels},{SCHEDULE},concurrency_policy="Forbid"}} 1'
+        values = {"created": now - 10**6, "spec_suspend": 0, "status_active": 0}
+        values |= {"status_last_schedule_time": latest, "next_schedule_time": latest + 3600}
+        values |= {"status_last_successful_time": good + 60}
+        yield from (f"kube_cronjob_{metric}{{{labels}}} {value}" for metric, value in values.items())
+        for hours in range(3):
+            yield from exported_job(namespace, name, good - hours * 3600, has_failed=False)
+        if is_failing:
+            yield from exported_job(namespace, name, latest, has_failed=True)
+
+
+def remembered(count: int, now: int, interval: int) -> Iterator[str]:
+    """The series that the rules read over a range, in OpenMetrics."""
+    instants = range(now - MEMORY_SECONDS, now, interval)
+    for namespace, name, is_failing, good in cronjobs(count, now):
+        labels = f'{namespace},cronjob="{name}"'
+        values: dict[str, object] = {
+            f"cronjob:due_at:seconds{{{labels}}}": good + 3600,
+            f"cronproof:schedule_since{{{labels},{SCHEDULE}}}": "-Inf",
+        }
+        if is_failing:
+            values[f"cronjob:consecutive_failures:count{{{labels}}}"] = 3
+            values[f"cronproof:last_failure_at{{{labels}}}"] = good + 3 * 3600
+        yield from (f"cronjob:seen_at:seconds{{{labels}}} {instant} {instant}\n" for instant in instants)
+        yield from (
+            f"{series} {value} {instant}\n" for series, value in values.items() for instant in instants
+        )
+    yield "# EOF\n"
+
+
+@contextmanager
+def serving(page: bytes) -> Iterator[str]:
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            self.send_response_only(200)
+            self.send_header("Content-Type", "text/plain; version=0.0.4")
+            self.end_headers()
+            self.wfile.write(page)
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            yield f"127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def cpu_seconds(server: Server) -> float:
+    lines = server.get("/metrics")[1].decode().splitlines()
+    return next(float(line.split()[1]) for line in lines if line.startswith("process_cpu_seconds_total "))
+
+
+def evaluations(server: Server, count: int, wanted: int) -> tuple[list[float], float]:
+    """The seconds of each evaluation after two that warm up, and the server's CPU seconds for each."""
+    seen: dict[str, tuple[float, float]] = {}
+
+    def has_enough() -> bool:
+        (group,) = server.api("rules", type="record")["groups"]
+        if errors := [rule["lastError"] for rule in group["rules"] if rule.get("lastError")]:
+            raise SystemExit(f"a rule failed: {errors[0]}")
+        if group["lastEvaluation"] not in seen:
+            pages: Any = server.api("query", query='count(ALERTS{alertname="CronJobOverdue"})')["result"]
+            if pages and int(pages[0]["value"][1]) == len(range(0, count, 10)):
+                seen[group["lastEvaluation"]] = group["evaluationTime"], cpu_seconds(server)
+        return len(seen) >= wanted + 2
+
+    wait_until(has_enough, "the evaluations", timeout=1800, interval=2)
+    seconds, cpu = zip(*seen.values(), strict=True)
+    return list(seconds[2:]), (cpu[-1] - cpu[1]) / wanted
+
+
+def measure(count: int, interval: int, wanted: int) -> tuple[list[float], float]:
+    now = int(time.time())
+    page = "".join(f"{line}\n" for line in exported(count, now)).encode()
+    with tempfile.TemporaryDirectory() as name, serving(page) as address:
+        folder = Path(name)
+        with (folder / "memory").open("w") as file:
+            file.writelines(remembered(count, now, interval))
+        run(
+            promtool(),
+            "tsdb",
+            "create-blocks-from",
+            "openmetrics",
+            folder / "memory",
+            folder / "data",
+            timeout=1800,
+        )
+        with run_prometheus(folder, [RULES], {"kube-state-metrics": address}, f"{interval}s") as server:
+            return evaluations(server, count, wanted)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("counts", nargs="*", type=int, default=[1000, 10_000], metavar="CRONJOBS")
+    parser.add_argument("--interval", type=int, default=30, help="seconds between evaluations (default: 30)")
+    parser.add_argument("--evaluations", type=int, default=5, help="how many to measure (default: 5)")
+    args = parser.parse_args()
+    version = run(prometheus(), "--version")
+    print((version.stdout or version.stderr).splitlines()[0])
+    rows = [["CronJobs", "median s", "slowest s", "ms per CronJob", "CPU s, with a scrape", "load average"]]
+    for count in args.counts:
+        seconds, cpu = measure(count, args.interval, args.evaluations)
+        median = statistics.median(seconds)
+        figures = (median, max(seconds), 1000 * median / count, cpu, os.getloadavg()[0])
+        rows.append([f"{count:,}", *(f"{figure:.2f}" for figure in figures)])
+    print(table(rows))
+
+
+if __name__ == "__main__":
+    main()
