@@ -187,7 +187,7 @@ CASES = {
         [
             {"spec": {"schedule": "*/5 * * * *"}},
             {"spec": {"schedule": "0,5 3 * * *", **REPLACE}},
-            {"spec": {"schedule": "@every 9m"}},
+            {"spec": {"schedule": "@every 5m"}},
         ],
         [
             {"spec": {"schedule": "*/10 * * * *"}},
@@ -265,7 +265,7 @@ CASES = {
                 "0,45 * * * *",
                 "0 0 1 */3 *",
                 "0 0 */1 * *",
-                "@every 45m",
+                "@every 5m",
             )
         ],
     ),
@@ -301,8 +301,12 @@ CASES = {
         ],
     ),
     "short-starting-deadline": (
-        [{"spec": {"startingDeadlineSeconds": 0}}, {"spec": {"startingDeadlineSeconds": 9}}],
-        [{"spec": {"startingDeadlineSeconds": 10}}],
+        [
+            {"spec": {"startingDeadlineSeconds": 0}},
+            {"spec": {"startingDeadlineSeconds": 9}},
+            schedule("@every 1h"),
+        ],
+        [{"spec": {"startingDeadlineSeconds": 10}}, schedule("@every 1h", startingDeadlineSeconds=3600)],
     ),
     "sidecar-never-exits": (
         [

@@ -1,13 +1,15 @@
 """`startingDeadlineSeconds` is too short for the controller to meet.
 
 A busy or restarting controller looks at the CronJob too late, and the run is skipped. With 0, nothing ever
-starts. Threshold: `minStartingDeadlineSeconds`.
+starts. Nor does it with `@every` and a deadline below the interval: the controller counts the interval from
+the start of the deadline's window. Threshold: `minStartingDeadlineSeconds`.
 """
 
 from collections.abc import Iterator
 
 from cronproof.findings import Problem
 from cronproof.policy import Policy
+from cronproof.schedule.grammar import Every
 from cronproof.view import SPEC, CronJob
 
 HELP = "allow for a slow controller:\n  startingDeadlineSeconds: 300"
@@ -15,7 +17,15 @@ HELP = "allow for a slow controller:\n  startingDeadlineSeconds: 300"
 
 def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
     deadline, least = job.spec.get("startingDeadlineSeconds"), policy.thresholds["minStartingDeadlineSeconds"]
-    if deadline is not None and deadline < least:
+    if deadline is not None and isinstance(job.timing, Every) and deadline < job.timing.seconds:
+        yield Problem(
+            (*SPEC, "startingDeadlineSeconds"),
+            "with @every, a starting deadline below the interval "
+            f"of {job.timing.seconds} s means that no run ever starts",
+            "use a five-field schedule, or allow for the interval too:\n"
+            f"  startingDeadlineSeconds: {job.timing.seconds + 300}",
+        )
+    elif deadline is not None and deadline < least:
         effect = (
             f"is under {least} s, so a busy controller skips runs"
             if deadline

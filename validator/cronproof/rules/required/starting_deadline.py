@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from cronproof.findings import Problem, set_to
 from cronproof.policy import Policy
+from cronproof.schedule.grammar import Every
 from cronproof.view import SPEC, CronJob
 
 HELP = "add, beside `schedule`, how late a run may still start:\n  startingDeadlineSeconds: 300"
@@ -19,6 +20,8 @@ def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
     if "startingDeadlineSeconds" not in job.spec:
         path = (*SPEC, "startingDeadlineSeconds")
         seconds = max(30, min(job.gaps.shortest // 2, _LONGEST_SUGGESTION)) if job.gaps else 300
+        if isinstance(job.timing, Every):  # its deadline has to span the interval too
+            seconds += job.timing.seconds
         yield Problem(
             path,
             "no `startingDeadlineSeconds`, so a missed run can start at any later time",
