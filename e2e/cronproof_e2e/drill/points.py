@@ -2,14 +2,15 @@
 
 import random
 import threading
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal
 
 Progress = Literal["not begun", "under way", "done"]
 
-# A multiple of every loop length up to 6: calls that are neighbours modulo this are neighbours in the loop.
-_STRIDE = 60
+# Calls that are 60 apart are the same step of any loop of up to six. A short run makes do with less.
+_STRIDES = (60, 12, 6, 2)
 
 
 def preferred_calls(calls: Sequence[str], seed: str, point: int, points: int) -> list[int]:
@@ -20,19 +21,20 @@ def preferred_calls(calls: Sequence[str], seed: str, point: int, points: int) ->
     call after which the job turns to another Service, where it has written to one and not yet the other.
     """
     shared = random.Random(seed)
-    turns = sorted({pair for pair in pairwise(calls) if pair[0] != pair[1]})
-    shared.shuffle(turns)
-    pairs = list(pairwise(calls))
-    turns = sorted(turns, key=lambda turn: pairs.count(turn) == 1)[: points // 2]  # those of a loop first
+    taken = Counter(pair for pair in pairwise(calls) if pair[0] != pair[1])
+    turns = shared.sample(sorted(taken), len(taken))
+    turns = sorted(turns, key=lambda turn: taken[turn] == 1)[: points // 2]  # those of a loop first
     start = len(calls) // 4 + shared.randrange(max(1, len(calls) // 2))
-    if point < len(turns):
-        best = {call for call, pair in enumerate(pairs, 1) if pair == turns[point]}
-    else:
-        best = set(range((start + point) % _STRIDE, len(calls) + 1, _STRIDE))
+
+    def distance(call: int) -> int:
+        if point < len(turns):
+            return tuple(calls[call - 1 : call + 1]) != turns[point]
+        return sum((call - start - point) % stride != 0 for stride in _STRIDES)
+
     order = list(range(1, len(calls) + 1))
     random.Random(f"{seed} {point}").shuffle(order)
     # The last calls come last: there the work tends to be over, and finding that out costs a run.
-    return sorted(order, key=lambda call: (call not in best, call > 0.85 * len(calls)))
+    return sorted(order, key=lambda call: (distance(call), call > 0.85 * len(calls)))
 
 
 def early_calls(calls: int, seed: str) -> list[int]:

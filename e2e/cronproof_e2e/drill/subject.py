@@ -51,7 +51,8 @@ class Subject:
             service
             for service in self.around
             if service.kind == "Service"
-            and {port.get("protocol") or "TCP" for _, port in service.entries("spec", "ports")} == {"TCP"}
+            and {str(port.get("protocol") or "TCP") for _, port in service.entries("spec", "ports")}
+            == {"TCP"}
         ]
 
     @property
@@ -66,8 +67,8 @@ class Subject:
 
     @property
     def has_retries(self) -> bool:
-        job = self.view.job
-        limit = int(job.get("backoffLimitPerIndex", job.get("backoffLimit", 6)))
+        field = "backoffLimitPerIndex" if "backoffLimitPerIndex" in self.view.job else "backoffLimit"
+        limit: int = self.view.job.get(field, 6)
         # With OnFailure, the Job fails as soon as the restarts reach the limit.
         return limit > (1 if self.view.pod.get("restartPolicy") == "OnFailure" else 0)
 

@@ -8,20 +8,22 @@ from cronproof_e2e.drill import open_drills
 
 ROUNDS = int(os.environ.get("DRILL_ROUNDS", "1"))
 
+# An existing cluster gives no SIGKILL.
+pytestmark = pytest.mark.provider("local", "kind")
 
-@pytest.mark.parametrize(
-    ("job", "drill", "words", "kinds"),
-    [
-        ("plain-insert", "repeat", "8 lines doubled", {"doubled"}),
-        ("key-claimed-first", "sigkill", "1 line missing", {"missing"}),
-        ("delete-before-commit", "sigkill", "1 line missing", {"missing"}),
-        ("exit-0-on-sigterm", "sigterm", "exited with 0 on SIGTERM", {"missing"}),
-        ("no-timeout", "hang", "still waiting for database", set()),
-        ("period-from-clock", "late-slot", "comes from the clock", {"unexpected"}),
-    ],
-    ids=lambda value: value if isinstance(value, str) and " " not in value else "",
-)
-def test_is_caught(cluster, draft, job, drill, words, kinds):
+JOBS = {
+    "plain-insert": ("repeat", "8 lines doubled", {"doubled"}),
+    "key-claimed-first": ("sigkill", "1 line missing", {"missing"}),
+    "delete-before-commit": ("sigkill", "1 line missing", {"missing"}),
+    "exit-0-on-sigterm": ("sigterm", "exited with 0 on SIGTERM", {"missing"}),
+    "no-timeout": ("hang", "still waiting for database", set()),
+    "period-from-clock": ("late-slot", "comes from the clock", {"unexpected"}),
+}
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_is_caught(cluster, draft, job):
+    drill, words, kinds = JOBS[job]
     draft.use(job)
     with open_drills(draft.write(), cluster) as drills:
         report = drills.run(drill, repeat=ROUNDS, seed=1)

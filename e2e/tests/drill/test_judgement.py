@@ -37,8 +37,9 @@ class PaperTrial:
 
     def run_once(self, slot=None):
         slot = slot or self.subject.slot
-        self.effects += Counter(self.job(slot, self.due))
-        return SimpleNamespace(name=f"job-{minutes(slot)}", completed=lambda: True, pods=[])
+        lines = self.job(slot, self.due)  # None: it fails
+        self.effects += Counter(lines)
+        return SimpleNamespace(name=f"job-{minutes(slot)}", completed=lambda: lines is not None, pods=[])
 
     def observe(self):
         return Counter(self.effects)
@@ -101,12 +102,20 @@ def test_a_period_in_the_effects(name):
     ("expected", "offsets", "job"),
     [
         ("pass", [-1, 1], lambda slot, due: expire(due, slot)),
+        ("pass", [-1], lambda slot, due: ["loaded"] if due == [slot - DAY] else None),
         ("fail", [-1, 1], lambda _, due: expire(due, NOW)),
         ("fail", [-1], lambda _, due: expire(due, NOW)),
         ("fail", [-1, 1], lambda slot, due: expire(due, NOW, label=f"{slot:%F}")),
         ("inconclusive", [-1, 1], lambda _, due: [f"copied {date:%F}" for date in due]),
     ],
-    ids=["by the slot", "by the clock", "by the clock, all due", "only labelled by the slot", "no period"],
+    ids=[
+        "by the slot",
+        "needs the input of its slot",
+        "by the clock",
+        "by the clock, all due",
+        "only labelled by the slot",
+        "no period",
+    ],
 )
 def test_a_period_that_selects_the_data(expected, offsets, job):
     assert verdict(PaperTrial(job, offsets)) == expected

@@ -61,3 +61,30 @@ def test_work_on_files_between_two_calls_is_not_taken_for_a_transaction(cluster,
         pytest.raises(AssertionError, match=r"(?s)s into its run.*\+ doubled +one"),
     ):
         drills.check("sigkill", seed=1)
+
+
+def test_a_job_that_outstays_its_grace_period_fails(cluster, draft):
+    draft.scripts["job.sh"] = ". /job/common.sh; trap 'sleep 9999' TERM; pay_all"
+    draft.pod["terminationGracePeriodSeconds"] = 15
+    with open_drills(draft.write(), cluster) as drills:
+        (result,) = drills.run("sigterm", seed=1).results
+    assert (result.verdict, "grace period of 15s" in result.summary) == ("fail", True), result
+    assert "paid order 1" in result.logs[0].text
+
+
+def test_a_job_that_cannot_be_caught_mid_work_is_inconclusive(cluster, draft):
+    draft.scripts["job.sh"] = ". /job/common.sh; pay 1"
+    # The proxy stays out of the way of a Service with UDP, so nothing can hold this job.
+    draft.service["spec"]["ports"] = [
+        {"name": "a", "port": 5432},
+        {"name": "b", "port": 9, "protocol": "UDP"},
+    ]
+    draft.drill["setup"] = [
+        {"in": "database", "run": "until pg_isready -h database; do sleep 1; done"},
+        draft.drill["setup"],
+    ]
+    del draft.drill["hang"]
+    with open_drills(draft.write(), cluster) as drills:
+        report = drills.run("sigkill", seed=1)
+    assert (report.results[0].verdict, report.exit_code) == ("inconclusive", 2), report
+    assert "underWay" in report.results[0].advice

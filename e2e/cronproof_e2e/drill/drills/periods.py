@@ -106,6 +106,11 @@ def _check_data_ahead(trial: Trial, late: _Sample) -> None:
 def _sample(trial: Trial, data: datetime, slot: datetime) -> _Sample:
     before = trial.reset(data)
     run = trial.run_once(slot)
+    if not run.completed() and data < slot:
+        # To refuse the data of another period is fair, if it is not by chance.
+        trial.reset(data)
+        if not (run := trial.run_once(slot)).completed():
+            return _Sample(before, trial.settled())
     if not run.completed():
         summary = f"For the slot of {slot:%Y-%m-%d %H:%M} UTC, it {how_it_ended(run)}."
         raise Inconclusive(summary, f"See its log. `reset` can date its data from ${SLOT_VARIABLE}.")

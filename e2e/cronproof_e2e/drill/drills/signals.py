@@ -41,8 +41,8 @@ def sigterm(trial: Trial, plan: Plan) -> str:
     _evict(trial, plan, caught, pod)
     trial.await_(run, lambda: has_ended(run.latest(pod)), "the Pod to stop", extra=grace)
     trial.proxy.release()
-    ends = [end for end in exits(run.latest(pod)) if end.id in stopped]
-    if not ends:
+    ends = list(exits(run.latest(pod)))
+    if stopped.isdisjoint(end.id for end in ends):
         raise Missed("The Pod was gone before its exit code could be read.")
     if any(end.code == _KILLED and end.reason != "OOMKilled" for end in ends):
         summary = f"It was still running at the end of its grace period of {duration(grace)}, and was killed."
