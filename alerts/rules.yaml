@@ -178,7 +178,7 @@ groups:
           absent(kube_cronjob_created)
           unless on () (
             count(kube_namespace_created or up{job=~".*kube-state-metrics.*"} == 1)
-            unless on () count(cronproof:job_created_at or cronjob:duration:seconds)
+            unless on () count(cronproof:job_started_at or cronjob:duration:seconds)
           )
 
       - alert: CronJobExporterMissing
@@ -273,10 +273,10 @@ groups:
           runbook: docs/runbooks.md#cronjobstartdelayed
 
       # Each Job of a CronJob that has not succeeded, manual ones too.
-      - record: cronproof:job_created_at
+      - record: cronproof:job_started_at
         expr: |
           max by (namespace, cronjob, job_name) (
-            kube_job_created * on (namespace, job_name) group_left (cronjob) topk by (namespace, job_name) (1,
+            kube_job_status_start_time * on (namespace, job_name) group_left (cronjob) topk by (namespace, job_name) (1,
               label_replace(
                 kube_job_owner{owner_kind="CronJob", owner_is_controller!="false"} unless on (namespace, job_name) kube_job_status_completion_time,
                 "cronjob", "$1", "owner_name", "(.+)"
@@ -291,7 +291,7 @@ groups:
             label_replace(
               topk by (namespace, owner_name) (1,
                 kube_job_owner{owner_kind="CronJob", owner_is_controller!="false"} * on (namespace, job_name) group_left ()
-                max by (namespace, job_name) (kube_job_status_start_time and on (namespace, job_name) kube_job_status_completion_time)
+                max by (namespace, job_name) (kube_job_status_start_time unless on (namespace, job_name) cronproof:job_started_at{cronproof_release=""})
               ),
               "cronjob", "$1", "owner_name", "(.+)"
             )
@@ -301,14 +301,14 @@ groups:
       - record: cronjob:start_delay:seconds
         expr: |
           min by (namespace, cronjob) (
-            (cronproof:good_job_started_at{cronproof_release="", job_name=~".+-[0-9]{8}"} or cronproof:job_created_at{cronproof_release="", job_name=~".+-[0-9]{8}"})
+            (cronproof:good_job_started_at{cronproof_release="", job_name=~".+-[0-9]{8}"} or cronproof:job_started_at{cronproof_release="", job_name=~".+-[0-9]{8}"})
             - on (namespace, cronjob) group_left () cronproof:last_slot{cronproof_release=""} >= 0
           )
 
       # The Jobs that have failed since the last success.
-      - record: cronproof:failed_job_created_at
+      - record: cronproof:failed_job_started_at
         expr: |
-          (cronproof:job_created_at{cronproof_release=""} and on (namespace, job_name) kube_job_failed{condition="true"} == 1)
+          (cronproof:job_started_at{cronproof_release=""} and on (namespace, job_name) kube_job_failed{condition="true"} == 1)
           >= on (namespace, cronjob) group_left () cronjob:settled_at:seconds{cronproof_release=""}
 
       # A running total, because by default Kubernetes keeps only one failed Job.
@@ -316,9 +316,9 @@ groups:
         expr: |
           sum by (namespace, cronjob) (
             group by (namespace, cronjob, job_name) (
-              cronproof:failed_job_created_at{cronproof_release=""}
+              cronproof:failed_job_started_at{cronproof_release=""}
               unless on (namespace, cronjob, job_name)
-              cronproof:failed_job_created_at{cronproof_release=""} <= on (namespace, cronjob) group_left () last_over_time(cronproof:last_failure_at{cronproof_release=""}[2h])
+              cronproof:failed_job_started_at{cronproof_release=""} <= on (namespace, cronjob) group_left () last_over_time(cronproof:last_failure_at{cronproof_release=""}[2h])
             )
             or on (namespace, cronjob, job_name) (
               last_over_time(cronjob:consecutive_failures:count{cronproof_release=""}[2h])
@@ -330,7 +330,7 @@ groups:
       - record: cronproof:last_failure_at
         expr: |
           max by (namespace, cronjob) (
-            cronproof:failed_job_created_at{cronproof_release=""}
+            cronproof:failed_job_started_at{cronproof_release=""}
             or on (namespace, cronjob, job_name)
             (last_over_time(cronproof:last_failure_at{cronproof_release=""}[2h]) and on (namespace, cronjob) cronjob:consecutive_failures:count{cronproof_release=""})
           )
@@ -351,10 +351,7 @@ groups:
       # Seconds since each unfinished Job started.
       - record: cronproof:job_running_for
         expr: |
-          time() - max by (namespace, cronjob, job_name) (
-            kube_job_status_start_time + on (namespace, job_name) group_left (cronjob)
-            0 * (cronproof:job_created_at{cronproof_release=""} unless on (namespace, job_name) kube_job_failed{condition="true"} == 1)
-          )
+          time() - (cronproof:job_started_at{cronproof_release=""} unless on (namespace, job_name) kube_job_failed{condition="true"} == 1)
 
       # Of each unfinished Job that has one.
       - record: cronproof:job_deadline
@@ -446,7 +443,7 @@ groups:
             )
           )
           * on (namespace, job_name) group_left (cronjob)
-          (cronproof:good_job_started_at{cronproof_release=""} or on (namespace, job_name) cronproof:job_created_at{cronproof_release=""})
+          (cronproof:good_job_started_at{cronproof_release=""} or on (namespace, job_name) cronproof:job_started_at{cronproof_release=""})
 
       # Of the latest successful Job, later ones and running ones. NoPod is a Job whose Pod is refused, as by
       # a quota.

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cronproof.terminal import table
 from cronproof_e2e.commands import run
@@ -101,14 +101,27 @@ def serving(page: bytes) -> Iterator[str]:
             server.shutdown()
 
 
+class Evaluation(NamedTuple):
+    seconds: float
+    seconds_to_page: float
+    cpu_so_far: float
+
+
+def seconds_to_page(server: Server) -> float:
+    """Of the rules up to and including CronJobOverdue, which come first."""
+    rules = server.api("rules")["groups"][0]["rules"]
+    last = [rule["name"] for rule in rules].index("CronJobOverdue")
+    return float(sum(rule["evaluationTime"] for rule in rules[: last + 1]))
+
+
 def cpu_seconds(server: Server) -> float:
     lines = server.get("/metrics")[1].decode().splitlines()
     return next(float(line.split()[1]) for line in lines if line.startswith("process_cpu_seconds_total "))
 
 
-def evaluations(server: Server, count: int, wanted: int) -> tuple[list[float], float]:
-    """The seconds of each evaluation after two that warm up, and the server's CPU seconds for each."""
-    seen: dict[str, tuple[float, float]] = {}
+def evaluations(server: Server, count: int, wanted: int) -> list[Evaluation]:
+    """Those after two that warm up, preceded by the second of these."""
+    seen: dict[str, Evaluation] = {}
 
     def has_enough() -> bool:
         (group,) = server.api("rules", type="record")["groups"]
@@ -117,15 +130,16 @@ def evaluations(server: Server, count: int, wanted: int) -> tuple[list[float], f
         if group["lastEvaluation"] not in seen:
             pages: Any = server.api("query", query='count(ALERTS{alertname="CronJobOverdue"})')["result"]
             if pages and int(pages[0]["value"][1]) == len(range(0, count, 10)):
-                seen[group["lastEvaluation"]] = group["evaluationTime"], cpu_seconds(server)
+                seen[group["lastEvaluation"]] = Evaluation(
+                    group["evaluationTime"], seconds_to_page(server), cpu_seconds(server)
+                )
         return len(seen) >= wanted + 2
 
     wait_until(has_enough, "the evaluations", timeout=1800, interval=2)
-    seconds, cpu = zip(*seen.values(), strict=True)
-    return list(seconds[2:]), (cpu[-1] - cpu[1]) / wanted
+    return list(seen.values())[1:]
 
 
-def measure(count: int, interval: int, wanted: int) -> tuple[list[float], float]:
+def measure(count: int, interval: int, wanted: int) -> list[Evaluation]:
     now = int(time.time())
     page = "".join(f"{line}\n" for line in exported(count, now)).encode()
     with tempfile.TemporaryDirectory() as name, serving(page) as address:
@@ -149,15 +163,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("counts", nargs="*", type=int, default=[1000, 10_000], metavar="CRONJOBS")
     parser.add_argument("--interval", type=int, default=30, help="seconds between evaluations (default: 30)")
-    parser.add_argument("--evaluations", type=int, default=5, help="how many to measure (default: 5)")
+    parser.add_argument("--evaluations", type=int, default=3, help="how many to measure (default: 3)")
     args = parser.parse_args()
     version = run(prometheus(), "--version")
     print((version.stdout or version.stderr).splitlines()[0])
-    rows = [["CronJobs", "median s", "slowest s", "ms per CronJob", "CPU s, with a scrape", "load average"]]
+    rows = [["CronJobs", "median s", "fastest s", "to the page, s", "CPU s, with a scrape", "load average"]]
     for count in args.counts:
-        seconds, cpu = measure(count, args.interval, args.evaluations)
-        median = statistics.median(seconds)
-        figures = (median, max(seconds), 1000 * median / count, cpu, os.getloadavg()[0])
+        before, *measured = measure(count, args.interval, args.evaluations)
+        seconds = [one.seconds for one in measured]
+        to_page = statistics.median(one.seconds_to_page for one in measured)
+        cpu = (measured[-1].cpu_so_far - before.cpu_so_far) / len(measured)
+        figures = (statistics.median(seconds), min(seconds), to_page, cpu, os.getloadavg()[0])
         rows.append([f"{count:,}", *(f"{figure:.2f}" for figure in figures)])
     print(table(rows))
 

@@ -162,7 +162,7 @@
     absent(ANY kube_cronjob_created)
     unless on () (
       count(ANY kube_namespace_created or up{job=~".*kube-state-metrics.*"} == 1)
-      unless on () count(ANY cronproof:job_created_at or ANY cronjob:duration:seconds)
+      unless on () count(ANY cronproof:job_started_at or ANY cronjob:duration:seconds)
     )
 
 - alert: CronJobExporterMissing
@@ -219,11 +219,11 @@
   summary: A slot has passed and no Job was created.
   description: has a slot that has had no Job for {{ $value | humanizeDuration }}.
 
-- record: cronproof:job_created_at
+- record: cronproof:job_started_at
   why: Each Job of a CronJob that has not succeeded, manual ones too.
   expr: |
     max by (KEY, job_name) (
-      kube_job_created * on (namespace, job_name) group_left (cronjob) topk by (namespace, job_name) (1,
+      kube_job_status_start_time * on (namespace, job_name) group_left (cronjob) topk by (namespace, job_name) (1,
         label_replace(
           kube_job_owner{owner_kind="CronJob", owner_is_controller!="false"} unless on (namespace, job_name) kube_job_status_completion_time,
           "cronjob", "$1", "owner_name", "(.+)"
@@ -238,7 +238,7 @@
       label_replace(
         topk by (namespace, owner_name) (1,
           kube_job_owner{owner_kind="CronJob", owner_is_controller!="false"} * on (namespace, job_name) group_left ()
-          max by (namespace, job_name) (kube_job_status_start_time and on (namespace, job_name) kube_job_status_completion_time)
+          max by (namespace, job_name) (kube_job_status_start_time unless on (namespace, job_name) cronproof:job_started_at)
         ),
         "cronjob", "$1", "owner_name", "(.+)"
       )
@@ -248,14 +248,14 @@
   why: From the latest started slot to the start of its Job.
   expr: |
     min by (KEY) (
-      (cronproof:good_job_started_at{job_name=~".+-[0-9]{8}"} or cronproof:job_created_at{job_name=~".+-[0-9]{8}"})
+      (cronproof:good_job_started_at{job_name=~".+-[0-9]{8}"} or cronproof:job_started_at{job_name=~".+-[0-9]{8}"})
       - on (KEY) group_left () cronproof:last_slot >= 0
     )
 
-- record: cronproof:failed_job_created_at
+- record: cronproof:failed_job_started_at
   why: The Jobs that have failed since the last success.
   expr: |
-    (cronproof:job_created_at and on (namespace, job_name) kube_job_failed{condition="true"} == 1)
+    (cronproof:job_started_at and on (namespace, job_name) kube_job_failed{condition="true"} == 1)
     >= on (KEY) group_left () cronjob:settled_at:seconds
 
 - record: cronjob:consecutive_failures:count
@@ -263,9 +263,9 @@
   expr: |
     sum by (KEY) (
       group by (KEY, job_name) (
-        cronproof:failed_job_created_at
+        cronproof:failed_job_started_at
         unless on (KEY, job_name)
-        cronproof:failed_job_created_at <= on (KEY) group_left () last_over_time(cronproof:last_failure_at[2h])
+        cronproof:failed_job_started_at <= on (KEY) group_left () last_over_time(cronproof:last_failure_at[2h])
       )
       or on (KEY, job_name) (
         last_over_time(cronjob:consecutive_failures:count[2h])
@@ -277,7 +277,7 @@
 - record: cronproof:last_failure_at
   expr: |
     max by (KEY) (
-      cronproof:failed_job_created_at
+      cronproof:failed_job_started_at
       or on (KEY, job_name)
       (last_over_time(cronproof:last_failure_at[2h]) and on (KEY) cronjob:consecutive_failures:count)
     )
@@ -290,10 +290,7 @@
 - record: cronproof:job_running_for
   why: Seconds since each unfinished Job started.
   expr: |
-    time() - max by (KEY, job_name) (
-      kube_job_status_start_time + on (namespace, job_name) group_left (cronjob)
-      0 * (cronproof:job_created_at unless on (namespace, job_name) kube_job_failed{condition="true"} == 1)
-    )
+    time() - (cronproof:job_started_at unless on (namespace, job_name) kube_job_failed{condition="true"} == 1)
 
 - record: cronproof:job_deadline
   why: Of each unfinished Job that has one.
@@ -370,7 +367,7 @@
       )
     )
     * on (namespace, job_name) group_left (cronjob)
-    (cronproof:good_job_started_at or on (namespace, job_name) cronproof:job_created_at)
+    (cronproof:good_job_started_at or on (namespace, job_name) cronproof:job_started_at)
 
 - record: cronproof:job_trouble
   why: Of the latest successful Job, later ones and running ones. NoPod is a Job whose Pod is refused, as by a quota.

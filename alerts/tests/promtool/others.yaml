@@ -50,12 +50,12 @@ tests:
     interval: 1m
     input_series:
       - {series: 'kube_namespace_created{namespace="ns"}', values: 0x26}
-      - {series: 'kube_job_created{namespace="ns",job_name="a-1"}', values: _x15 900x11}
+      - {series: 'kube_job_status_start_time{namespace="ns",job_name="a-1"}', values: _x15 900x11}
       - {series: 'kube_job_owner{namespace="ns",job_name="a-1",owner_kind="CronJob",owner_name="a"}', values: _x15 1x11}
     promql_expr_test:
       - {eval_time: 14m, expr: ALERTS}
       - eval_time: 26m
-        expr: count by (alertname) (ALERTS{alertstate="firing"})
+        expr: count by (alertname) (ALERTS{alertstate="firing",severity="critical"})
         exp_samples: [{labels: '{alertname="CronJobExporterMissing"}', value: 1}]
 
   - name: an expected CronJob goes, and one has no next slot
@@ -103,9 +103,9 @@ tests:
       - {series: 'kube_cronjob_next_schedule_time{namespace="ns",cronjob="late"}', values: 300x14 3000x5}
       - {series: 'kube_cronjob_status_last_schedule_time{namespace="ns",cronjob="late"}', values: _x15 300x5}
       - {series: 'kube_job_owner{namespace="ns",job_name="late-00000005",owner_kind="CronJob",owner_name="late"}', values: _x15 1x5}
-      - {series: 'kube_job_created{namespace="ns",job_name="late-00000005"}', values: _x15 890x5}
+      - {series: 'kube_job_status_start_time{namespace="ns",job_name="late-00000005"}', values: _x15 890x5}
       - {series: 'kube_job_owner{namespace="ns",job_name="by-hand",owner_kind="CronJob",owner_name="late"}', values: _x7 1x13}
-      - {series: 'kube_job_created{namespace="ns",job_name="by-hand"}', values: _x7 400x13}
+      - {series: 'kube_job_status_start_time{namespace="ns",job_name="by-hand"}', values: _x7 400x13}
       - {series: 'kube_cronjob_created{namespace="ns",cronjob="resumed"}', values: 0x20}
       - {series: 'kube_cronjob_spec_suspend{namespace="ns",cronjob="resumed"}', values: 1x9 0x10}
       - {series: 'kube_cronjob_next_schedule_time{namespace="ns",cronjob="resumed"}', values: _x10 60x10}
@@ -140,18 +140,18 @@ tests:
       - {series: 'kube_cronjob_created{namespace="ns",cronjob="a"}', values: 0x25}
       - {series: 'kube_cronjob_status_last_successful_time{namespace="ns",cronjob="a"}', values: _x16 950x9}
       - {series: 'kube_job_owner{namespace="ns",job_name="a-1",owner_kind="CronJob",owner_name="a"}', values: 1x5 stale}
-      - {series: 'kube_job_created{namespace="ns",job_name="a-1"}', values: 0x5 stale}
+      - {series: 'kube_job_status_start_time{namespace="ns",job_name="a-1"}', values: 0x5 stale}
       - {series: 'kube_job_failed{namespace="ns",job_name="a-1",condition="true"}', values: _ 1x4 stale}
       - {series: 'kube_job_owner{namespace="ns",job_name="a-2",owner_kind="CronJob",owner_name="a"}', values: _x5 1x5 stale}
-      - {series: 'kube_job_created{namespace="ns",job_name="a-2"}', values: _x5 300x5 stale}
+      - {series: 'kube_job_status_start_time{namespace="ns",job_name="a-2"}', values: _x5 300x5 stale}
       # The exporter restarts.
       - {series: 'kube_job_failed{namespace="ns",job_name="a-2",condition="true",instance="1"}', values: _x6 1 stale}
       - {series: 'kube_job_failed{namespace="ns",job_name="a-2",condition="true",instance="2"}', values: _x9 1 1 stale}
       - {series: 'kube_job_owner{namespace="ns",job_name="a-3",owner_kind="CronJob",owner_name="a"}', values: _x10 1x15}
-      - {series: 'kube_job_created{namespace="ns",job_name="a-3"}', values: _x10 600x15}
+      - {series: 'kube_job_status_start_time{namespace="ns",job_name="a-3"}', values: _x10 600x15}
       - {series: 'kube_job_failed{namespace="ns",job_name="a-3",condition="true"}', values: _x11 1x14}
       - {series: 'kube_job_owner{namespace="ns",job_name="a-5",owner_kind="CronJob",owner_name="a"}', values: _x20 1x5}
-      - {series: 'kube_job_created{namespace="ns",job_name="a-5"}', values: _x20 1200x5}
+      - {series: 'kube_job_status_start_time{namespace="ns",job_name="a-5"}', values: _x20 1200x5}
       - {series: 'kube_job_failed{namespace="ns",job_name="a-5",condition="true"}', values: _x21 1x4}
     alert_rule_test:
       - {eval_time: 5m, alertname: CronJobFailingRepeatedly}
@@ -174,25 +174,21 @@ tests:
     input_series:
       - {series: 'kube_cronjob_created{namespace="ns",cronjob="a"}', values: 0x62}
       - {series: 'kube_job_owner{namespace="ns",job_name="a-1",owner_kind="CronJob",owner_name="a"}', values: 1x62}
-      - {series: 'kube_job_created{namespace="ns",job_name="a-1"}', values: 0x62}
       - {series: 'kube_job_status_start_time{namespace="ns",job_name="a-1"}', values: 0x62}
       - {series: 'kube_job_spec_active_deadline_seconds{namespace="ns",job_name="a-1"}', values: 600x62}
       - {series: 'kube_job_failed{namespace="ns",job_name="a-1",condition="true"}', values: _x20 1x42}
       - {series: 'kube_cronjob_created{namespace="ns",cronjob="no-deadline"}', values: 0x62}
       - {series: 'kube_job_owner{namespace="ns",job_name="n-1",owner_kind="CronJob",owner_name="no-deadline"}', values: 1x62}
-      - {series: 'kube_job_created{namespace="ns",job_name="n-1"}', values: 0x62}
       - {series: 'kube_job_status_start_time{namespace="ns",job_name="n-1"}', values: 0x62}
       # A slow success, then a quick one.
       - {series: 'kube_cronjob_created{namespace="ns",cronjob="slow"}', values: 0x62}
       # The Job of its last success has been deleted.
       - {series: 'kube_cronjob_status_last_successful_time{namespace="ns",cronjob="slow"}', values: _x30 1740x9 2370x9 3000x12}
       - {series: 'kube_job_owner{namespace="ns",job_name="s-1",owner_kind="CronJob",owner_name="slow"}', values: _x30 1x32}
-      - {series: 'kube_job_created{namespace="ns",job_name="s-1"}', values: _x30 1200x32}
       - {series: 'kube_job_status_start_time{namespace="ns",job_name="s-1"}', values: _x30 1200x32}
       - {series: 'kube_job_status_completion_time{namespace="ns",job_name="s-1"}', values: _x30 1740x32}
       - {series: 'kube_job_spec_active_deadline_seconds{namespace="ns",job_name="s-1"}', values: _x30 600x32}
       - {series: 'kube_job_owner{namespace="ns",job_name="s-2",owner_kind="CronJob",owner_name="slow"}', values: _x40 1x22}
-      - {series: 'kube_job_created{namespace="ns",job_name="s-2"}', values: _x40 2340x22}
       - {series: 'kube_job_status_start_time{namespace="ns",job_name="s-2"}', values: _x40 2340x22}
       - {series: 'kube_job_status_completion_time{namespace="ns",job_name="s-2"}', values: _x40 2370x22}
       - {series: 'kube_job_spec_active_deadline_seconds{namespace="ns",job_name="s-2"}', values: _x40 600x22}
@@ -228,7 +224,6 @@ tests:
     input_series:
       - {series: 'kube_cronjob_created{namespace="ns",cronjob="a"}', values: 0x40}
       - {series: 'kube_job_owner{namespace="ns",job_name="a-1",owner_kind="CronJob",owner_name="a"}', values: 1x40}
-      - {series: 'kube_job_created{namespace="ns",job_name="a-1"}', values: 0x40}
       - {series: 'kube_job_status_start_time{namespace="ns",job_name="a-1"}', values: 0x40}
       - {series: 'kube_job_status_active{namespace="ns",job_name="a-1"}', values: 0x9 1x30}
       - {series: 'kube_job_failed{namespace="ns",job_name="a-1",condition="true"}', values: _x36 1x4}
@@ -266,11 +261,9 @@ tests:
     input_series:
       - {series: 'kube_cronjob_created{namespace="ns",cronjob="a"}', values: 0x40}
       - {series: 'kube_job_owner{namespace="ns",job_name="a-1",owner_kind="CronJob",owner_name="a"}', values: 1x40}
-      - {series: 'kube_job_created{namespace="ns",job_name="a-1"}', values: 0x40}
       - {series: 'kube_job_status_start_time{namespace="ns",job_name="a-1"}', values: 0x40}
       - {series: 'kube_job_status_completion_time{namespace="ns",job_name="a-1"}', values: _x6 350x34}
       - {series: 'kube_job_owner{namespace="ns",job_name="a-2",owner_kind="CronJob",owner_name="a"}', values: _x10 1x30}
-      - {series: 'kube_job_created{namespace="ns",job_name="a-2"}', values: _x10 600x30}
       - {series: 'kube_job_status_start_time{namespace="ns",job_name="a-2"}', values: _x10 600x30}
       - {series: 'kube_job_status_completion_time{namespace="ns",job_name="a-2"}', values: _x12 700x28}
       - {series: 'kube_pod_owner{namespace="ns",pod="oom",owner_kind="Job",owner_name="a-1"}', values: 1x40}

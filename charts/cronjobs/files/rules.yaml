@@ -155,7 +155,7 @@ rules:
     absent(kube_cronjob_created)
     unless on () (
       count(kube_namespace_created or up{job=~".*kube-state-metrics.*"} == 1)
-      unless on () count(cronproof:job_created_at or cronjob:duration:seconds)
+      unless on () count(cronproof:job_started_at or cronjob:duration:seconds)
     )
 
 - alert: CronJobExporterMissing
@@ -246,10 +246,10 @@ rules:
     runbook: docs/runbooks.md#cronjobstartdelayed
 
 # Each Job of a CronJob that has not succeeded, manual ones too.
-- record: cronproof:job_created_at
+- record: cronproof:job_started_at
   expr: |
     max by (namespace, cronjob, job_name) (
-      kube_job_created{namespace=__NAMESPACE__} * on (namespace, job_name) group_left (cronjob) topk by (namespace, job_name) (1,
+      kube_job_status_start_time{namespace=__NAMESPACE__} * on (namespace, job_name) group_left (cronjob) topk by (namespace, job_name) (1,
         label_replace(
           kube_job_owner{namespace=__NAMESPACE__, owner_name=~__CRONJOBS__, owner_kind="CronJob", owner_is_controller!="false"} unless on (namespace, job_name) kube_job_status_completion_time{namespace=__NAMESPACE__},
           "cronjob", "$1", "owner_name", "(.+)"
@@ -264,7 +264,7 @@ rules:
       label_replace(
         topk by (namespace, owner_name) (1,
           kube_job_owner{namespace=__NAMESPACE__, owner_name=~__CRONJOBS__, owner_kind="CronJob", owner_is_controller!="false"} * on (namespace, job_name) group_left ()
-          max by (namespace, job_name) (kube_job_status_start_time{namespace=__NAMESPACE__} and on (namespace, job_name) kube_job_status_completion_time{namespace=__NAMESPACE__})
+          max by (namespace, job_name) (kube_job_status_start_time{namespace=__NAMESPACE__} unless on (namespace, job_name) cronproof:job_started_at{cronproof_release=__RELEASE__})
         ),
         "cronjob", "$1", "owner_name", "(.+)"
       )
@@ -274,14 +274,14 @@ rules:
 - record: cronjob:start_delay:seconds
   expr: |
     min by (namespace, cronjob) (
-      (cronproof:good_job_started_at{cronproof_release=__RELEASE__, job_name=~".+-[0-9]{8}"} or cronproof:job_created_at{cronproof_release=__RELEASE__, job_name=~".+-[0-9]{8}"})
+      (cronproof:good_job_started_at{cronproof_release=__RELEASE__, job_name=~".+-[0-9]{8}"} or cronproof:job_started_at{cronproof_release=__RELEASE__, job_name=~".+-[0-9]{8}"})
       - on (namespace, cronjob) group_left () cronproof:last_slot{cronproof_release=__RELEASE__} >= 0
     )
 
 # The Jobs that have failed since the last success.
-- record: cronproof:failed_job_created_at
+- record: cronproof:failed_job_started_at
   expr: |
-    (cronproof:job_created_at{cronproof_release=__RELEASE__} and on (namespace, job_name) kube_job_failed{namespace=__NAMESPACE__, condition="true"} == 1)
+    (cronproof:job_started_at{cronproof_release=__RELEASE__} and on (namespace, job_name) kube_job_failed{namespace=__NAMESPACE__, condition="true"} == 1)
     >= on (namespace, cronjob) group_left () cronjob:settled_at:seconds{cronproof_release=__RELEASE__}
 
 # A running total, because by default Kubernetes keeps only one failed Job.
@@ -289,9 +289,9 @@ rules:
   expr: |
     sum by (namespace, cronjob) (
       group by (namespace, cronjob, job_name) (
-        cronproof:failed_job_created_at{cronproof_release=__RELEASE__}
+        cronproof:failed_job_started_at{cronproof_release=__RELEASE__}
         unless on (namespace, cronjob, job_name)
-        cronproof:failed_job_created_at{cronproof_release=__RELEASE__} <= on (namespace, cronjob) group_left () last_over_time(cronproof:last_failure_at{cronproof_release=__RELEASE__}[2h])
+        cronproof:failed_job_started_at{cronproof_release=__RELEASE__} <= on (namespace, cronjob) group_left () last_over_time(cronproof:last_failure_at{cronproof_release=__RELEASE__}[2h])
       )
       or on (namespace, cronjob, job_name) (
         last_over_time(cronjob:consecutive_failures:count{cronproof_release=__RELEASE__}[2h])
@@ -303,7 +303,7 @@ rules:
 - record: cronproof:last_failure_at
   expr: |
     max by (namespace, cronjob) (
-      cronproof:failed_job_created_at{cronproof_release=__RELEASE__}
+      cronproof:failed_job_started_at{cronproof_release=__RELEASE__}
       or on (namespace, cronjob, job_name)
       (last_over_time(cronproof:last_failure_at{cronproof_release=__RELEASE__}[2h]) and on (namespace, cronjob) cronjob:consecutive_failures:count{cronproof_release=__RELEASE__})
     )
@@ -324,10 +324,7 @@ rules:
 # Seconds since each unfinished Job started.
 - record: cronproof:job_running_for
   expr: |
-    time() - max by (namespace, cronjob, job_name) (
-      kube_job_status_start_time{namespace=__NAMESPACE__} + on (namespace, job_name) group_left (cronjob)
-      0 * (cronproof:job_created_at{cronproof_release=__RELEASE__} unless on (namespace, job_name) kube_job_failed{namespace=__NAMESPACE__, condition="true"} == 1)
-    )
+    time() - (cronproof:job_started_at{cronproof_release=__RELEASE__} unless on (namespace, job_name) kube_job_failed{namespace=__NAMESPACE__, condition="true"} == 1)
 
 # Of each unfinished Job that has one.
 - record: cronproof:job_deadline
@@ -419,7 +416,7 @@ rules:
       )
     )
     * on (namespace, job_name) group_left (cronjob)
-    (cronproof:good_job_started_at{cronproof_release=__RELEASE__} or on (namespace, job_name) cronproof:job_created_at{cronproof_release=__RELEASE__})
+    (cronproof:good_job_started_at{cronproof_release=__RELEASE__} or on (namespace, job_name) cronproof:job_started_at{cronproof_release=__RELEASE__})
 
 # Of the latest successful Job, later ones and running ones. NoPod is a Job whose Pod is refused, as by
 # a quota.
