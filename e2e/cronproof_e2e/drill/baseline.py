@@ -34,7 +34,13 @@ class Baseline:
 
 def learn(trial: Trial) -> Baseline:
     minute = time.time() // 60
-    first = _run(trial, trial.reset())
+    before = trial.reset()
+    if (under_way := trial.file.under_way) and not trial.stage.execute(under_way, trial.slot).returncode:
+        raise Inconclusive(
+            "`underWay` exits with 0 before the job has started, so it shows nothing.",
+            "Make it a command that fails until the work has begun.",
+        )
+    first = _run(trial, before)
     if first.before == first.after:
         raise Inconclusive(
             "The job has no observable effect: `observe` prints the same before and after a run.",

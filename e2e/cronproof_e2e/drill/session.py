@@ -221,7 +221,7 @@ def open_subject(
     with ExitStack() as cleanup:
         stages = []
         # Servers outside the namespace would be shared by drills that ran side by side.
-        for _ in range(1 if file.egress else parallel or file.parallel):
+        for _ in range(1 if file.egress else parallel or (1 if keep else file.parallel)):
             opened = cluster.namespace(
                 f"drill-{subject.name.removeprefix('drill-')}", labels=_POD_SECURITY, keep=keep
             )

@@ -27,7 +27,9 @@ class PaperTrial:
         self.subject = SimpleNamespace(
             slot=NOW.replace(minute=0, second=0, microsecond=0), schedule=Schedule("@hourly")
         )
-        self.file = SimpleNamespace(reset_text="$CRONJOB_SLOT" if offsets else reset_text, settle=0)
+        self.file = SimpleNamespace(
+            reset_text="$CRONJOB_SLOT" if offsets else reset_text, settle=0, under_way=None
+        )
         self.proxy = SimpleNamespace(calls=list, requests=list)
 
     def reset(self, slot=None):
@@ -194,3 +196,11 @@ def test_a_single_commit_is_found_only_where_a_call_makes_it(ends, commit):
     window = Window(100)
     assert search(window, early_calls(100, "seed"), ends, ends) is None
     assert window.commit == commit
+
+
+def test_a_sign_of_work_that_is_always_there_is_inconclusive():
+    trial = PaperTrial(lambda *_: ["done"])
+    trial.file.under_way, trial.slot = "true", NOW
+    trial.stage = SimpleNamespace(execute=lambda *_: SimpleNamespace(returncode=0))
+    with pytest.raises(Inconclusive, match="before the job has started"):
+        learn(trial)

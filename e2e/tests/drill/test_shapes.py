@@ -64,12 +64,12 @@ def test_work_on_files_between_two_calls_is_not_taken_for_a_transaction(cluster,
 
 
 def test_a_job_that_outstays_its_grace_period_fails(cluster, draft):
-    draft.scripts["job.sh"] = ". /job/common.sh; trap 'sleep 9999' TERM; pay_all"
+    draft.scripts["job.sh"] = ". /job/common.sh; trap 'sleep 9999' TERM; echo begun; pay_all"
     draft.pod["terminationGracePeriodSeconds"] = 15
     with open_drills(draft.write(), cluster) as drills:
         (result,) = drills.run("sigterm", seed=1).results
     assert (result.verdict, "grace period of 15s" in result.summary) == ("fail", True), result
-    assert "paid order 1" in result.logs[0].text
+    assert "begun" in result.logs[0].text
 
 
 def test_a_job_that_cannot_be_caught_mid_work_is_inconclusive(cluster, draft):

@@ -44,7 +44,9 @@ def hang(trial: Trial, plan: Plan, service: str) -> str:
     trial.note(f"{service} hangs: it takes connections and answers nothing")
     run, expected = caught.run, plan.baseline.after
     limit, bound = _patience(trial, plan)
-    if not run.wait(run.attempt_ended, caught.since + limit + _STATUS_LAG - time.monotonic()):
+    # No allowance on a deadline: a timeout that is just as long comes too late.
+    lag = _STATUS_LAG if limit == trial.file.hang_within else 0
+    if not run.wait(run.attempt_ended, caught.since + limit + lag - time.monotonic()):
         waiting = f"It was still waiting for {service} after {duration(limit)}"
         if bound:
             raise Failed(f"{waiting}, {bound}.", _TIMEOUT_CURE)
