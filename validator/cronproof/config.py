@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from cronproof.data import policy_file
 from cronproof.errors import CronproofError
+from cronproof.inputs.source import Source
 from cronproof.policy import default_thresholds
 from cronproof.reading.types import KeyPath
 from cronproof.rules import catalogue
@@ -47,6 +48,15 @@ def find_config(paths: Sequence[str]) -> Config:
     return Config({})
 
 
+def unused_configs(sources: Sequence[Source], config: Config) -> list[str]:
+    """Those in or above the sources' folders that apply to only a part of this run."""
+    folders = {os.path.dirname(source.file) for source in sources if source.kind == "file"}  # noqa: PTH120
+    chosen = Path(config.folder).absolute()
+    below = {above for folder in folders for above in (Path(folder), *Path(folder).parents)}
+    paths = (folder / name for folder in sorted(below) for name in FILE_NAMES)
+    return [str(path) for path in paths if os.path.isfile(path) and chosen in path.absolute().parent.parents]  # noqa: PTH113
+
+
 def load_config(path: str) -> Config:
     file = UserFile(path, policy_file("schemas/config.json"))
     custom = file.data.get("customRules") or {}
@@ -80,8 +90,8 @@ def _check_section(file: UserFile, path: KeyPath, section: dict[str, Any], custo
     for key in ("exclude", "paths"):
         try:
             path_matcher(section.get(key) or (), ".")
-        except ValueError as error:
-            raise file.error((*path, key), str(error)) from None
+        except (ValueError, re.error) as error:
+            raise file.error((*path, key), f"not a usable pattern: {error}") from None
 
 
 def _check_custom_rule(file: UserFile, name: str, rule: dict[str, Any]) -> None:

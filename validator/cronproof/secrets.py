@@ -9,15 +9,19 @@ from cronproof.schedule.zones import zone_names
 MASK = "********"
 
 _SECRET_WORD = (
-    r"(?:PASSWORD|PASSWD|PASSPHRASE|(?<![A-Z])PASS|_PWD|SECRET|TOKEN|CREDENTIALS?"
+    r"(?:PASSWORD|PASSWD|PASSPHRASE|(?:(?<![A-Z])|DB)PASS|_PWD|SECRET|TOKEN|CREDENTIALS?"
     r"|(?:API|PRIVATE|SECRET|SECRET_ACCESS|ENCRYPTION|SIGNING|MASTER|LICENSE|AUTH|ACCOUNT)_?KEY(?:_BASE)?)"
 )
-_SECRET_NAME = re.compile(rf"{_SECRET_WORD}(?:_?[0-9]+)?$")
-_URL_PASSWORD = re.compile(r"(://[^/:@\s]{0,200}:)([^@\s/]{1,500})(?=@)")
-_DSN_PASSWORD = re.compile(r"(?i)(?:^|[ ;?&])(?:password|pwd)=(?![$<{%\s;&]|$)")
+_SECRET_NAME = re.compile(
+    rf"{_SECRET_WORD}(?:_?[0-9]+|_(?:PROD|PRODUCTION|STAGING|DEV|TEST|RO|RW|OLD|NEW))?$"
+)
+_SETTING_NAME = re.compile(r"(?:PULL|TLS|CERT|CA)_?SECRET$|^(?:MAX|MIN|NUM)_")
+_URL_PASSWORD = re.compile(r"(?:://|^(?=[^@]*@(?:tcp|unix)\())[^/:@\s]{0,200}:([^@\s/]{1,500})@")
+_DSN_PASSWORD = re.compile(r"(?i)(?:^|[ ;?&.-])(?:password|pwd)=(?![$<{%\s;&]|$)")
 _NOT_A_SECRET = re.compile(
     r"(?i)\s*|true|false|yes|no|on|off|none|null|[0-9]{1,3}"
-    r"|(?:\.{0,2}|~)(?:/[-\w.]+)+/?"  # a path
+    r"|(?![A-Z0-9/+]{40}$)(?:\.{0,2}|~)(?:/[-\w.]+)+/?"  # a path, but not an AWS key that starts with /
+    r"|[-\w./]+\.(?:json|ya?ml|pem|key|txt|p12)"
     r"|(?:[a-z][-+a-z0-9]*://|vault:|arn:|secret:|projects/|ssm:|ENC\[|<path:).*"  # a reference to a store
     r"|[-\w.]+@azurekeyvault.*|.*(?:\$[({]|\{\{).*|\$\w+"
 )
@@ -25,26 +29,36 @@ _OBJECT_NAME = re.compile(
     r"[a-z]+(?:[-./][a-z]+)*[-./](?:secrets?|tls|certs?|creds|credentials|token|auth|keys?)"
 )
 
+# What is printed errs the other way: each pattern's first group stays, and the rest is masked.
 _SCALAR = r"""(?:"(?:[^"\\]|\\.)*+"?|'(?:[^']|'')*+'?|[^\s|>].*)"""
+_BEFORE_A_SECRET = (
+    r"""\bvalue["']?\s*:\s*""",
+    rf"""{_SECRET_WORD}\w{{0,12}}=|{_SECRET_WORD}(?:KeyRef)?["']?\s*(?::\s+|(?<=["']):)""",
+    r"""--[-a-z]{0,40}?(?:password|token|secret|api-key)["',\s]+|\b(?:bearer|basic)\s+""",
+    r"""(?:mysql|mariadb|mongo|sshpass)[^|;&]{0,200}?[\s"']-p|redis-cli[^|;&]{0,200}?\s-a\s""",
+    r"""[\s"'](?:-u|--user)[="',\s]+[^\s:"']{1,100}:""",
+)
 _MASKED = (
-    re.compile(rf"""(?i)(\bvalue["']?\s*:\s*){_SCALAR}"""),
-    re.compile(rf"""(?i)({_SECRET_WORD}["']?\s*(?:=|:\s+|(?<=["']):)){_SCALAR}"""),
-    re.compile(rf"""(?i)(--[-a-z]{{0,40}}?(?:password|token|secret|api-key)["',\s]+|\bbearer\s+){_SCALAR}"""),
-    _URL_PASSWORD,
+    *(f"({before}){_SCALAR}" for before in _BEFORE_A_SECRET),
+    r"""(://[^/:@\s]{0,200}:|[\s"'][-\w]{1,100}:)[^@\s]{1,500}(?=@(?!sha[0-9]{3}:))""",
 )
 _KEYED_LINE = re.compile(r"""\s*(?:- )?["']?[-\w./]+["']?:(?:\s|$)""")
 _NAME_LINE = re.compile(r"""[-\s]*"?name"?:\s*["']?([-\w.]+)""")
 _OTHER_VALUE = re.compile(r"""^([-\s]*+(?!"?(?:name|key)\b)"?\w+"?:\s+)\S.*""")
-_WORTH_MASKING = re.compile(r"(?i)value|pass|pwd|secret|token|credential|key|bearer|://")
+_WORTH_MASKING = re.compile(
+    r"(?i)value|pass|pwd|secret|token|credential|key|bearer|basic|-[apu]|@(?!sha[0-9]{3}:)"
+)
+_SECRET_OBJECT = re.compile(r"""kind["']?: *["']?Secret\b""")
 
 
 @lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
-    return bool(_SECRET_NAME.search(re.sub(r"[-.]|(?<=[a-z])(?=[A-Z])", "_", name[-100:]).upper()))
+    words = re.sub(r"[-.]|(?<=[a-z])(?=[A-Z])", "_", name[-100:]).upper()
+    return bool(_SECRET_NAME.search(words)) and not _SETTING_NAME.search(words)
 
 
 def is_plain_secret(name: str, value: str) -> bool:
-    if "://" in value and (url := _URL_PASSWORD.search(value)) and url[2][0] not in "$<{%*":
+    if "@" in value and (url := _URL_PASSWORD.search(value)) and url[1][0] not in "$<{%*":
         return True
     if "=" in value and _DSN_PASSWORD.search(value):
         return True
@@ -53,11 +67,16 @@ def is_plain_secret(name: str, value: str) -> bool:
     return not (name.upper().endswith(("SECRET", "CREDENTIALS")) and _OBJECT_NAME.fullmatch(value[:300]))
 
 
+def _has_secret_object(text: str) -> bool:
+    """In a Secret, any line can hold one."""
+    return bool(_SECRET_OBJECT.search(text))
+
+
 def mask(line: str) -> str:
     """A source line with every `value:` and whatever else looks like a secret hidden."""
     if _WORTH_MASKING.search(line):
         for pattern in _MASKED:
-            line = pattern.sub(_masked, line)
+            line = re.sub(pattern, _masked, line, flags=re.IGNORECASE)
     return line
 
 
@@ -77,5 +96,9 @@ def _masked(match: re.Match[str]) -> str:
 
 
 def may_be_part_of_a_secret(line: str, text: str) -> bool:
-    """For text that does not parse: a line without a key of its own may continue any value."""
-    return not _KEYED_LINE.match(line) and bool(re.search(_SECRET_WORD, text, re.IGNORECASE))
+    """For a line whose place is not known: without a key of its own, it may continue any value."""
+    if _has_secret_object(text):
+        return True
+    if _KEYED_LINE.match(line) and not re.search(r"value: *[|>]", text):
+        return False
+    return bool(re.search(_SECRET_WORD, text, re.IGNORECASE))

@@ -63,8 +63,10 @@ def _template_syntax(document: BrokenDocument) -> Unrendered | None:
     only_moved = broken and broken[0].error.position[0] != document.error.position[0]
     if broken and not (speaks_first and (only_moved or not markers)):
         return None
-    first = min([*markers, *filter(None, [language])], key=lambda match: match.start())
-    marker = first[0].strip()
+    error_offset = len(text) - len(text.split("\n", document.error.position[0])[-1])
+    nearby = [match for pattern in (_WHOLE_LINE, _INLINE) for match in pattern.finditer(text)]
+    first = min(nearby or filter(None, [language]), key=lambda match: abs(match.start() - error_offset))
+    marker = without_default(first[0].strip())
     return Unrendered(
         text.count("\n", 0, first.start()),
         f"this is an unrendered template (`{marker[:60]}`), so its CronJob was not checked",
@@ -73,12 +75,26 @@ def _template_syntax(document: BrokenDocument) -> Unrendered | None:
     )
 
 
-def placeholder_in(value: Any, *, as_structure: bool = False) -> str | None:
-    """`as_structure`: the text stands where a mapping, list or number belongs."""
-    if not isinstance(value, str) or len(value) > 10_000:
-        return None
-    match = _PLACEHOLDER.search(value) or (re.match(_BARE_TOKEN, value) if as_structure else None)
+def without_default(placeholder: str) -> str:
+    """A default, as in ${PASSWORD:-hunter2}, may be a secret."""
+    return re.sub(r"^(\$\{\w+):?[-=].*", r"\1}", placeholder).partition("|-")[0]
+
+
+def placeholder_in(value: Any) -> str | None:
+    match = _PLACEHOLDER.search(value) if isinstance(value, str) and len(value) <= 10_000 else None
     return match[0] if match else None
+
+
+def placeholder_for(path: KeyPath, value: Any) -> str | None:
+    """A placeholder that stands for a whole mapping, list or number, and so is all of the text."""
+    is_token = isinstance(value, str) and isinstance(path[-1], str) and re.fullmatch(_BARE_TOKEN, value)
+    return str(value) if is_token or (value and placeholder_in(value) == value) else None
+
+
+def placeholder_key(key: str | int) -> str | None:
+    """Also a token with a default, as in `JOB_IMAGE|-image: busybox-|`."""
+    token = re.match(r"[A-Z][A-Z0-9]*_[-A-Z0-9_]+(?=\|)", str(key))
+    return token[0] if token else placeholder_in(key)
 
 
 def variables(node: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:

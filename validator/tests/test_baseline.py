@@ -71,3 +71,9 @@ def test_a_damaged_baseline_is_refused_with_its_line(job, write, run):
     write("baseline.json", '{"version": 1,\n"findings": [\n{"file": "a"}]}')
     ran = run("lint", "k8s", "--baseline", "baseline.json")
     assert (ran.code, "baseline.json:3" in ran.err) == (2, True)
+
+
+def test_only_a_baseline_is_ever_replaced(job, run):
+    text = job.read_text()
+    assert (run("lint", "--write-baseline", job, "k8s").code, job.read_text()) == (2, text)
+    assert run("lint", "k8s", "--write-baseline", "baseline.json").code == 0

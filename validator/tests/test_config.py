@@ -39,6 +39,13 @@ def test_the_nearest_file_is_found_from_any_folder(write, monkeypatch, tmp_path,
     assert [run("lint", path, *flags).code for flags in ((), ("--no-config",))] == [1, 0]
 
 
+def test_a_configuration_that_is_passed_over_is_named(write, run):
+    write("vendor/.cronproof.yaml", "version: 1\nprofile: valid")
+    paths = [write(f"{folder}/job.yaml", NO_TTL) for folder in ("vendor", "own")]
+    assert "vendor/.cronproof.yaml is not used" in run("lint", *paths).err
+    assert run("lint", "vendor").err == ""
+
+
 def test_thresholds_and_version(write):
     write(".cronproof.yaml", 'version: 1\nkubeVersion: "1.27"\nthresholds: {minStartingDeadlineSeconds: 301}')
     write("job.yaml", cronjob(job={"podReplacementPolicy": "Failed"}))
@@ -101,6 +108,7 @@ customRules:
         ("version: 1\nkubeVersion: 1.30", ":2: .*quotes"),
         ("version: 1\nprofile: valid\nprofile: strict", ":3: .*already set on line 2"),
         ("version: 1\nexclude: [a\n", ":2: "),
+        ("version: 1\nexclude: ['[z-a]']", ":2: .*not a usable pattern"),
         (
             "version: 1\ncustomRules:\n  a:\n    message: m\n    schema: {type: text}",
             ":5: .*not a usable JSON Schema",

@@ -65,13 +65,24 @@ def test_safe_fixes_only_spell_out_defaults(write, run):
             "args:", "securityContext: {}\n" + " " * 22 + "args:"
         ),
         BARE.replace("30 4 * * *", "@every 2h"),
+        BARE.replace("30 4", "*/5 *").replace("apiVersion", "---\napiVersion"),
         BARE.rpartition("\n\n")[0],
         json.dumps(yaml.safe_load(BARE), indent="\t"),
         json.dumps(yaml.safe_load(BARE)),
         yaml.safe_dump(yaml.safe_load(BARE), default_flow_style=True),
         yaml.safe_dump({"kind": "List", "items": [yaml.safe_load(BARE)]}),
     ],
-    ids=["block", "empty values", "@every", "no last line break", "json", "json on one line", "flow", "list"],
+    ids=[
+        "block",
+        "empty values",
+        "@every",
+        "frequent",
+        "no last line break",
+        "json",
+        "json on one line",
+        "flow",
+        "list",
+    ],
 )
 def test_all_fixes_pass_strict_and_a_second_run_changes_nothing(write, run, text):
     path = write("job.yaml", text)

@@ -42,13 +42,14 @@ def test_a_faulty_ignore_hides_nothing(findings, key, reason, message):
         above("                readOnlyRootFilesystem"),
         above("            - name: report"),
         above("apiVersion"),
+        f"{COMMENT}\n---\n{WRITABLE}",
         above(
             "spec:",
             "# cronproof: ignore[ttl, read-only-root] why",
             WRITABLE.replace("ttlSecondsAfterFinished", "#"),
         ),
     ],
-    ids=["same line", "line above", "container", "document", "two rules"],
+    ids=["same line", "line above", "container", "document", "file header", "two rules"],
 )
 def test_a_comment_covers_its_key_and_what_is_below(findings, text):
     assert findings(text) == []

@@ -156,6 +156,24 @@ def test_template_syntax_in_a_script_does_not_excuse_a_syntax_error(findings):
     assert [found.rule for found in findings(text)] == ["yaml-syntax"]
 
 
+@pytest.mark.parametrize(
+    "container",
+    [
+        {"env": ["LOG_LEVEL=info"]},
+        {"env": ["LOG_LEVEL"]},
+        {"env": [{"LOG_LEVEL": "info"}]},
+        {"args": "--host $DB_HOST"},
+    ],
+)
+def test_a_mistake_that_mentions_a_variable_is_no_placeholder(findings, container):
+    assert {found.severity for found in findings(cronjob(container=container))} == {"error"}
+
+
+def test_a_nearly_whole_cronjob_is_no_patch(findings):
+    job = cronjob(spec={"schedule": REMOVED}, pod={"restartPolicy": REMOVED})
+    assert [found.rule for found in findings(job)] == ["missing-field", "restart-policy"]
+
+
 def test_placeholders_get_one_note_and_the_rest_is_checked(findings):
     job = cronjob(
         meta={"name": "${NAME}"},

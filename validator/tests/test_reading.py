@@ -39,6 +39,10 @@ def test_scalars_mean_what_they_mean_to_kubectl(text, value):
         assert (read, type(read)) == (value, type(value))
 
 
+def test_a_colon_before_a_bracket_is_text():
+    assert data('a: [db:, "b:]", c:]\nd: |\n  [e:]\n') == {"a": ["db:", "b:]", "c:"], "d": "[e:]\n"}
+
+
 def test_keys_become_strings():
     assert data("on: 1\n80: 2\n") == {"true": 1, "80": 2}
 
@@ -110,6 +114,8 @@ def test_duplicate_keys_in_json_are_reported_at_both_places(findings):
         ('{"kind": "CronJob",\n "spec": {]}', 2, "invalid JSON"),
         ("--- {kind: CronJob}\n", 1, "after `---`"),
         ("a: &a [*a]\n", 1, "anchor"),
+        ("a: 1\nb: [http://api/run?full=1]\n", 2, "quotes around a value with `?`"),
+        ('a: &a "éééé"\nb: "x\\/y"\n', 2, "escape"),
     ],
 )
 def test_unreadable_input_names_its_line_and_cause(findings, content, line, cause):

@@ -81,6 +81,20 @@ def text_with(lines):
         text_with(f"- name: DB_PASSWORD\n  valeu: {SECRET}"),
         text_with(f"- DB_PASSWORD={SECRET}"),
         text_with(f"- DB_PASSWORD: {SECRET}"),
+        text_with(f"- name: DB_PASSWORD={SECRET}"),
+        text_with(f"- name: PRIVATE_KEY\n  value: |\n    a\n    Key: {SECRET}").replace("readOnly", "#"),
+        cronjob(container={"image": f"user:{SECRET}@registry.test/job"}),
+        *(
+            cronjob(container={"command": ["sh", "-c", f"{program} | gzip"]})
+            for program in (
+                f"mysqldump -p{SECRET}",
+                f"curl -u me:{SECRET}",
+                f"curl -H 'Authorization: Basic {SECRET}'",
+                f"dump pg://me:a/{SECRET}@db",
+            )
+        ),
+        f"kind: Secret\nstringData:\n  db: @{SECRET}\n",
+        f"kind: Secret\nstringData:\n  db: {SECRET}\n---\n" + CLEAN_TEXT.replace("batch/v1", "batch/v1beta1"),
         text_with(f"- name: DB_PASSWORD\n  value: ${{PW:-{SECRET}}}"),
     ],
     ids=lambda content: "",

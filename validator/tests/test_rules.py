@@ -272,7 +272,15 @@ CASES = {
     "schedule-wildcard": (
         [
             schedule(text)
-            for text in ("* */2 * * *", "* 0,12 * * *", "* * * * 0", "* * 1 * *", "0 * 1 * *", "0 0 * */3 *")
+            for text in (
+                "*/1 5 * * *",
+                "* */2 * * *",
+                "* 0,12 * * *",
+                "* * * * 0",
+                "* * 1 * *",
+                "0 * 1 * *",
+                "0 0 * */3 *",
+            )
         ],
         [
             schedule(text)
@@ -358,6 +366,11 @@ CASES = {
     "plain-secret": (
         [
             env("PGPASSWORD", "hunter2"),
+            env("DB_PASSWORD_PROD", "hunter2"),
+            env("DBPASS", "hunter2"),
+            env("JAVA_OPTS", "-Ddb.password=hunter2"),
+            env("DSN", "root:hunter2@tcp(db)/x"),
+            env("AWS_SECRET_ACCESS_KEY", "/" + "aB1" * 13),
             env("apiKey", "k-1234"),
             env("AWS_SECRET_ACCESS_KEY", "abc/def"),
             env("URL", "postgres://app:hunter2@db/x"),
@@ -380,7 +393,10 @@ CASES = {
                 env("DB_PASSWORD", value)
                 for value in ("", "$(FROM_SECRET)", "/run/secrets/db", "vault:secret/db#password", "false")
             ),
-            env("TLS_SECRET", "web-tls"),
+            env("WEBHOOK_SECRET", "web-tls"),
+            env("PULL_SECRET", "regcred"),
+            env("MAX_TOKEN", "4096"),
+            env("GOOGLE_APPLICATION_CREDENTIALS", "secrets/sa.json"),
             env("URL", "postgres://app:$(PASSWORD)@db/x"),
             env("URL", "https://example.com:8443/a@b"),
         ],
@@ -490,6 +506,7 @@ def test_a_stepped_day_is_read_differently_from_crontab(findings):
         ({"job": {"resources": {}}}, "containers[0].resources`"),
         ({"container": {"nodeSelector": {}}}, "template.spec.nodeSelector`"),
         (pod_security(readOnlyRootFilesystem=True), "containers[0].securityContext.readOnlyRootFilesystem`"),
+        (volume(persistentVolumeClaim={"name": "a"}), "did you mean `claimName`"),
         ({"spec": {"sheduel": "x"}}, "did you mean `schedule`"),
         ({"container": {"volumeMount": []}}, "did you mean `volumeMounts`"),
     ],

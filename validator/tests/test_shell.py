@@ -96,6 +96,8 @@ def test_a_command_whose_failure_is_lost(script, line):
         "until ready; do sleep 1; done; report",
         "for i in 1 2; do work && exit 0; sleep 1; done; exit 1",
         "proxy &\nreport",
+        "run; code=$?; curl localhost:15020/quitquitquit; exit $code",
+        "if ! run; then notify; exit 1; fi",
         'code=$(curl x)\necho "$code"\nif [ "$code" != 200 ]; then exit 1; fi',
         "echo 'a; b'",
     ],

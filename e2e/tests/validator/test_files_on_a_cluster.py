@@ -22,6 +22,7 @@ SPELLINGS = [
     limit("backoffLimit: 1\n      <<: [{backoffLimit: 4}, {backoffLimit: 5}]").encode(),
     limit("backoffLimit: 2\n      nonsense: null").encode(),
     limit("backoffLimit: .inf").encode(),
+    *(TEXT.replace('"--once"', item).encode() for item in ("a?b", "a:", r'"a\/b"')),
     TEXT.encode("utf-16"),
     ("--- # first\n" + TEXT + "...\n").encode(),
     ("--- !!map\n" + TEXT).encode(),

@@ -31,6 +31,26 @@ def test_the_logs_of_every_attempt_are_shown(make_cronjob, cronproof):
     assert (done.returncode, done.stdout) == (1, "attempt\nattempt\n")
 
 
+def test_waiting_says_why_there_is_no_pod(make_cronjob, namespace):
+    make_cronjob("report", pod={"serviceAccountName": "absent"})
+    words = [
+        "trigger",
+        "report",
+        "--reason",
+        "test",
+        "--wait",
+        "-n",
+        namespace.name,
+        *namespace.cluster.flags,
+    ]
+    with subprocess.Popen(
+        [sys.executable, "-m", "cronproof", *words], stderr=subprocess.PIPE, text=True
+    ) as waiting:
+        assert 'serviceaccount "absent" not found' in next(line for line in waiting.stderr if "Pod" in line)
+        namespace.kubectl("delete", "jobs", "--all")
+        assert (waiting.wait(120), "deleted before it finished" in waiting.stderr.read()) == (2, True)
+
+
 def test_it_refuses_beside_a_scheduled_run_unless_forced(namespace, make_cronjob, cronproof):
     make_cronjob("report", job={"suspend": True})
     scheduled = namespace.start_slot("report")

@@ -1,6 +1,7 @@
 """Follow a Job to its end, printing the logs of each attempt."""
 
 import json
+import re
 import sys
 import threading
 import time
@@ -14,6 +15,7 @@ from cronproof.terminal import printable
 _WATCH_SECONDS = 1  # between looks at the Pods
 _PATIENCE_SECONDS = 60  # with an API server that does not answer
 _LAST_LOGS_SECONDS = 30
+_POD_NAME = r'pods "[^"]*"'  # differs with each attempt
 _ORDINARY_WAITS = ("ContainerCreating", "PodInitializing")
 
 
@@ -81,6 +83,7 @@ class _Logs:
         self.selector = ",".join(
             f"{key}={value}" for key, value in job["spec"]["selector"]["matchLabels"].items()
         )
+        self.uid = job["metadata"]["uid"]
         self.followers: dict[tuple[str, str, int], threading.Thread] = {}
         self.said: set[str] = set()
         self.printing = threading.Lock()
@@ -92,6 +95,8 @@ class _Logs:
         except CronproofError as error:
             self._say(f"No logs: {error}")
             return
+        if not pods:
+            self._say_why_there_is_no_pod()
         for pod in sorted(pods, key=lambda pod: pod["metadata"]["creationTimestamp"]):
             name, status = pod["metadata"]["name"], pod.get("status", {})
             for condition in status.get("conditions", ()):
@@ -99,6 +104,17 @@ class _Logs:
                     self._say(f"{name} cannot be scheduled: {condition.get('message', '')}")
             for container in (*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())):
                 self._look_at(name, container)
+
+    def _say_why_there_is_no_pod(self) -> None:
+        url, selector = (
+            self.url.removesuffix("pods") + "events",
+            f"involvedObject.uid={self.uid},reason=FailedCreate",
+        )
+        try:
+            for event in self.connection.items(url, fieldSelector=selector):
+                self._say(f"The Job cannot create a Pod: {re.sub(_POD_NAME, 'the Pod', event['message'])}")
+        except CronproofError:
+            self._say("The Job has no Pod yet, and its events cannot be read.")
 
     def _look_at(self, pod: str, container: Object) -> None:
         waiting = container["state"].get("waiting")

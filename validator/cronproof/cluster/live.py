@@ -37,6 +37,8 @@ def live_sources(connection: Connection, namespace: str | None) -> list[Source]:
     except ApiError as error:
         hint = "; to check one namespace, pass -n NAME" if error.status == 403 and not namespace else ""
         raise CronproofError(f"cannot list CronJobs: {error.reason}{hint}") from error
+    if namespace and not cronjobs and _status(connection, f"/api/v1{scope}") == 404:
+        raise CronproofError(f"there is no namespace {quoted(namespace)}")
     print(_DEFAULTS_NOTICE, file=sys.stderr)
     references = [list(references_of(CronJob(check_schema(manifest).manifest))) for manifest in cronjobs]
     urls = list({reference.url for found in references for reference in found})

@@ -5,7 +5,7 @@ import sys
 import time
 
 from cronproof.cluster.connection import Connection, add_connection_flags
-from cronproof.config import Config, find_config, kube_minor, load_config
+from cronproof.config import Config, find_config, kube_minor, load_config, unused_configs
 from cronproof.errors import CronproofError
 from cronproof.findings import Report
 from cronproof.inputs import find_sources
@@ -18,6 +18,7 @@ from cronproof.linting.settings import Policies, Settings
 from cronproof.output import FORMATS, NO_CRONJOB, write_report
 from cronproof.policy import PROFILES
 from cronproof.schedule.zones import zone_names
+from cronproof.terminal import printable
 from cronproof.words import count, did_you_mean
 
 EXAMPLES = """examples:
@@ -74,6 +75,11 @@ def run(args: argparse.Namespace) -> int:
     )
     policies = Policies(Settings(config, int(time.time()), args.profile, args.kube_version, args.zone))
     sources = _sources(args, config)
+    for path in () if args.no_config or args.config else unused_configs(sources, config):
+        print(
+            printable(f"{path} is not used: a run has one configuration. Use `overrides` in it."),
+            file=sys.stderr,
+        )
     if args.fix or args.diff:
         from cronproof.fixing import fix_sources
 
@@ -153,6 +159,7 @@ def _report(args: argparse.Namespace, sources: list[Source], policies: Policies)
     baseline = Baseline(args.baseline or args.write_baseline)
     if args.baseline:
         return baseline.subtract(baseline.read(), lint(), sources, policies)
+    baseline.check_replaceable()
     report = lint()
     written = count(baseline.write(report), "finding")
     print(

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import yaml
 
 from cronproof.findings import Edit
-from cronproof.fixing.text import SHARED, CannotEdit, Entry, Node, Text, is_block
+from cronproof.fixing.text import CannotEdit, Entry, Node, Text, is_block
 from cronproof.reading.scalars import resolve
 from cronproof.reading.types import KeyPath
 
@@ -22,8 +22,8 @@ def apply_edit(source: str, edit: Edit, *, is_json: bool) -> str:
     exists = len(trail) > len(edit.path)
     if edit.action == "set" and not exists:
         return _add(text, trail[-1], edit.path[len(trail) - 1 :], edit.value, is_json)
-    if not exists:
-        raise CannotEdit(SHARED)
+    if not exists:  # such as the key `y`, which reads as "true"
+        raise CannotEdit("its key is spelt in an unusual way")
     key, value = trail[-1]
     if edit.action == "move":
         return _move(text, trail[-2][1], trail[-1], edit, is_json)

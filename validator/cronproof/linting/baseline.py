@@ -14,6 +14,7 @@ from cronproof.inputs.source import Source
 from cronproof.linting.patterns import relative_to
 from cronproof.linting.run import recounted
 from cronproof.linting.settings import Policies
+from cronproof.reading.types import has_key
 from cronproof.rules import catalogue
 from cronproof.userfile import FORMAT_VERSION, UserFile
 
@@ -44,6 +45,16 @@ class Baseline:
         except OSError as error:
             raise CronproofError(f"cannot write {self.path}: {error.strerror}") from error
         return len(keys)
+
+    def check_replaceable(self) -> None:
+        """`--write-baseline k8s/*.yaml` must not destroy the first manifest."""
+        path = Path(self.path)
+        if path.is_file() and path.stat().st_size:
+            documents = list(Source(self.path, "file").documents())
+            if not (documents and has_key(documents[0].data, "findings")):
+                raise CronproofError(
+                    f"{self.path} exists and is not a baseline; name another file, or delete it"
+                )
 
     def read(self) -> UserFile:
         return UserFile(self.path, policy_file("schemas/baseline.json"))

@@ -128,10 +128,13 @@ class SourceLinter:
                 hidden |= covered
                 continue
             elif judges_use and ignore.rule in self.policy.severities:
-                rule, message = (
-                    "unused-ignore",
-                    f"nothing here breaks `{ignore.rule}`, so this ignore is not needed",
-                )
+                rule, message = "unused-ignore", f"nothing here breaks `{ignore.rule}`"
+                if lines := [
+                    document.first_line + entry.position[0] for entry in found if entry.rule == ignore.rule
+                ]:
+                    message += (
+                        f"; to cover the finding on line {lines[0]}, a comment goes on or above that line"
+                    )
             else:
                 continue
             position = ignore.comment_position or document.locate((*root, *ignore.annotation_path))

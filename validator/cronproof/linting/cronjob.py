@@ -1,6 +1,5 @@
 """All the problems of one CronJob, before ignores."""
 
-import re
 from typing import Any, NamedTuple
 
 from cronproof.findings import Problem
@@ -11,7 +10,7 @@ from cronproof.reading.document import Document
 from cronproof.reading.types import KeyPath, value_at
 from cronproof.rules import catalogue
 from cronproof.schema import check_schema, is_below
-from cronproof.unrendered import placeholder_in, variables
+from cronproof.unrendered import placeholder_for, placeholder_in, placeholder_key, variables, without_default
 from cronproof.view import CronJob
 from cronproof.words import listing
 
@@ -70,10 +69,9 @@ def _without_placeholders(problems: Problems, manifest: dict[str, Any], *, has_v
     kept = []
     for rule, problem in problems:
         path = problem.path
-        in_key = rule in ("unknown-field", "invalid-value") and placeholder_in(
-            path[-1], as_structure=rule == "unknown-field"
-        )
-        text = in_key or placeholder_in(value_at(manifest, path), as_structure=rule == "field-type")
+        in_key = rule in ("unknown-field", "invalid-value") and placeholder_key(path[-1])
+        value = value_at(manifest, path)
+        text = in_key or (placeholder_for(path, value) if rule == "field-type" else placeholder_in(value))
         if not text or rule == "plain-secret" or rule.startswith("shell-"):
             kept.append((rule, problem))
             continue
@@ -82,8 +80,7 @@ def _without_placeholders(problems: Problems, manifest: dict[str, Any], *, has_v
     if not placeholders:
         return problems
     kept = [entry for entry in kept if entry[0] != "missing-field" or entry[1].path[:-1] not in may_gain_keys]
-    # A default, as in ${PASSWORD:-hunter2}, may be a secret.
-    names = list(dict.fromkeys(f"`{_without_default(text)[:60]}`" for text in placeholders.values()))
+    names = list(dict.fromkeys(f"`{without_default(text)[:60]}`" for text in placeholders.values()))
     shown = listing([*names[:3], *([f"{len(names) - 3} more"] if names[3:] else [])])
     message = f"{shown} {'look like placeholders' if names[1:] else 'looks like a placeholder'}"
     return [
@@ -93,7 +90,3 @@ def _without_placeholders(problems: Problems, manifest: dict[str, Any], *, has_v
             Problem(next(iter(placeholders)), f"{message}; values that hold one were not checked"),
         ),
     ]
-
-
-def _without_default(placeholder: str) -> str:
-    return re.sub(r"^(\$\{\w+):?[-=].*", r"\1}", placeholder)

@@ -23,7 +23,8 @@ def is_patch(job: CronJob, document: Document, source: Source, *, has_unknown_fi
         return "$patch:" in document.text or "$setElementOrder/" in document.text
     has_images = job.containers and all("image" in container.spec for container in job.containers)
     gaps = ("schedule" not in job.spec) + ("restartPolicy" not in job.pod) + (not has_images)
-    return gaps >= 2 and not document.is_json
+    is_nearly_whole = has_images and job.spec.keys() - {"jobTemplate", "suspend"}
+    return gaps >= 2 and not is_nearly_whole and not document.is_json
 
 
 def forget_kustomizations() -> None:

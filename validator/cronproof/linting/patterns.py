@@ -10,7 +10,7 @@ def relative_to(path: str, folder: str) -> str:
 
 
 def path_matcher(patterns: Sequence[str], folder: str) -> Callable[[str], bool]:
-    """Raises ValueError for a malformed pattern."""
+    """Raises ValueError or re.error for a malformed pattern."""
     if not patterns:
         return lambda path: False
     from pathspec import GitIgnoreSpec

@@ -71,5 +71,5 @@ def _field(path: KeyPath, node: Any) -> str:
             text += f".{key}"
         else:
             name = node.get("name") if isinstance(node, dict) else None
-            text += f"[{name if isinstance(name, str) else key}]"
+            text += f"[{name.partition('=')[0] if isinstance(name, str) else key}]"
     return text[1:]

@@ -22,6 +22,9 @@ LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null")}
 _NOT_FINITE = re.compile(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
+_COLON_BEFORE_BRACKET = re.compile(r"(?<=\w):(?=[,\]}])")
+_COLON_STAND_IN = "\U0010fffd"  # private use
+_ESCAPED_SLASH = re.compile(r"(?<!\\)(?:\\\\)*+\\/")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 
 # A pattern that ends where the cause starts, and how many lines before the error it can be.
@@ -51,11 +54,16 @@ def read_exact(text: str) -> Parsed:
     if bad := _UNPRINTABLE.search(text):
         raise ReadError(f"YAML cannot hold the character U+{ord(bad[0]):04X}", position_at(text, bad.start()))
     try:
-        return _Builder(text).document()
+        return _Builder(_with_colons_hidden(text)).document()
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text) from None
     except (yaml.YAMLError, UnicodeError) as error:
         raise ReadError(str(error).split("\n")[0]) from None
+
+
+def _with_colons_hidden(text: str) -> str:
+    """In `[a:]`, kubectl reads the colon as part of the text, where libyaml refuses it."""
+    return text if _COLON_STAND_IN in text else _COLON_BEFORE_BRACKET.sub(_COLON_STAND_IN, text)
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> ReadError:
@@ -85,6 +93,8 @@ def _start(event: Any) -> Position:
 
 class _Builder:
     def __init__(self, text: str) -> None:
+        self.text = text
+        self.flow_depth = 0
         self.next_event = LOADER(text).get_event
         self.marks: Marks = {}
         self.duplicates: list[Duplicate] = []
@@ -112,7 +122,9 @@ class _Builder:
         if isinstance(event, yaml.ScalarEvent):
             value = self.scalar(event)
         else:
+            self.flow_depth += bool(event.flow_style)
             value = self.mapping(path) if isinstance(event, yaml.MappingStartEvent) else self.sequence(path)
+            self.flow_depth -= bool(event.flow_style)
         if event.anchor:
             self.discarded.append(value)
             self.anchors[event.anchor] = _Anchored(value, self.nodes - nodes_before, self.deepest - len(path))
@@ -133,13 +145,19 @@ class _Builder:
             raise too_deep(_start(event))
         return value
 
-    @staticmethod
-    def scalar(event: Any) -> Any:
+    def scalar(self, event: Any) -> Any:
+        """libyaml has grown more lenient than kubectl's parser, which refuses the first two."""
+        text = event.value.replace(_COLON_STAND_IN, ":")
+        if self.flow_depth and not event.style and "?" in text:
+            raise ReadError("inside [ ] or { }, kubectl needs quotes around a value with `?`", _start(event))
+        is_escapable = event.style == '"' and "/" in text
+        if is_escapable and _ESCAPED_SLASH.search(self.text, event.start_mark.index, event.end_mark.index):
+            raise ReadError("kubectl does not know the escape `\\/` in YAML; write `/`", _start(event))
         if event.tag not in _TYPED_TAGS and (event.style or event.tag):
-            return event.value
-        if _NOT_FINITE.fullmatch(event.value):
+            return text
+        if _NOT_FINITE.fullmatch(text):
             raise ReadError("kubectl cannot send infinity or NaN; put it in quotes", _start(event))
-        return resolve(event.value)
+        return resolve(text)
 
     def sequence(self, path: KeyPath) -> list[Any]:
         items: list[Any] = []

@@ -7,6 +7,7 @@ from cronproof.reading.document import Document, YamlDocument
 from cronproof.reading.types import MAX_DOCUMENT_CHARACTERS, KeyPath, Position, ReadError
 
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[)')
+_HEADER = re.compile(r"((?: *+(?:#.*+)?\n)++)--- *\n")
 _BARE_SEPARATOR = re.compile(r"---[ \t]*(?:#.*)?")
 
 
@@ -55,6 +56,8 @@ def _yaml_documents(text: str, first_line: int) -> Iterator[Document]:
 
 def _split(text: str, line: int) -> Iterator[tuple[str, int]]:
     """kubectl cuts at every line that starts with `---`, before it parses anything."""
+    if (header := _HEADER.match(text)) and "\n---" not in text[header.end() - 1 : header.end() + 3]:
+        text = f"{header[1]}#{text[header.end(1) + 1 :]}"  # opening comments belong to the first document
     start = 0
     while start < len(text):
         separator = _BARE_SEPARATOR.match(text, start)

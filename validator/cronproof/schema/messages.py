@@ -7,6 +7,7 @@ from typing import Any
 from cronproof.findings import Edit, Fix, Problem, set_to
 from cronproof.reading.types import KeyPath
 from cronproof.schema.definitions import Definitions, Schema
+from cronproof.secrets import mask
 from cronproof.words import closest, count, listing, quoted
 
 _TYPE_NAMES = {
@@ -51,6 +52,10 @@ def type_problem(path: KeyPath, value: Any, wanted: str | list[str]) -> Problem:
         why = " (y, n, yes, no, on and off are booleans)" if isinstance(value, bool) else ""
         hint = f'put it in quotes{why}:\n  {_entry(path)} "..."'
         return Problem(path, message, hint, Fix(Edit("quote", path), is_safe=True))
+    if types == ["string"] and isinstance(value, dict) and isinstance(path[-1], int):
+        return Problem(
+            path, message, "a `: ` in it makes it a mapping, so put all of it in quotes:\n  - '...: ...'"
+        )
     if (
         types == ["integer"]
         and isinstance(value, str)
@@ -87,7 +92,13 @@ def constraint_problem(error: Any, path: KeyPath, schema: Definitions) -> tuple[
             (*path, key), message, "use a key such as:\n  example.com/run-book: ..."
         )
     value = error.instance
-    shown = f" {quoted(value)}" if isinstance(value, str) else f" {value}" if isinstance(value, int) else ""
+    shown = (
+        f" {quoted(mask(value[:200]))}"
+        if isinstance(value, str)
+        else f" {value}"
+        if isinstance(value, int)
+        else ""
+    )
     fix = None
     if keyword == "enum":
         demand = f"must be {listing(filter(None, holder['enum']), 'or')}"
@@ -112,7 +123,7 @@ def _nearest(value: Any, keyword: str, holder: Schema) -> str:
     if keyword in ("minimum", "maximum"):
         is_octal_mode = holder.get("maximum") == 0o777 and re.fullmatch("[0-7]{3}", str(value))
         return f"0{value}" if is_octal_mode else str(holder[keyword])
-    if isinstance(value, str):
+    if isinstance(value, str) and mask(value[:200]) == value[:200]:
         slug = re.sub(r"[^a-z0-9]+", "-", value.lower())[: holder.get("maxLength", 63)].strip("-")
         is_quantity = "quantity" in holder.get("description", "")
         unit = re.sub(r"(?i) ?([kmgt])i?b?$", lambda match: f"{match[1].upper()}i", value)

@@ -57,6 +57,9 @@ def _meant(path: KeyPath, schema: Definitions) -> KeyPath | None:
         ]
         waiting.extend(neighbour for neighbour in neighbours if neighbour not in seen)
         seen.update(neighbours)
+        longer = [field for field in fields if field.lower().endswith(wanted)] if place == here else []
+        if len(longer) == 1 and wanted:  # such as `name` for `claimName`
+            return (*here, longer[0])
         if (
             place == here
             and (near := closest(key, fields))

@@ -175,6 +175,8 @@ def _hidden_failure(script: Block) -> Culprit | None:
 
 def _not_last(block: Block, *, is_last: bool) -> Iterator[Culprit]:
     """Commands whose status is overwritten before anything reads it."""
+    if block and (last := block[-1].pipelines[0][0].words)[:1] == ("exit",) and last[1:] not in ((), ("0",)):
+        return  # it fails anyway, or keeps the status itself
     for index, statement in enumerate(block):
         following = block[index + 1] if index + 1 < len(block) else None
         is_read = is_last if following is None else following.reads_status or _is_bare_exit(following)

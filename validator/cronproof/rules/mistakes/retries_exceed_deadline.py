@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
 
-from cronproof.findings import Problem
+from cronproof.findings import Problem, set_to
 from cronproof.policy import Policy
 from cronproof.retries import retry_delay
 from cronproof.view import JOB, CronJob
@@ -41,6 +41,7 @@ def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
                 f"the waits before {count(retries, 'retry', 'retries')} add up to {duration(waits[-1])}, "
                 f"so the run deadline of {duration(deadline)} leaves room for at most {fitting}",
                 f"raise the deadline, or write:\n  {field}: {fitting}",
+                set_to((*JOB, field), fitting),
             )
 
 

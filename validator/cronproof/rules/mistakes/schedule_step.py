@@ -5,6 +5,7 @@ hourly. `@every` with less than a minute gives at most one Job a minute. To say 
 list the values: `0,45`.
 """
 
+import json
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -20,6 +21,7 @@ from cronproof.schedule.grammar import (
     Every,
     Field,
     Fields,
+    parse_field,
     parse_item,
 )
 from cronproof.view import SCHEDULE, CronJob
@@ -38,9 +40,15 @@ def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
         )
         yield Problem(SCHEDULE, message, 'run each minute, and loop inside the job:\n  schedule: "* * * * *"')
     elif isinstance(job.timing, Fields):
-        for text, field in zip(job.timing.texts, FIELDS, strict=True):
+        for index, (text, field) in enumerate(zip(job.timing.texts, FIELDS, strict=True)):
             if "/" in text and (surprise := _surprise(text, field)):
-                yield Problem(SCHEDULE, surprise)
+                values = ",".join(map(str, parse_field(text, field)[0]))
+                listed = " ".join((*job.timing.texts[:index], values, *job.timing.texts[index + 1 :]))
+                hint = (
+                    "use a step that divides its period evenly; "
+                    "or, if this is what you mean, list the values:"
+                )
+                yield Problem(SCHEDULE, surprise, f"{hint}\n  schedule: {json.dumps(listed)}")
 
 
 @lru_cache(maxsize=1024)

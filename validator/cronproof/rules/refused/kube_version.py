@@ -23,7 +23,7 @@ def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
             if not re.fullmatch(r"[-._a-zA-Z][-._a-zA-Z0-9]*", name := variable.get("name", "A")):
                 yield Problem(
                     (*container.path, "env", index, "name"),
-                    f"the variable name {quoted(name)} needs Kubernetes 1.32; "
+                    f"the variable name {quoted(name.partition('=')[0])} needs Kubernetes 1.32; "
                     f"1.{policy.kube_minor} refuses it",
                     "use letters, digits, `_`, `-` and `.`, with no digit first:\n  - name: MY_SETTING",
                 )

@@ -29,8 +29,8 @@ def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
     for container in job.containers:
         image = container.spec.get("image", "")
         name, pinned, digest = image.partition("@")
-        if not _NAME.fullmatch(name):
-            message = f"{quoted(image, 200)} is not an image reference, so every run fails to pull it"
+        if not _NAME.fullmatch(name):  # not shown: it may be a URL with a password
+            message = "this is not an image reference, so every run fails to pull it"
         elif not pinned:
             message = (
                 f"the image {quoted(image, 200)} has no digest, "

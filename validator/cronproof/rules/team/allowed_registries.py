@@ -22,7 +22,9 @@ def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
         if not any(
             f"{repository}/".startswith(f"{entry.rstrip('/')}/") for entry in policy.allowed_registries
         ):
-            message = f"the image {quoted(image, 200)} is not from {listing(policy.allowed_registries, 'or')}"
+            message = (
+                f"the image {quoted(repository, 200)} is not from {listing(policy.allowed_registries, 'or')}"
+            )
             yield Problem((*container.path, "image"), message)
 
 
