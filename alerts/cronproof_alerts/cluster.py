@@ -10,11 +10,10 @@ from urllib.parse import quote
 from cronproof import ScheduleError
 from cronproof.cluster.connection import ApiError, Connection
 from cronproof.errors import CronproofError
+from cronproof.manifests import GRACE_ANNOTATION
 from cronproof.words import quoted
 from cronproof_alerts.facts import ORDINARY_WAITS, CronJob, Key, Run
 from cronproof_alerts.judge import schedule_of
-
-GRACE_ANNOTATION = "cronproof/grace-seconds"
 
 Object = dict[str, Any]
 

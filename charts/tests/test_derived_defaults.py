@@ -63,6 +63,8 @@ def test_any_schedule_gets_values_that_fit(helm4):
         slots = islice(schedule.after(datetime(2027, 3, 27, tzinfo=UTC)), 400)
         gaps = [(later - earlier).total_seconds() for earlier, later in pairwise(slots)]
         starting, active, retries, ttl_days = timing(job)
+        if job.spec["schedule"].startswith("@every"):  # or no run would ever start
+            starting -= min(gaps)
         assert starting >= 10
         assert starting + active <= min(gaps), job.spec["schedule"]
         assert 10 * (2**retries - 1) <= active / 2

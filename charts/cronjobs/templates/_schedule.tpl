@@ -117,6 +117,10 @@ here, never a fire time; the tests hold them against the exact schedule engine.
       "startingDeadlineSeconds" (div $bounds.shortest 3 | min 3600)
       "activeDeadlineSeconds" (div (mul $bounds.shortest 2) 3 | min 7200)
       "ttlSecondsAfterFinished" $bounds.ttl -}}
+  {{- if hasPrefix "@every " .schedule -}}
+    {{- /* The controller counts the interval from the start of this deadline, so a shorter one starts nothing. */ -}}
+    {{- $_ := set $derived "startingDeadlineSeconds" (add $bounds.shortest $derived.startingDeadlineSeconds) -}}
+  {{- end -}}
   {{- if not (hasKey . "backoffLimitPerIndex") -}}
     {{- /* Retries wait 10, 20 and 40 s. Allow those that leave half the deadline for work. */ -}}
     {{- $deadline := .activeDeadlineSeconds | default $derived.activeDeadlineSeconds | int64 -}}

@@ -10,6 +10,7 @@ from cronproof.explain.subjects import Subject
 from cronproof.quantity import parse_quantity
 from cronproof.reading.types import KeyPath
 from cronproof.simulate.model import DEFAULT_GRACE, Spec
+from cronproof.manifests import GRACE_ANNOTATION
 from cronproof.view import JOB, POD, SPEC, CronJob, Mapping
 
 NEEDED_PATHS: list[KeyPath] = [
@@ -19,7 +20,6 @@ NEEDED_PATHS: list[KeyPath] = [
     *((*POD, key) for key in ("activeDeadlineSeconds", "terminationGracePeriodSeconds")),
 ]
 
-_GRACE_ANNOTATION = "cronproof/grace-seconds"  # the chart writes the grace of its own alert here
 _UNLIMITED = 2**31 - 1
 _LONGEST = 100 * 366 * 86400  # a deadline past this is as good as none, and its date could not be printed
 
@@ -34,7 +34,7 @@ def spec_of(subject: Subject, exit_code: int) -> Spec:
     cronjob = subject.job
     spec, job, pod = cronjob.spec, cronjob.job, cronjob.pod
     parallelism = int(job.get("parallelism", 1))
-    grace = cronjob.metadata.get("annotations", {}).get(_GRACE_ANNOTATION, "")
+    grace = cronjob.metadata.get("annotations", {}).get(GRACE_ANNOTATION, "")
     return Spec(
         schedule=subject.schedule,
         zone=subject.zone,
