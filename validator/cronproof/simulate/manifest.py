@@ -7,10 +7,10 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from cronproof.explain.subjects import Subject
+from cronproof.manifests import GRACE_ANNOTATION
 from cronproof.quantity import parse_quantity
 from cronproof.reading.types import KeyPath
 from cronproof.simulate.model import DEFAULT_GRACE, Spec
-from cronproof.manifests import GRACE_ANNOTATION
 from cronproof.view import JOB, POD, SPEC, CronJob, Mapping
 
 NEEDED_PATHS: list[KeyPath] = [
