@@ -36,10 +36,10 @@ def local_servers() -> Iterator[Servers]:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="cronjobs-")))
         output = stack.enter_context((folder / "log").open("w"))
 
-        def serve(port: int, *command: object) -> None:
+        def serve(port: int, *command: object, stop: int = signal.SIGTERM) -> None:
             process = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=output, stderr=output)
-            stack.callback(process.wait)
-            stack.callback(process.send_signal, signal.SIGINT)
+            stack.callback(process.wait, 60)
+            stack.callback(process.send_signal, stop)
 
             def listening() -> bool:
                 if process.poll() is not None:
@@ -53,7 +53,8 @@ def local_servers() -> Iterator[Servers]:
         initdb += ["--encoding=UTF8", "--auth=trust", "--username=postgres", str(folder / "data")]
         subprocess.run(initdb, check=True, stdout=output)
         options = ["-D", "data", "-h", "127.0.0.1", "-p", postgres, "-k", "", "--fsync=off"]
-        serve(postgres, *NOT_ROOT, conda_program("postgresql", "postgres"), *options)
+        # After SIGTERM it would wait for its clients. SIGINT would not stop the meter in a background job.
+        serve(postgres, *NOT_ROOT, conda_program("postgresql", "postgres"), *options, stop=signal.SIGINT)
         options = ["--bind", "127.0.0.1", "--port", redis, "--save", "", "--databases", REDIS_DATABASES]
         serve(redis, conda_program("redis", "redis-server"), *options)
         serve(meter, sys.executable, JOBS_FOLDER / "billing_meter.py", "127.0.0.1", meter)
