@@ -1,6 +1,8 @@
 PYTHON ?= python3
 # The cluster tests mostly wait, so they use more workers than there are cores.
 E2E_WORKERS ?= 8
+# Handed out one at a time, so that the long drills do not queue on one worker.
+SIDE_BY_SIDE = -n $(E2E_WORKERS) --maxschedchunk=1
 
 BIN := .venv/bin
 READY := .venv/.ready
@@ -36,13 +38,13 @@ demo: $(READY) ## Render and lint the production values, then lint a faulty Cron
 
 test: static cluster-programs ## Every check and test, the cluster tests too
 	$(BIN)/pytest -q -m "not cluster" -n auto
-	$(BIN)/pytest -q -m cluster -n $(E2E_WORKERS)
+	$(BIN)/pytest -q -m cluster $(SIDE_BY_SIDE)
 
 check: static ## The static checks and the quick tests
 	$(BIN)/pytest -q -m "not cluster and not install" -n auto
 
 e2e: cluster-programs ## The cluster tests alone
-	$(BIN)/pytest -q e2e -m cluster -n $(E2E_WORKERS)
+	$(BIN)/pytest -q e2e -m cluster $(SIDE_BY_SIDE)
 
 static: $(READY) ## ruff, mypy and the direction of imports
 	$(BIN)/ruff check .
