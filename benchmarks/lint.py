@@ -87,6 +87,9 @@ def column(name: str, linter: Linter, inputs: dict[str, Path], output: Path) -> 
         if is_slow or (title == SCALING and name != "cronproof"):
             cells.append("not run")
             continue
+        if path.is_file() and path.stat().st_size > linter.largest_file:
+            cells.append("skips the file")
+            continue
         print(f"{name}: {title}", file=sys.stderr)
         runs = [measure(linter.command(path), output)]
         while runs[0].seconds < REPEAT_BELOW_SECONDS and len(runs) < RUNS:

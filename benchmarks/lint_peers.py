@@ -1,6 +1,7 @@
 """The linters that cronproof is measured beside: how each is fetched, run offline and read."""
 
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -19,6 +20,7 @@ CHECKOV = "checkov==3.4.5"
 class Linter(NamedTuple):
     command: Callable[[Path], list[str | Path]]
     findings: Callable[[str], list[tuple[str, str]]]  # each one's file and check, from the output
+    largest_file: float = math.inf  # in bytes: it passes over a larger one, and says nothing
 
 
 def cronproof() -> Linter:
@@ -73,6 +75,7 @@ def kube_linter() -> Linter:
         lambda out: [
             (found["Object"]["Metadata"]["FilePath"], found["Check"]) for found in json.loads(out)["Reports"]
         ],
+        largest_file=10 * 1024 * 1024,
     )
 
 
