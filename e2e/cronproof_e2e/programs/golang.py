@@ -11,15 +11,16 @@ from cronproof_e2e.programs.cache import cached
 from cronproof_e2e.programs.conda import conda_program
 
 
-def go_program(name: str, package: str) -> Path:
+def go_program(name: str, package: str, *, optimised: bool = True) -> Path:
     """Build `package` (`path@version`) once, with the Go on PATH or else the pinned one."""
+    flags = ["-ldflags=-s -w", *([] if optimised else ["-gcflags=all=-N -l -dwarf=false"])]
 
     def build(folder: Path) -> None:
         print(f"Building {package} into {folder}; this can take minutes, once", file=sys.stderr)
         environment = {**os.environ, "GOBIN": str(folder), "CGO_ENABLED": "0"}
 
         def install(go: str | Path) -> subprocess.CompletedProcess[str]:
-            command = [str(go), "install", "-ldflags=-s -w", package]
+            command = [str(go), "install", *flags, package]
             return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
         done = install("go") if shutil.which("go") else None
@@ -29,4 +30,4 @@ def go_program(name: str, package: str) -> Path:
         if done.returncode:
             raise CronproofError(f"cannot build {package}:\n{done.stderr[-2000:]}")
 
-    return cached(name, package, build) / name
+    return cached(name, f"{package} {flags}", build) / name

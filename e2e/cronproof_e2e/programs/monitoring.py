@@ -23,8 +23,9 @@ PUSHGATEWAY = "github.com/prometheus/pushgateway@v1.11.1"
 
 
 def kube_state_metrics() -> Path:
-    """Debian has no package of it."""
-    return _on_path("kube-state-metrics") or go_program("kube-state-metrics", KUBE_STATE_METRICS)
+    """Debian has no package of it. It watches a few objects here, so a quick build beats a quick program."""
+    name = "kube-state-metrics"
+    return _on_path(name) or go_program(name, KUBE_STATE_METRICS, optimised=False)
 
 
 def prometheus() -> Path:
