@@ -33,7 +33,7 @@ class Adapter:
         )
 
     def __call__(self, manifest: Manifest) -> Object:
-        data: Object = _copy(manifest.data, self._moved)
+        data: Object = _copy(manifest.data, self.moved)
         data.pop("status", None)
         kept = {key: value for key, value in data["metadata"].items() if key in ("labels", "annotations")}
         data["metadata"] = {"name": manifest.name, **kept}
@@ -41,7 +41,7 @@ class Adapter:
             self._pod(value_at(data, (*POD_TEMPLATES[manifest.kind], "spec")))
         if manifest.kind == "Secret":
             for key, value in data.get("data", {}).items():
-                if (moved := self._moved(text := decoded(value))) != text:
+                if (moved := self.moved(text := decoded(value))) != text:
                     data["data"][key] = base64.b64encode(moved.encode()).decode()
         elif manifest.kind == "Service":
             _make_internal(data)
@@ -59,7 +59,8 @@ class Adapter:
             data["spec"].pop("ttlSecondsAfterFinished", None)
         return data
 
-    def _moved(self, text: str) -> str:
+    def moved(self, text: str) -> str:
+        """With the addresses of the manifests' Services in the drill's namespace."""
         return self._home_address.sub(rf"\1.{self._namespace}", text).replace(
             RENDER_NAMESPACE, self._namespace
         )

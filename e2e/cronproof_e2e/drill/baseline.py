@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 from datetime import datetime
 
+from cronproof.words import duration
 from cronproof_e2e.drill.effects import Effects, describe, differences
 from cronproof_e2e.drill.proxy import Point
 from cronproof_e2e.drill.results import Inconclusive
@@ -58,6 +59,12 @@ def learn(trial: Trial) -> Baseline:
             "Leave what may vary, such as ids and times, out of `observe`, or match it under `ignore`. "
             "If it is the period that varies, the job takes it from the clock.",
             diff,
+        )
+    took, deadline = min(first.run_seconds, second.run_seconds), trial.subject.deadline
+    if deadline is not None and took >= deadline:
+        raise Inconclusive(
+            f"An undisturbed run took {duration(took)}, and its run deadline is {duration(deadline)}.",
+            "Raise `activeDeadlineSeconds`, or give the job less to do in `reset`.",
         )
     return min(first, second, key=lambda baseline: len(baseline.calls))
 

@@ -77,6 +77,8 @@ def run(args: argparse.Namespace) -> int:
             raise CronproofError(f"cannot write {path}: it must be a file in a folder that exists")
     subject = Subject(args.file)
     if args.check:
+        if args.provider == "local" or args.reuse:
+            subject.check_images_are_given()
         print(printable(f"{args.file} is ready to drill the CronJob {subject.name}."))
         return 0
     given = {name: value for name in _CLUSTER_FLAGS if (value := getattr(args, name)) is not None}

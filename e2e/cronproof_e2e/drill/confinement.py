@@ -8,6 +8,7 @@ from typing import Any
 
 from cronproof.errors import CronproofError
 from cronproof.reading.types import KeyPath
+from cronproof_e2e.drill.drillfile import DrillFile
 from cronproof_e2e.drill.manifests import POD_TEMPLATES, RENDER_NAMESPACE, Manifest
 
 Problems = Iterator[tuple[KeyPath, str]]
@@ -45,7 +46,7 @@ def home_of(manifests: Sequence[Manifest]) -> str | None:
     return next((str(name) for name in named if name and name != RENDER_NAMESPACE), None)
 
 
-def check_confined(manifests: Sequence[Manifest]) -> None:
+def check_confined(manifests: Sequence[Manifest], file: DrillFile) -> None:
     homes = [home_of(manifests) or "default", RENDER_NAMESPACE]
     services = {manifest.name for manifest in manifests if manifest.kind == "Service"}
     problems = [
@@ -57,6 +58,9 @@ def check_confined(manifests: Sequence[Manifest]) -> None:
         advice = "Use a copy that is made for the drill, or name the object under `leaveOut`."
         lines = ["these manifests reach outside the drill's namespace:", *problems[:_MAX_SHOWN], advice]
         raise CronproofError("\n".join(lines))
+    for path, text in file.texts:
+        for problem in _foreign_addresses(text, homes, services):
+            raise file.error(path, f"{problem}, so it lies outside the drill's namespace")
 
 
 def _reaches(manifest: Manifest, homes: list[str]) -> Problems:
@@ -114,11 +118,16 @@ def _addresses(manifest: Manifest, homes: list[str], services: set[str]) -> Prob
         if "metadata" in path:
             continue
         is_encoded = manifest.kind == "Secret" and path[0] == "data"
-        for match in _SERVICE_ADDRESS.finditer(decoded(text) if is_encoded else text):
-            service, namespace = match[1].lower(), match[2].lower()
-            is_api_server = (service, namespace) == ("kubernetes", "default")
-            if not is_api_server and not (namespace in homes and service in services):
-                yield path, f"{match[0]} is not a Service of these manifests"
+        for problem in _foreign_addresses(decoded(text) if is_encoded else text, homes, services):
+            yield path, problem
+
+
+def _foreign_addresses(text: str, homes: list[str], services: set[str]) -> Iterator[str]:
+    for match in _SERVICE_ADDRESS.finditer(text):
+        service, namespace = match[1].lower(), match[2].lower()
+        is_api_server = (service, namespace) == ("kubernetes", "default")
+        if not is_api_server and not (namespace in homes and service in services):
+            yield f"{match[0]} is not a Service of these manifests"
 
 
 def _texts(node: Any, path: KeyPath) -> Iterator[tuple[KeyPath, str]]:

@@ -3,8 +3,8 @@
 import ipaddress
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from cronproof.reading.types import KeyPath, ReadError, value_at
 from cronproof.userfile import UserFile
 
 SLOT_VARIABLE = "CRONJOB_SLOT"
+PLACEHOLDER = "write the command that"
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,10 @@ class Command:
         if isinstance(self.run, str):
             return ["sh", "-ec", f"export {SLOT_VARIABLE}={stamp}\n{self.run}"]
         return [word.replace(f"$({SLOT_VARIABLE})", stamp) for word in self.run]
+
+    def rewritten(self, change: Callable[[str], str]) -> "Command":
+        run = change(self.run) if isinstance(self.run, str) else list(map(change, self.run))
+        return replace(self, run=run, stdin=change(self.stdin))
 
     @property
     def text(self) -> str:
@@ -63,6 +68,9 @@ class DrillFile(UserFile):
         self.parallel = int(data.get("parallel", 1))
         self.egress: list[dict[str, Any]] = data.get("allowEgress", [])
         self._check_egress()
+        for command in self.commands:
+            if PLACEHOLDER in command.text:
+                raise self.error((*command.key, "run"), "this is still the placeholder that --init wrote")
         if self.under_way and self.under_way_log:
             raise self.error(("underWay",), "give a log line or a command, not both")
 
@@ -70,6 +78,13 @@ class DrillFile(UserFile):
     def commands(self) -> list[Command]:
         optional = filter(None, (self.under_way, self.error_command))
         return [*self.setup, *self.reset, *self.observe, *optional]
+
+    @property
+    def texts(self) -> Iterator[tuple[KeyPath, str]]:
+        """All that is sent into the cluster, and so may hold an address."""
+        for key in (("env",), ("hang", "env"), ("permanentError", "env")):
+            yield from (((*key, name), value) for name, value in self._env(*key).items())
+        yield from ((command.key, command.text) for command in self.commands)
 
     @property
     def reset_text(self) -> str:

@@ -76,13 +76,22 @@ def read_manifests(file: DrillFile) -> tuple[Manifest, list[Manifest]]:
         if not (found := list(read_objects(path))):
             raise file.error(("manifests", index), f"{path} holds no Kubernetes object")
         own += found
-    left_out = {entry.lower() for entry in file.data.get("leaveOut", ())}
+    left_out = [entry.lower() for entry in file.data.get("leaveOut", ())]
+    known = [name for manifest in own for name in _names(manifest)]
+    for index, entry in enumerate(left_out):
+        if entry not in known:
+            raise file.error(
+                ("leaveOut", index), f"no object has this kind or name{did_you_mean(entry, known)}"
+            )
     return cronjob, [
         manifest
         for manifest in own
-        if manifest.data != cronjob.data
-        and left_out.isdisjoint((manifest.kind.lower(), f"{manifest.kind}/{manifest.name}".lower()))
+        if manifest.data != cronjob.data and _names(manifest).isdisjoint(left_out)
     ]
+
+
+def _names(manifest: Manifest) -> set[str]:
+    return {manifest.kind.lower(), f"{manifest.kind}/{manifest.name}".lower()}
 
 
 def _cronjob_source(file: DrillFile) -> Iterator[Manifest]:

@@ -12,7 +12,6 @@ from cronproof.cluster.connection import ApiError
 from cronproof.errors import CronproofError
 from cronproof_e2e.clusters import Object, condition
 from cronproof_e2e.clusters.slots import job_name
-from cronproof_e2e.drill.adapt import set_env
 from cronproof_e2e.drill.results import Log
 from cronproof_e2e.drill.stage import RUN_LABELS, Stage
 from cronproof_e2e.drill.watch import Exit, check_can_start, exits, has_ended, has_succeeded, running, workers
@@ -41,7 +40,7 @@ class Run:
         self._told: set[object] = set()
         self._followed: dict[tuple[str, str], bytearray] = {}
         job = self._job_for(slot)
-        set_env(job["spec"]["template"]["spec"], env)
+        stage.set_env(job["spec"]["template"]["spec"], env)
         if edit:
             edit(job["spec"]["template"]["spec"])
         self._job = self._namespace.api.request("POST", self._namespace.path("Job"), body=job)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from cronproof.errors import CronproofError
-from cronproof.words import count, did_you_mean, duration, listing
+from cronproof.words import count, did_you_mean, listing
 from cronproof_e2e.clusters import Cluster
 from cronproof_e2e.drill.baseline import Baseline, learn
 from cronproof_e2e.drill.drills import CATALOGUE
@@ -172,9 +172,6 @@ class Drills:
         subject, notes = self._subject, [self._stages[0].egress_note]
         if subject.not_applied:
             notes.append(f"Other objects of these kinds were not applied: {listing(subject.not_applied)}.")
-        if self._baseline and subject.deadline and self._baseline.run_seconds >= subject.deadline:
-            took, deadline = duration(self._baseline.run_seconds), duration(subject.deadline)
-            notes.append(f"An undisturbed run took {took}: its run deadline of {deadline} would stop it.")
         return notes
 
 

@@ -30,6 +30,7 @@ _CRASHES_AT_START = 4
 
 
 class Stage:
+    adapt: Adapter
     proxy: Proxy
     egress_note: str
     cronjob: Object
@@ -44,7 +45,7 @@ class Stage:
     def deploy(self, images: Mapping[str, str], proxy_image: str) -> None:
         namespace, subject = self.namespace, self.subject
         provider = namespace.cluster.provider
-        adapt = Adapter(subject, namespace.name, images, own_cluster=provider != "existing")
+        self.adapt = adapt = Adapter(subject, namespace.name, images, own_cluster=provider != "existing")
         namespace.apply(network.fence(self.file.egress))
         claims = [m for m in subject.around if m.kind == "PersistentVolumeClaim" and provider == "local"]
         relay = namespace.apply(proxy_pod(proxy_image, len(claims)))
@@ -60,7 +61,7 @@ class Stage:
         cronjob["spec"]["suspend"] = True  # the drill starts each run, so that the clock starts none
         pod = cronjob["spec"]["jobTemplate"]["spec"]["template"]["spec"]
         network.redirect(pod, routes, (namespace.name, subject.home))
-        set_env(pod, self.file.env)
+        self.set_env(pod, self.file.env)
         self.cronjob = self._apply(subject.cronjob, cronjob)
         self._check_pod_is_admitted(pod)
 
@@ -74,8 +75,11 @@ class Stage:
         self.egress_note = network.egress_note(namespace.cluster, self.file.egress, self.proxy)
         self.run_all(self.file.setup, subject.slot)
 
+    def set_env(self, pod: Object, env: Mapping[str, str]) -> None:
+        set_env(pod, {name: self.adapt.moved(value) for name, value in env.items()})
+
     def execute(self, command: Command, slot: datetime, timeout: float | None = None) -> Result:
-        target = self.subject.target(command)
+        target, command = self.subject.target(command), command.rewritten(self.adapt.moved)
         pods = self._await(lambda: self._ready_pods(target), f"a ready Pod of {target.kind} {target.name}")
         try:
             return remote.execute(self.namespace, pods[0], command, slot, timeout or self.file.timeout)

@@ -8,6 +8,7 @@ from pathlib import Path
 from cronproof.errors import CronproofError
 from cronproof.inputs.source import HelmOptions
 from cronproof.manifests import is_cronjob
+from cronproof_e2e.drill.drillfile import PLACEHOLDER
 from cronproof_e2e.drill.manifests import is_chart, read_objects
 
 _TEMPLATE = """\
@@ -36,12 +37,12 @@ cronjob:
 # before it and some after.
 reset:
   in: {server}
-  run: echo "write the command that resets the data" >&2; exit 1
+  run: {placeholder} resets the data
 
 # Print the effects, one a line, each with its period.
 observe:
   in: {server}
-  run: echo "write the command that prints the effects" >&2; exit 1
+  run: {placeholder} prints the effects
 
 # Parts of a line that may differ between two runs.
 # ignore: ['id=[0-9]+']
@@ -79,6 +80,7 @@ def starter(source: str, values: list[str], folder: Path) -> str:
     lines += [f"name: {_scalar(first.name)}", *(f"# name: {_scalar(other.name)}" for other in others[:10])]
     images = dict.fromkeys(str(container.get("image")).split("@")[0] for _, container in first.containers())
     return _TEMPLATE.format(
+        placeholder=PLACEHOLDER,
         source="\n".join(f"  {line}" for line in lines),
         images="\n".join(f"#   {_scalar(image)}: {{local: {_scalar(image)}}}" for image in images),
         server=_scalar(

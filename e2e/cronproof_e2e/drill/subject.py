@@ -10,6 +10,7 @@ from cronproof.schema import check_schema
 from cronproof.view import CronJob
 from cronproof.words import did_you_mean, listing
 from cronproof_e2e.drill import slots
+from cronproof_e2e.drill.completeness import check_pod_exists, check_references
 from cronproof_e2e.drill.confinement import check_confined, decoded, home_of, is_needed
 from cronproof_e2e.drill.drillfile import Command, DrillFile
 from cronproof_e2e.drill.images import image_key, image_loaders
@@ -28,7 +29,7 @@ class Subject:
         self.view = self._checked_cronjob()
         for manifest in self.around:
             _check_shape(manifest)
-        check_confined(self.manifests)
+        check_confined(self.manifests, file)
         self.home = home_of(self.manifests) or "default"
         self.name = self.cronjob.name
         self.schedule = self._schedule()
@@ -39,6 +40,7 @@ class Subject:
         self.slot = slot
         self.loaders = image_loaders(file)
         self._check_names()
+        check_references(file, self.cronjob, self.view, self.around)
 
     @property
     def manifests(self) -> list[Manifest]:
@@ -123,7 +125,7 @@ class Subject:
 
     def _check_names(self) -> None:
         for command in self.file.commands:
-            self.target(command)
+            check_pod_exists(self.file, command, self.target(command), self.around)
         services = [service.name for service in self.services]
         for name in self.file.hang_services:
             if name not in services:

@@ -2,16 +2,20 @@
 
 import base64
 import re
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from cronproof import Schedule
 from cronproof.cli import main
 from cronproof_e2e.drill.adapt import Adapter, set_env
+from cronproof_e2e.drill.drills.periods import time_zone_steps
 from cronproof_e2e.drill.images import image_key
 from cronproof_e2e.drill.network import fence
+from cronproof_e2e.drill.results import Skipped
 from cronproof_e2e.drill.slots import latest_slot, missed_slot
 from cronproof_e2e.drill.subject import Subject
 
@@ -34,6 +38,9 @@ def test_init_writes_a_file_that_is_valid_with_its_examples_switched_on(draft, m
     Path(draft.write()).unlink()
     monkeypatch.chdir(draft.folder)
     assert main(["drill", "--init", "manifests.yaml"]) == 0
+    assert main(["drill", "--check"]) == 2
+    assert "reset.run: this is still the placeholder" in capsys.readouterr().err
+    Path("drill.yaml").write_text(Path("drill.yaml").read_text().replace("write the command that", "echo it"))
     assert main(["drill", "--check"]) == 0
     assert main(["drill", "--init", "manifests.yaml"]) == 2
     assert "File exists" in capsys.readouterr().err
@@ -69,6 +76,22 @@ def test_the_fixed_namespace_is_replaced_in_addresses_too(draft):
     assert base64.b64decode(objects["Secret"]["data"]["url"]).decode() == (
         "database.drill-1:5432 database.drill-1.svc database.billing.example.invalid my-database.billing"
     )
+
+
+@pytest.mark.parametrize(
+    ("source", "is_skipped"),
+    [
+        ({"configMapRef": {"name": "job"}}, True),
+        ({"configMapRef": {"name": "job"}, "prefix": "APP_"}, False),
+        ({"secretRef": {"name": "job", "optional": True}}, False),
+    ],
+)
+def test_a_zone_from_a_config_map_is_the_manifests_own(draft, source, is_skipped):
+    draft.scripts["TZ"] = "America/Sao_Paulo"
+    draft.container["envFrom"] = [source]
+    stage = SimpleNamespace(subject=Subject(draft.write()), cronjob=draft.cronjob)
+    with pytest.raises(Skipped) if is_skipped else nullcontext():
+        assert time_zone_steps(stage, ())
 
 
 def test_nothing_is_published_and_no_policy_widens_the_fence(draft):

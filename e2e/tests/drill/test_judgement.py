@@ -25,7 +25,7 @@ class PaperTrial:
     def __init__(self, job, offsets=None, reset_text=""):
         self.job, self.offsets = job, offsets
         self.subject = SimpleNamespace(
-            slot=NOW.replace(minute=0, second=0, microsecond=0), schedule=Schedule("@hourly")
+            slot=NOW.replace(minute=0, second=0, microsecond=0), schedule=Schedule("@hourly"), deadline=None
         )
         self.file = SimpleNamespace(
             reset_text="$CRONJOB_SLOT" if offsets else reset_text, settle=0, under_way=None
@@ -108,6 +108,11 @@ def test_a_period_in_the_effects(name):
         ("fail", [-1, 1], lambda _, due: expire(due, NOW)),
         ("fail", [-1], lambda _, due: expire(due, NOW)),
         ("fail", [-1, 1], lambda slot, due: expire(due, NOW, label=f"{slot:%F}")),
+        ("pass", [-1], lambda slot, due: expire(due, slot)),
+        ("pass", [-400], lambda slot, due: expire(due, slot - 90 * DAY, label=f"{slot:%F}")),
+        ("fail", [-1, 0.01], lambda slot, due: expire(due, NOW + DAY, label=f"{slot:%F}")),
+        ("fail", [-1], lambda slot, due: expire(due, NOW, label=f"{slot:%F}")),
+        ("pass", [-1, 1], lambda slot, due: [f"copied {n} for {slot:%F}" for n, _ in enumerate(due)]),
         ("inconclusive", [-1, 1], lambda _, due: [f"copied {date:%F}" for date in due]),
     ],
     ids=[
@@ -116,6 +121,11 @@ def test_a_period_in_the_effects(name):
         "by the clock",
         "by the clock, all due",
         "only labelled by the slot",
+        "by the slot, all due",
+        "by the slot, all long due",
+        "only labelled by the slot, both due by now",
+        "only labelled by the slot, all due",
+        "labelled by the slot, and takes all the data",
         "no period",
     ],
 )
@@ -125,6 +135,20 @@ def test_a_period_that_selects_the_data(expected, offsets, job):
 
 def test_a_date_that_reset_may_have_written_is_not_held_against_the_job():
     assert verdict(PaperTrial(JOBS["today"][1], reset_text="INSERT ... now()")) == "inconclusive"
+
+
+def test_a_reset_that_reads_the_clock_does_not_turn_a_failure_into_a_pass():
+    job = JOBS["today, beside the slot"][1]
+    assert verdict(PaperTrial(job, reset_text="UPDATE ... now()")) == "inconclusive"
+    assert verdict(PaperTrial(JOBS["the slot's day"][1], reset_text="UPDATE ... now()")) == "pass"
+
+
+@pytest.mark.parametrize(("deadline", "expected"), [(20, "inconclusive"), (21, "pass")])
+def test_a_job_that_its_own_deadline_would_stop_cannot_pass(monkeypatch, deadline, expected):
+    monkeypatch.setattr("cronproof_e2e.drill.baseline._seconds", lambda _: 20)
+    trial = PaperTrial(JOBS["the slot's day"][1])
+    trial.subject.deadline = deadline
+    assert verdict(trial) == expected
 
 
 def test_a_clock_that_turns_between_two_runs_is_not_taken_for_the_slot(monkeypatch):

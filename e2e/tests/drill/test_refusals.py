@@ -41,6 +41,11 @@ def refusal(draft, capsys):
         ({"underWay": {"in": "database"}}, "underWay", "needs both"),
         ({"slot": "2024-01-31T03:00:00"}, "slot", "with a zone"),
         ({"slot": "2999-01-01T00:00:00Z"}, "slot", "and now"),
+        ({"env": {"URL": "postgresql://pg.prod.svc/x"}}, "URL", "outside the drill's namespace"),
+        ({"permanentError": {"env": {"URL": "pg.prod.svc"}}}, "URL", "outside the drill's namespace"),
+        ({"reset": {"in": "database", "run": ["psql", "-h", "database.prod.svc"]}}, "reset:", "outside"),
+        ({"reset": {"in": "database", "container": "nope", "run": "true"}}, "nope", "has only postgres"),
+        ({"leaveOut": ["Service/databse"]}, "databse", "did you mean `service/database`"),
         ({"points": 0}, "points", "minimum"),
         ({"allowEgress": [{"cidr": "example.invalid"}]}, "cidr", "network"),
         ({"manifests": ["gone.yaml"]}, "gone.yaml", "does not exist"),
@@ -161,6 +166,30 @@ def test_an_image_that_the_local_cluster_could_not_pull(draft, refusal):
     message = refusal("--reuse=any")
     assert "no route to a registry" in message
     assert draft.where("manifests.yaml", "example.invalid") in message
+
+
+def test_check_knows_what_the_local_cluster_could_not_pull(draft, refusal):
+    del draft.drill["images"]
+    assert "no route to a registry" in refusal("--check", "--provider=local")
+    assert main(["drill", draft.write(), "--check"]) == 0
+
+
+def test_a_command_in_a_service_that_selects_nothing(draft, refusal):
+    draft.service["spec"]["selector"]["statefulset.kubernetes.io/pod-name"] = "database-0"
+    assert main(["drill", draft.write(), "--check"]) == 0
+    draft.service["spec"]["selector"]["app"] = "databse"
+    assert "setup.in: this Service selects no Pod" in refusal()
+
+
+def test_a_secret_that_the_job_needs_and_the_manifests_lack(draft, refusal):
+    draft.container["env"].append(
+        {"name": "KEY", "valueFrom": {"secretKeyRef": {"name": "keys", "key": "k"}}}
+    )
+    message = refusal()
+    assert "the Secret keys is missing" in message
+    assert draft.where("manifests.yaml", "name: keys") in message
+    draft.drill["env"] = {"KEY": "test"}
+    assert main(["drill", draft.write(), "--check"]) == 0
 
 
 def test_an_archive_whose_image_has_no_name(draft, refusal):

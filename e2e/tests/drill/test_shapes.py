@@ -25,6 +25,23 @@ echo one >> /out/ledger
 echo two >> /out/ledger
 sql "SELECT 2"
 """
+LOCKED_BY_A_FILE = """
+. /job/common.sh
+case $HOST in *.billing.*) exit 78 ;; esac
+mkdir /out/lock || exit 75
+pay_all
+rmdir /out/lock
+"""
+
+
+def share_a_volume(draft):
+    spec = {"accessModes": ["ReadWriteMany"], "resources": {"requests": {"storage": "1Gi"}}}
+    draft.objects.append(
+        {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "out"}, "spec": spec}
+    )
+    for pod in (draft.pod, draft.database["spec"]["template"]["spec"]):
+        pod.setdefault("volumes", []).append({"name": "out", "persistentVolumeClaim": {"claimName": "out"}})
+        pod["containers"][0].setdefault("volumeMounts", []).append({"name": "out", "mountPath": "/out"})
 
 
 def test_one_transaction_with_an_init_container_a_sidecar_and_restarts_in_place(cluster, draft):
@@ -46,13 +63,7 @@ def test_one_transaction_with_an_init_container_a_sidecar_and_restarts_in_place(
 
 def test_work_on_files_between_two_calls_is_not_taken_for_a_transaction(cluster, draft):
     draft.scripts["job.sh"] = FILES_BETWEEN_TWO_CALLS
-    spec = {"accessModes": ["ReadWriteMany"], "resources": {"requests": {"storage": "1Gi"}}}
-    draft.objects.append(
-        {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "out"}, "spec": spec}
-    )
-    for pod in (draft.pod, draft.database["spec"]["template"]["spec"]):
-        pod.setdefault("volumes", []).append({"name": "out", "persistentVolumeClaim": {"claimName": "out"}})
-        pod["containers"][0].setdefault("volumeMounts", []).append({"name": "out", "mountPath": "/out"})
+    share_a_volume(draft)
     draft.drill["reset"] = {"in": "database", "run": "umask 0; : > /out/ledger; echo >> /out/runs"}
     draft.drill["observe"] = {"in": "database", "run": "cat /out/ledger"}
     draft.drill["points"] = 1
@@ -88,3 +99,14 @@ def test_a_job_that_cannot_be_caught_mid_work_is_inconclusive(cluster, draft):
         report = drills.run("sigkill", seed=1)
     assert (report.results[0].verdict, report.exit_code) == ("inconclusive", 2), report
     assert "underWay" in report.results[0].advice
+
+
+def test_addresses_in_the_drill_file_follow_the_servers_and_a_file_lock_is_no_miss(cluster, draft):
+    draft.scripts["job.sh"] = LOCKED_BY_A_FILE
+    share_a_volume(draft)
+    draft.drill["env"] = {"HOST": "database.billing.svc.cluster.local"}
+    draft.drill["reset"]["run"] = draft.drill["reset"]["run"].replace("psql", "psql -h database.billing.svc")
+    draft.drill["points"] = 1
+    with open_drills(draft.write(), cluster) as drills:
+        result = drills.check("overlap", seed=1)
+    assert "exited with 75. The second made no call while the first was held." in result.summary

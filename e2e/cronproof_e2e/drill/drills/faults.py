@@ -22,6 +22,7 @@ _TIMEOUT_CURE = (
     "timeout does not cover a connection that is open, and a server that hangs does not enforce its own "
     "statement timeout. Under concurrencyPolicy: Forbid, one hung run holds back every later slot."
 )
+_FIRST_BACKOFF = 10
 _STATUS_LAG = 2  # the kubelet takes about this long to report an exit
 
 
@@ -52,15 +53,18 @@ def hang(trial: Trial, plan: Plan, service: str) -> str:
             raise Failed(f"{waiting}, {bound}.", _TIMEOUT_CURE)
         advice = "Say under `hang.withinSeconds` how soon it must give up, or raise `timeoutSeconds`."
         raise Inconclusive(f"{waiting}, and its run deadline is further off than the drill waits.", advice)
-    waited = duration(time.monotonic() - caught.since)
+    waited = time.monotonic() - caught.since
     trial.proxy.cut()
     trial.note(f"{service} answers again")
     if run.completed() and (diff := differences(expected, trial.settled())):
         summary = f"It exited with 0 while {service} hung, which claims success, with {describe(diff)}."
         raise Failed(summary, "Exit with an error when a call fails, so that Kubernetes retries.", diff)
     ending = "did without it" if run.completed() else "recovered"
+    deadline = trial.subject.deadline
+    if not run.completed() and deadline and waited + _FIRST_BACKOFF + plan.baseline.run_seconds >= deadline:
+        ending += f". Its run deadline of {duration(deadline)} leaves no time for that retry, though"
     trial.recover(run, expected, f"After {service} hung and came back")
-    return f"It gave up on {service} after {waited}, and {ending}."
+    return f"It gave up on {service} after {duration(waited)}, and {ending}."
 
 
 def _patience(trial: Trial, plan: Plan) -> tuple[float, str | None]:

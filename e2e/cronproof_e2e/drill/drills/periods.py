@@ -11,18 +11,21 @@ import time
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from importlib import resources
+from itertools import product
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from cronproof.reading.types import value_at
 from cronproof.words import quoted
 from cronproof_e2e.clusters import Object
-from cronproof_e2e.drill.adapt import containers_of, set_env
+from cronproof_e2e.drill.adapt import containers_of
 from cronproof_e2e.drill.dates import dates_in, undated
 from cronproof_e2e.drill.drillfile import SLOT_VARIABLE
 from cronproof_e2e.drill.effects import Effects, describe, differences, masked
+from cronproof_e2e.drill.manifests import Manifest
 from cronproof_e2e.drill.plan import Plan, Step
 from cronproof_e2e.drill.results import Failed, Inconclusive, Skipped, Stop
-from cronproof_e2e.drill.slots import LATENESS, missed_slot
+from cronproof_e2e.drill.slots import LATENESS, latest_slot, missed_slot
 from cronproof_e2e.drill.stage import Stage
 from cronproof_e2e.drill.trial import Trial, how_it_ended
 
@@ -40,8 +43,9 @@ _READS_CLOCK = re.compile(
     r"\bnow\s*\(|\bcurrent_(?:date|timestamp)\b|(?:\$\(|`)date\b(?![^)`]*CRONJOB_SLOT)|'(?:now|today|yesterday)'",
     re.IGNORECASE,
 )
+_ENV_SOURCES = {"ConfigMap": "configMapRef", "Secret": "secretRef"}
 _FAR_ZONES = ("Pacific/Kiritimati", "Etc/GMT+12")  # UTC+14 and UTC-12: always on different dates
-_FUTURE = timedelta(weeks=52)
+_YEAR = timedelta(weeks=52)
 
 
 class _Sample(NamedTuple):
@@ -70,20 +74,28 @@ def _search(trial: Trial, plan: Plan) -> str:
     late = _sample(trial, data=missed, slot=missed)
     control = _sample(trial, data=missed, slot=shared)
     usual = _Sample(plan.baseline.before, plan.baseline.after)
-    if today := _todays_date(trial, late, (control, usual), missed):
+    today = _todays_date(trial, late, (control, usual), missed)
+    if today and not _READS_CLOCK.search(trial.file.reset_text):
         diff = differences(Effects(), Effects({line: n for line, n in late.after.items() if today in line}))
         raise Failed(f"{late_run}, it wrote {quoted(today)}, which comes from the clock.", diff=diff)
     if late.before == late.after:
         summary = f"{late_run}, it had no effect: either nothing was due by then, or it drops a late slot."
         raise Inconclusive(summary, _SHOW_PERIOD)
+    slot_shows = late.after != control.after
     if SLOT_VARIABLE in trial.file.reset_text:
         # The same data, moved along with the slot, must come to the same.
         if diff := differences(undated(usual.after), undated(late.after)):
             summary = f"{late_run}, on data moved back with it, it did other work: {describe(diff)}."
             raise Failed(summary, diff=diff)
-        if late.after == control.after:
-            _check_data_ahead(trial, late)
-    if late.after == control.after:
+        # A label that is taken from the slot says nothing of how the data was picked.
+        if undated(late.after) == undated(control.after):
+            slot_shows |= _slot_picks_the_data(trial, late, missed)
+    if today:
+        summary = f"{late_run}, it wrote {quoted(today)}, from the clock or from `reset`, which reads it too."
+        raise Inconclusive(
+            summary, f"In `reset`, use ${SLOT_VARIABLE} or a fixed date in place of the clock."
+        )
+    if not slot_shows:
         raise Inconclusive("The period does not show: two slots gave the same effects.", _SHOW_PERIOD)
     # Had the clock's period turned between the two runs, that alone would have made them differ.
     if time.time() // 60 != minute and (
@@ -93,20 +105,26 @@ def _search(trial: Trial, plan: Plan) -> str:
     return f"{late_run}, it worked on that slot's period."
 
 
-def _check_data_ahead(trial: Trial, late: _Sample) -> None:
-    """The slot makes no difference. If the data's dates do, they are being compared with the clock."""
-    ahead = _sample(trial, data=trial.subject.slot + _FUTURE, slot=trial.subject.slot)
-    if undated(ahead.before) == undated(late.before) and (
-        diff := differences(undated(late.after), undated(ahead.after))
-    ):
-        summary = "The slot makes no difference to it, yet it treats data dated after today differently"
+def _slot_picks_the_data(trial: Trial, late: _Sample, missed: datetime) -> bool:
+    """Put the data a year after the slot: first in the future, and then with both in the past.
+
+    To a job that goes by its slot, the two are the same. False if the data's dates make no difference.
+    """
+    ahead = _sample(trial, data=trial.subject.slot + _YEAR, slot=trial.subject.slot)
+    diff = differences(undated(late.after), undated(ahead.after))
+    if not diff or undated(ahead.before) != undated(late.before):
+        return False
+    earlier = latest_slot(trial.subject.schedule, missed - _YEAR) or missed - _YEAR
+    if undated(_sample(trial, data=missed, slot=earlier).after) == undated(late.after):
+        summary = "It treats data dated after today differently, but not data dated after its slot"
         raise Failed(f"{summary}: it goes by the clock.", diff=diff)
+    return True
 
 
 def _sample(trial: Trial, data: datetime, slot: datetime) -> _Sample:
     before = trial.reset(data)
     run = trial.run_once(slot)
-    if not run.completed() and data < slot:
+    if not run.completed() and data != slot:
         # To refuse the data of another period is fair, if it is not by chance.
         trial.reset(data)
         if not (run := trial.run_once(slot)).completed():
@@ -120,8 +138,6 @@ def _sample(trial: Trial, data: datetime, slot: datetime) -> _Sample:
 
 def _todays_date(trial: Trial, late: _Sample, others: Sequence[_Sample], missed: datetime) -> str | None:
     """A date near today that the job writes whatever its slot and its data."""
-    if _READS_CLOCK.search(trial.file.reset_text):
-        return None
     given = dates_in(late.before)
     elsewhere = [{instant.date() for instant in dates_in(other.after).values()} for other in others]
     is_rare = trial.subject.slot - missed > 2 * LATENESS
@@ -137,9 +153,18 @@ def _todays_date(trial: Trial, late: _Sample, others: Sequence[_Sample], missed:
 
 def time_zone_steps(stage: Stage, _: Sequence[str]) -> list[Step]:
     pod = stage.cronjob["spec"]["jobTemplate"]["spec"]["template"]["spec"]
-    if all(any(entry["name"] == "TZ" for entry in c.get("env", ())) for c in pod["containers"]):
+    if all(_sets_zone(container, stage.subject.around) for container in pod["containers"]):
         raise Skipped("The manifest sets TZ, so the job's local time is the same on every machine.")
     return [time_zone]
+
+
+def _sets_zone(container: Object, around: Sequence[Manifest]) -> bool:
+    names = {entry["name"] for entry in container.get("env", ())}
+    for source, manifest in product(container.get("envFrom", ()), around):
+        if manifest.name == value_at(source, (_ENV_SOURCES.get(manifest.kind, ""), "name")):
+            keys = [*(manifest.at("data") or ()), *(manifest.at("stringData") or ())]
+            names |= {f"{source.get('prefix', '')}{key}" for key in keys}
+    return "TZ" in names
 
 
 def time_zone(trial: Trial, plan: Plan) -> str:
@@ -153,9 +178,10 @@ def time_zone(trial: Trial, plan: Plan) -> str:
     )
 
     def move(pod: Object) -> None:
-        set_env(pod, {"TZ": zone}, replace=False)
         pod.setdefault("volumes", []).append({**metadata, "configMap": metadata})
         for container in containers_of(pod):
+            if not _sets_zone(container, trial.subject.around):
+                container["env"] = [{"name": "TZ", "value": zone}, *container.get("env", ())]
             mounts = container.setdefault("volumeMounts", [])
             if not any(mount["mountPath"].startswith("/usr/share/zoneinfo") for mount in mounts):
                 mounts.append({**metadata, "subPath": "zone", "mountPath": f"/usr/share/zoneinfo/{zone}"})

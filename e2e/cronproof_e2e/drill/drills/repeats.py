@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from cronproof.reading.types import value_at
 from cronproof_e2e.drill.midwork import ADVICE, Caught, catch, confirm_unfinished
 from cronproof_e2e.drill.plan import Plan, Step
 from cronproof_e2e.drill.results import Inconclusive, Missed
@@ -33,21 +34,27 @@ def overlap(trial: Trial, plan: Plan, point: int) -> str:
         caught = Caught(run := trial.start(), None, "at the start")
     run.start_twin(trial.await_(run, lambda: run.pods, "the Job's Pod")[-1])
     trial.note("a second run of the same slot is started")
+    was_silent = False
     if caught.held:
-        _let_twin_go_ahead(trial, plan, run, caught.held.call)
+        was_silent = not _let_twin_go_ahead(trial, plan, run, caught.held.call)
     else:
         trial.await_(run, lambda: _twin_started(run), "the second run to start")
         trial.await_(run, lambda: run.running_pod() or run.attempt_ended(), "the first run to start")
         confirm_unfinished(trial, plan, caught)
     trial.await_(run, lambda: has_stopped(run.twin or {}), "the second run to end")
+    _confirm_twin_ran(run)
     trial.recover(run, plan.baseline.after, "After two runs at once")
     refusals = [end.code for end in exits(run.twin or {}) if end.code]
     ending = f", and the second exited with {refusals[0]}" if refusals else ""
-    return f"Two runs at once had the effects of one{ending}."
+    silence = " The second made no call while the first was held." if was_silent else ""
+    return f"Two runs at once had the effects of one{ending}.{silence}"
 
 
-def _let_twin_go_ahead(trial: Trial, plan: Plan, run: Run, call: int) -> None:
-    """The first run acts on what it read before it was held, so the second must get past that point."""
+def _let_twin_go_ahead(trial: Trial, plan: Plan, run: Run, call: int) -> bool:
+    """The first run acts on what it read before it was held, so the second must get past that point.
+
+    False if it made no call, as when a lock on a file keeps it out.
+    """
 
     def has_made(calls: int) -> bool:
         return trial.proxy.count() - call >= calls or has_stopped(run.twin or {})
@@ -56,12 +63,22 @@ def _let_twin_go_ahead(trial: Trial, plan: Plan, run: Run, call: int) -> None:
     trial.await_(run, lambda: _twin_started(run), "the second run to start")
     # The second may be waiting for a lock of the first's. After a miss, the first gave up on us sooner.
     haste = 3**trial.misses
-    run.wait(lambda: has_made(1), _START_SECONDS / haste)
+    run.wait(lambda: has_made(1), plan.baseline.run_seconds + _START_SECONDS / haste)
     run.wait(lambda: has_made(call + 10), (2 + plan.baseline.run_seconds) / haste)
     if run.attempt_ended():
         raise Missed(f"The first run {how_it_ended(run)} before the second had joined it.", ADVICE)
+    has_called = trial.proxy.count() > call
     trial.proxy.release()
     trial.note("the first run goes on")
+    return has_called
+
+
+def _confirm_twin_ran(run: Run) -> None:
+    """It ended by its own choice: the node neither turned it away, nor failed to start it, nor killed it."""
+    ends = list(exits(run.twin or {}))
+    if not ends or any(end.reason not in ("Completed", "Error") for end in ends):
+        causes = [end.reason for end in ends] or [value_at(run.twin, ("status", "reason")) or "no container"]
+        raise Missed(f"The second run did not get to its own end: {causes[-1]}.")
 
 
 def _twin_started(run: Run) -> bool:
