@@ -1,5 +1,6 @@
 """Facts from the API server."""
 
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,7 +10,6 @@ from urllib.parse import quote
 
 from cronproof import ScheduleError
 from cronproof.cluster.connection import ApiError, Connection
-from cronproof.errors import CronproofError
 from cronproof.manifests import GRACE_ANNOTATION
 from cronproof.words import quoted
 from cronproof_alerts.facts import ORDINARY_WAITS, CronJob, Key, Run
@@ -25,17 +25,17 @@ _MAX_SEPARATE_LISTS = 20
 class ClusterSource:
     name = "the cluster"
 
-    def __init__(self, connection: Connection, namespace: str | None) -> None:
+    def __init__(self, connection: Connection, namespace: str | None, default_zone: str) -> None:
         self._connection = connection
         self._namespace = namespace
+        self._default_zone = default_zone
 
     def now(self) -> datetime:
         return datetime.now(UTC)
 
     def cronjobs(self) -> list[CronJob]:
-        return [
-            read_cronjob(item) for item in self._connection.items(_path(_BATCH, self._namespace, "cronjobs"))
-        ]
+        items = self._connection.items(_path(_BATCH, self._namespace, "cronjobs"))
+        return [read_cronjob(item, self._default_zone) for item in items]
 
     def runs(self, namespaces: Iterable[str]) -> dict[Key, list[Run]]:
         troubles: dict[Key, set[str]] = defaultdict(set)
@@ -69,9 +69,12 @@ class ClusterSource:
                 print(f"cronproof: may not list {kind}, so the reasons are incomplete", file=sys.stderr)
 
 
-def read_cronjob(item: Object) -> CronJob:
+def read_cronjob(item: Object, default_zone: str = "Etc/UTC") -> CronJob:
     metadata, spec, status = item["metadata"], item["spec"], item.get("status") or {}
     last_slot = _time(status.get("lastScheduleTime"))
+    was_edited = last_slot and _is_foreign(last_slot, spec, default_zone)
+    grace = (metadata.get("annotations") or {}).get(GRACE_ANNOTATION)
+    is_bad = grace is not None and not re.fullmatch("[0-9]{1,10}", grace)
     return CronJob(
         namespace=metadata["namespace"],
         name=metadata["name"],
@@ -81,10 +84,11 @@ def read_cronjob(item: Object) -> CronJob:
         suspended=bool(spec.get("suspend")),
         last_success=_time(status.get("lastSuccessfulTime")),
         last_slot=last_slot,
-        grace_seconds=_grace(metadata),
+        grace_seconds=None if grace is None or is_bad else int(grace),
         # Helm's entry, and any other that holds the whole CronJob, has the time of the latest deployment.
         resumed_at=_changed_at(metadata, "f:suspend", unless_also="f:jobTemplate"),
-        edited_at=_changed_at(metadata, "f:schedule") if last_slot and _is_foreign(last_slot, spec) else None,
+        edited_at=_changed_at(metadata, "f:schedule", unless_also="" if was_edited else "f:jobTemplate"),
+        problem=f"{GRACE_ANNOTATION} is {quoted(grace or '')}, not a number of seconds" if is_bad else "",
     )
 
 
@@ -104,16 +108,6 @@ def pod_troubles(pod: Object) -> Iterator[str]:
             yield "OOMKilled" if ended.get("reason") == "OOMKilled" else f"exit code {ended['exitCode']}"
 
 
-def _grace(metadata: Object) -> int | None:
-    text = (metadata.get("annotations") or {}).get(GRACE_ANNOTATION)
-    if text is not None and not (text.isascii() and text.isdigit() and len(text) <= 10):
-        raise CronproofError(
-            f"CronJob {metadata['namespace']}/{metadata['name']}: "
-            f"the annotation {GRACE_ANNOTATION} is {quoted(text)}, not a number of seconds"
-        )
-    return None if text is None else int(text)
-
-
 def _changed_at(metadata: Object, field: str, unless_also: str = "") -> datetime | None:
     """The last write, after the creation, by whoever set this field. Kubernetes records nothing closer."""
     times = [
@@ -126,10 +120,10 @@ def _changed_at(metadata: Object, field: str, unless_also: str = "") -> datetime
     return _time(min(times, default=None))
 
 
-def _is_foreign(slot: datetime, spec: Object) -> bool:
+def _is_foreign(slot: datetime, spec: Object, default_zone: str) -> bool:
     """Whether the slot belongs to some other schedule, which proves an edit since."""
     try:
-        schedule = schedule_of(spec["schedule"], spec.get("timeZone") or "Etc/UTC")
+        schedule = schedule_of(spec["schedule"], spec.get("timeZone") or default_zone)
     except ScheduleError:
         return False
     return (

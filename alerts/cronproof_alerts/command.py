@@ -87,7 +87,7 @@ def _source(args: argparse.Namespace) -> Source:
     if args.prometheus is None:
         if args.token_file or args.ca_file or args.label:
             raise CronproofError("--token-file, --ca-file and --label need --prometheus")
-        return ClusterSource(Connection(args.kubeconfig, args.context), args.namespace)
+        return ClusterSource(Connection(args.kubeconfig, args.context), args.namespace, args.time_zone)
     if args.cluster or args.context or args.kubeconfig:
         raise CronproofError("give --prometheus or a cluster, not both")
     labels = dict(args.label) | ({"namespace": args.namespace} if args.namespace else {})

@@ -28,6 +28,8 @@ class CronJob:
     """When the schedule or zone last changed."""
     missed_before_edit: datetime | None = None
     """A slot of the old schedule that passed without a success."""
+    problem: str = ""
+    """Why it cannot be judged."""
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,8 @@ def judge(job: CronJob, now: datetime, default_grace: timedelta, default_zone: s
     grace = default_grace if job.grace_seconds is None else timedelta(seconds=job.grace_seconds)
     if job.suspended:
         return Verdict(job, "suspended", grace)
+    if job.problem:
+        return Verdict(job, "unknown", grace, reason=job.problem)
     try:
         schedule = schedule_of(job.schedule, job.zone or default_zone)
     except ScheduleError as error:

@@ -2,7 +2,6 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from cronproof.errors import CronproofError
 from cronproof_alerts.cluster import pod_troubles, read_cronjob
 from cronproof_alerts.facts import CronJob, Run
 from cronproof_alerts.judge import explain, judge
@@ -126,10 +125,22 @@ def test_a_patch_of_suspend_is_a_resume_and_a_slot_of_another_schedule_shows_an_
     assert (cronjob.edited_at, cronjob.resumed_at) == (at("Thu 12:00"), at("Thu 13:00"))
 
 
+def test_a_slot_in_the_controllers_zone_does_not_show_an_edit():
+    deployed = manifest([("12:00", "schedule jobTemplate")], slot="02:00")
+    assert read_cronjob(deployed, "Europe/Berlin").edited_at is None
+    assert read_cronjob(deployed, "Etc/UTC").edited_at == at("Thu 12:00")
+
+
+def test_a_patch_of_the_schedule_is_an_edit_though_the_last_slot_still_fits():
+    assert read_cronjob(manifest([("12:00", "schedule")])).edited_at == at("Thu 12:00")
+
+
 def test_the_grace_annotation():
     assert read_cronjob(manifest(annotations={"cronproof/grace-seconds": "90"})).grace_seconds == 90
-    with pytest.raises(CronproofError, match=r'ns/a.*"1h", not a number of seconds'):
-        read_cronjob(manifest(annotations={"cronproof/grace-seconds": "1h"}))
+    cronjob = read_cronjob(manifest(annotations={"cronproof/grace-seconds": "1h"}))
+    verdict = judge(cronjob, at("Thu 12:00"), HOUR, "Etc/UTC")
+    assert verdict.state == "unknown"
+    assert '"1h", not a number of seconds' in verdict.reason
 
 
 def test_a_pod_on_its_way_has_no_trouble():

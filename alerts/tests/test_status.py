@@ -178,6 +178,16 @@ def test_a_bad_answer_is_exit_2(status, serve, code, body, message):
     assert message in err
 
 
+@pytest.mark.parametrize("body", ["[]", "<html>Log in</html>"])
+def test_a_bad_answer_from_the_cluster_is_exit_2(serve, tmp_path, capsys, body):
+    clusters = [{"name": "mock", "cluster": {"server": serve(200, body)[0]}}]
+    contexts = [{"name": "mock", "context": {"cluster": "mock"}}]
+    config = {"clusters": clusters, "contexts": contexts, "current-context": "mock"}
+    (tmp_path / "config").write_text(json.dumps(config))
+    assert main(["status", "--kubeconfig", str(tmp_path / "config")]) == 2
+    assert "answer for /apis/batch/v1/cronjobs" in capsys.readouterr().err
+
+
 def test_an_unreachable_server_is_exit_2_and_its_password_is_not_shown(status):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -87,9 +87,11 @@ class Connection:
         import urllib3
 
         try:
-            answer: dict[str, Any] = json.loads(self.open(method, path, **options).data)
+            answer = json.loads(self.open(method, path, **options).data)
         except (ValueError, urllib3.exceptions.HTTPError) as error:
             raise CronproofError(f"the cluster gave no readable answer for {path}: {error}") from error
+        if not isinstance(answer, dict):
+            raise CronproofError(f"the answer for {path} is not a Kubernetes object")
         return answer
 
     def items(self, path: str, **query: object) -> Iterator[dict[str, Any]]:
