@@ -50,6 +50,10 @@ class Case(NamedTuple):
         notes += _clock_change_notes(self.spec, scenario)
         if self.subject.job.job.get("suspend"):
             notes.append("Its Jobs are created suspended; a queue is assumed to release each at once.")
+        completions, pods = int(self.subject.job.job.get("completions") or 0), self.spec.pods
+        if 0 < pods < completions:
+            waves = f"{completions:,} completions, {pods:,} at a time, take {-(-completions // pods):,} waves"
+            notes.append(f"Its {waves}. They are played as one, so give the duration of them all.")
         return notes
 
 

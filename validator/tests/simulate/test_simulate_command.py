@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from cronproof.cli import main
@@ -155,3 +157,13 @@ def test_it_needs_a_cronjob(capsys, saved, cronjob):
     assert "found no CronJob" in capsys.readouterr().err
     assert main(["simulate", str(saved(cronjob("a"), cronjob("b"))), "--compare"]) == 2
     assert "--only a" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("completions", "has_note"), [(9, True), (2, False)])
+def test_more_completions_than_pods_are_noted(text, tmp_path, completions, has_note):
+    pod = {"restartPolicy": "Never", "containers": [{"name": "job", "image": "job"}]}
+    job = {"completions": completions, "parallelism": 2, "template": {"spec": pod}}
+    spec = {"schedule": "@hourly", "timeZone": "Etc/UTC", "jobTemplate": {"spec": job}}
+    manifest = {"apiVersion": "batch/v1", "kind": "CronJob", "metadata": {"name": "a"}, "spec": spec}
+    (tmp_path / "job.json").write_text(json.dumps(manifest))
+    assert ("take 5 waves" in text(tmp_path / "job.json", "--for=2h")) == has_note
