@@ -32,7 +32,8 @@ EXTRA_CONTAINERS = """\
 
 An entry of `initContainers` or `sidecars` takes the keys under [Container](#container) and those
 below. It starts from the job's `image`, `imagePullPolicy`, `resources`, `securityContext` and
-`writablePaths`.
+`writablePaths`. A sidecar's requests add to the job's, so its `resources` start from the CPU, memory and
+storage under `defaults` instead.
 """
 
 

@@ -9,12 +9,12 @@ defaults:
   config:
     ENVIRONMENT: staging
     LOG_LEVEL: debug
-  # Nothing gets in. Out: DNS, this namespace, PostgreSQL, Redis and HTTPS.
+  # Nothing gets in. Out: DNS, this namespace, PostgreSQL, Redis, HTTPS and a Pushgateway.
   networkPolicy:
     enabled: true
     egress:
       - to: [{podSelector: {}}]
-      - ports: [{port: 5432}, {port: 6379}, {port: 443}]
+      - ports: [{port: 5432}, {port: 6379}, {port: 443}, {port: 9091}]
 
 jobs:
   cost-settlement-dispatcher:

@@ -139,6 +139,23 @@ def test_a_variable_comes_after_those_it_uses(helm):
     assert list(helm.render_jobs({"a": {"env": env}}).jobs["a"].env)[-3:] == ["PASSWORD", "USER", "A_URL"]
 
 
+def test_a_chain_of_variables_is_in_order_and_a_circle_is_kept(helm):
+    env = {"A": "$(B)", "B": "$(C) $(B)", "C": "$(USER)", "USER": "app", "X": "$(Y)", "Y": "$(X)"}
+    assert list(helm.render_jobs({"a": {"env": env}}).jobs["a"].env)[-6:] == ["USER", "C", "B", "A", "X", "Y"]
+
+
+def test_a_sidecar_takes_neither_the_jobs_size_nor_a_device(helm):
+    large = {"requests": {"memory": "16Gi"}, "limits": {"memory": "16Gi", "example.test/gpu": 1}}
+    defaults = {"resources": {"limits": {"example.test/fpga": 1}}}
+    jobs = {"a": {"resources": large, "sidecars": [{"name": "proxy"}]}}
+    job = helm.render_jobs(jobs, defaults=defaults).jobs["a"]
+    assert job.pod["initContainers"][0]["resources"] == {
+        "requests": {"cpu": "100m", "memory": "128Mi"},
+        "limits": {"cpu": "1", "memory": "256Mi"},
+    }
+    assert job.container["resources"]["limits"].keys() >= {"example.test/gpu", "example.test/fpga"}
+
+
 def test_as_a_subchart_twice(helm, tmp_path):
     shutil.copytree(helm.chart, tmp_path / "charts/cronjobs")
     dependency = {"name": "cronjobs", "version": "*"}

@@ -62,10 +62,11 @@ timeZone concurrencyPolicy successfulJobsHistoryLimit failedJobsHistoryLimit res
 
 {{/* (list ROOT JOB) Resolves the images of JOB, and gives its init containers and sidecars what they inherit. */}}
 {{- define "cronjobs.resolveContainers" -}}
+  {{- $root := index . 0 -}}
   {{- $job := index . 1 -}}
   {{- $path := print "jobs." $job.name -}}
   {{- $image := dict -}}
-  {{- include "cronjobs.merge" (list $image (index . 0).Values.image) -}}
+  {{- include "cronjobs.merge" (list $image $root.Values.image) -}}
   {{- include "cronjobs.resolveImage" (list $job $image $path) -}}
   {{- include "cronjobs.stringify" (list $job $path (list "command" "args" "env")) -}}
   {{- range $kind := list "sidecars" "initContainers" -}}
@@ -73,6 +74,9 @@ timeZone concurrencyPolicy successfulJobsHistoryLimit failedJobsHistoryLimit res
     {{- range $index, $own := index $job $kind -}}
       {{- $at := printf "%s.%s[%d]" $path $kind $index -}}
       {{- $container := pick $job "resources" "securityContext" "imagePullPolicy" (ternary "env" "" (eq (toString $own.inherit) "true")) | deepCopy -}}
+      {{- if eq $kind "sidecars" -}}
+        {{- $_ := set $container "resources" (include "cronjobs.sidecarResources" (list $root $job) | fromJson) -}}
+      {{- end -}}
       {{- include "cronjobs.mergeSettings" (list $container $own) -}}
       {{- include "cronjobs.resolveImage" (list $container $job.image $at) -}}
       {{- include "cronjobs.stringify" (list $container $at (list "command" "args" "env")) -}}
@@ -81,6 +85,17 @@ timeZone concurrencyPolicy successfulJobsHistoryLimit failedJobsHistoryLimit res
     {{- end -}}
     {{- $_ := set $job $kind $containers -}}
   {{- end -}}
+{{- end -}}
+
+{{/* (list ROOT JOB) What a sidecar starts from, as JSON. It adds to the job's, so a GPU or a large request is not copied. */}}
+{{- define "cronjobs.sidecarResources" -}}
+  {{- $common := dict -}}
+  {{- include "cronjobs.merge" (list $common (((index . 0).Values.defaults | default dict).resources | default (index . 1).resources)) -}}
+  {{- $resources := dict -}}
+  {{- range $kind, $amounts := pick $common "requests" "limits" -}}
+    {{- $_ := set $resources $kind (pick $amounts "cpu" "memory" "ephemeral-storage") -}}
+  {{- end -}}
+  {{- toJson $resources -}}
 {{- end -}}
 
 {{/* (list OWNER INHERITED PATH) Completes OWNER's image. A digest belongs to its repository, and a tag to its digest. */}}

@@ -32,7 +32,7 @@ of the job's container and of containers that inherit from it. Mounts are keyed 
   {{- toJson (dict "volumes" (concat $volumes (.volumes | default list)) "shared" $shared "private" $private) -}}
 {{- end -}}
 
-{{/* (list JOB ENV) A container's variables as a JSON list. Plain values come last, so they can use $(NAME). */}}
+{{/* (list JOB ENV) A container's variables as a JSON list. Each comes after those that it uses as $(NAME). */}}
 {{- define "cronjobs.env" -}}
   {{- $job := index . 0 -}}
   {{- $env := list
@@ -41,17 +41,33 @@ of the job's container and of containers that inherit from it. Mounts are keyed 
       (dict "name" "CRONJOB_TIME_ZONE" "value" $job.timeZone)
       (dict "name" "JOB_NAME" "valueFrom" (dict "fieldRef" (dict "fieldPath" "metadata.labels['batch.kubernetes.io/job-name']"))) -}}
   {{- $plain := list -}}
-  {{- $composed := list -}}
+  {{- $composed := dict -}}
   {{- range $name, $value := index . 1 -}}
     {{- if kindIs "map" $value -}}
       {{- $env = append $env (dict "name" $name "valueFrom" $value.valueFrom) -}}
     {{- else if contains "$(" $value -}}
-      {{- $composed = append $composed (dict "name" $name "value" $value) -}}
+      {{- $_ := set $composed $name $value -}}
     {{- else -}}
       {{- $plain = append $plain (dict "name" $name "value" $value) -}}
     {{- end -}}
   {{- end -}}
-  {{- concat $env $plain $composed | toJson -}}
+  {{- $env = concat $env $plain -}}
+  {{- /* Each pass places those that wait for no other. The last takes any that use each other. */ -}}
+  {{- $last := len $composed -}}
+  {{- range $pass := until (add1 $last | int) -}}
+    {{- range $name := keys $composed | sortAlpha -}}
+      {{- $value := index $composed $name -}}
+      {{- $waits := false -}}
+      {{- range $other, $_ := omit $composed $name -}}
+        {{- $waits = or $waits (contains (printf "$(%s)" $other) $value) -}}
+      {{- end -}}
+      {{- if or (not $waits) (eq $pass $last) -}}
+        {{- $env = append $env (dict "name" $name "value" $value) -}}
+        {{- $_ := unset $composed $name -}}
+      {{- end -}}
+    {{- end -}}
+  {{- end -}}
+  {{- toJson $env -}}
 {{- end -}}
 
 {{/* (list JOB CONTAINER) One entry of `containers` or `initContainers`. */}}
