@@ -12,6 +12,7 @@ Any path is a separate ledger, kept in memory:
     DELETE LEDGER         forget everything
 
 "hold" and "drop" count the usage first, then delay or lose the answer. "status" counts nothing.
+An account that starts with "closed-" is refused; one with "invalid-" fails its whole request with 422.
 """
 
 import json
@@ -83,6 +84,8 @@ class Handler(BaseHTTPRequestHandler):
             entries = [(str(usage["idempotency_key"]), usage) for usage in self.body()["usage"]]
         except (ValueError, KeyError, TypeError):
             return self.answer(400)
+        if any(str(usage.get("account")).startswith("invalid-") for _, usage in entries):
+            return self.answer(422)
         with LOCK:
             ledger = LEDGERS[name]
             fault = ledger.next_fault()

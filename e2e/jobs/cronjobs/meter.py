@@ -9,6 +9,9 @@ from typing import TypedDict
 from .connections import timeout
 from .errors import BadDataError, ConfigError, JobError, TransientError, setting
 
+# If the meter fails every entry of a page this large, the fault is not in single records.
+TOO_MANY_TO_SET_ASIDE = 5
+
 
 class Usage(TypedDict):
     idempotency_key: str
@@ -25,16 +28,40 @@ class Meter:
 
     def report(self, usage: list[Usage]) -> dict[str, str]:
         """Send the usage, and return the meter's reason for each key that it refused."""
+        offenders: dict[str, str] = {}
+        refused = self._narrow_down(usage, offenders)
+        if len(offenders) == len(usage) >= TOO_MANY_TO_SET_ASIDE:
+            raise BadDataError(f"{offenders.popitem()[1]} to each of {len(usage)} entries")
+        return refused | offenders
+
+    def _narrow_down(self, usage: list[Usage], offenders: dict[str, str]) -> dict[str, str]:
+        """One bad entry can fail a whole request. Halving finds it, and the keys make that safe."""
+        try:
+            return self._send(usage)
+        except BadDataError as error:
+            if len(usage) == 1:
+                offenders[usage[0]["idempotency_key"]] = str(error)
+                return {}
+            if not usage:
+                raise
+        half = len(usage) // 2
+        return self._narrow_down(usage[:half], offenders) | self._narrow_down(usage[half:], offenders)
+
+    def _send(self, usage: list[Usage]) -> dict[str, str]:
         body = json.dumps({"usage": usage}).encode()
         request = urllib.request.Request(self._url, body, {"Content-Type": "application/json"})
         try:
             with urllib.request.urlopen(request, timeout=timeout()) as response:
-                return dict(json.load(response)["refused"])
+                refused = json.load(response)["refused"]
         except urllib.error.HTTPError as error:
             raise _kind(error.code)(f"the meter answered {error.code} {error.reason}") from error
         except (OSError, http.client.HTTPException, ValueError, KeyError, TypeError) as error:
             # The meter may have counted it. The retry sends the same keys, so it need not know.
             raise TransientError(f"no answer from the meter: {error!r}") from error
+        # An answer that is misread would mark refused usage as billed.
+        if not isinstance(refused, dict) or refused.keys() - {entry["idempotency_key"] for entry in usage}:
+            raise TransientError("the meter's `refused` is not a reason for each of some keys that were sent")
+        return {key: str(reason) for key, reason in refused.items()}
 
 
 def _kind(status: int) -> type[JobError]:

@@ -41,6 +41,14 @@ def settle(run: Run, batch: bytes) -> None:
                ON CONFLICT (record_id) DO NOTHING""",
             (run.period, good),
         ).rowcount
+        # A record that the meter refused, and that has since been mended and reopened.
+        page.processed += run.db.execute(
+            """UPDATE settlements
+               SET account = cost.account, amount_cents = cost.amount_cents, meter_status = 'pending'
+               FROM cost_records cost WHERE cost.id = ANY(%s) AND record_id = cost.id
+                   AND meter_status = 'refused' AND cost.status = 'unbilled'""",
+            [good],
+        ).rowcount
         run.db.execute("UPDATE cost_records SET status = 'settled' WHERE id = ANY(%s)", [good])
         set_aside = run.db.execute(
             """UPDATE cost_records SET status = 'rejected'

@@ -1,10 +1,15 @@
 """The dispatcher and the processor, through each point at which they can die."""
 
+import io
+import json
 from datetime import UTC, datetime
 
 import psycopg
+import pytest
 
 from cronproof_e2e.waiting import wait_until
+from jobs.cronjobs.errors import TransientError
+from jobs.cronjobs.meter import Meter
 
 SLOT = datetime(2025, 3, 1, tzinfo=UTC)
 
@@ -121,3 +126,35 @@ def test_bad_records_are_set_aside_once_and_settle_when_mended(world, run):
     assert world.queued() == [2]
     assert run("processor", hour=1).log("ended")[0].items() >= {"processed": 1, "rejected": 0}.items()
     assert world.meter("GET", "/totals")["keys"] == 9
+
+
+def test_a_record_that_fails_its_whole_request_is_set_aside_and_billed_when_mended(world, run):
+    world.add_costs(21)
+    world.db.execute("UPDATE cost_records SET account = 'invalid-1' WHERE id IN (3, 4, 21)")
+    run("dispatcher")
+    assert run("processor").log("ended")[0]["rejected"] == 3
+    refused = "SELECT record_id FROM settlements WHERE meter_status = 'refused' ORDER BY 1"
+    assert (world.column(refused), world.meter("GET", "/totals")["keys"]) == ([3, 4, 21], 18)
+
+    world.db.execute("UPDATE cost_records SET account = 'a', status = 'unbilled' WHERE account = 'invalid-1'")
+    run("dispatcher", hour=1)
+    run("processor", hour=1)
+    world.assert_settled_once(range(1, 22))
+
+
+def test_a_meter_that_refuses_everything_sets_nothing_aside(world, run):
+    world.add_costs(12)
+    run("dispatcher")
+    with world.meter_fault("status", status=422):
+        run("processor", exit_code=65)
+    assert world.column("SELECT DISTINCT meter_status FROM settlements") == ["pending"]
+
+
+@pytest.mark.parametrize("refused", [[{"idempotency_key": "a", "reason": "closed"}], {"b": "closed"}, None])
+def test_an_answer_of_another_shape_is_not_taken_for_success(monkeypatch, refused):
+    monkeypatch.setenv("METER_URL", "http://127.0.0.1")
+    monkeypatch.setattr(
+        "urllib.request.urlopen", lambda *_, **__: io.StringIO(json.dumps({"refused": refused}))
+    )
+    with pytest.raises(TransientError, match="`refused` is not"):
+        Meter().report([{"idempotency_key": "a"}])
