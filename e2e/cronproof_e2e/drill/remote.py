@@ -26,8 +26,9 @@ class NoAnswer(CronproofError):
 def execute(namespace: Namespace, pod: Object, command: Command, slot: datetime, timeout: float) -> Result:
     name, words, stdin = pod["metadata"]["name"], command.arguments(slot), command.stdin.encode()
     container = command.container or pod["spec"]["containers"][0]["name"]
-    if stdin and not isinstance(command.run, str):
-        # This protocol cannot close the input, and there may be no shell to cut it off.
+    if (stdin and not isinstance(command.run, str)) or namespace.api.impersonation:
+        # This protocol cannot close the input, and there may be no shell to cut it off. Nor can the
+        # client's WebSocket impersonate.
         return namespace.exec(
             name, *words, container=container, stdin=command.stdin, check=False, timeout=timeout
         )

@@ -80,3 +80,22 @@ def test_every_page_is_read_and_nothing_is_written(namespace, make_cronjob, monk
     assert len(live_sources(api, namespace.name)) == 5
     assert {method for method, _ in requests} == {"GET"}
     assert sum(path.endswith("/cronjobs") for _, path in requests) == 3
+
+
+def test_no_secret_is_received_even_in_an_annotation(namespace, make_cronjob, monkeypatch):
+    make_cronjob("needy", **NEEDS)
+    secret = {
+        "apiVersion": "v1",
+        "kind": "Secret",
+        "metadata": {"name": "keys"},
+        "stringData": {"k": "hunter2"},
+    }
+    namespace.kubectl("apply", "-f", "-", stdin=json.dumps(secret))
+    api, answers = connection.Connection(str(namespace.cluster.kubeconfig), namespace.cluster.context), {}
+    send = api.request
+    monkeypatch.setattr(
+        api, "request", lambda _, path, **options: answers.setdefault(path, send(_, path, **options))
+    )
+    live_sources(api, namespace.name)
+    answer = json.dumps(answers[f"/api/v1/namespaces/{namespace.name}/secrets/keys"])
+    assert ("keys" in answer, "hunter2" in answer) == (True, False)

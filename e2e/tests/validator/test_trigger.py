@@ -1,6 +1,10 @@
+import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+
+from cronproof.cluster.connection import Connection
+from cronproof.cluster.follow import follow
 
 REASON = 'INC-42: "late" $(data) <b>\nsecond line'
 
@@ -90,3 +94,29 @@ def test_the_current_context_is_never_assumed():
     command = [sys.executable, "-m", "cronproof", "trigger", "report", "--reason", "test"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, "--context or --kubeconfig" in done.stderr) == (2, True)
+
+
+def test_a_named_context_needs_no_current_one_and_acts_as_whom_it_says(
+    namespace, make_cronjob, cronproof, flags_for, tmp_path
+):
+    make_cronjob("report")
+    flags_for("get,list,create", "cronjobs,jobs")
+    operator = f"system:serviceaccount:{namespace.name}:operator"
+    config = json.loads(namespace.kubectl("config", "view", "--minify", "--flatten", "--output=json").stdout)
+    config["users"][0]["user"] |= {"as": operator, "as-groups": ["one", "two"]}
+    flags = ["--kubeconfig", tmp_path / "acting", "--context", config.pop("current-context")]
+    (tmp_path / "acting").write_text(json.dumps(config))
+    done = cronproof("trigger", "report", "--reason", "test", flags=flags)
+    assert (done.returncode, f"as {operator}." in done.stderr) == (0, True), done.stderr
+
+
+def test_waiting_survives_a_version_that_the_server_has_forgotten(
+    namespace, make_cronjob, cronproof, flags_for
+):
+    make_cronjob("report")
+    assert cronproof("trigger", "report", "--reason", "test").returncode == 0
+    [job] = namespace.list("Job")
+    job["metadata"]["resourceVersion"] = "1"
+    job["status"] = {}
+    _, kubeconfig = flags_for("list,watch", "jobs")
+    assert follow(Connection(str(kubeconfig)), job)["type"] in ("Complete", "SuccessCriteriaMet")

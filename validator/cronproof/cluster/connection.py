@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from cronproof.errors import CronproofError, needs_extra
 
@@ -35,14 +35,15 @@ class Connection:
             from kubernetes import client, config
         settings = client.Configuration()
         self.default_namespace = "default"
+        self.impersonation: list[tuple[str, str]] = []
+        """The headers that say whom the context acts as. The client itself ignores that."""
         try:
             if _in_pod() and not (kubeconfig or context or os.environ.get("KUBECONFIG")):
                 config.load_incluster_config(settings)
             else:
-                config.load_kube_config(kubeconfig, context, settings, persist_config=False)
-                contexts, current = config.list_kube_config_contexts(kubeconfig)
-                chosen = next((entry for entry in contexts if entry["name"] == context), current)
-                self.default_namespace = chosen["context"].get("namespace") or "default"
+                chosen, user = _load_context(kubeconfig, context, settings)
+                self.default_namespace = chosen.get("namespace") or "default"
+                self.impersonation = list(_impersonation(user))
         except Exception as error:  # the loader lets YAML, OS and plugin errors through
             raise CronproofError(f"cannot load the kubeconfig {kubeconfig or ''}: {error}") from error
         settings.retries = 0
@@ -66,12 +67,13 @@ class Connection:
         sent.update(
             {auth["key"]: auth["value"] for auth in settings.auth_settings().values() if auth["value"]}
         )
+        all_headers = urllib3.HTTPHeaderDict([*sent.items(), *self.impersonation])
         try:
             response = self.client.rest_client.pool_manager.request(
                 method,
                 settings.host + path + (f"?{urlencode(query)}" if query else ""),
                 body=None if body is None else json.dumps(body),
-                headers=sent,
+                headers=all_headers,
                 timeout=urllib3.Timeout(connect=10, read=timeout),
                 preload_content=False,
             )
@@ -103,6 +105,30 @@ class Connection:
             query["continue"] = page.get("metadata", {}).get("continue")
             if not query["continue"]:
                 return
+
+
+def _load_context(kubeconfig: str | None, context: str | None, settings: Any) -> tuple[Any, Any]:
+    """The context's entry and its user's. The client's own functions fail where no context is current."""
+    from kubernetes.config import kube_config
+
+    merged = kube_config.KubeConfigMerger(kubeconfig or kube_config.KUBE_CONFIG_DEFAULT_LOCATION).config
+    if merged is None:
+        raise ValueError("no configuration was found")
+    loader = kube_config.KubeConfigLoader(merged, active_context=context, config_base_path=None)
+    loader.load_and_set(settings)
+    chosen = loader.current_context["context"]
+    has_user = chosen.get("user") and merged.safe_get("users")
+    entry = merged["users"].get_with_name(chosen["user"], safe=True) if has_user else None
+    return chosen, (entry.safe_get("user") if entry else None) or {}
+
+
+def _impersonation(user: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    for key, header in (("as", "Impersonate-User"), ("as-uid", "Impersonate-Uid")):
+        if user.get(key):
+            yield header, str(user[key])
+    yield from (("Impersonate-Group", str(group)) for group in user.get("as-groups") or ())
+    for key, values in (user.get("as-user-extra") or {}).items():
+        yield from ((f"Impersonate-Extra-{quote(key, safe='')}", str(value)) for value in values)
 
 
 def _in_pod() -> bool:

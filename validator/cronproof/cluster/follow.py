@@ -58,9 +58,14 @@ def _changes(connection: Connection, job: Object) -> Iterator[tuple[str, Object]
     ):
         event = json.loads(line)
         if event["type"] == "ERROR":  # the server has forgotten that version
-            current = connection.request("GET", f"{url}/{metadata['name']}")
+            listed = connection.request("GET", url, query={"fieldSelector": query["fieldSelector"]})
             time.sleep(_WATCH_SECONDS)
-            yield "MODIFIED", current
+            current = next(iter(listed["items"]), job)
+            version = {"resourceVersion": listed["metadata"]["resourceVersion"]}
+            yield (
+                "MODIFIED" if listed["items"] else "DELETED",
+                current | {"metadata": current["metadata"] | version},
+            )
         else:
             yield event["type"], event["object"]
 

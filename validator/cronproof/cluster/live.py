@@ -17,7 +17,8 @@ from cronproof.schema import check_schema
 from cronproof.view import CronJob
 from cronproof.words import listing, quoted
 
-_METADATA_ONLY = {"Accept": "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"}
+# Not even metadata: after `kubectl apply`, an annotation holds all of a Secret's data.
+_ROW_ONLY = {"Accept": "application/json;as=Table;g=meta.k8s.io;v=v1"}
 _KEPT_METADATA = ("name", "namespace", "labels", "annotations")
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _LOOKUPS_AT_ONCE = 4
@@ -79,7 +80,7 @@ def _source(manifest: dict[str, Any]) -> Source:
 
 def _status(connection: Connection, url: str) -> int:
     try:
-        connection.request("GET", url, headers=_METADATA_ONLY)
+        connection.request("GET", url, headers=_ROW_ONLY, query={"includeObject": "None"})
     except ApiError as error:
         if error.status not in (403, 404):
             raise

@@ -88,7 +88,7 @@ def _start(
         runs = manual_run.runs_of(connection, cronjob)
         if active := [job["metadata"]["name"] for job in runs if not manual_run.outcome(job)]:
             raise CronproofError(
-                f"{listing(active)} is still active, "
+                f"{listing(active)} {'is' if len(active) == 1 else 'are'} still active, "
                 f"and the policy is {policy}. Kubernetes would run a manual Job "
                 "beside it; wait for it to end, or pass --force"
             )
