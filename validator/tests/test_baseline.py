@@ -77,3 +77,10 @@ def test_only_a_baseline_is_ever_replaced(job, run):
     text = job.read_text()
     assert (run("lint", "--write-baseline", job, "k8s").code, job.read_text()) == (2, text)
     assert run("lint", "k8s", "--write-baseline", "baseline.json").code == 0
+
+
+def test_a_file_that_cannot_be_read_is_not_excused(job, run):
+    job.with_name("broken.yaml").write_text("kind: CronJob\nspec:\n  schedule: */5 * * * *\n")
+    ran = run("lint", "k8s", "--write-baseline", "baseline.json")
+    assert "broken.yaml cannot be read, and will still fail" in ran.err
+    assert rules(run, "k8s") == ["yaml-syntax"]

@@ -154,7 +154,7 @@ def _report(args: argparse.Namespace, sources: list[Source], policies: Policies)
 
     if not (args.baseline or args.write_baseline):
         return lint()
-    from cronproof.linting.baseline import Baseline
+    from cronproof.linting.baseline import UNREAD, Baseline
 
     baseline = Baseline(args.baseline or args.write_baseline)
     if args.baseline:
@@ -165,6 +165,10 @@ def _report(args: argparse.Namespace, sources: list[Source], policies: Policies)
     print(
         f"Wrote {written} of {count(report.summary.cronjobs, 'CronJob')} to {baseline.path}.", file=sys.stderr
     )
+    for file in dict.fromkeys(finding.file for finding in report.findings if finding.rule in UNREAD):
+        print(
+            printable(f"{file} cannot be read, and will still fail: mend it or exclude it."), file=sys.stderr
+        )
     return None
 
 

@@ -24,9 +24,8 @@ def fix_sources(sources: Sequence[Source], policies: Policies, *, unsafe: bool, 
     for name in dict.fromkeys(
         source.applied_with or source.file for source in sources if source.kind != "file"
     ):
-        _say(
-            f"{name}: left alone: rendered or piped input has no file to edit; change its values or templates"
-        )
+        advice = "change a chart's values or templates, or name the files that a kustomization lists"
+        _say(f"{name}: left alone: rendered or piped input has no file to edit; {advice}")
     totals: Counter[str] = Counter()
     for source in sources:
         if (

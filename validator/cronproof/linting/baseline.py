@@ -18,6 +18,8 @@ from cronproof.reading.types import has_key
 from cronproof.rules import catalogue
 from cronproof.userfile import FORMAT_VERSION, UserFile
 
+# To excuse one of these would leave the file's CronJobs unchecked for good.
+UNREAD = ("yaml-syntax", "unreadable-file", "input-limit")
 _FIELDS = ("file", "object", "rule", "field")
 _Key = tuple[str, ...]
 
@@ -37,7 +39,8 @@ class Baseline:
         return self._stored_name(finding.file), finding.object, finding.rule, finding.field
 
     def write(self, report: Report) -> int:
-        keys = sorted(self._key(finding) for finding in report.findings if finding.severity != "note")
+        known = (found for found in report.findings if found.severity != "note" and found.rule not in UNREAD)
+        keys = sorted(map(self._key, known))
         entries = ",".join(f"\n    {json.dumps(dict(zip(_FIELDS, key, strict=True)))}" for key in keys)
         text = f'{{\n  "version": {FORMAT_VERSION},\n  "findings": [{entries}\n  ]\n}}\n'
         try:
