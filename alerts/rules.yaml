@@ -171,15 +171,26 @@ groups:
           description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} was due at {{ $value | humanizeTimestamp }} and has not succeeded since."
           runbook: docs/runbooks.md#cronjoboverdue
 
-      # A cluster may have no CronJobs. That is believed if the exporter shows other life, and no Job names
-      # one.
+      # Gone just as a target of the exporter went down, as a shard's CronJobs do, and for as long as it stays
+      # so.
+      - record: cronproof:lost
+        expr: |
+          cronproof:away{cronproof_release=""} and on () up{job=~".*kube-state-metrics.*"} == 0 and on (namespace, cronjob) (
+            cronproof:lost{cronproof_release=""} or on (namespace, cronjob) cronproof:away{cronproof_release=""} > time() - 420
+              and on () (up{job=~".*kube-state-metrics.*"} == 0 and max_over_time(up{job=~".*kube-state-metrics.*"}[7m]) == 1)
+          )
+
+      # A cluster may have no CronJobs. That is believed if the exporter shows other life, no Job names one,
+      # and the last of them did not vanish from several namespaces at once.
       - record: cronproof:exporter_missing
         expr: |
           absent(kube_cronjob_created)
           unless on () (
             count(kube_namespace_created or up{job=~".*kube-state-metrics.*"} == 1)
             unless on () count(cronproof:job_started_at or cronjob:duration:seconds)
+            unless on () count(group by (namespace) (cronproof:away > scalar(max(cronproof:away)) - 60)) > 1
           )
+          or on () group(cronproof:lost)
 
       - alert: CronJobExporterMissing
         expr: |
@@ -190,8 +201,8 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: No CronJob is being watched.
-          description: "Prometheus has no CronJob metrics from kube-state-metrics, so no other CronJob alert can fire."
+          summary: CronJobs are not being watched.
+          description: "Prometheus lacks CronJob metrics from kube-state-metrics, so other CronJob alerts cannot fire."
           runbook: docs/runbooks.md#cronjobexportermissing
 
       - alert: CronJobMissing

@@ -156,14 +156,26 @@
   summary: A CronJob has not succeeded when it should have.
   description: was due at {{ $value | humanizeTimestamp }} and has not succeeded since.
 
+- record: cronproof:lost
+  why: Gone just as a target of the exporter went down, as a shard's CronJobs do, and for as long as it stays so.
+  expr: |
+    cronproof:away and on () up{job=~".*kube-state-metrics.*"} == 0 and on (KEY) (
+      cronproof:lost or on (KEY) cronproof:away > time() - 420
+        and on () (up{job=~".*kube-state-metrics.*"} == 0 and max_over_time(up{job=~".*kube-state-metrics.*"}[7m]) == 1)
+    )
+
 - record: cronproof:exporter_missing
-  why: A cluster may have no CronJobs. That is believed if the exporter shows other life, and no Job names one.
+  why: >-
+    A cluster may have no CronJobs. That is believed if the exporter shows other life, no Job names one, and
+    the last of them did not vanish from several namespaces at once.
   expr: |
     absent(ANY kube_cronjob_created)
     unless on () (
       count(ANY kube_namespace_created or up{job=~".*kube-state-metrics.*"} == 1)
       unless on () count(ANY cronproof:job_started_at or ANY cronjob:duration:seconds)
+      unless on () count(group by (namespace) (ANY cronproof:away > scalar(max(ANY cronproof:away)) - 60)) > 1
     )
+    or on () group(ANY cronproof:lost)
 
 - alert: CronJobExporterMissing
   page: true
@@ -173,8 +185,8 @@
     and on () cronproof:exporter_missing
     and on () max(cronproof:rank) == min(ANY cronproof:rank)
   for: 10m
-  summary: No CronJob is being watched.
-  description: Prometheus has no CronJob metrics from kube-state-metrics, so no other CronJob alert can fire.
+  summary: CronJobs are not being watched.
+  description: Prometheus lacks CronJob metrics from kube-state-metrics, so other CronJob alerts cannot fire.
 
 - alert: CronJobMissing
   page: true

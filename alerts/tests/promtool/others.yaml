@@ -39,8 +39,8 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: No CronJob is being watched.
-              description: Prometheus has no CronJob metrics from kube-state-metrics, so no other CronJob alert can fire.
+              summary: CronJobs are not being watched.
+              description: Prometheus lacks CronJob metrics from kube-state-metrics, so other CronJob alerts cannot fire.
               runbook: docs/runbooks.md#cronjobexportermissing
       - {eval_time: 30m, alertname: CronJobExporterMissing}
     promql_expr_test:
@@ -57,6 +57,66 @@ tests:
       - eval_time: 26m
         expr: count by (alertname) (ALERTS{alertstate="firing",severity="critical"})
         exp_samples: [{labels: '{alertname="CronJobExporterMissing"}', value: 1}]
+
+  - name: the exporter is up, and loses sight of every namespace at once
+    interval: 1m
+    input_series:
+      - {series: 'kube_cronjob_created{namespace="ns",cronjob="a"}', values: 0x4 stale}
+      - {series: 'kube_cronjob_created{namespace="other",cronjob="b"}', values: 0x4 stale}
+      - {series: 'up{job="kube-state-metrics",instance="1"}', values: 1x30}
+    promql_expr_test:
+      - eval_time: 14m
+        expr: count by (alertname) (ALERTS{alertstate="firing",severity="critical"})
+      - eval_time: 15m
+        expr: count by (alertname) (ALERTS{alertstate="firing",severity="critical"})
+        exp_samples: [{labels: '{alertname="CronJobExporterMissing"}', value: 1}]
+      - eval_time: 30m
+        expr: count by (alertname) (ALERTS{alertstate="firing",severity="critical"})
+        exp_samples: [{labels: '{alertname="CronJobExporterMissing"}', value: 1}]
+
+  - name: the last CronJobs are deleted, a namespace at a time
+    interval: 1m
+    input_series:
+      - {series: 'kube_cronjob_created{namespace="ns",cronjob="a"}', values: 0x4 stale}
+      - {series: 'kube_cronjob_created{namespace="ns",cronjob="b"}', values: 0x4 stale}
+      - {series: 'kube_cronjob_created{namespace="other",cronjob="b"}', values: 0x1 stale}
+      - {series: 'up{job="kube-state-metrics",instance="1"}', values: 1x30}
+    promql_expr_test:
+      - eval_time: 30m
+        expr: count by (alertname) (ALERTS{alertstate="firing",severity="critical"})
+
+  - name: one shard of the exporter goes down, and comes back
+    interval: 1m
+    input_series:
+      - {series: 'kube_cronjob_created{namespace="ns",cronjob="a"}', values: 0x4 stale _x24 0x2}
+      - {series: 'kube_cronjob_created{namespace="ns",cronjob="b"}', values: 0x32}
+      - {series: 'up{job="kube-state-metrics",instance="1"}', values: 1x4 0x24 1x2}
+      - {series: 'up{job="kube-state-metrics",instance="2"}', values: 1x32}
+    promql_expr_test:
+      - eval_time: 14m
+        expr: count by (alertname) (ALERTS{alertstate="firing",severity="critical"})
+      - eval_time: 15m
+        expr: count by (alertname) (ALERTS{alertstate="firing",severity="critical"})
+        exp_samples: [{labels: '{alertname="CronJobExporterMissing"}', value: 1}]
+      - eval_time: 29m
+        expr: count by (alertname) (ALERTS{alertstate="firing",severity="critical"})
+        exp_samples: [{labels: '{alertname="CronJobExporterMissing"}', value: 1}]
+      - eval_time: 30m
+        expr: count by (alertname) (ALERTS{alertstate="firing",severity="critical"})
+
+  - name: one replica is down, and a CronJob is deleted some time before and another after
+    interval: 1m
+    input_series:
+      - {series: 'kube_cronjob_created{namespace="ns",cronjob="a"}', values: 0x1 stale}
+      - {series: 'kube_cronjob_created{namespace="ns",cronjob="b"}', values: 0x19 stale}
+      - {series: 'kube_cronjob_created{namespace="ns",cronjob="c"}', values: 0x40}
+      - {series: 'up{job="kube-state-metrics",instance="1"}', values: 1x9 0x30}
+      - {series: 'up{job="kube-state-metrics",instance="2"}', values: 1x40}
+    promql_expr_test:
+      - eval_time: 25m
+        expr: count by (alertname) (ALERTS{alertstate="firing",severity="critical"})
+      - eval_time: 40m
+        expr: count by (alertname) (ALERTS{alertstate="firing",severity="critical"})
 
   - name: an expected CronJob goes, and one has no next slot
     interval: 1m

@@ -155,10 +155,25 @@ def check_dashboard(watched):
         )
 
 
+def add_a_job_that_never_ends(namespace, cronjob, name):
+    """It is the oldest unfinished one, and not the newest."""
+    draft = namespace.kubectl(
+        "create", "job", name, f"--from=cronjob/{cronjob}", "--dry-run=client", "-o=json"
+    )
+    job = json.loads(draft.stdout)
+    job["spec"]["suspend"] = True
+    namespace.apply(job)
+    wait_until(lambda: not namespace.get("CronJob", cronjob)["status"].get("active"), "older runs to end")
+    job["metadata"]["name"] += "-too"  # it sorts later, if it is made in the same second
+    namespace.apply(job)
+
+
 def run_runbooks(watched, cronjob):
-    """Every command, in the page's order, except that a Job is deleted last."""
+    """Every command, in the page's order, except that the stuck Job is deleted and a run started last."""
+    add_a_job_that_never_ends(watched.namespace, cronjob, "stuck")
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/runbooks.md").read_text(), re.S)
-    blocks.sort(key=lambda block: "delete job" in block)
+    blocks.sort(key=lambda block: ("cronproof trigger" in block, "delete job" in block))
+    blocks.insert(-1, 'kubectl -n "$NAMESPACE" delete job stuck-too\n')
     programs = [conda_program("kubectl"), conda_program("helm"), promtool(), Path(sys.executable)]
     environment = os.environ | {
         "PATH": os.pathsep.join([*(str(program.parent) for program in programs), os.environ["PATH"]]),
@@ -172,7 +187,7 @@ def run_runbooks(watched, cronjob):
     script = re.sub(r"(?m)^cronproof status.*", r"\g<0> || [ $? = 1 ]", "".join(blocks))
     output = run("bash", "-euo", "pipefail", "-c", script, env=environment).stdout
     assert re.search(rf"\[pod/{cronjob}-\d+-\w+/job\] working", output)
-    assert re.search(rf'job.batch "{cronjob}-\d+" deleted', output)
+    assert 'job.batch "stuck" deleted' in output
 
 
 @pytest.fixture
