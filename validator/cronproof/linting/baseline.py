@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import get_args
 
 from cronproof.atomic import write_atomically
 from cronproof.data import policy_file
@@ -14,12 +15,12 @@ from cronproof.inputs.source import Source
 from cronproof.linting.patterns import relative_to
 from cronproof.linting.run import recounted
 from cronproof.linting.settings import Policies
-from cronproof.reading.types import has_key
+from cronproof.reading.types import ReadRule, has_key
 from cronproof.rules import catalogue
 from cronproof.userfile import FORMAT_VERSION, UserFile
 
 # To excuse one of these would leave the file's CronJobs unchecked for good.
-UNREAD = ("yaml-syntax", "unreadable-file", "input-limit")
+UNREAD = get_args(ReadRule)
 _FIELDS = ("file", "object", "rule", "field")
 _Key = tuple[str, ...]
 

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 KeyPath = tuple[str | int, ...]
 Position = tuple[int, int]  # line and column, from 0
 Marks = dict[tuple[int, str | int], Position]  # by the id of a mapping or list, and the key or index in it
+ReadRule = Literal["yaml-syntax", "input-limit", "unreadable-file"]
 
 MAX_FILE_BYTES = 512 * 2**20
 MAX_DOCUMENT_CHARACTERS = 64 * 2**20
@@ -25,7 +26,7 @@ class ReadError(Exception):
         self,
         message: str,
         position: Position = (0, 0),
-        rule: Literal["yaml-syntax", "input-limit", "unreadable-file"] = "yaml-syntax",
+        rule: ReadRule = "yaml-syntax",
     ) -> None:
         super().__init__(message)
         self.position = position

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from functools import partial
 
+from cronproof.retries import FIRST_DELAY
 from cronproof.words import duration, listing
 from cronproof_e2e.drill.effects import describe, differences
 from cronproof_e2e.drill.midwork import catch_calling
@@ -22,7 +23,6 @@ _TIMEOUT_CURE = (
     "timeout does not cover a connection that is open, and a server that hangs does not enforce its own "
     "statement timeout. Under concurrencyPolicy: Forbid, one hung run holds back every later slot."
 )
-_FIRST_BACKOFF = 10
 _STATUS_LAG = 2  # the kubelet takes about this long to report an exit
 
 
@@ -61,7 +61,7 @@ def hang(trial: Trial, plan: Plan, service: str) -> str:
         raise Failed(summary, "Exit with an error when a call fails, so that Kubernetes retries.", diff)
     ending = "did without it" if run.completed() else "recovered"
     deadline = trial.subject.deadline
-    if not run.completed() and deadline and waited + _FIRST_BACKOFF + plan.baseline.run_seconds >= deadline:
+    if not run.completed() and deadline and waited + FIRST_DELAY + plan.baseline.run_seconds >= deadline:
         ending += f". Its run deadline of {duration(deadline)} leaves no time for that retry, though"
     trial.recover(run, expected, f"After {service} hung and came back")
     return f"It gave up on {service} after {duration(waited)}, and {ending}."
