@@ -70,8 +70,25 @@ def test_a_database_that_is_given_in_parts(bare):
 
 
 def test_what_it_cannot_stand_in_for_is_named_and_not_guessed(bare, capsys):
-    assert "servers" not in init(bare, DB_HOST="db.example.com", DB_PORT="3306", S3_BUCKET="exports")
-    assert "DB_HOST (db.example.com) and S3_BUCKET (exports)" in capsys.readouterr().out
+    assert "servers" not in init(bare, DB_HOST="db.example.com", DB_PORT="3306", GCS_BUCKET="exports")
+    assert "DB_HOST (db.example.com) and GCS_BUCKET (exports)" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("variables", "hosts"),
+    [
+        ({"EXPORT_BUCKET": "example", "AWS_REGION": "eu-west-1"}, ["example.s3.eu-west-1"]),
+        ({"TARGET": "s3://example/daily/"}, ["example.s3.us-east-1", "example.s3"]),
+        ({"S3_BUCKET_NAME": "exports.example.com", "S3_REGION": "eu-west-1"}, ["s3.eu-west-1"]),
+        ({"S3_BUCKET": "example", "S3_ENDPOINT": "https://store.example.com"}, ["store.example.com"]),
+    ],
+)
+def test_a_bucket_gets_a_fake_and_test_keys(bare, capsys, variables, hosts):
+    written = init(bare, **variables)
+    assert [host.removesuffix(".amazonaws.com") for host in written["fakes"]] == hosts
+    assert written["env"]["AWS_ACCESS_KEY_ID"] == "test-value"
+    assert "add a server" not in capsys.readouterr().out
+    assert main(["drill", "--check", "--provider=local"]) == 0
 
 
 @pytest.mark.parametrize(

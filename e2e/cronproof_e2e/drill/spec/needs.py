@@ -32,6 +32,9 @@ _WITH_A_SERVER = (
 )
 # Their libraries know the address, so no variable holds it.
 _VENDORS = {"STRIPE": "api.stripe.com", "SLACK": "slack.com", "SENDGRID": "api.sendgrid.com"}
+_S3_URL = re.compile(r"\bs3://([a-z0-9][a-z0-9.-]+)")
+_BUCKET = re.compile(r"BUCKET(?:_NAME)?$")
+_S3_ANSWERS = (("PUT", 200), ("DELETE", 204), ("HEAD", 404))
 _OTHER_DATABASE = re.compile(r"(?i)mysql|mariadb|mongo|mssql|sqlserver|^(?:3306|27017|1433)$")
 _TEST_VALUE = "test-value"
 _REFERENCES = {"secret": "Secret", "configMap": "ConfigMap"}
@@ -57,11 +60,13 @@ class Needs:
         containers = [container for _, container in cronjob.containers()]
         variables = dict(pair for container in containers for pair in self._variables(container))
         self._has_other_database = any(_OTHER_DATABASE.search(value or "") for value in variables.values())
+        self._uses_s3 = any(re.search(r"(?:^|_)(?:S3|AWS)_", name.upper()) for name in variables)
         for name, value in variables.items():
             self._read(name, value)
-        for container in containers:
-            for url in _URL.findall(" ".join(_command(container))):
-                self._add_fake(url)
+        commands = " ".join(word for container in containers for word in _command(container))
+        for url in _URL.findall(commands):
+            self._add_fake(url)
+        self._add_buckets({name: value or "" for name, value in variables.items()} | self.env, commands)
         for name in variables:
             for pattern, server, value in _WITH_A_SERVER:
                 if server in self.servers and re.search(pattern, name.upper()):
@@ -106,7 +111,9 @@ class Needs:
                 if re.search(pattern, name.upper()) and not is_doubtful:
                     self.servers[server], self.env[name] = server, address
                     return
-            if value and name.upper().endswith(("HOST", "BUCKET")):
+            if value and (
+                name.upper().endswith("HOST") or (_BUCKET.search(name.upper()) and not self._uses_s3)
+            ):
                 self.unmet.append(f"{name} ({value})")
         if value is None:
             self.env[name] = _TEST_VALUE
@@ -124,7 +131,7 @@ class Needs:
             self.env[name] = f"{scheme}://{place}"
         elif scheme.startswith("redis"):
             self.servers["redis"], self.env[name] = "redis", "redis://redis"
-        elif not self._add_fake(url) and scheme != "file":
+        elif not self._add_fake(url) and scheme not in ("file", "s3"):
             self.unmet.append(f"{name} ({scheme})")
 
     def _add_fake(self, url: str) -> bool:
@@ -135,6 +142,32 @@ class Needs:
         if port not in (None, 80, 443):
             fake.setdefault("ports", {})[scheme] = port
         return True
+
+    def _add_buckets(self, variables: dict[str, str], commands: str) -> None:
+        """Amazon's libraries make the host name from the bucket and the region."""
+
+        def values(pattern: str | re.Pattern[str]) -> list[str]:
+            return [value for name, value in variables.items() if value and re.search(pattern, name.upper())]
+
+        buckets = _S3_URL.findall(" ".join([*variables.values(), commands]))
+        buckets += filter(HOST.fullmatch, values(_BUCKET)) if self._uses_s3 else ()
+        if not buckets:
+            return
+        region = next(iter(values("(?:AWS|S3).*_REGION$")), "us-east-1")
+        # With no key, a library would look for a role that only the real cluster has.
+        keys = dict.fromkeys(("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"), _TEST_VALUE)
+        defaults = keys | dict.fromkeys(("AWS_REGION", "AWS_DEFAULT_REGION"), region)
+        self.env |= {name: value for name, value in defaults.items() if name not in variables}
+        if values("(?:AWS|S3).*_ENDPOINT"):
+            return  # another store, which has its fake or its Service
+        for bucket in buckets:
+            prefix = "" if "." in bucket else f"{bucket}."  # with a dot, it goes in the path
+            for zone in (f"{region}.", *[""] * (region == "us-east-1")):
+                answers = [
+                    {"request": f"{verb} /*", "status": code, "body": ""} for verb, code in _S3_ANSWERS
+                ]
+                if HOST.fullmatch(host := f"{prefix}s3.{zone}amazonaws.com"):
+                    self.fakes[host] = {"answers": answers}
 
     def _is_at_hand(self, host: str) -> bool:
         """A sidecar, or a Service of the manifests."""
