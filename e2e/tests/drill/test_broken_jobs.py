@@ -21,6 +21,14 @@ JOBS = {
 }
 
 
+def test_a_server_that_hangs_at_the_login_is_tried_too(cluster, draft):
+    draft.use("no-timeout")
+    draft.drill["hang"]["withinSeconds"] = 3
+    with open_drills(draft.write(), cluster) as drills:
+        (result,) = drills.run("hang", seed=1, keep_going=True).results
+    assert {cell.verdict for cell in result.points if cell.step == "connecting to database"} == {"fail"}
+
+
 @pytest.mark.parametrize("job", JOBS)
 def test_is_caught(cluster, draft, job):
     drill, words, kinds = JOBS[job]

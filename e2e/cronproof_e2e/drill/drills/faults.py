@@ -27,7 +27,7 @@ _STATUS_LAG = 2  # the kubelet takes about this long to report an exit
 
 
 def hang_cases(stage: Stage, baseline: Baseline) -> list[Case]:
-    """Each trial waits out a timeout, so a step is struck once. Connecting is tried only for want of more."""
+    """Each trial waits out a timeout, so a step is struck once, in the middle of its loop."""
     called = list(dict.fromkeys(call.service for call in baseline.calls))
     if not stage.file.hang_services:
         seen = f" The job calls {listing(called)}." if called else ""
@@ -40,11 +40,8 @@ def hang_cases(stage: Stage, baseline: Baseline) -> list[Case]:
                 f"The job was not seen to call {service}.",
                 "Name a Service that it calls. It must find the Service by name, through /etc/hosts.",
             )
-        steps = [
-            (p, p.call) for p in baseline.points if p.stands_for_step and p.call and p.call.service == service
-        ]
-        points = [point for point, call in steps if call.verb != "connect"] or [steps[0][0]]
-        cases += at_each(points, hang, service=service)
+        steps = (p for p in baseline.points if p.stands_for_step and p.call and p.call.service == service)
+        cases += at_each(steps, hang, service=service)
     return cases
 
 
