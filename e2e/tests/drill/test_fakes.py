@@ -1,17 +1,14 @@
 """A fake behind the proxy, on loopback, called by Python's own HTTP client."""
 
-import asyncio
 import base64
 import gzip
 import http.client
 import json
 import socket
 import ssl
-import threading
 
 import pytest
 
-from cronproof_e2e.drill.proxy.program.relay import Relay
 from cronproof_e2e.drill.stage.trust import Authority
 
 HOST = "api.example.com"
@@ -19,18 +16,13 @@ CHARGES = {"request": "POST /v1/charges", "status": 201, "body": {"id": "ch_$(ID
 
 
 class Served:
-    def __init__(self, loop, declaration):
-        self.loop, self.relay, authority = loop, Relay("127.0.0.1"), Authority()
+    def __init__(self, order, declaration):
+        self.order, authority = order, Authority()
         server = "127.0.0.1", self.order("fake", HOST, declaration)
         self.port = self.order("listen", 0, 0, HOST, server, authority.certificate_for(HOST))
         bundle = base64.b64decode(authority.config_map(False)["binaryData"]["ca.pem"]).decode()
         self.trust = ssl.create_default_context(cadata=bundle)
         self.trust.verify_flags |= ssl.VERIFY_X509_STRICT
-
-    def order(self, name, *arguments):
-        return asyncio.run_coroutine_threadsafe(
-            getattr(self.relay, f"do_{name}")(*arguments), self.loop
-        ).result()
 
     def connect(self, host=HOST):
         return self.trust.wrap_socket(
@@ -50,11 +42,8 @@ class Served:
 
 
 @pytest.fixture
-def fake():
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, daemon=True).start()
-    yield lambda **declaration: Served(loop, declaration)
-    loop.call_soon_threadsafe(loop.stop)
+def fake(order):
+    return lambda **declaration: Served(order, declaration)
 
 
 def test_accepted_writes_are_effects_however_they_are_written(fake):

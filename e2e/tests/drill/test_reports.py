@@ -62,6 +62,10 @@ def test_text_has_all_the_evidence_and_no_control_character():
 
 def test_json():
     data = json.loads(json_report(REPORT))
+    assert list(data) == [
+        *("file", "cronjob", "slot", "seed", "provider", "seconds", "passed", "summary", "notes"),
+        *("undisturbed", "results"),
+    ]
     assert data["summary"] == {"pass": 0, "fail": 1, "inconclusive": 1, "skipped": 1}
     assert (data["slot"], data["seed"], data["passed"]) == ("2026-01-31T00:00:00Z", 7, False)
     result = data["results"][0]
@@ -69,6 +73,7 @@ def test_json():
         *("drill", "verdict", "summary", "advice", "seed", "seconds", "command", "diff", "timeline", "logs")
     ]
     assert result["diff"][1] == {"kind": "doubled", "line": "row 9", "expected": 1, "found": 2}
+    assert (list(result["timeline"][0]), list(result["logs"][0])) == (["seconds", "text"], ["source", "text"])
 
 
 def test_junit_counts_inconclusive_as_an_error():

@@ -14,6 +14,7 @@ from cronproof_e2e.drill.proxy.client import Call
 from cronproof_e2e.drill.proxy.program.protocols import protocol_of
 
 STARTUP = b"\0\0\0\x09\0\x03\0\0\0"
+EPOCH = "1970-01-01 00:00:00"  # the time of every call here
 
 
 def message(kind, body):
@@ -50,7 +51,7 @@ def calls_of(*pieces, size=2**20):
         buffer += data[start : start + size]
         while buffer and (taken := protocol.take(buffer))[0]:
             del buffer[: taken[0]]
-            calls += [Call("server", type(protocol).__name__, *taken[1][:-1])] if taken[1] else []
+            calls += [Call("server", type(protocol).__name__, *taken[1][:-2])] if taken[1] else []
     assert not buffer
     return calls
 
@@ -128,13 +129,30 @@ def test_ten_calls_that_differ_in_their_data_are_three_points_however_the_bytes_
     assert calls_of(*pieces, size=1) == calls_of(*pieces)
 
 
-def test_one_statement_that_serves_two_steps_is_struck_at_both():
-    loop = [
-        bound("UPDATE a SET state = $1 WHERE id = $2", state, n)
-        for n in range(9)
-        for state in ("sent", "done")
-    ]
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda n, turn: bound("UPDATE a SET state = $1 WHERE id = $2", ("sent", "done")[turn], n),
+        lambda n, turn: bound("UPDATE a SET state = $1 WHERE id = $2", turn, n),
+        lambda n, turn: query(f"UPDATE a SET state = {turn} WHERE id = {n}"),
+        lambda n, turn: bound("UPDATE a SET cents = cents + $1", (-n, n)[turn]),
+    ],
+    ids=["words", "numbers", "literals", "debit and credit"],
+)
+def test_one_statement_that_serves_two_steps_is_struck_at_both(call):
+    loop = [call(n, turn) for n in range(1, 10) for turn in (0, 1)]
     assert numbers(calls_of(STARTUP, *loop)) == [1, 2, 3, 10, 11, 18, 19]
+
+
+def test_amounts_that_happen_to_recur_are_data():
+    loop = [bound("INSERT INTO a VALUES ($1)", cents) for cents in (5, 9, 5, 5, 9, -9, 5, 9, 9)]
+    assert numbers(calls_of(STARTUP, *loop)) == [1, 2, 6, 10]
+
+
+def test_a_statement_that_comes_with_its_begin_is_the_step():
+    together = bound("BEGIN").removesuffix(message(b"S", b"")) + bound("UPDATE a SET b = $1", 7)
+    call = calls_of(STARTUP, together)[1]
+    assert (call.verb, call.values, call.commits) == ("UPDATE", ["7"], False)
 
 
 def test_calls_that_cannot_be_read_are_never_folded_and_a_goodbye_is_no_point():
@@ -174,6 +192,11 @@ def test_only_the_end_of_a_transaction_commits():
         ([command("SET lock a NX EX 7200"), command("EVAL script 1 lock a")], 7200),
         ([command("SET done:today 1 NX EX 86400")], None),
         ([command("SET cache a EX 20")], None),
+        ([command("SET seen a NX EX 2"), command("SET owner a NX EX 20"), command("DEL owner")], 20),
+        ([STARTUP, bound("UPDATE shedlock SET at = $1, until = $2", EPOCH, "1970-01-01 01:00:30+01")], 30),
+        ([STARTUP, bound("UPDATE leases SET until = $1", "1970-01-01T00:00:44.2Z")], 45),
+        ([STARTUP, bound("UPDATE locks SET until = $1", EPOCH)], None),
+        ([STARTUP, bound("UPDATE orders SET due = $1", "1970-01-01 00:00:30")], None),
         ([STARTUP, query("UPDATE jobs SET locked_until = now() + interval '45 seconds'")], 45),
         ([STARTUP, bound("UPDATE leases SET until = now() + $1 * interval '1 minute'", 2)], 120),
         ([STARTUP, query("UPDATE a SET blocked = true WHERE at < now() - interval '5 minutes'")], None),
@@ -204,6 +227,16 @@ def test_a_pass_claims_only_the_points_that_were_struck():
     assert "at 1 of 6 points" in one
     assert "points 1 to 3, 5 and 6." in one
     assert tallied(Sweep(9, at=7)).verdict == "skipped"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_write_that_one_of_its_two_trials_missed_is_inconclusive(seed):
+    struck = points([Call("api")] * 3)
+    cases = at_each(struck, str) + at_each(struck, str)
+    tally = Tally(cases, "Answered", Sweep(9), seed, "again")
+    for case in tally.cases:
+        tally.add(case, Result("http-error", "skipped" if case is cases[0] else "pass", ""))
+    assert tally.result("http-error").verdict == "inconclusive"
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -15,6 +15,7 @@ from cronproof_e2e.drill.proxy.client import Call, Side, Trap
 Hide = Callable[[str], str]
 
 _LONGEST_LOOP = 500  # steps
+_MOST_TURNS = 6  # more values that come round in order are a list of data
 _HEAD, _TAIL = 60, 40  # of a long call's text; its values tend to come last
 _WORD = re.compile(r"'?[^\W\d]+(?:[-. ][^\W\d]+)*'?")
 
@@ -122,24 +123,28 @@ def _repeated_tail(names: list[Hashable]) -> int:
 def _identities(calls: Sequence[Call]) -> list[Hashable]:
     """A call that could not be read is like no other.
 
-    One statement can serve several steps, as `SET status = $1` does. A recurring word tells them apart.
+    One statement can serve several steps, as `SET status = $1` does. Only its values tell those apart.
     """
-    columns: dict[tuple[str, int], Counter[str]] = defaultdict(Counter)
-    for call in calls:
+    columns: dict[tuple[str, str, int], dict[int, str]] = defaultdict(dict)
+    for index, call in enumerate(calls):
         for place, value in enumerate(call.values):
-            columns[call.shape, place][value] += 1
-    telling = {
-        column
-        for column, values in columns.items()
-        if 2 * len(values) <= values.total() and all(map(_WORD.fullmatch, values))
-    }
-    return [
-        (
-            call.service,
-            call.shape,
-            *(v for place, v in enumerate(call.values) if (call.shape, place) in telling),
-        )
-        if call.shape
-        else index
-        for index, call in enumerate(calls)
-    ]
+            columns[call.service, call.shape, place][index] = value
+    identities: list[list[Hashable]] = [[call.service, call.shape or n] for n, call in enumerate(calls)]
+    for column in columns.values():
+        for index, mark in zip(column, _marks(list(column.values())), strict=False):
+            identities[index].append(mark)
+    return list(map(tuple, identities))
+
+
+def _marks(values: Sequence[str]) -> Sequence[Hashable]:
+    """What in one parameter's values shows that they come from several places in the code, if anything."""
+    distinct = set(values)
+    if (2 * len(distinct) <= len(values) and all(map(_WORD.fullmatch, distinct))) or _take_turns(values):
+        return values
+    signs = [value.lstrip("'").startswith("-") for value in values]  # a debit, then a credit
+    return signs if _take_turns(signs) else ()
+
+
+def _take_turns(values: Sequence[Hashable]) -> bool:
+    periods = range(2, min(len(values) // 2, _MOST_TURNS) + 1)
+    return any(values[period:] == values[:-period] for period in periods)

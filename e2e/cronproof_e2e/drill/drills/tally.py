@@ -85,9 +85,10 @@ class Tally:
 
     def _out_of_reach(self) -> Result | None:
         """A miss that spoils the verdict. A loop's last call may fairly be missing, but not a whole write."""
-        outcomes = {case.point: self._outcomes[case] for case in self.cases if case.point}
-        missed = {point: end for point, end in outcomes.items() if end and end.verdict == "skipped"}
-        calls = [point for point in outcomes if point.call] or list(outcomes)
+        outcomes = [(case.point, self._outcomes[case]) for case in self.cases if case.point]
+        missed = {point: end for point, end in outcomes if end and end.verdict == "skipped"}
+        points = {point for point, _ in outcomes}
+        calls = [point for point in points if point.call] or list(points)
         is_most = 2 * sum(point in missed for point in calls) > len(calls)
         spoiling = (
             end for p, end in missed.items() if is_most or (p.call and p.call.commits and p.stands_for_step)

@@ -6,6 +6,10 @@ import asyncio
 import time
 from typing import Any
 
+from .protocols.base import Request
+
+Address = tuple[str, int]
+
 
 class Hangup(Exception):
     """Closes both sides of a link."""
@@ -14,9 +18,9 @@ class Hangup(Exception):
 class Link:
     """A connection of the job, and ours to the server."""
 
-    def __init__(self, lane: Lane, service: str, to_job: asyncio.StreamWriter) -> None:
-        self.lane, self.service, self.to_job = lane, service, to_job
-        self.unanswered: list[dict[str, Any]] = []
+    def __init__(self, lane: Lane, service: str, server: Address, to_job: asyncio.StreamWriter) -> None:
+        self.lane, self.service, self.server, self.to_job = lane, service, server, to_job
+        self.unanswered: list[tuple[dict[str, Any], Request]] = []
         self.flowing = asyncio.Event()
         self.task = asyncio.current_task()
 

@@ -17,7 +17,7 @@ from typing import Any
 
 from .fakes import Fake
 from .faults import FAULTS
-from .link import Hangup, Lane, Link
+from .link import Address, Hangup, Lane, Link
 from .protocols import protocol_of
 from .protocols.base import Protocol, Request
 from .protocols.opaque import Opaque
@@ -27,7 +27,6 @@ MAX_CALLS = 100_000  # that are recorded of one run
 _CHUNK = 2**16
 
 Json = dict[str, Any]
-Address = tuple[str, int]
 
 
 class Relay:
@@ -36,7 +35,7 @@ class Relay:
         self.lanes = [Lane(), Lane()]
         self.fakes: dict[str, Fake] = {}
         self.calls: list[Json] = []  # of the first lane
-        self.leases: list[tuple[float, Address, bytes]] = []
+        self.leases: dict[tuple[Address, bytes], float] = {}  # by the server, and what ends the lease there
         self.trap: Json | None = None
         self.struck: Json | None = None
         self._armed: tuple[Json, Json] | None = None  # a call whose answer will spring the trap
@@ -52,7 +51,7 @@ class Relay:
                 print(certificate, file=file, flush=True)
                 tls.load_cert_chain(file.name)
         listener = await asyncio.start_server(
-            partial(self._relay, lane, service, server), self._host, port, ssl=tls
+            partial(self._relay, lane, service, (server[0], server[1])), self._host, port, ssl=tls
         )
         return int(listener.sockets[0].getsockname()[1])
 
@@ -85,7 +84,7 @@ class Relay:
         for lane in self.lanes:
             lane.hold(None)
             lane.cut()
-        self.lanes, self.calls, self.leases = [Lane(), Lane()], [], []
+        self.lanes, self.calls, self.leases = [Lane(), Lane()], [], {}
         self.trap = self.struck = self._armed = None
 
     async def do_trap(self, trap: Json) -> None:
@@ -101,13 +100,9 @@ class Relay:
 
     async def do_expire(self, seconds: float) -> int:
         """End the run's leases that would not outlast so many seconds, and say how many there were."""
-        due = [(server, unlock) for lease, server, unlock in self.leases if lease <= seconds]
+        due = [ending for ending, lease in self.leases.items() if lease <= seconds]
         for server, unlock in due:
-            reader, writer = await asyncio.open_connection(*server)
-            writer.write(unlock)
-            writer.write_eof()
-            await reader.read()
-            writer.close()
+            await _ask(server, unlock)
         return len(due)
 
     async def do_status(self) -> Json:
@@ -136,7 +131,7 @@ class Relay:
         from_job: asyncio.StreamReader,
         to_job: asyncio.StreamWriter,
     ) -> None:
-        link, writers, pumps = Link(self.lanes[lane], service, to_job), [to_job], []
+        link, writers, pumps = Link(self.lanes[lane], service, server, to_job), [to_job], []
         link.lane.add(link)
         protocols: list[Protocol] = []  # the one that the link speaks, once that is known
         try:
@@ -144,9 +139,7 @@ class Relay:
                 await link.flowing.wait()
                 from_server, to_server = await asyncio.open_connection(*server)
                 writers.append(to_server)
-                pumps.append(
-                    asyncio.ensure_future(self._requests(link, protocols, server, from_job, to_server))
-                )
+                pumps.append(asyncio.ensure_future(self._requests(link, protocols, from_job, to_server)))
                 pumps.append(asyncio.ensure_future(self._answers(link, protocols, from_server)))
                 await asyncio.gather(*pumps)
         finally:
@@ -160,7 +153,6 @@ class Relay:
         self,
         link: Link,
         protocols: list[Protocol],
-        server: Address,
         reader: asyncio.StreamReader,
         writer: asyncio.StreamWriter,
     ) -> None:
@@ -180,7 +172,7 @@ class Relay:
                 piece = bytes(buffer[:size])
                 del buffer[:size]
                 if request:
-                    self._record(link, type(protocols[0]).__name__, request, piece, server)
+                    self._record(link, type(protocols[0]).__name__, request, piece)
                 await link.flowing.wait()
                 writer.write(piece)
                 await writer.drain()
@@ -190,10 +182,14 @@ class Relay:
     async def _answers(self, link: Link, protocols: list[Protocol], reader: asyncio.StreamReader) -> None:
         while data := await _read(link, reader):
             protocols[:] = protocols or [Opaque()]  # the server speaks first
-            protocols[0].answered()
+            protocols[0].answered(data)
             calls, link.unanswered = link.unanswered, []
-            for call in calls:
+            for call, request in calls:
                 call["is_answered"] = True
+                if request.inquiry:
+                    call["lease"] = protocols[0].lease_in(await _ask(link.server, request.inquiry))
+                if call["lease"]:
+                    self.leases.setdefault((link.server, request.unlock), call["lease"])
                 if self._armed and self._armed[0] is call:
                     self._spring(link, *self._armed)
             if calls and link.lane.delay:
@@ -205,7 +201,7 @@ class Relay:
             raise Hangup
         link.to_job.write_eof()
 
-    def _record(self, link: Link, protocol: str, request: Request, data: bytes, server: Address) -> None:
+    def _record(self, link: Link, protocol: str, request: Request, data: bytes) -> None:
         link.lane.note_request(data)
         if link.lane is not self.lanes[0] or len(self.calls) >= MAX_CALLS:
             return
@@ -224,9 +220,7 @@ class Relay:
             "is_answered": False,
         }
         self.calls.append(call)
-        link.unanswered.append(call)
-        if request.lease:
-            self.leases.append((request.lease, server, request.unlock))
+        link.unanswered.append((call, request))
         if (trap := self.trap) and all(call[field] == value for field, value in trap["match"].items()):
             trap["nth"] -= 1
             if not trap["nth"]:
@@ -239,6 +233,17 @@ class Relay:
     def _spring(self, link: Link, call: Json, trap: Json) -> None:
         self.struck, self._armed = call, None
         FAULTS[trap["fault"]](link, trap["options"])
+
+
+async def _ask(server: Address, request: bytes) -> bytes:
+    """On a connection of the proxy's own."""
+    reader, writer = await asyncio.open_connection(*server)
+    try:
+        writer.write(request)
+        writer.write_eof()
+        return await reader.read()
+    finally:
+        writer.close()
 
 
 async def _read(link: Link, reader: asyncio.StreamReader) -> bytes:

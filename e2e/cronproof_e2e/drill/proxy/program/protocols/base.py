@@ -36,6 +36,8 @@ class Request(NamedTuple):
     """For how many seconds it takes the lock."""
     unlock: bytes = b""
     """Ends that lease, when sent on a new connection."""
+    inquiry: bytes = b""
+    """Asks the server for a lease that the request does not show. `lease_in` reads the answer."""
 
 
 CONNECT = Request("connect", "connecting", "connect", commits=False)
@@ -57,8 +59,11 @@ class Protocol(ABC):
         """What the job must be told before it sends the rest of a request."""
         return b""
 
-    def answered(self) -> None:  # noqa: B027
-        """The server has sent something."""
+    def answered(self, data: bytes) -> None:  # noqa: B027
+        """The server has sent this. It must not raise."""
+
+    def lease_in(self, answer: bytes) -> float:
+        return 0
 
 
 def generalised(text: str) -> str:

@@ -17,5 +17,5 @@ class Opaque(Protocol):
         self._awaits_answer = True
         return len(buffer), CONNECT if buffer.startswith(_TLS_HANDSHAKE) else Request("", "")
 
-    def answered(self) -> None:
+    def answered(self, data: bytes) -> None:
         self._awaits_answer = False

@@ -13,7 +13,7 @@ from .base import CONNECT, Protocol, Request, generalised, readable
 
 _STARTUP = b"\0\x03"
 # After any other message, the client has more to send before it waits.
-_LAST_OF_A_TURN = b"QSHFpXdcf"
+_LAST_OF_A_TURN = "QSHFpXdcf"
 _TOKEN = re.compile(
     r"""(?P<comment>--[^\n]*|/\*.*?\*/)|"[^"]*"|(?P<data>'(?:[^']|'')*'|(?<![\w$])\d+(?:\.\d+)?)""", re.DOTALL
 )
@@ -32,6 +32,7 @@ class Postgres(Protocol):
         self._has_started = self._in_transaction = self._awaits_sync = False
         self._uncommitted = ""  # the last write of the transaction, which names its COMMIT
         self._prepared: dict[bytes, tuple[str, list[int]]] = {}
+        self._asked_types: list[bytes] = []  # statements whose parameters the server is about to describe
 
     def take(self, buffer: bytearray) -> tuple[int, Request | None]:
         if not self._has_started:
@@ -42,15 +43,20 @@ class Postgres(Protocol):
                 return 0, None
             self._has_started = buffer[4:6] == _STARTUP
             return size, CONNECT if self._has_started else None
-        messages, end = [], 0
-        while len(buffer) >= end + 5:
-            start, end = end, end + 1 + int.from_bytes(buffer[end + 1 : end + 5], "big")
-            if end > len(buffer):
-                break
-            messages.append((chr(buffer[start]), io.BytesIO(buffer[start + 5 : end])))
-            if buffer[start] in _LAST_OF_A_TURN:
+        messages = []
+        for kind, body, end in _messages(buffer):
+            messages.append((kind, body))
+            if kind in _LAST_OF_A_TURN:
                 return end, self._request(messages)
         return 0, None
+
+    def answered(self, data: bytes) -> None:
+        """pgx and asyncpg leave the types to the server, and then send the values in binary."""
+        names, self._asked_types = self._asked_types, []
+        descriptions = (body for kind, body, _ in _messages(data) if kind == "t")
+        for name in names:
+            if (body := next(descriptions, None)) and name in self._prepared:
+                self._prepared[name] = self._prepared[name][0], _types(body)
 
     def _request(self, messages: list[tuple[str, io.BytesIO]]) -> Request | None:
         statements, last = list(self._statements(messages)), messages[-1][0]
@@ -78,9 +84,10 @@ class Postgres(Protocol):
             self._uncommitted = ""
         elif not _LEAVES_NOTHING.fullmatch(shapes[-1]):
             self._uncommitted = _filled(*statements[-1])
-        return Request(
-            shapes[0].partition(" ")[0].upper(), text, ";".join(shapes) or ";", statements[0][1], commits
-        )
+        # JDBC sends BEGIN along with the transaction's first statement.
+        sql, values = statements[len(statements) > 1 and shapes[0].upper() == "BEGIN"]
+        verb = _shape(sql).partition(" ")[0].upper()
+        return Request(verb, text, ";".join(shapes) or ";", [*values, *_numbers_in(sql)], commits)
 
     def _statements(self, messages: list[tuple[str, io.BytesIO]]) -> Iterator[tuple[str, list[str]]]:
         for kind, body in messages:
@@ -88,12 +95,31 @@ class Postgres(Protocol):
                 yield _string(body).decode(errors="replace"), []
             elif kind == "P":
                 name, sql = _string(body), _string(body).decode(errors="replace")
-                self._prepared[name] = sql, [_number(body, 4) for _ in range(_number(body, 2))]
+                self._prepared[name] = sql, _types(body)
+            elif kind == "D" and body.read(1) == b"S":
+                self._asked_types.append(_string(body))
             elif kind == "B":
                 _string(body)  # the portal
                 name = _string(body)
                 sql, types = self._prepared.get(name) or (f"EXECUTE {readable(name)}", [])
                 yield sql, list(_parameters(body, types))
+
+
+def _messages(data: bytes | bytearray) -> Iterator[tuple[str, io.BytesIO, int]]:
+    """The kind, the body and the end of each that is whole."""
+    end = 0
+    while len(data) >= end + 5:
+        start, end = end, end + 1 + int.from_bytes(data[end + 1 : end + 5], "big")
+        if end <= len(data):
+            yield chr(data[start]), io.BytesIO(data[start + 5 : end]), end
+
+
+def _types(body: io.BytesIO) -> list[int]:
+    return [_number(body, 4) for _ in range(_number(body, 2))]
+
+
+def _numbers_in(sql: str) -> Iterator[str]:
+    return (token[0] for token in _TOKEN.finditer(sql) if token[0][0].isdigit())
 
 
 def _shape(sql: str) -> str:

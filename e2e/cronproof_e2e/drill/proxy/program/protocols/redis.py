@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 
 from .base import CONNECT, Protocol, Request, generalised, readable
@@ -47,6 +48,10 @@ class Redis(Protocol):
             verb="MULTI", text=text, shape=shape, commits=True
         )
 
+    def lease_in(self, answer: bytes) -> float:
+        milliseconds = re.search(rb"(?:^|\n):(\d+)\r\n\Z", answer)
+        return math.ceil(int(milliseconds[1]) / 1000) if milliseconds else 0
+
     def _request(self, words: list[bytes]) -> Request:
         verb, arguments = _verb(words), [readable(word) for word in words[1:]]
         first = arguments[0] if arguments else ""
@@ -54,10 +59,16 @@ class Redis(Protocol):
         shown = ["(a script)", *arguments[2:]] if is_script else arguments
         shape = f"{verb} {first if is_script else generalised(first)}"
         request = Request(verb, " ".join([verb, *shown]), shape, arguments[1:], not _READS.fullmatch(verb))
-        if not (lease := self._lease(verb, words)):
-            return request
-        unlock = self._session + b"*2\r\n$3\r\nDEL\r\n$%d\r\n%b\r\n" % (len(words[1]), words[1])
-        return request._replace(lock=first, lease=lease, unlock=unlock)
+        if lease := self._lease(verb, words):
+            return request._replace(lock=first, lease=lease, unlock=self._alone(b"DEL", words[1]))
+        if is_script and len(words) > 3 and words[2] != b"0":  # as Redlock and Redisson take a lock
+            unlock, inquiry = (self._alone(name, words[3]) for name in (b"DEL", b"PTTL"))
+            return request._replace(lock=arguments[2], unlock=unlock, inquiry=inquiry)
+        return request
+
+    def _alone(self, verb: bytes, key: bytes) -> bytes:
+        """A command for a connection of its own."""
+        return self._session + b"*2\r\n$%d\r\n%b\r\n$%d\r\n%b\r\n" % (len(verb), verb, len(key), key)
 
     def _lease(self, verb: str, words: list[bytes]) -> float:
         claimed, self._claimed = self._claimed, words[1] if verb == "SETNX" else b""
