@@ -100,11 +100,23 @@ def test_a_bucket_gets_a_fake_and_test_keys(bare, capsys, variables, hosts):
         ),
         (["sh", "-c", "exec ruby bin/job.rb"], {"conda": {"packages": ["ruby=3"], "sources": ["bin"]}}),
         (["python", "job.py"], {"python": {"sources": ["job.py"], "requirements": "requirements.txt"}}),
+        (
+            ["java", "-cp", "/app/job.jar:/app/driver.jar", "Job"],
+            {"conda": {"packages": ["openjdk=21"], "sources": ["driver.jar", "job.jar"]}},
+        ),
         (["/job"], {"pull": "registry.example.com/job:1"}),
     ],
 )
 def test_the_image_is_built_from_the_script_where_that_is_at_hand(bare, command, source):
-    for name in ("job.js", "node_modules/a.js", "bin/job.rb", "job.py", "requirements.txt"):
+    for name in (
+        "job.js",
+        "node_modules/a.js",
+        "bin/job.rb",
+        "job.py",
+        "requirements.txt",
+        "job.jar",
+        "driver.jar",
+    ):
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).touch()
     bare.container.update(command=command, image="registry.example.com/job:1")

@@ -43,7 +43,7 @@ _LANGUAGES = {  # by a script's suffix: the conda-forge package, and the files t
         (".js", ".mjs", ".cjs"), ("nodejs=22", ("*.js", "*.[mc]js", "package.json", "node_modules"))
     ),
     ".rb": ("ruby=3", ("*.rb", "lib", "vendor")),
-    ".jar": ("openjdk=21", ("lib",)),
+    ".jar": ("openjdk=21", ("*.jar", "lib")),
     ".java": ("openjdk=21", ("*.java", "lib")),
     ".py": ("", ("*.py",)),
 }
@@ -179,7 +179,7 @@ class Needs:
 
 def image_source(container: Object, folders: Sequence[Path]) -> Object:
     """Built from the script that the container runs, if one of the folders has it. Paths are absolute."""
-    for word in " ".join(_command(container)).split():
+    for word in re.split(r"[\s:]+", " ".join(_command(container))):  # a class path has colons
         script = Path(word.removeprefix("/app/"))  # where the sources go, so the command stays as it is
         if script.suffix not in _LANGUAGES or script.is_absolute() or ".." in script.parts:
             continue

@@ -50,6 +50,9 @@ _OPTIONAL = """\
 # The Service or fake that stops answering, and how soon the job must give up on it.
 # hang: {{service: {server}, withinSeconds: 60}}
 
+# The lease of the job's lock, if the report says that its calls show none.
+# stall: {{leaseSeconds: 30}}
+
 # An error that no retry can mend: a bad variable, or a command (`in`, `run`) that spoils the data.
 # permanentError:
 #   env: {{DATABASE_URL: not-a-url}}
@@ -105,7 +108,7 @@ def starter(source: str, values: list[str], folder: Path) -> tuple[str, list[str
         section("", "cronjob", cronjob | {"name": first.name})
         + "".join(f"  # name: {other.name}\n" for other in others[:10]),
         section(
-            "# Where each image comes from: also `local`, `archive`, `pull`, `conda` or `python`.\n",
+            "# Where each image comes from: pull, conda, python, binary, builtin, archive or local.\n",
             "images",
             images,
         ),
