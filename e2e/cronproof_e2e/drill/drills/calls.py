@@ -63,7 +63,8 @@ def _judge(trial: Trial, plan: Plan, caught: Caught, fault: str) -> str:
     trial.await_(run, run.attempt_ended, "the run to end")
     diff = differences(plan.baseline.after, trial.settled()) if run.completed() else []
     if diff:
-        is_undone = all(difference.kind == "missing" for difference in diff)
+        # An item that was left shows as a line that is missing, or as one that is still there.
+        is_undone = all(line.found <= max(line.expected, plan.baseline.before[line.line]) for line in diff)
         summary = f"When {fault}, it exited with 0, which claims success, with {describe(diff)}."
         raise Failed(summary, _SWALLOWED_CURE if is_undone else CURE, diff)
     trial.recover(run, plan.baseline.after, f"When {fault}")
