@@ -54,6 +54,13 @@ def test_a_scripts_key_that_is_never_given_back_is_a_lock_only_by_its_name(cache
     assert bool(lease_of(recorded(order))) == is_lock
 
 
+def test_an_interval_in_binary_is_a_lease(servers, order):
+    with psycopg.connect(host="127.0.0.1", port=port_before(order, servers.postgres), user="postgres") as db:
+        db.execute("CREATE TEMP TABLE leases (until timestamptz)")
+        db.execute("INSERT INTO leases VALUES (now() + %b)", [timedelta(seconds=75)])
+    assert lease_of(recorded(order)).seconds == 75
+
+
 def test_binary_values_are_read_by_the_types_that_the_server_gave(servers, order):
     until = datetime.now(UTC).replace(microsecond=0) + timedelta(minutes=10)
     values = [((until - datetime(2000, 1, 1, tzinfo=UTC)) // timedelta(microseconds=1)).to_bytes(8), b"\1"]

@@ -46,9 +46,9 @@ pay 1
 LEASED_IN_SQL = """
 . /job/common.sh
 sql "DELETE FROM claims WHERE key::timestamptz < now()"
-lease="INSERT INTO claims SELECT now() + interval '3 seconds' AS lease WHERE NOT EXISTS (TABLE claims)"
+lease="INSERT INTO claims SELECT now() + interval '9 seconds' AS lease WHERE NOT EXISTS (TABLE claims)"
 [ -n "$(sql "$lease RETURNING 1")" ] || exit 75
-[ -n "$(sql "TABLE payouts")" ] || sql "INSERT INTO payouts (id, day) VALUES (1, '$day')"
+[ -n "$(sql "TABLE payouts")" ] || TIMEOUT=8 sql "INSERT INTO payouts (id, day) VALUES (1, '$day')"
 """
 LOCKED_BY_A_FILE = """
 . /job/common.sh
@@ -115,12 +115,12 @@ def test_a_job_is_not_failed_for_a_retry_that_the_drill_hurried(cluster, draft):
 
 
 @pytest.mark.needs("can_freeze")
-def test_a_lease_in_the_database_is_read_and_waited_out(cluster, draft):
+def test_a_lease_in_the_database_is_waited_out_and_a_shorter_timeout_hides_nothing(cluster, draft):
     draft.scripts["job.sh"] = LEASED_IN_SQL
     with open_drills(draft.write(), cluster) as drills:
-        (result,) = drills.run("stall", seed=1, at=6).results
-    assert "frozen after `TABLE payouts`" in result.summary, result
-    assert "past its lease of 3s" in result.summary
+        (result,) = drills.run("stall", seed=1, at=8).results
+    assert "frozen just before `INSERT INTO payouts" in result.summary, result
+    assert "past its lease of 9s" in result.summary
     assert [line.kind for line in result.diff] == ["doubled"]
 
 

@@ -23,6 +23,7 @@ _INTERVALS = [
         r"'(?P<count>\d+(?:\.\d+)?) ?(?P<unit>[smh])(?:ec(?:ond)?s?|in(?:ute)?s?|ours?)?'",
     )
 ]
+_CLOCK_INTERVAL = re.compile(r"'(\d+):(\d\d):(\d\d(?:\.\d+)?)'")
 _INSTANT = re.compile(r"'(\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^']*)'")
 _UNITS = {"s": 1, "m": 60, "h": 3600}
 
@@ -57,6 +58,8 @@ def _leases_in_sql(call: Call) -> Iterator[float]:
         return
     for found in filter(None, (form.search(text) for form in _INTERVALS)):
         yield float(found["count"]) * _UNITS[found["unit"].lower()]
+    for hours, minutes, rest in _CLOCK_INTERVAL.findall(text):
+        yield int(hours) * 3600 + int(minutes) * 60 + float(rest)
     for written in _INSTANT.findall(text):
         with suppress(ValueError):
             instant = datetime.fromisoformat(written)

@@ -12,6 +12,7 @@ from cronproof_e2e.drill.drills.leases import Lease, lease_of
 from cronproof_e2e.drill.drills.midwork import ADVICE, Caught, catch, confirm_unfinished
 from cronproof_e2e.drill.drills.plan import Case, Plan, at_each
 from cronproof_e2e.drill.drills.points import Point
+from cronproof_e2e.drill.proxy.client import Side
 from cronproof_e2e.drill.results import Inconclusive, Missed, Skipped
 from cronproof_e2e.drill.stage.run import Run
 from cronproof_e2e.drill.stage.stage import Stage
@@ -71,7 +72,9 @@ def stall_cases(stage: Stage, baseline: Baseline) -> list[Case]:
 
 
 def stall(trial: Trial, plan: Plan, point: Point, lease: Lease) -> str:
-    caught = catch(trial, plan, point, env=trial.file.stall_env)
+    """It stands before a call. Frozen while it waits for an answer, it could time out and never act again."""
+    side: Side = "request" if point.number > lease.first_call else "answer"
+    caught = catch(trial, plan, point, side, env=trial.file.stall_env)
     with _frozen(trial, caught.run):
         trial.note(f"the run is frozen {caught.where}")
         if lease.can_be_ended and trial.proxy.expire(lease.seconds):

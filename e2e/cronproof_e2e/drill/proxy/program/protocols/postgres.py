@@ -21,7 +21,8 @@ _LEAVES_NOTHING = re.compile(
     r"(?:SELECT|SHOW|SET|RESET|BEGIN|START|ROLLBACK|DECLARE|FETCH|CLOSE|PREPARE|DEALLOCATE|COPY\b.*\bTO)\b[^;]*;?",
     re.IGNORECASE | re.DOTALL,
 )
-_INTEGERS, _TIMESTAMPS, _BOOLEAN, _DATE, _UUID = (20, 21, 23, 26), (1114, 1184), 16, 1082, 2950
+_INTEGERS, _TIMESTAMPS = (20, 21, 23, 26), (1114, 1184)
+_BOOLEAN, _DATE, _INTERVAL, _UUID = 16, 1082, 1186, 2950
 _EPOCH = datetime(2000, 1, 1)  # noqa: DTZ001
 
 
@@ -159,6 +160,8 @@ def _binary(data: bytes, kind: int) -> str:
             return str(_EPOCH + timedelta(microseconds=number))
         if kind == _DATE:
             return str(_EPOCH.date() + timedelta(number))
+        if kind == _INTERVAL and not any(data[8:]):  # no days and no months
+            return str(timedelta(microseconds=number))
         if kind == _UUID:
             return str(uuid.UUID(bytes=data))
     return str(bool(number)).lower() if kind == _BOOLEAN else readable(data)
