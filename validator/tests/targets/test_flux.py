@@ -158,6 +158,22 @@ def test_generated_values_are_pointed_at(write, chart, linted):
     assert linted() == [("invalid-schedule", "pay", "apps/values.yaml", 2)]
 
 
+def test_malformed_values_are_named_as_the_user_knows_them(write, chart, listed):
+    chart()
+    write("chart/year.yaml", "# when\nschedule: a: b")
+    source = {"kind": "GitRepository", "name": "repo"}
+    write(
+        "apps.yaml",
+        holder("ConfigMap", "values", data={"values.yaml": "schedule: a: b"}),
+        helm_release("from-map", valuesFrom=[FROM_MAP]),
+        flux("HelmChart", "c", chart="chart", sourceRef=source, valuesFiles=["chart/year.yaml"]),
+        helm_release("from-file", chart=None, chartRef={"kind": "HelmChart", "name": "c"}),
+    )
+    reasons = listed().reasons
+    assert "failed to parse values.yaml of the ConfigMap values" in reasons["from-map"]
+    assert "chart/year.yaml:2: " in reasons["from-file"]
+
+
 def test_values_out_of_view_and_remote_charts_are_reported(write, chart, listed):
     chart()
     write(

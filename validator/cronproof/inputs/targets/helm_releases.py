@@ -29,14 +29,21 @@ def target_of(deployer: Deployer) -> Target | None:
 def _render(deployer: Deployer, target: Target) -> None:
     spec, outcome, holder = deployer.spec, target.outcome, deployer.placed.source
     chart, chart_spans = _chart(deployer, target)
-    values, settings, spans = _values_from(deployer, target)
-    values.append(as_json(mapping_at(spec, "values")).encode())
+    named, settings, spans = _values_from(deployer, target)
+    values = [*(text for _, text in named), as_json(mapping_at(spec, "values")).encode()]
     namespace = text_at(spec, "targetNamespace")
     name = text_at(spec, "releaseName") or "-".join(filter(None, (namespace, deployer.name)))
     if len(name) > _MAX_RELEASE_NAME:
         name = f"{name[:40]}-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
     written_in = [*deployer.spans(), *reversed(spans), *reversed(chart_spans)]
-    release = Release(name, namespace or deployer.namespace, values, settings, written_in=written_in)
+    release = Release(
+        name,
+        namespace or deployer.namespace,
+        values,
+        settings,
+        written_in=written_in,
+        values_names=[shown for shown, _ in named],
+    )
     render_release(deployer.shop, chart, release, target.declared, outcome)
     for number, renderer in enumerate(mappings_at(spec, "postRenderers")):  # these are data, not programs
         given = mapping_at(renderer, "kustomize")
@@ -89,7 +96,7 @@ def _chart(deployer: Deployer, target: Target) -> tuple[Chart, list[Span]]:
             absent := [file for file in files if os.path.normpath(file) not in chart.files]
         ):
             raise CannotRender(f"the chart has no {absent[0]}", "mend `valuesFiles`")
-        contents = [chart.files.get(os.path.normpath(file), b"") for file in files]
+        contents = [(chart.files.get(os.path.normpath(file), b""), file) for file in files]
     else:
         repository = source_repository(deployer, source, namespace, name)
         path = repository.resolve(repository.root, name.lstrip("/"))
@@ -97,13 +104,13 @@ def _chart(deployer: Deployer, target: Target) -> tuple[Chart, list[Span]]:
         target.outcome.inputs.update([path, *paths])
         chart = load_chart(deployer.shop, repository, path)
         contents = [
-            bytes_of(each, repository.shown(each))
+            (bytes_of(each, repository.shown(each)), repository.shown(each))
             for each in paths
             if not may_be_missing or os.path.lexists(each)
         ]
         spans = [] if repository.url else [Span(repository.shown(each)) for each in paths]
     if files:  # they take the place of the chart's own values
-        defaults = as_json(merged(*(mapping_in(content, "a values file") for content in contents)))
+        defaults = as_json(merged(*(mapping_in(content, shown) for content, shown in contents)))
         chart = replace(chart, files=chart.files | {"values.yaml": defaults.encode()})
     return chart, spans
 
@@ -116,7 +123,9 @@ def _spec_of(deployer: Deployer, reference: Data) -> Data:
     return mapping_at(found.manifest, "spec")
 
 
-def _values_from(deployer: Deployer, target: Target) -> tuple[list[bytes], list[tuple[str, str]], list[Span]]:
+def _values_from(
+    deployer: Deployer, target: Target
+) -> tuple[list[tuple[str, bytes]], list[tuple[str, str]], list[Span]]:
     values, settings, spans = [], [], list[Span]()
     for reference in mappings_at(deployer.spec, "valuesFrom"):
         kind, name = text_at(reference, "kind"), text_at(reference, "name")
@@ -138,5 +147,5 @@ def _values_from(deployer: Deployer, target: Target) -> tuple[list[bytes], list[
             flag = "set-literal" if reference.get("literal") else "set-string" if is_quoted else "set"
             settings.append((flag, f"{path}={text[1:-1] if flag == 'set-string' else text}"))
         else:
-            values.append(text.encode())
+            values.append((f"{key} of the {kind} {name}", text.encode()))
     return values, settings, spans
