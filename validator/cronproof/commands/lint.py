@@ -173,8 +173,8 @@ def _check_usage(args: argparse.Namespace) -> None:
 
 
 def _units(args: argparse.Namespace, config: Config) -> list[Unit]:
-    def load(paths: list[str], *, is_survey: bool = False) -> list[Unit]:
-        options = config.load_options()._replace(is_survey=is_survey)
+    def load(paths: list[str], *, is_implied: bool = False) -> list[Unit]:
+        options = config.load_options()._replace(is_implied=is_implied)
         return units_from(args, paths, options, with_neighbours=True, reports_gaps=True)
 
     def narrowed(units: list[Unit], changed: list[str]) -> list[Unit]:
@@ -192,7 +192,7 @@ def _units(args: argparse.Namespace, config: Config) -> list[Unit]:
     units = load(folders) if folders else []
     if files := [path for path in args.paths if path not in folders]:
         names = {unit.name for unit in units}
-        units += [unit for unit in narrowed(load(["."], is_survey=True), files) if unit.name not in names]
+        units += [unit for unit in narrowed(load(["."], is_implied=True), files) if unit.name not in names]
     return units
 
 

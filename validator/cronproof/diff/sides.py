@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from cronproof.diff.model import Side, Version
-from cronproof.inputs.objects import Found, Placed, cronjobs_of, objects_of
+from cronproof.inputs.objects import Found, SourcedObject, cronjobs_of, objects_of
 from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.source import Unit
 from cronproof.inputs.subjects import LeftOut, from_manifests
@@ -55,7 +55,7 @@ def _content(unit: Unit) -> object:
 def saved_jobs(units: Sequence[Unit]) -> Iterable[dict[str, Any]]:
     """Those in the output of `kubectl get cronjobs,jobs -o yaml`."""
     plain = [unit for unit in units if unit.origin in ("file", "stdin")]
-    manifests = (entry.manifest for entry in objects_of(plain) if isinstance(entry, Placed))
+    manifests = (entry.manifest for entry in objects_of(plain) if isinstance(entry, SourcedObject))
     return (manifest for manifest in manifests if manifest.get("kind") == "Job")
 
 

@@ -13,7 +13,7 @@ from cronproof.inputs.reading.text import decode, read_bytes, read_stream
 from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.repository import Repository
 from cronproof.inputs.source import STDIN, Source, Unit
-from cronproof.inputs.targets.survey import Survey
+from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.walk import kustomization_in
 from cronproof.support.errors import CronproofError
 
@@ -46,18 +46,18 @@ class _Tree:
     """The named files and folders of one repository, which are looked at together."""
 
     def __init__(self, repository: Repository) -> None:
-        self.repository, self.survey = repository, Survey()
+        self.repository, self.file_index = repository, FileIndex()
         self.folders: list[str] = []
 
     def units(self, options: LoadOptions, *, may_repeat: bool) -> list[Unit]:
-        survey, targets = self.survey, list[Unit]()
+        file_index, targets = self.file_index, list[Unit]()
         if may_repeat:
-            survey.drop_repeats()
-        files = survey.files
-        if options.discovers and (options.targets or not survey.is_plain):
+            file_index.drop_repeats()
+        files = file_index.files
+        if options.discovers and (options.targets or not file_index.is_plain):
             from cronproof.inputs.targets.discovery import discovered_units
 
-            files, targets = discovered_units(survey, self.folders, self.repository, options)
+            files, targets = discovered_units(file_index, self.folders, self.repository, options)
         return [Unit(source.target_name, "file", (source,)) for source in files] + targets
 
 
@@ -99,9 +99,9 @@ def _units_at(path: str, options: LoadOptions, trees: _Trees) -> list[Unit]:
     tree, name = trees.at(folder or ".")
     if is_folder:
         tree.folders.append(path)
-        tree.survey.add_folder(path, name, options)
+        tree.file_index.add_folder(path, name, options)
     else:
-        tree.survey.add_file(
+        tree.file_index.add_file(
             Source(
                 path,
                 "file",

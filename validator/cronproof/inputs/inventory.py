@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cronproof.inputs.loose import text_at
-from cronproof.inputs.objects import Placed, Unreadable, objects_of
+from cronproof.inputs.objects import SourcedObject, Unreadable, objects_of
 from cronproof.inputs.source import Unit
+from cronproof.inputs.untyped import text_at
 from cronproof.model.objects import is_cronjob
 
 
@@ -30,7 +30,7 @@ def inventory(units: Sequence[Unit]) -> tuple[list[Listed], list[Unrendered]]:
     cronjobs, unrendered = [], []
     for unit in units:
         unrendered += [
-            Unrendered(unit.name, gap.file, gap.line, f"{gap.reason}; {gap.cure}") for gap in unit.gaps
+            Unrendered(unit.name, gap.file, gap.line, f"{gap.reason}; {gap.remedy}") for gap in unit.gaps
         ]
         for entry in objects_of([unit._replace(gaps=())], holding_cronjobs=True):
             if isinstance(entry, Unreadable):
@@ -41,14 +41,14 @@ def inventory(units: Sequence[Unit]) -> tuple[list[Listed], list[Unrendered]]:
     return cronjobs, unrendered
 
 
-def _listed(placed: Placed, target: str) -> Listed:
-    manifest, spot = placed.manifest, placed.spots(())[0]
+def _listed(placed: SourcedObject, target: str) -> Listed:
+    manifest, location = placed.manifest, placed.locations(())[0]
     return Listed(
         text_at(manifest, "metadata", "name"),
         text_at(manifest, "metadata", "namespace") or placed.source.namespace or None,
         target,
         text_at(manifest, "spec", "schedule") or None,
         text_at(manifest, "spec", "timeZone") or None,
-        spot.file,
-        spot.line,
+        location.file,
+        location.line,
     )

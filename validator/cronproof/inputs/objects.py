@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from cronproof.inputs.origins.spot import Span, Spot
+from cronproof.inputs.origins.location import Location, Span
 from cronproof.inputs.patches import role_of
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.stream import BrokenDocument
@@ -15,21 +15,21 @@ from cronproof.model.objects import field_text, is_cronjob, object_name, objects
 from cronproof.support.keypaths import KeyPath
 
 
-class Placed(NamedTuple):
+class SourcedObject(NamedTuple):
     manifest: dict[str, Any]  # empty for a document that is not a mapping
     source: Source
     document: Document
     root: KeyPath  # of the object in the document
 
-    def spots(self, path: KeyPath) -> Sequence[Spot]:
+    def locations(self, path: KeyPath) -> Sequence[Location]:
         """Where the user wrote a field, or would write it. The first is the one that decides."""
         manifest, source, document, root = self
         if source.origin:
-            return source.origin.spots(manifest, document.first_line, path)
+            return source.origin.locations(manifest, document.first_line, path)
         line, column = document.locate((*root, *path))
         name, field = object_name(manifest), field_text(path, manifest)
         return [
-            Spot(source.file, document.first_line + line, column, name, field, document, root, path, True)
+            Location(source.file, document.first_line + line, column, name, field, document, root, path, True)
         ]
 
     def spans(self) -> Sequence[Span]:
@@ -59,13 +59,13 @@ class Placed(NamedTuple):
         )
 
     def where(self, path: KeyPath = ()) -> str:
-        spot = self.spots(path)[0]
-        return f"{spot.file}:{spot.line}"
+        location = self.locations(path)[0]
+        return f"{location.file}:{location.line}"
 
 
 class Found(NamedTuple):
     job: CronJob
-    placed: Placed
+    placed: SourcedObject
     schema_problems: list[tuple[KeyPath, str]]  # `job` lacks the values that had the wrong type
 
 
@@ -76,16 +76,18 @@ class Unreadable(NamedTuple):
     may_hold_cronjob: bool = True
 
 
-def objects_of(units: Iterable[Unit], *, holding_cronjobs: bool = False) -> Iterator[Placed | Unreadable]:
+def objects_of(
+    units: Iterable[Unit], *, holding_cronjobs: bool = False
+) -> Iterator[SourcedObject | Unreadable]:
     """`holding_cronjobs` spares the reading of rendered output that has none."""
     for unit in units:
         for gap in unit.gaps:
-            reason = f"the target {unit.name} was not rendered: {gap.reason}; {gap.cure}"
+            reason = f"the target {unit.name} was not rendered: {gap.reason}; {gap.remedy}"
             yield Unreadable(f"{gap.file}:{gap.line}", reason, True)
         yield from _objects_in(each for each in unit.sources if not holding_cronjobs or each.may_hold_cronjob)
 
 
-def _objects_in(sources: Iterable[Source]) -> Iterator[Placed | Unreadable]:
+def _objects_in(sources: Iterable[Source]) -> Iterator[SourcedObject | Unreadable]:
     for source in sources:
         for document in source.documents():
             if unrendered := unrendered_reason(document, source):
@@ -97,7 +99,9 @@ def _objects_in(sources: Iterable[Source]) -> Iterator[Placed | Unreadable]:
                     yield Unreadable(f"{source.file}:{line}", str(document.error), False)
             else:
                 data = document.data if isinstance(document.data, dict) else {}
-                yield from (Placed(manifest, source, document, root) for root, manifest in objects_in(data))
+                yield from (
+                    SourcedObject(manifest, source, document, root) for root, manifest in objects_in(data)
+                )
 
 
 def cronjobs_of(units: Iterable[Unit]) -> Iterator[Found | Unreadable]:

@@ -32,7 +32,7 @@ class LoadOptions(NamedTuple):
     fetches: bool = False
     targets: Sequence[ConfiguredTarget] = ()
     root: str | None = None  # the top of the repository, where the configuration says that it is
-    is_survey: bool = False  # the user did not name the folder, so no failure in it ends the run
+    is_implied: bool = False  # the user did not name the folder, so no failure in it ends the run
 
 
 DEFAULT_OPTIONS = LoadOptions()

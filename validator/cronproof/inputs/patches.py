@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from cronproof.inputs.loose import text_at
 from cronproof.inputs.origins.files import documents_of, for_this_run
 from cronproof.inputs.repository import git_root
+from cronproof.inputs.untyped import text_at
 from cronproof.inputs.walk import KUSTOMIZATION_NAMES, kustomization_in, walk
 from cronproof.support.keypaths import list_at
 

@@ -11,9 +11,9 @@ from cronproof.support.words import quoted
 class CannotRender(Exception):
     """Its text finishes the sentence "it was not rendered, because ..."."""
 
-    def __init__(self, reason: str, cure: str) -> None:
+    def __init__(self, reason: str, remedy: str) -> None:
         super().__init__(reason)
-        self.cure = cure
+        self.remedy = remedy
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
-from cronproof.inputs.origins.spot import Origin
+from cronproof.inputs.origins.location import Origin
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.stream import BrokenDocument, read_documents
 from cronproof.inputs.reading.text import decode, read_bytes
@@ -84,7 +84,7 @@ class Gap(NamedTuple):
     file: str
     line: int
     reason: str
-    cure: str
+    remedy: str
     is_likely: bool = False  # its declaration speaks of a CronJob
 
 

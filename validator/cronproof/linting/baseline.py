@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import get_args
 
-from cronproof.inputs.origins.spot import ANY_OBJECT
+from cronproof.inputs.origins.location import ANY_OBJECT
 from cronproof.inputs.policies import policy_file
 from cronproof.inputs.reading.types import ReadRule
 from cronproof.inputs.source import Source

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from cronproof.inputs.objects import Placed
-from cronproof.inputs.origins.spot import Spot
+from cronproof.inputs.objects import SourcedObject
+from cronproof.inputs.origins.location import Location
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.stream import BrokenDocument
 from cronproof.inputs.source import Source
@@ -25,7 +25,7 @@ from cronproof.model.unit import Member, Members, UnitView
 
 _TOGETHER = 128  # objects that are judged side by side; a List may hold thousands
 
-_Entry = tuple[Placed, Member | Located]
+_Entry = tuple[SourcedObject, Member | Located]
 
 
 class Batch(NamedTuple):
@@ -67,7 +67,7 @@ def _lint_entries(
     )
     for placed, entry in entries:
         source = placed.source
-        found: list[tuple[Located, Sequence[Spot]]]
+        found: list[tuple[Located, Sequence[Location]]]
         if isinstance(entry, Member):
             unit, judged = next(judgements)
             result.counts["skipped" if judged.is_patch else "cronjobs"] += 1
@@ -81,11 +81,11 @@ def _lint_entries(
             else:
                 found = [(located, ()) for located in judged.found]
         else:
-            found = [(entry, placed.spots(()) if source.origin else ())]
+            found = [(entry, placed.locations(()) if source.origin else ())]
             result.counts["skipped"] += 1
-        for located, spots in sorted(found, key=lambda each: each[0].position) if found[1:] else found:
+        for located, locations in sorted(found, key=lambda each: each[0].position) if found[1:] else found:
             if severity := policy.severities.get(located.rule):
-                result.findings.append(place(located, severity, placed, spots))
+                result.findings.append(place(located, severity, placed, locations))
 
 
 def _read(batch: Batch, policies: Policies, result: BatchResult) -> Iterator[_Entry]:
@@ -95,14 +95,14 @@ def _read(batch: Batch, policies: Policies, result: BatchResult) -> Iterator[_En
         for document in source.documents():
             if (unrendered := unrendered_reason(document, source)) or isinstance(document, BrokenDocument):
                 if not unrendered:
-                    yield Placed({}, source, document, ()), _broken(document, source)
+                    yield SourcedObject({}, source, document, ()), _broken(document, source)
                 elif "CronJob" in document.text:
                     problem = Problem((), unrendered.message, unrendered.help)
                     found = Located("unrendered-template", problem, (unrendered.line, 0))
-                    yield Placed({}, source, document, ()), found
+                    yield SourcedObject({}, source, document, ()), found
                 continue
             for root, manifest in list(objects_in(document.data)) or [((), {})]:
-                placed, order = Placed(manifest, source, document, root), (batch.number, len(members))
+                placed, order = SourcedObject(manifest, source, document, root), (batch.number, len(members))
                 if is_cronjob(manifest):
                     members.append(cronjob_member(placed, order))
                     yield placed, members[-1]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from cronproof.inputs.objects import Placed
+from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.types import Position
 from cronproof.model.cronjob import CronJob
@@ -38,7 +38,7 @@ class Ignore(NamedTuple):
         )
 
 
-def ignores_of(job: CronJob, placed: Placed) -> list[Ignore]:
+def ignores_of(job: CronJob, placed: SourcedObject) -> list[Ignore]:
     return [*_annotation_ignores(job), *comment_ignores(placed.document, placed.root)]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from cronproof.inputs.objects import Placed
+from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.reading.types import Position
 from cronproof.inputs.schema import Checked, check_schema, is_below
 from cronproof.linting.ignores import MARKER, ignores_of
@@ -29,12 +29,12 @@ class Judged(NamedTuple):
     ignored: int = 0
 
 
-def judge(placed: Placed, unit: UnitView, policy: Policy, rule_names: Collection[str]) -> Judged:
+def judge(placed: SourcedObject, unit: UnitView, policy: Policy, rule_names: Collection[str]) -> Judged:
     return judge_all([placed], [unit], policy, rule_names)[0]
 
 
 def judge_all(
-    placed: Sequence[Placed], units: Sequence[UnitView], policy: Policy, rule_names: Collection[str]
+    placed: Sequence[SourcedObject], units: Sequence[UnitView], policy: Policy, rule_names: Collection[str]
 ) -> list[Judged]:
     checked = [check_schema(each.manifest, policy.kube_minor) for each in placed]
     jobs = [CronJob(each.manifest) for each in checked]
@@ -46,7 +46,7 @@ def judge_all(
 
 
 def _located(
-    placed: Placed,
+    placed: SourcedObject,
     job: CronJob,
     problems: Problems,
     is_patch: bool,
@@ -66,7 +66,7 @@ def _located(
     return _less_ignored(judged, job, placed, policy, rule_names) if has_ignores else judged
 
 
-def _problems(placed: Placed, checked: Checked, found: Problems) -> tuple[Problems, bool]:
+def _problems(placed: SourcedObject, checked: Checked, found: Problems) -> tuple[Problems, bool]:
     """The schema's and the rules' together, and whether the object is a patch."""
     _, problems, accounted_for = checked
     problems += (
@@ -115,7 +115,7 @@ def _is_shown(rule: str, problem: Problem, policy: Policy) -> bool:
 
 
 def _less_ignored(
-    judged: Judged, job: CronJob, placed: Placed, policy: Policy, rule_names: Collection[str]
+    judged: Judged, job: CronJob, placed: SourcedObject, policy: Policy, rule_names: Collection[str]
 ) -> Judged:
     found, document = judged.found, placed.document
     hidden: set[int] = set()

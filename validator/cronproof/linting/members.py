@@ -3,17 +3,17 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from cronproof.inputs.objects import Placed
+from cronproof.inputs.objects import SourcedObject
 from cronproof.model.cronjob import EMPTY
 from cronproof.model.objects import is_kubernetes_kind
 from cronproof.model.unit import Member
 
 
-def cronjob_member(placed: Placed, order: tuple[int, int]) -> Member:
+def cronjob_member(placed: SourcedObject, order: tuple[int, int]) -> Member:
     return _member(placed, "CronJob", order)
 
 
-def other_member(placed: Placed, order: tuple[int, int], kinds: Collection[str]) -> Member | None:
+def other_member(placed: SourcedObject, order: tuple[int, int], kinds: Collection[str]) -> Member | None:
     """None unless some rule wants its kind. That of a custom resource is named `Kind.group`."""
     kind = placed.manifest["kind"]
     if not is_kubernetes_kind(placed.manifest):
@@ -21,7 +21,7 @@ def other_member(placed: Placed, order: tuple[int, int], kinds: Collection[str])
     return _member(placed, kind, order) if isinstance(kind, str) and kind in kinds else None
 
 
-def _member(placed: Placed, kind: str, order: tuple[int, int]) -> Member:
+def _member(placed: SourcedObject, kind: str, order: tuple[int, int]) -> Member:
     manifest, source, document, _ = placed
     metadata = manifest.get("metadata")
     metadata = metadata if isinstance(metadata, dict) else EMPTY

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from cronproof.inputs.objects import Placed
+from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.origins.files import for_this_run, text_of
-from cronproof.inputs.origins.spot import Spot
+from cronproof.inputs.origins.location import Location
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.stream import BrokenDocument
 from cronproof.inputs.rendering.openshift import ProcessedTemplate
@@ -18,18 +18,20 @@ _EXCERPT_WIDTH = 200
 _FARTHEST_COLUMN = 100
 
 
-def place(located: Located, severity: Severity, placed: Placed, spots: Sequence[Spot] = ()) -> Finding:
-    """`spots` are where the user wrote what was rendered."""
+def place(
+    located: Located, severity: Severity, placed: SourcedObject, locations: Sequence[Location] = ()
+) -> Finding:
+    """`locations` are where the user wrote what was rendered."""
     rule, problem, (line, column) = located
     manifest, source, document, _ = placed
-    if spots:
-        written = Place(spots[0].file, spots[0].line, spots[0].column + 1)
+    if locations:
+        written = Place(locations[0].file, locations[0].line, locations[0].column + 1)
         excerpt = _written_excerpt(written)
     else:
         written = Place(source.file, document.first_line + line, column + 1)
         excerpt = _excerpt(document, line, column)
     is_plain = source.kind == "file" and not isinstance(document, ProcessedTemplate)
-    can_fix = problem.fix and (is_plain or (source.is_discovered and spots and spots[0].is_resource))
+    can_fix = problem.fix and (is_plain or (source.is_discovered and locations and locations[0].is_resource))
     return Finding(
         rule,
         severity,
@@ -46,7 +48,9 @@ def place(located: Located, severity: Severity, placed: Placed, spots: Sequence[
         source.target_name,
         written,
         source.environment,
-        tuple((spot.file, spot.object, spot.field) for spot in spots) if spots else (),
+        tuple((location.file, location.object, location.field) for location in locations)
+        if locations
+        else (),
     )
 
 

@@ -35,7 +35,7 @@ def lint_units(
     for name, gap in sorted(gaps, key=lambda each: not each[1].is_likely):
         subject = f"{name}, which mentions a CronJob," if gap.is_likely else name
         message = f"{subject} was not rendered: {gap.reason}"
-        notes.append(("not-rendered", Place(gap.file, gap.line), message, gap.cure, name))
+        notes.append(("not-rendered", Place(gap.file, gap.line), message, gap.remedy, name))
     for unit in (unit for unit in units if unit.stand_ins):
         message = f"{unit.name} was rendered with an empty {listing(unit.stand_ins)}, which git ignores"
         notes.append(("stand-in-file", Place(unit.sources[0].file, 1), message, "", unit.name))

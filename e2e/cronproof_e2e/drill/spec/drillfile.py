@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from cronproof.inputs.objects import Placed
+from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.policies import policy_file
 from cronproof.inputs.reading.text import decode, read_bytes
 from cronproof.inputs.reading.types import ReadError
@@ -107,9 +107,9 @@ class DrillFile(UserFile):
     def reset_text(self) -> str:
         return "\n".join(command.text for command in self.reset)
 
-    def placed(self, data: dict[str, Any], *key: str | int) -> Placed:
+    def placed(self, data: dict[str, Any], *key: str | int) -> SourcedObject:
         """An object that the file itself gives, at that key."""
-        return Placed(data, Source(self.path, "file"), self._document, key)
+        return SourcedObject(data, Source(self.path, "file"), self._document, key)
 
     def path_at(self, *key: str | int) -> Path:
         """The existing file or folder that a value names."""

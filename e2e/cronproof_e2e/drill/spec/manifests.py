@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cronproof.inputs import is_chart, load_units
-from cronproof.inputs.objects import Placed, Unreadable, objects_of
+from cronproof.inputs.objects import SourcedObject, Unreadable, objects_of
 from cronproof.inputs.options import NO_HELM_OPTIONS, HelmOptions, LoadOptions
 from cronproof.model.objects import is_cronjob
 from cronproof.support.errors import CronproofError
@@ -28,7 +28,7 @@ POD_TEMPLATES: dict[str, KeyPath] = {
 }
 
 
-class Manifest(Placed):
+class Manifest(SourcedObject):
     @property
     def data(self) -> Object:
         return self.manifest
@@ -166,7 +166,7 @@ def read_objects(path: Path, helm: HelmOptions = NO_HELM_OPTIONS) -> Iterator[Ma
         yield _named(found)
 
 
-def _named(found: Placed) -> Manifest:
+def _named(found: SourcedObject) -> Manifest:
     for key in (("apiVersion",), ("kind",), ("metadata", "name")):
         if not isinstance(value_at(found.manifest, key), str):
             raise CronproofError(f"{found.where()}: a Kubernetes object needs {path_text(key)}")

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from cronproof.adopt.importing.original import Original, Refusal, tidied
 from cronproof.adopt.importing.secrets import Known, known_secrets
-from cronproof.inputs.objects import Found, Placed, Unreadable, cronjobs_of, objects_of
+from cronproof.inputs.objects import Found, SourcedObject, Unreadable, cronjobs_of, objects_of
 from cronproof.inputs.source import Unit
 from cronproof.inputs.subjects import LeftOut, schedule_problem, zone_problem
 from cronproof.model.objects import is_cronjob, object_name
@@ -56,7 +56,7 @@ def gather(units: Sequence[Unit], namespace: str | None, only: Sequence[str]) ->
             gathered.add(LeftOut(where, f"{name or 'a CronJob'}: {refusal}", True))
     beside = {id(unit) for unit, _ in chosen}
     nearby = [unit for unit in units if id(unit) in beside or unit.origin == "file"]
-    manifests = [entry.manifest for entry in objects_of(nearby) if isinstance(entry, Placed)]
+    manifests = [entry.manifest for entry in objects_of(nearby) if isinstance(entry, SourcedObject)]
     gathered.secrets = known_secrets(manifests)
     gathered.others = [
         f"{manifest['kind']}/{object_name(manifest).rpartition('/')[2]}"

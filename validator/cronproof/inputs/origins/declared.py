@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from cronproof.inputs.origins.spot import Span, Spot
+from cronproof.inputs.origins.location import Location, Span
 from cronproof.model.objects import field_text, object_name
 from cronproof.support.keypaths import KeyPath
 
 
 class DeclaredOrigin(NamedTuple):
-    declared: Spot
+    declared: Location
     values: Sequence[Span] = ()
 
-    def spots(self, manifest: dict[str, Any], line: int, path: KeyPath) -> list[Spot]:
+    def locations(self, manifest: dict[str, Any], line: int, path: KeyPath) -> list[Location]:
         return [self.declared._replace(object=object_name(manifest), field=field_text(path, manifest))]
 
     def files(self, line: int) -> list[str]:

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from cronproof.inputs.loose import as_text, text_at
 from cronproof.inputs.origins.files import for_this_run, text_of
+from cronproof.inputs.origins.location import ANY_OBJECT, Location, Span
 from cronproof.inputs.origins.outline import Entry, Step, outline_of
-from cronproof.inputs.origins.spot import ANY_OBJECT, Span, Spot
+from cronproof.inputs.untyped import as_text, text_at
 from cronproof.support.keypaths import KeyPath, value_at
 
 _DEFINE = re.compile(r'\{\{-?\s*define\s+"([^"]+)"')
@@ -25,7 +25,7 @@ class HelmOrigin(NamedTuple):
     template: str  # its name in the chart
     paths: Mapping[str, str]  # the chart's files that are the user's own
     values: Sequence[Span]
-    declared: Spot
+    declared: Location
     release: str
 
     def files(self, line: int) -> list[str]:
@@ -45,7 +45,7 @@ class HelmOrigin(NamedTuple):
             file for name, file in self.paths.items() if "templates/_" in name or name[-4:] == ".tpl"
         )
 
-    def spots(self, manifest: dict[str, Any], line: int, path: KeyPath) -> list[Spot]:
+    def locations(self, manifest: dict[str, Any], line: int, path: KeyPath) -> list[Location]:
         keys = tuple(key for key in path if isinstance(key, str))
         items = tuple(
             text_at(value_at(manifest, path[: at + 1]), "name")
@@ -53,22 +53,22 @@ class HelmOrigin(NamedTuple):
             if isinstance(key, int)
         )
         field = "".join("[*]" if isinstance(key, int) else f".{key}" for key in path)[1:]
-        spot, written = self.declared._replace(field=field, root=None), None
+        location, written = self.declared._replace(field=field, root=None), None
         if self.template in self.paths:
             helpers = self._helpers()
             file, written = _template_line(
                 self.paths[self.template], helpers, text_at(manifest, "kind"), keys, items
             )
             place = (written.line, written.column) if written else (1, 0)
-            spot = Spot(file, *place, ANY_OBJECT, field, text_of(file))
+            location = Location(file, *place, ANY_OBJECT, field, text_of(file))
         keys, value = _first_scalar(keys, value_at(manifest, path))
         is_own_line = written is not None and keys[-1:] == written.keys[-1:]
         if not value or not path or (written and is_own_line and written.value and "{{" not in written.value):
-            return [spot]
+            return [location]
         words = frozenset(re.findall(r"\.(\w+)", written.value) if written and is_own_line else ())
         context = " ".join((text_at(manifest, "metadata", "name"), self.release, *items))
         found = _values_line(self.spans(manifest, line), keys, value, words, context)
-        return [found, spot] if found else [spot]
+        return [found, location] if found else [location]
 
 
 def _first_scalar(keys: tuple[str, ...], node: Any) -> tuple[tuple[str, ...], str]:
@@ -147,9 +147,9 @@ def _text(span: Span) -> str:
 
 def _values_line(
     spans: Sequence[Span], keys: tuple[str, ...], value: str, words: frozenset[str], context: str
-) -> Spot | None:
+) -> Location | None:
     """`words` are the keys that the template's line reads. `context` has the names of the value's owners."""
-    best: tuple[tuple[int, ...], Spot] | None = None
+    best: tuple[tuple[int, ...], Location] | None = None
     for rank, span in enumerate(spans):
         outline = outline_of(span.file)
         same = outline.by_value.get(value, [])
@@ -184,7 +184,9 @@ def _values_line(
             if best is None or score > best[0]:
                 best = (
                     score,
-                    Spot(span.file, entry.line, entry.column, ANY_OBJECT, entry.field, text_of(span.file)),
+                    Location(
+                        span.file, entry.line, entry.column, ANY_OBJECT, entry.field, text_of(span.file)
+                    ),
                 )
     return best[1] if best else None
 

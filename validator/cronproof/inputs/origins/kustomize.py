@@ -9,11 +9,11 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from cronproof.inputs.loose import Data, text_at
 from cronproof.inputs.origins.files import documents_of, for_this_run
-from cronproof.inputs.origins.spot import ANY_OBJECT, Origin, Span, Spot
+from cronproof.inputs.origins.location import ANY_OBJECT, Location, Origin, Span
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.stream import read_documents
+from cronproof.inputs.untyped import Data, text_at
 from cronproof.model.objects import field_text, object_name, objects_in
 from cronproof.support.keypaths import KeyPath, has_key, list_at, mapping_at, value_at
 
@@ -38,19 +38,21 @@ class _Written(NamedTuple):
     target: Data = {}  # noqa: RUF012
     indent: int = 0  # of an inline patch
 
-    def spot(self, path: KeyPath, *, is_resource: bool = False) -> Spot:
+    def location(self, path: KeyPath, *, is_resource: bool = False) -> Location:
         line, column = self.document.locate((*self.root, *path))
         name = object_name(self.data) if isinstance(self.data, dict) else ""
         place = self.document.first_line + line, column + self.indent
         field = field_text(path, self.data)
-        return Spot(self.file, *place, name or ANY_OBJECT, field, self.document, self.root, path, is_resource)
+        return Location(
+            self.file, *place, name or ANY_OBJECT, field, self.document, self.root, path, is_resource
+        )
 
 
 class KustomizeOrigin(NamedTuple):
     made_from: Sequence[tuple[int, str | Origin | None]]  # by the first line of each document
     layers: Sequence[Layer]
     generator_files: Sequence[str]
-    top: Spot
+    top: Location
 
     def _resource(self, line: int) -> str | Origin | None:
         return self.made_from[max(bisect_right(self.made_from, line, key=lambda each: each[0]) - 1, 0)][1]
@@ -77,28 +79,28 @@ class KustomizeOrigin(NamedTuple):
                 [resource] if isinstance(resource, str) else resource.traced_files() if resource else ()
             )
 
-    def spots(self, manifest: Data, line: int, path: KeyPath) -> list[Spot]:
+    def locations(self, manifest: Data, line: int, path: KeyPath) -> list[Location]:
         resource, base, value = self._resource(line), self._base(manifest, line), value_at(manifest, path)
         own, reached = _follow(base.data, manifest, path, by_place=True) if base else ((), 0)
         if base:
-            below = [base.spot(own, is_resource=True)]
+            below = [base.location(own, is_resource=True)]
         else:
             below = (
                 [self.top._replace(root=None)]
                 if isinstance(resource, str | None)
-                else [*resource.spots(manifest, 1, path)]
+                else [*resource.locations(manifest, 1, path)]
             )
         is_as_in_base = base and reached == len(path) and value_at(base.data, own) == value
         deciding = [] if is_as_in_base else [*self._settings(path, value)]
         # A field that nothing writes belongs in the base, unless only a patch has its container.
         has_parent = not base or not any(isinstance(key, int) for key in path[reached:])
-        others: list[Spot] = []
+        others: list[Location] = []
         for patch in self._patches(manifest, base):
             inner, depth, written = _in_patch(patch, manifest, path)
             if depth == len(path) and value is not None:
-                (deciding if path and _agrees(written, value) else others).append(patch.spot(inner))
+                (deciding if path and _agrees(written, value) else others).append(patch.location(inner))
             elif not has_parent and not any(isinstance(key, int) for key in path[depth:]):
-                deciding.append(patch.spot(inner))
+                deciding.append(patch.location(inner))
         return [*deciding, *below, *others]
 
     def _base(self, manifest: Data, line: int) -> _Written | None:
@@ -135,14 +137,14 @@ class KustomizeOrigin(NamedTuple):
             if is_named and text_at(selector, "kind") in ("", kind):
                 yield patch
 
-    def _settings(self, path: KeyPath, value: Any) -> Iterator[Spot]:
+    def _settings(self, path: KeyPath, value: Any) -> Iterator[Location]:
         """Of a kustomization itself: an image, a replacement, a namespace, a part of the name or a label."""
         text = value if isinstance(value, str) else ""
         for layer in filter(None, map(_layer, reversed(self.layers))):
             for number, image in enumerate(list_at(layer.data, "images")) if path[-1:] == ("image",) else ():
                 name = text_at(image, "newName") or text_at(image, "name") or str(image).rpartition("=")[2]
                 if text == name or text.startswith((f"{name}:", f"{name}@")):
-                    yield layer.spot(("images", number))
+                    yield layer.location(("images", number))
             for number, replacement in enumerate(list_at(layer.data, "replacements")):
                 fields = [
                     field
@@ -150,13 +152,13 @@ class KustomizeOrigin(NamedTuple):
                     for field in list_at(target, "fieldPaths")
                 ]
                 if any(_is_field(str(field).split("."), path) for field in fields):
-                    yield layer.spot(("replacements", number))
+                    yield layer.location(("replacements", number))
             keys: dict[KeyPath, tuple[str, ...]] = {
                 ("metadata", "name"): ("nameSuffix", "namePrefix"),
                 ("metadata", "namespace"): ("namespace", "targetNamespace"),
             }
             yield from (
-                layer.spot((key,))
+                layer.location((key,))
                 for key in keys.get(path, ())
                 if text_at(layer.data, key) and text_at(layer.data, key) in text
             )
@@ -167,7 +169,7 @@ class KustomizeOrigin(NamedTuple):
                     for number in range(len(list_at(layer.data, "labels")))
                 ]
                 yield from (
-                    layer.spot(place) for place in places if text and value_at(layer.data, place) == text
+                    layer.location(place) for place in places if text and value_at(layer.data, place) == text
                 )
 
 
@@ -200,7 +202,7 @@ def _patches_of(layer: Layer) -> list[_Written]:
             text = entry if isinstance(entry, str) else text_at(entry, "path") or text_at(entry, "patch")
             file, indent = layer.file, 0
             if "\n" in text or (isinstance(entry, dict) and "patch" in entry):
-                holder = written.spot((key, number, "patch"))
+                holder = written.location((key, number, "patch"))
                 following = written.document.lines[holder.line - written.document.first_line + 1 :][:1] or [
                     ""
                 ]

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from cronproof.inputs.loose import Data, as_json, bytes_of, has_mark, mapping_in, text_at
 from cronproof.inputs.rendering.fetch import fetch_chart
 from cronproof.inputs.rendering.guards import readable_starts
+from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.store import digest
-from cronproof.inputs.rendering.workshop import Workshop
 from cronproof.inputs.repository import CannotRender, Repository
+from cronproof.inputs.untyped import Data, as_json, bytes_of, has_mark, mapping_in, text_at
 from cronproof.support.keypaths import mappings_at
 
 MAX_CHART_BYTES = 100 * 2**20  # Helm's own limit for an unpacked chart
@@ -50,21 +50,21 @@ class Chart:
         return self.aliases.get(prefix, "") + template[len(prefix) :]
 
 
-def load_chart(shop: Workshop, repository: Repository, path: str) -> Chart:
+def load_chart(renderer: Renderer, repository: Repository, path: str) -> Chart:
     """A folder or a package. Raises CannotRender."""
 
     def load() -> Chart:
         if not Path(path).is_dir():
             return packaged_chart(bytes_of(path, repository.shown(path)))
-        return _without_outside_schemas(_from_folder(shop, repository, path, 0))
+        return _without_outside_schemas(_from_folder(renderer, repository, path, 0))
 
-    return shop.once(("chart", path), load)
+    return renderer.once(("chart", path), load)
 
 
-def remote_chart(shop: Workshop, url: str, name: str, version: str) -> Chart:
+def remote_chart(renderer: Renderer, url: str, name: str, version: str) -> Chart:
     """Raises CannotRender."""
-    return shop.once(
-        ("chart", url, name, version), lambda: packaged_chart(fetch_chart(shop, url, name, version))
+    return renderer.once(
+        ("chart", url, name, version), lambda: packaged_chart(fetch_chart(renderer, url, name, version))
     )
 
 
@@ -115,7 +115,7 @@ def _too_large() -> CannotRender:
     return CannotRender(f"the chart is past the limit of {MAX_CHART_BYTES >> 20} MiB", _SHRINK)
 
 
-def _from_folder(shop: Workshop, repository: Repository, folder: str, depth: int) -> Chart:
+def _from_folder(renderer: Renderer, repository: Repository, folder: str, depth: int) -> Chart:
     if depth > _MAX_DEPENDENCY_DEPTH:
         reason = f"its dependencies nest past the limit of {_MAX_DEPENDENCY_DEPTH} levels"
         raise CannotRender(reason, "mend the loop of file:// dependencies")
@@ -141,7 +141,7 @@ def _from_folder(shop: Workshop, repository: Repository, folder: str, depth: int
     for name in ("Chart.yaml", "requirements.yaml"):
         declared = mapping_in(chart.files.get(name, b""), chart.paths.get(name, name))
         wanted = mappings_at(declared, "dependencies")
-        kept = [each for each in wanted if _add_dependency(shop, repository, chart, each, depth)]
+        kept = [each for each in wanted if _add_dependency(renderer, repository, chart, each, depth)]
         if len(kept) < len(wanted):
             import yaml  # every value stays text, as it does for helm: appVersion 1.10 is not 1.1
 
@@ -181,7 +181,9 @@ def _listed(repository: Repository, folder: str) -> list[tuple[str, str]]:
     return found
 
 
-def _add_dependency(shop: Workshop, repository: Repository, chart: Chart, wanted: Data, depth: int) -> bool:
+def _add_dependency(
+    renderer: Renderer, repository: Repository, chart: Chart, wanted: Data, depth: int
+) -> bool:
     """False if it cannot be had. A local one is read afresh, since its copy in charts/ may be stale."""
     name, url = text_at(wanted, "name"), text_at(wanted, "repository")
     present = [
@@ -198,12 +200,14 @@ def _add_dependency(shop: Workshop, repository: Repository, chart: Chart, wanted
             if present:
                 return True
             raise CannotRender(f"its dependency {url} does not exist", "mend the path in Chart.yaml")
-        inner = shop.once(("subchart", path, depth), lambda: _from_folder(shop, repository, path, depth + 1))
+        inner = renderer.once(
+            ("subchart", path, depth), lambda: _from_folder(renderer, repository, path, depth + 1)
+        )
     elif present or not url:
         return True
     else:
         try:
-            inner = remote_chart(shop, url, name, text_at(wanted, "version"))
+            inner = remote_chart(renderer, url, name, text_at(wanted, "version"))
         except CannotRender as error:
             chart.missing.append((wanted, error))
             return False

@@ -6,12 +6,12 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from cronproof.inputs.rendering.renderer import MAX_OUTPUT_BYTES, MAX_SECONDS, Renderer
 from cronproof.inputs.rendering.store import digest
-from cronproof.inputs.rendering.workshop import MAX_OUTPUT_BYTES, MAX_SECONDS, Workshop
 from cronproof.inputs.repository import CannotRender, Repository
 from cronproof.support.cache import cache_dir
 
-FETCH_CURE = "pass --fetch to download it into the cache"
+FETCH_REMEDY = "pass --fetch to download it into the cache"
 _CHECK_ADDRESS = "check the address, and that helm and git can reach it with your credentials"
 _EXACT = re.compile(r"v?\d+\.\d+\.\d+(?:[-+][-+.\w]+)?|[0-9a-f]{40}|sha256:[0-9a-f]{64}")
 # Other transports read local files or run programs.
@@ -22,7 +22,7 @@ def without_password(url: str) -> str:
     return re.sub(r"(?<=://)[^/]*@", "", url)[:300]
 
 
-def fetch_chart(shop: Workshop, url: str, name: str, version: str) -> bytes:
+def fetch_chart(renderer: Renderer, url: str, name: str, version: str) -> bytes:
     """The packaged chart, from a Helm repository or an OCI registry. Raises CannotRender."""
     whole = f"{url.rstrip('/')}/{name}".rstrip("/")
 
@@ -39,37 +39,39 @@ def fetch_chart(shop: Workshop, url: str, name: str, version: str) -> bytes:
             raise CannotRender(
                 f"{without_password(url)} is not the address of a Helm repository", _CHECK_ADDRESS
             )
-        shop.run([shop.program("helm"), "pull", *words], folder, {"HELM_NO_PLUGINS": "1"}, _CHECK_ADDRESS)
+        renderer.run(
+            [renderer.program("helm"), "pull", *words], folder, {"HELM_NO_PLUGINS": "1"}, _CHECK_ADDRESS
+        )
         next(folder.iterdir()).rename(folder / "chart.tgz")
 
     what = f"the chart {without_password(whole)} {version}".strip()
-    return (_fetched(shop, what, whole, version, pull) / "chart.tgz").read_bytes()
+    return (_fetched(renderer, what, whole, version, pull) / "chart.tgz").read_bytes()
 
 
-def fetch_repository(shop: Workshop, url: str, revision: str) -> Repository:
+def fetch_repository(renderer: Renderer, url: str, revision: str) -> Repository:
     """Raises CannotRender."""
 
     def clone(folder: Path) -> None:
-        git = [shop.program("git"), "--git-dir=.git", "--work-tree=.", "-c", "core.hooksPath=/dev/null"]
+        git = [renderer.program("git"), "--git-dir=.git", "--work-tree=.", "-c", "core.hooksPath=/dev/null"]
         for words in (
             ["init", "--quiet"],
             ["fetch", "--quiet", "--depth=1", "--no-recurse-submodules", "--", url, revision or "HEAD"],
             ["read-tree", "--reset", "-u", "FETCH_HEAD"],
         ):
-            shop.run([*git, *words], folder, _GIT | {"GIT_INDEX_FILE": ".git/index"}, _CHECK_ADDRESS)
+            renderer.run([*git, *words], folder, _GIT | {"GIT_INDEX_FILE": ".git/index"}, _CHECK_ADDRESS)
         shutil.rmtree(folder / ".git")
 
-    folder = _fetched(shop, f"the repository {without_password(url)}", url, revision, clone)
+    folder = _fetched(renderer, f"the repository {without_password(url)}", url, revision, clone)
     return Repository(str(folder.resolve()), url=without_password(url))
 
 
-def fetch_file(shop: Workshop, url: str) -> bytes:
+def fetch_file(renderer: Renderer, url: str) -> bytes:
     """Raises CannotRender."""
 
     def save(folder: Path) -> None:
         (folder / "file").write_bytes(download(url))
 
-    return (_fetched(shop, f"the file {without_password(url)}", url, "", save) / "file").read_bytes()
+    return (_fetched(renderer, f"the file {without_password(url)}", url, "", save) / "file").read_bytes()
 
 
 def download(url: str) -> bytes:
@@ -87,13 +89,13 @@ def download(url: str) -> bytes:
     return content
 
 
-def _fetched(shop: Workshop, what: str, url: str, version: str, fill: Callable[[Path], None]) -> Path:
+def _fetched(renderer: Renderer, what: str, url: str, version: str, fill: Callable[[Path], None]) -> Path:
     folder = cache_dir() / "fetched" / digest([what, url, version])[:32]
 
     def refresh() -> CannotRender | None:
         """A branch or a range of versions may have moved, so it is fetched in each run that may fetch."""
-        if not shop.options.fetches or (folder.exists() and _EXACT.fullmatch(version)):
-            return None if folder.exists() else CannotRender(f"{what} is remote", FETCH_CURE)
+        if not renderer.options.fetches or (folder.exists() and _EXACT.fullmatch(version)):
+            return None if folder.exists() else CannotRender(f"{what} is remote", FETCH_REMEDY)
         try:
             folder.parent.mkdir(0o700, parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
@@ -107,9 +109,9 @@ def _fetched(shop: Workshop, what: str, url: str, version: str, fill: Callable[[
                 f"{what} cannot be cached: {error}", "set CRONPROOF_CACHE to a writable folder"
             )
         except CannotRender as error:
-            return CannotRender(f"{what} cannot be fetched: {error}", error.cure)
+            return CannotRender(f"{what} cannot be fetched: {error}", error.remedy)
         return None
 
-    if failure := shop.once(("fetched", folder), refresh):
+    if failure := renderer.once(("fetched", folder), refresh):
         raise failure
     return folder

@@ -7,7 +7,7 @@ is empty. Whatever is less plain than that counts as "it may".
 import re
 from collections.abc import Mapping
 
-from cronproof.inputs.loose import MARK, without_comments
+from cronproof.inputs.untyped import MARK, without_comments
 
 ValuesPath = tuple[str, ...]
 

@@ -5,15 +5,15 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cronproof.inputs.loose import Data, as_text, has_mark, mapping_in, merged, text_at
 from cronproof.inputs.origins.helm import HelmOrigin
-from cronproof.inputs.origins.spot import Span, Spot
+from cronproof.inputs.origins.location import Location, Span
 from cronproof.inputs.rendering.chart import Chart
 from cronproof.inputs.rendering.guards import guards_of, without_bystanders
 from cronproof.inputs.rendering.outcome import Outcome
-from cronproof.inputs.rendering.workshop import Workshop
+from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.source import Source
+from cronproof.inputs.untyped import Data, as_text, has_mark, mapping_in, merged, text_at
 from cronproof.support.keypaths import value_at
 
 _TEMPLATE_HEADER = re.compile(
@@ -34,7 +34,9 @@ _SERVED_KINDS = (
     *("batch/v1/CronJob", "batch/v1/Job", "policy/v1/PodDisruptionBudget", "apps/v1/Deployment"),
     *("networking.k8s.io/v1/NetworkPolicy", "networking.k8s.io/v1/Ingress"),
 )
-_CURE = "give the chart the values that it needs, in a values-NAME.yaml or under `targets` in .cronproof.yaml"
+_REMEDY = (
+    "give the chart the values that it needs, in a values-NAME.yaml or under `targets` in .cronproof.yaml"
+)
 
 
 class Release(NamedTuple):
@@ -49,18 +51,20 @@ class Release(NamedTuple):
     values_names: Sequence[str] = ()  # the user's files behind the first `values`, for helm's errors
 
 
-def render_release(shop: Workshop, chart: Chart, release: Release, declared: Spot, outcome: Outcome) -> None:
+def render_release(
+    renderer: Renderer, chart: Chart, release: Release, declared: Location, outcome: Outcome
+) -> None:
     """Adds a source for each object, named after its template. Raises CannotRender."""
     outcome.inputs.update(chart.folders)
     outcome.dependencies.update(chart.folders[1:])
     outcome.unread.update(chart.unread)
     missing = [error for wanted, error in chart.missing if _is_enabled(wanted, chart, release)]
     try:
-        output = _output(shop, chart, release)
+        output = _output(renderer, chart, release)
     except CannotRender as error:
         raise (missing[0] if missing else _with_users_names(error, release)) from None
     outcome.gaps += missing
-    is_excluded = shop.options.is_excluded
+    is_excluded = renderer.options.is_excluded
     before, *parts = _TEMPLATE_HEADER.split(output)
     for template, text in [("", before)] * bool(before.strip()) + list(
         zip(parts[::2], parts[1::2], strict=True)
@@ -92,39 +96,47 @@ def _with_users_names(error: CannotRender, release: Release) -> CannotRender:
     return error
 
 
-def _output(shop: Workshop, chart: Chart, release: Release) -> str:
+def _output(renderer: Renderer, chart: Chart, release: Release) -> str:
     flags = [f"--{flag}={value}" for flag, value in release.settings]
     is_marked = any(map(has_mark, (*release.values, " ".join(flags).encode(errors="replace"))))
     flags += [f"--api-versions={version}" for version in (*_SERVED_KINDS, *release.api_versions)]
-    version = shop.options.helm.kube_version or release.kube_version
+    version = renderer.options.helm.kube_version or release.kube_version
     for flag, value in (("namespace", release.namespace), ("kube-version", version)):
         flags += [f"--{flag}={value}"] if value else []
     may_skip = not (release.is_needed_whole or is_marked)
     if may_skip and not chart.marked:
         return ""
-    helm = shop.program("helm")
+    helm = renderer.program("helm")
 
     def run() -> str:
-        if may_skip and not _may_pass_guards(shop, chart, release):
+        if may_skip and not _may_pass_guards(renderer, chart, release):
             return ""
         reads_files = any(b".Files" in data for data in release.values)  # through `tpl`
         files = (
             may_skip
             and not reads_files
-            and shop.once(("trimmed", chart.digest), lambda: without_bystanders(chart.files, chart.marked))
+            and renderer.once(
+                ("trimmed", chart.digest), lambda: without_bystanders(chart.files, chart.marked)
+            )
         )
-        staged = shop.once(("staged", chart.digest, bool(files)), lambda: shop.stage(files or chart.files))
-        folder = shop.stage({f"values-{number}.yaml": data for number, data in enumerate(release.values, 1)})
+        staged = renderer.once(
+            ("staged", chart.digest, bool(files)), lambda: renderer.stage(files or chart.files)
+        )
+        folder = renderer.stage(
+            {f"values-{number}.yaml": data for number, data in enumerate(release.values, 1)}
+        )
         values = [f"--values=values-{number + 1}.yaml" for number in range(len(release.values))]
-        return shop.run(
-            [helm, "template", *values, *flags, "--", release.name, str(staged)], folder, _SEALED, _CURE
+        return renderer.run(
+            [helm, "template", *values, *flags, "--", release.name, str(staged)], folder, _SEALED, _REMEDY
         )
 
-    return shop.cached(helm, [chart.digest, release.name, str(may_skip), repr(flags), *release.values], run)
+    return renderer.cached(
+        helm, [chart.digest, release.name, str(may_skip), repr(flags), *release.values], run
+    )
 
 
-def _may_pass_guards(shop: Workshop, chart: Chart, release: Release) -> bool:
-    places = shop.once(("guards", chart.digest), lambda: guards_of(chart.files, chart.marked))
+def _may_pass_guards(renderer: Renderer, chart: Chart, release: Release) -> bool:
+    places = renderer.once(("guards", chart.digest), lambda: guards_of(chart.files, chart.marked))
     if places is None or not all(places):
         return True
     settings = "\n".join(value for _, value in release.settings)
@@ -132,7 +144,7 @@ def _may_pass_guards(shop: Workshop, chart: Chart, release: Release) -> bool:
     def may_be_set(path: tuple[str, ...]) -> bool:
         """Text that lacks the key is not parsed, which would take as long as helm does."""
         texts = [data for data in release.values if path[0].encode() in data.replace(b"\0", b"")]
-        defaults = shop.once(
+        defaults = renderer.once(
             ("defaults", chart.digest), lambda: _values([chart.files.get("values.yaml", b"")])
         )
         return path[0] in settings or bool(value_at(merged(defaults, _values(texts)), path))

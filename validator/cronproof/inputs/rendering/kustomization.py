@@ -11,16 +11,16 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs
 
-from cronproof.inputs.loose import Data, as_json, bytes_of, mapping_in, merged, text_at, texts_at
-from cronproof.inputs.origins.spot import Origin, Span, Spot
+from cronproof.inputs.origins.location import Location, Origin, Span
 from cronproof.inputs.reading.stream import read_documents
 from cronproof.inputs.rendering.chart import load_chart, remote_chart
 from cronproof.inputs.rendering.fetch import fetch_file, fetch_repository, without_password
 from cronproof.inputs.rendering.helm import Release, render_release
 from cronproof.inputs.rendering.outcome import Outcome
+from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.store import digest
-from cronproof.inputs.rendering.workshop import Workshop
 from cronproof.inputs.repository import CannotRender, Repository
+from cronproof.inputs.untyped import Data, as_json, bytes_of, mapping_in, merged, text_at, texts_at
 from cronproof.inputs.walk import kustomization_in
 from cronproof.support.keypaths import list_at, mappings_at
 
@@ -43,8 +43,8 @@ _BY_LOWER_CASE = {key.lower(): key for key in _KNOWN}  # Go matches keys whateve
 
 
 class Staging:
-    def __init__(self, shop: Workshop, outcome: Outcome) -> None:
-        self.shop, self.outcome = shop, outcome
+    def __init__(self, renderer: Renderer, outcome: Outcome) -> None:
+        self.renderer, self.outcome = renderer, outcome
         self.files: dict[str, bytes] = {}
         self.made_from: dict[str, str | Origin] = {}  # a staged resource -> the user's file, or its chart
         self.layers: list[str] = []  # the user's kustomization files, in the order of their effect
@@ -96,7 +96,11 @@ class _References:
 
     def __init__(self, staging: Staging, repository: Repository, folder: str, depth: int) -> None:
         self.staging, self.repository, self.folder, self.depth = staging, repository, folder, depth
-        self.shop, self.outcome, self.place = staging.shop, staging.outcome, staging.place(repository, folder)
+        self.renderer, self.outcome, self.place = (
+            staging.renderer,
+            staging.outcome,
+            staging.place(repository, folder),
+        )
 
     def rewrite(self, data: Data) -> Data:
         for key, item_type in _ITEM_TYPES.items():
@@ -153,7 +157,7 @@ class _References:
     def _resource(self, entry: str) -> str:
         if _REMOTE.match(entry) and not re.match(r"https?://[^?]*\.(?:ya?ml|json)(?:\?|$)", entry):
             url, path, revision = _git_parts(entry)
-            repository = fetch_repository(self.shop, url, revision)
+            repository = fetch_repository(self.renderer, url, revision)
             folder = repository.resolve(repository.root, path)
         elif _REMOTE.match(entry) or not Path(folder := self.repository.resolve(self.folder, entry)).is_dir():
             return self._file(entry)
@@ -165,7 +169,9 @@ class _References:
         if _REMOTE.match(entry):
             if not entry.startswith(("https://", "http://")):
                 raise CannotRender(f"{without_password(entry)} is not a file's address", "mend it")
-            self.staging.put(place := f"fetched/{digest([entry])[:16]}.yaml", fetch_file(self.shop, entry))
+            self.staging.put(
+                place := f"fetched/{digest([entry])[:16]}.yaml", fetch_file(self.renderer, entry)
+            )
             return self._from_here(place)
         path = self.repository.resolve(self.folder, entry)
         self.outcome.inputs.add(path)
@@ -235,19 +241,19 @@ class _References:
                 self.repository.resolve(self.folder, f"{home}/{each}")
                 for each in (name, f"{name}-{version}/{name}")
             ]
-            declared = Spot(
+            declared = Location(
                 self.repository.shown(str(Path(self.folder, kustomization_in(self.folder) or "")))
             )
             inner = Outcome(inputs=self.outcome.inputs, gaps=self.outcome.gaps)
             try:
                 local = next((place for place in places if Path(place).is_dir()), None if url else places[0])
                 chart = (
-                    load_chart(self.shop, self.repository, local)
+                    load_chart(self.renderer, self.repository, local)
                     if local
-                    else remote_chart(self.shop, url, name, version)
+                    else remote_chart(self.renderer, url, name, version)
                 )
                 render_release(
-                    self.shop,
+                    self.renderer,
                     chart,
                     self._release({"namespace": data.get("namespace")} | entry, declared),
                     declared,
@@ -260,7 +266,7 @@ class _References:
                 self.staging.made_from[place] = source.origin or declared.file
                 yield self._from_here(place)
 
-    def _release(self, entry: Data, declared: Spot) -> Release:
+    def _release(self, entry: Data, declared: Location) -> Release:
         names = [*filter(None, [text_at(entry, "valuesFile")]), *texts_at(entry, "additionalValuesFiles")]
         paths = [self.repository.resolve(self.folder, name) for name in names]
         self.outcome.inputs.update(paths)

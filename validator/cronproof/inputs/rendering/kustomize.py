@@ -5,28 +5,28 @@ import posixpath
 import re
 from collections.abc import Callable, Sequence
 
-from cronproof.inputs.loose import Data, as_json, has_mark, text_at
 from cronproof.inputs.origins.kustomize import KustomizeOrigin, Layer
-from cronproof.inputs.origins.spot import Origin, Spot
+from cronproof.inputs.origins.location import Location, Origin
 from cronproof.inputs.rendering.kustomization import Staging
 from cronproof.inputs.rendering.outcome import Outcome
-from cronproof.inputs.rendering.workshop import Workshop
+from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender, Repository
 from cronproof.inputs.source import Source
+from cronproof.inputs.untyped import Data, as_json, has_mark, text_at
 from cronproof.inputs.walk import kustomization_in
 from cronproof.support.keypaths import list_at, mapping_at
 
 _ORIGIN = re.compile(r"^    config\.kubernetes\.io/origin: \|\n((?:      .*\n)+)", re.MULTILINE)
 _NO_ANNOTATIONS = re.compile(r"^  annotations:\n(?!    )", re.MULTILINE)
 _DATA = re.compile(r"^data:.*\n(?: .*\n|\n)*", re.MULTILINE)
-_CURE = "run `kustomize build` on it, and mend what that reports"
+_REMEDY = "run `kustomize build` on it, and mend what that reports"
 
 
 def render_kustomization(
-    shop: Workshop,
+    renderer: Renderer,
     repository: Repository,
     folder: str,
-    declared: Spot,
+    declared: Location,
     outcome: Outcome,
     edit: Callable[[Data], Data] = dict,
     layers: Sequence[Layer] = (),
@@ -38,17 +38,17 @@ def render_kustomization(
 
     Nothing is built unless one of its files `matters`.
     """
-    staging = Staging(shop, outcome)
+    staging = Staging(renderer, outcome)
     place = staging.add(repository, folder, edit)
     if is_needed_whole or any(map(matters, staging.files.values())):
         name = None if repository.url else kustomization_in(folder)
-        top = Spot(repository.shown(f"{folder}/{name}")) if name else declared
+        top = Location(repository.shown(f"{folder}/{name}")) if name else declared
         _build(
             staging,
             place,
             top,
             [*map(Layer, staging.layers), *layers],
-            None if is_needed_whole else shop.options.is_excluded,
+            None if is_needed_whole else renderer.options.is_excluded,
         )
         outcome.manifests |= staging.manifests
 
@@ -67,12 +67,12 @@ def with_changes(changes: Data, kustomization: Data) -> Data:
 
 
 def patch_sources(
-    shop: Workshop, changes: Data, layers: list[Layer], declared: Spot, outcome: Outcome
+    renderer: Renderer, changes: Data, layers: list[Layer], declared: Location, outcome: Outcome
 ) -> None:
     """Puts what has been rendered so far through kustomize. Raises CannotRender."""
     if not outcome.sources:
         return
-    staging = Staging(shop, outcome)
+    staging = Staging(renderer, outcome)
     for number, source in enumerate(outcome.sources):
         staging.put(f"top/{number}.yaml", source.read().encode())
         staging.made_from[f"top/{number}.yaml"] = source.origin or source.file
@@ -87,31 +87,31 @@ def patch_sources(
 def _build(
     staging: Staging,
     place: str,
-    top: Spot,
+    top: Location,
     layers: list[Layer],
     is_excluded: Callable[[str], bool] | None = None,
 ) -> None:
-    shop, files = staging.shop, staging.files
+    renderer, files = staging.renderer, staging.files
     kustomization = json.loads(files[f"{place}/kustomization.yaml"])
     files[f"{place}/kustomization.yaml"] = as_json(
         kustomization | {"buildMetadata": ["originAnnotations"]}
     ).encode()
-    program = shop.program("kustomize", "kubectl")
+    program = renderer.program("kustomize", "kubectl")
 
     def run() -> str:
-        verb = "kustomize" if shop.options.find_program("kustomize") is None else "build"
+        verb = "kustomize" if renderer.options.find_program("kustomize") is None else "build"
         # Every reference is known to stay in the stage. Should one slip through, git may use no transport.
         command = [program, verb, "--load-restrictor=LoadRestrictionsNone", place]
-        return shop.run(command, shop.stage(files), {"GIT_ALLOW_PROTOCOL": "none"}, _CURE)
+        return renderer.run(command, renderer.stage(files), {"GIT_ALLOW_PROTOCOL": "none"}, _REMEDY)
 
     try:
-        output = shop.cached(
+        output = renderer.cached(
             program, [place, *(part for name in sorted(files) for part in (name, files[name]))], run
         )
     except CannotRender as error:
         gaps = staging.outcome.gaps  # a patch of what was left out fails, so that is the cause
         raise (
-            gaps.pop(0) if gaps else CannotRender(str(error).replace("repository/", ""), error.cure)
+            gaps.pop(0) if gaps else CannotRender(str(error).replace("repository/", ""), error.remedy)
         ) from None
     documents: list[str] = []
     made_from: list[tuple[int, str | Origin | None]] = []

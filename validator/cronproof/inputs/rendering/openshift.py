@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any
 
-from cronproof.inputs.loose import as_text, text_at
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.types import Position
+from cronproof.inputs.untyped import as_text, text_at
 from cronproof.support.keypaths import KeyPath, mapping_at, mappings_at
 
 _PARAMETER = re.compile(r"\$\{(\w+)\}", re.ASCII)

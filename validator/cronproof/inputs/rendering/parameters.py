@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from cronproof.inputs.loose import Data, as_json, as_text, mapping_in
-from cronproof.inputs.rendering.workshop import Workshop
+from cronproof.inputs.rendering.renderer import Renderer
+from cronproof.inputs.untyped import Data, as_json, as_text, mapping_in
 from cronproof.support.keypaths import value_at
 
 _ACTION = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
@@ -39,7 +39,7 @@ def flattened(node: Any, prefix: str = "") -> Data:
     }
 
 
-def filled(shop: Workshop, template: Any, parameter_sets: list[Data], *, is_go: bool) -> list[Any]:
+def filled(renderer: Renderer, template: Any, parameter_sets: list[Data], *, is_go: bool) -> list[Any]:
     """The template once for each set. Each of its strings is a template of its own. Raises CannotRender."""
     if not is_go:
         return [_mapped(template, _filler(parameters)) for parameters in parameter_sets]
@@ -47,7 +47,7 @@ def filled(shop: Workshop, template: Any, parameter_sets: list[Data], *, is_go: 
     results = [{text: _by_reference(text, parameters) for text in texts} for parameters in parameter_sets]
     asked = [(at, text) for at, result in enumerate(results) for text in texts if result[text] is None]
     if asked:
-        answers = _by_helm(shop, [(text, parameter_sets[at]) for at, text in asked])
+        answers = _by_helm(renderer, [(text, parameter_sets[at]) for at, text in asked])
         for (at, text), answer in zip(asked, answers, strict=True):
             results[at][text] = answer
     return [_mapped(template, lambda text: result.get(text, text) or "") for result in results]  # noqa: B023
@@ -88,7 +88,7 @@ def _by_reference(text: str, parameters: Data) -> str | None:
     return "".join(parts)
 
 
-def _by_helm(shop: Workshop, asked: list[tuple[str, Data]]) -> list[str]:
+def _by_helm(renderer: Renderer, asked: list[tuple[str, Data]]) -> list[str]:
     def with_argos_functions(text: str) -> str:
         return _ACTION.sub(
             lambda action: re.sub(r"(?<![.\w\"])normalize\b", 'include "normalize"', action[0]), text
@@ -97,20 +97,20 @@ def _by_helm(shop: Workshop, asked: list[tuple[str, Data]]) -> list[str]:
     values = as_json(
         {"asked": [{"text": with_argos_functions(text), "parameters": each} for text, each in asked]}
     )
-    helm, cure = (
-        shop.program("helm"),
+    helm, remedy = (
+        renderer.program("helm"),
         "mend the template, or name what it deploys under `targets` in .cronproof.yaml",
     )
 
     def run() -> str:
-        return shop.run(
+        return renderer.run(
             [helm, "template", "."],
-            shop.stage(_EVALUATOR | {"values.yaml": values.encode()}),
+            renderer.stage(_EVALUATOR | {"values.yaml": values.encode()}),
             {"HELM_NO_PLUGINS": "1"},
-            cure,
+            remedy,
         )
 
-    answers: list[str] = mapping_in(shop.cached(helm, [values, *_EVALUATOR.values()], run), "helm's answer")[
-        "filled"
-    ]
+    answers: list[str] = mapping_in(
+        renderer.cached(helm, [values, *_EVALUATOR.values()], run), "helm's answer"
+    )["filled"]
     return answers

@@ -8,7 +8,14 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
-from cronproof.inputs.loose import (
+from cronproof.inputs.origins.declared import DeclaredOrigin
+from cronproof.inputs.origins.location import Span
+from cronproof.inputs.rendering.parameters import filled, flattened, normalised
+from cronproof.inputs.repository import CannotRender
+from cronproof.inputs.source import Source
+from cronproof.inputs.targets.deployer import Deployer
+from cronproof.inputs.targets.target import Target
+from cronproof.inputs.untyped import (
     Data,
     as_text,
     bytes_of,
@@ -18,17 +25,10 @@ from cronproof.inputs.loose import (
     text_at,
     texts_at,
 )
-from cronproof.inputs.origins.declared import DeclaredOrigin
-from cronproof.inputs.origins.spot import Span
-from cronproof.inputs.rendering.parameters import filled, flattened, normalised
-from cronproof.inputs.repository import CannotRender
-from cronproof.inputs.source import Source
-from cronproof.inputs.targets.deployer import Deployer
-from cronproof.inputs.targets.target import Target
 from cronproof.support.keypaths import mapping_at, mappings_at
 
 MAX_APPLICATIONS = 2000
-_CURE = "name what it deploys under `targets` in .cronproof.yaml"
+_REMEDY = "name what it deploys under `targets` in .cronproof.yaml"
 
 
 def target_of(deployer: Deployer) -> Target | None:
@@ -73,18 +73,18 @@ class _Generators:
         self.files: list[Span] = []
 
     def fill(self, template: Any, parameter_sets: list[Data]) -> list[Any]:
-        return filled(self.deployer.shop, template, parameter_sets, is_go=self.is_go)
+        return filled(self.deployer.renderer, template, parameter_sets, is_go=self.is_go)
 
     def parameters(self, generator: Data) -> list[Data]:
         kind = next((key for key in generator if key != "selector"), "")
         if kind not in ("list", "git", "matrix", "merge"):
-            raise CannotRender(f"its `{kind}` generator asks a cluster or a service", _CURE)
+            raise CannotRender(f"its `{kind}` generator asks a cluster or a service", _REMEDY)
         found: list[Data] = []
         for each in getattr(self, f"_{kind}")(mapping_at(generator, kind)):
             found += [each] if _is_selected(flattened(each), mapping_at(generator, "selector")) else []
             if len(found) > MAX_APPLICATIONS:
                 raise CannotRender(
-                    f"it makes more than the limit of {MAX_APPLICATIONS:,} Applications", _CURE
+                    f"it makes more than the limit of {MAX_APPLICATIONS:,} Applications", _REMEDY
                 )
         return found
 

@@ -6,9 +6,8 @@ from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
-from cronproof.inputs.loose import Data, as_json, bytes_of, mapping_in, merged, text_at, texts_at
 from cronproof.inputs.origins.declared import DeclaredOrigin
-from cronproof.inputs.origins.spot import Span
+from cronproof.inputs.origins.location import Span
 from cronproof.inputs.rendering.chart import Chart, load_chart, remote_chart
 from cronproof.inputs.rendering.fetch import fetch_file
 from cronproof.inputs.rendering.helm import Release, escaped, render_release
@@ -17,6 +16,7 @@ from cronproof.inputs.repository import CannotRender, Repository
 from cronproof.inputs.source import Source
 from cronproof.inputs.targets.deployer import Deployer
 from cronproof.inputs.targets.target import Target
+from cronproof.inputs.untyped import Data, as_json, bytes_of, mapping_in, merged, text_at, texts_at
 from cronproof.inputs.walk import kustomization_in, walk
 from cronproof.support.keypaths import KeyPath, list_at, mapping_at, mappings_at
 
@@ -54,7 +54,7 @@ def _render(deployer: Deployer, places: list[tuple[KeyPath, Data]], target: Targ
 class _Source:
     def __init__(self, deployer: Deployer, source: Data, references: dict[str, Data], target: Target) -> None:
         self.deployer, self.source, self.references, self.target = deployer, source, references, target
-        self.shop, self.outcome = deployer.shop, target.outcome
+        self.renderer, self.outcome = deployer.renderer, target.outcome
 
     def render(self, place: KeyPath) -> None:
         url, revision, path = (text_at(self.source, key) for key in ("repoURL", "targetRevision", "path"))
@@ -62,7 +62,7 @@ class _Source:
             address = url if "://" in url else f"oci://{url}"
             name = "" if url.startswith("oci://") and url.rstrip("/").endswith(f"/{name}") else name
             self._helm(
-                remote_chart(self.shop, address, name, revision), self.deployer.parent.repository, None
+                remote_chart(self.renderer, address, name, revision), self.deployer.parent.repository, None
             )
             return
         repository = self.deployer.repository_at(url, revision, path)
@@ -79,14 +79,14 @@ class _Source:
         is_open = not any(self.source.get(tool) for tool in ("helm", "kustomize", "directory"))
         if self.source.get("helm") or (is_open and Path(folder, "Chart.yaml").is_file()):
             self.outcome.inputs.add(folder)
-            self._helm(load_chart(self.shop, repository, folder), repository, folder)
+            self._helm(load_chart(self.renderer, repository, folder), repository, folder)
         elif self.source.get("kustomize") or (is_open and kustomization_in(folder)):
             edit, layers = (
                 partial(with_changes, self._kustomize_changes()),
                 self.deployer.layers("spec", *place, "kustomize"),
             )
             render_kustomization(
-                self.shop, repository, folder, self.target.declared, self.outcome, edit, layers
+                self.renderer, repository, folder, self.target.declared, self.outcome, edit, layers
             )
         else:
             self._directory(repository, folder)
@@ -125,7 +125,7 @@ class _Source:
             [*self.deployer.spans(), *(Span(name) for name in reversed(names) if name)],
             values_names=names,
         )
-        render_release(self.shop, chart, release, self.target.declared, self.outcome)
+        render_release(self.renderer, chart, release, self.target.declared, self.outcome)
 
     def _parameter(self, value: str) -> str:
         """Argo CD keeps a list in braces as it is, and escapes any other comma."""
@@ -148,7 +148,7 @@ class _Source:
     ) -> Iterator[tuple[bytes, str]]:
         """The content of each, and its name if it is the user's own."""
         if name.startswith(("https://", "http://")):
-            yield fetch_file(self.shop, name), ""
+            yield fetch_file(self.renderer, name), ""
             return
         if "://" in name:
             raise CannotRender(f"its values need the Helm plugin for {name.partition(':')[0]}", _OWN_RENDER)
@@ -197,7 +197,7 @@ class _Source:
 
     def _directory(self, repository: Repository, folder: str) -> None:
         given, others = mapping_at(self.source, "directory"), list[str]()
-        is_excluded = self.shop.options.is_excluded
+        is_excluded = self.renderer.options.is_excluded
         self.outcome.inputs.add(folder)
 
         def is_read(file: str) -> bool:

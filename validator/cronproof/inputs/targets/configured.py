@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from cronproof.inputs.loose import bytes_of
 from cronproof.inputs.options import HelmOptions
-from cronproof.inputs.origins.spot import Spot
-from cronproof.inputs.rendering.workshop import Workshop
+from cronproof.inputs.origins.location import Location
+from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender, Repository, is_within
 from cronproof.inputs.source import Source
 from cronproof.inputs.targets.charts import chart_target
 from cronproof.inputs.targets.overlays import overlay_target
 from cronproof.inputs.targets.target import Target
+from cronproof.inputs.untyped import bytes_of
 
 
-def named_for(folders: Sequence[str], shop: Workshop, repository: Repository) -> Iterator[Target]:
+def named_for(folders: Sequence[str], renderer: Renderer, repository: Repository) -> Iterator[Target]:
     """Those that have a path in one of the folders."""
-    for entry in shop.options.targets:
+    for entry in renderer.options.targets:
         home = os.path.realpath(Path(entry.file).parent)
         settings = entry.settings
         path = os.path.realpath(
@@ -38,13 +38,17 @@ def named_for(folders: Sequence[str], shop: Workshop, repository: Repository) ->
                 values, settings.get("set", ()), settings.get("namespace"), settings.get("release")
             )
             target = chart_target(
-                shop, repository, path, helm, Path(values[-1]).stem.removeprefix("values-") if values else ""
+                renderer,
+                repository,
+                path,
+                helm,
+                Path(values[-1]).stem.removeprefix("values-") if values else "",
             )
         elif "kustomization" in settings:
-            target = overlay_target(shop, repository, path)
+            target = overlay_target(renderer, repository, path)
         else:
-            target = Target(repository.name_of(path), "file", Spot(""), repository, partial(_read, path))
-        target.name, target.declared = settings.get("name", target.name), Spot(entry.file, entry.line)
+            target = Target(repository.name_of(path), "file", Location(""), repository, partial(_read, path))
+        target.name, target.declared = settings.get("name", target.name), Location(entry.file, entry.line)
         target.outcome.inputs.update(map(os.path.realpath, replaced))
         target.outcome.manifests.update(map(os.path.realpath, replaced))
         yield target

@@ -9,23 +9,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from cronproof.inputs.loose import Data, as_text, documents_with, text_at
-from cronproof.inputs.objects import Placed
+from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.origins.kustomize import Layer
-from cronproof.inputs.origins.spot import Span, Spot
+from cronproof.inputs.origins.location import Location, Span
 from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.rendering.fetch import fetch_repository
-from cronproof.inputs.rendering.workshop import Workshop
+from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import Repository
 from cronproof.inputs.source import Source, UnitOrigin
 from cronproof.inputs.targets.target import Target
+from cronproof.inputs.untyped import Data, as_text, documents_with, text_at
 from cronproof.inputs.walk import walk
 from cronproof.model.objects import objects_in
 from cronproof.support.keypaths import KeyPath, mapping_at
 
 
-def objects_of_kind(sources: Sequence[Source], kinds: str) -> Iterator[Placed]:
+def objects_of_kind(sources: Sequence[Source], kinds: str) -> Iterator[SourcedObject]:
     """`kinds` is a pattern."""
     pattern = re.compile(rf"""kind["']?\s*:\s*["']?(?:{kinds})\b""")
     for source in sources:
@@ -36,14 +36,14 @@ def objects_of_kind(sources: Sequence[Source], kinds: str) -> Iterator[Placed]:
         for document in documents:
             for root, manifest in objects_in(document.data):
                 if re.fullmatch(kinds, text_at(manifest, "kind")):
-                    yield Placed(manifest, source, document, root)
+                    yield SourcedObject(manifest, source, document, root)
 
 
 @dataclass
 class Deployer:
-    placed: Placed
+    placed: SourcedObject
     parent: Target
-    shop: Workshop
+    renderer: Renderer
 
     @property
     def name(self) -> str:
@@ -58,8 +58,8 @@ class Deployer:
         return mapping_at(self.placed.manifest, "spec")
 
     @cached_property
-    def declared(self) -> Spot:
-        return self.placed.spots(())[0]
+    def declared(self) -> Location:
+        return self.placed.locations(())[0]
 
     def target(self, origin: UnitOrigin, render: Callable[[Target], None]) -> Target:
         parent, reads = (
@@ -88,44 +88,46 @@ class Deployer:
 
     def layers(self, *path: str | int) -> list[Layer]:
         """Its part that has a kustomization's fields, if the user wrote that in a plain file."""
-        spot = self.declared
-        inner: KeyPath = (*(spot.root or ()), *path)
+        location = self.declared
+        inner: KeyPath = (*(location.root or ()), *path)
         return (
-            [Layer(spot.file, spot.document.first_line, inner)]
-            if spot.document and spot.root is not None
+            [Layer(location.file, location.document.first_line, inner)]
+            if location.document and location.root is not None
             else []
         )
 
     def repository_at(self, url: str, revision: str, path: str) -> Repository:
         """For this repository it is the working tree, whatever the revision. Raises CannotRender."""
         own = self.parent.root.repository.having(path)
-        return own if not url or own.is_at(url, path) else fetch_repository(self.shop, url, revision)
+        return own if not url or own.is_at(url, path) else fetch_repository(self.renderer, url, revision)
 
-    def find(self, kind: str, name: str, namespace: str) -> Placed | None:
+    def find(self, kind: str, name: str, namespace: str) -> SourcedObject | None:
         """An object that its cluster gets too; failing that, the one nearest in the repository."""
 
-        def is_wanted(each: Placed) -> bool:
+        def is_wanted(each: SourcedObject) -> bool:
             own = text_at(each.manifest, "metadata", "namespace")
             return text_at(each.manifest, "metadata", "name") == name and (
                 not namespace or own in ("", namespace)
             )
 
-        def distance(each: Placed) -> int:
+        def distance(each: SourcedObject) -> int:
             return -len(os.path.commonpath([os.path.realpath(each.source.file), here]))
 
         pattern, here = re.escape(kind), os.path.realpath(self.declared.file)
         for target in self.parent.lineage():
-            deployed = self.shop.once((target, kind), partial(_deployed_by, target, pattern))
+            deployed = self.renderer.once((target, kind), partial(_deployed_by, target, pattern))
             if found := next(filter(is_wanted, deployed), None):
                 return found
         if kind in ("ConfigMap", "Secret"):
             for sibling in (child for target in self.parent.lineage() for child in target.children):
-                previewed = self.shop.once((sibling, kind, name), partial(_previewed, sibling, pattern, name))
+                previewed = self.renderer.once(
+                    (sibling, kind, name), partial(_previewed, sibling, pattern, name)
+                )
                 if found := next(filter(is_wanted, previewed), None):
                     return found
         key = "anywhere", self.parent.root.repository.root, kind
         nearest = sorted(
-            filter(is_wanted, self.shop.once(key, lambda: self._anywhere(pattern))), key=distance
+            filter(is_wanted, self.renderer.once(key, lambda: self._anywhere(pattern))), key=distance
         )
         is_tied = any(
             distance(each) == distance(nearest[0]) and each.manifest != nearest[0].manifest
@@ -133,11 +135,11 @@ class Deployer:
         )
         return nearest[0] if nearest and not is_tied else None  # a tie is between two clusters' copies
 
-    def _anywhere(self, pattern: str) -> list[Placed]:
+    def _anywhere(self, pattern: str) -> list[SourcedObject]:
         repository = self.parent.root.repository
         if repository.is_unbounded:
             return []
-        files = self.shop.once(
+        files = self.renderer.once(
             ("files", repository.root), lambda: list(walk(repository.shown(repository.root), None))
         )
         readable = (source for source in files if not source.error and repository.holds(source.file))
@@ -146,11 +148,11 @@ class Deployer:
         )
 
 
-def _deployed_by(target: Target, kinds: str) -> list[Placed]:
+def _deployed_by(target: Target, kinds: str) -> list[SourcedObject]:
     return list(objects_of_kind(target.outcome.sources, kinds))
 
 
-def _previewed(target: Target, kinds: str, name: str) -> list[Placed]:
+def _previewed(target: Target, kinds: str, name: str) -> list[SourcedObject]:
     return list(objects_of_kind(target.preview(name), kinds)) if target.preview else []
 
 

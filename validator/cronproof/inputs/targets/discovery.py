@@ -1,4 +1,4 @@
-"""From a survey of folders to units: the rendered targets, and the plain files that none of them uses."""
+"""From an index of folders to units: the rendered targets, and the plain files that none of them uses."""
 
 import os
 import re
@@ -7,26 +7,26 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from cronproof.inputs.loose import bytes_of
 from cronproof.inputs.options import LoadOptions
 from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.origins.kustomize import KustomizeOrigin
-from cronproof.inputs.origins.spot import Spot
-from cronproof.inputs.rendering.workshop import Workshop
+from cronproof.inputs.origins.location import Location
+from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import Repository
 from cronproof.inputs.source import Gap, Source, Unit
 from cronproof.inputs.targets import charts, configured, overlays, unsupported
 from cronproof.inputs.targets.choice import deployed
 from cronproof.inputs.targets.expansion import Expansion
-from cronproof.inputs.targets.survey import Survey
+from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.target import Target
+from cronproof.inputs.untyped import bytes_of
 from cronproof.inputs.walk import kustomization_in
 from cronproof.support.errors import CronproofError
 
 _MANIFEST = re.compile(r"""^["']?(?:kind|apiVersion)["']?\s*:|"apiVersion"|jobTemplate|\A\Z""", re.MULTILINE)
 _CRONJOB_TEMPLATE = re.compile(r"""(?m)^kind: *["']?CronJob\b""")
 
-FINDERS: tuple[Callable[[Survey, Workshop, Repository], Iterator[Target]], ...] = (
+FINDERS: tuple[Callable[[FileIndex, Renderer, Repository], Iterator[Target]], ...] = (
     charts.found_in,
     overlays.found_in,
     unsupported.found_in,
@@ -36,38 +36,38 @@ FINDERS: tuple[Callable[[Survey, Workshop, Repository], Iterator[Target]], ...] 
 def named_units(path: str, options: LoadOptions, *, is_chart: bool) -> list[Unit]:
     """A chart or a kustomization that the user named, and what it deploys. Raises CronproofError."""
     repository, real = Repository.around(path, options.root, None), os.path.realpath(path)
-    with Workshop(options) as shop:
+    with Renderer(options) as renderer:
         if is_chart:
-            root = charts.chart_target(shop, repository, real, options.helm, is_named=True)
+            root = charts.chart_target(renderer, repository, real, options.helm, is_named=True)
         else:
-            root = overlays.overlay_target(shop, repository, real, is_named=True)
-        Expansion(shop).expand([root])
+            root = overlays.overlay_target(renderer, repository, real, is_named=True)
+        Expansion(renderer).expand([root])
     _check_rendered([root], path, is_whole=True)
     return _units(list(root.tree()), is_discovered=False)
 
 
 def discovered_units(
-    survey: Survey, folders: Sequence[str], repository: Repository, options: LoadOptions
+    file_index: FileIndex, folders: Sequence[str], repository: Repository, options: LoadOptions
 ) -> tuple[list[Source], list[Unit]]:
     """The files to judge alone, and the targets. Raises CronproofError."""
     real_folders = [os.path.realpath(folder) for folder in folders]
-    templates = tuple(os.path.normpath(f"{chart}/templates") + os.sep for chart in survey.charts)
-    with Workshop(options) as shop:
-        roots = list(configured.named_for(real_folders, shop, repository))
-        roots += (target for finder in FINDERS for target in finder(survey, shop, repository))
+    templates = tuple(os.path.normpath(f"{chart}/templates") + os.sep for chart in file_index.charts)
+    with Renderer(options) as renderer:
+        roots = list(configured.named_for(real_folders, renderer, repository))
+        roots += (target for finder in FINDERS for target in finder(file_index, renderer, repository))
         roots += (
             _file_of_deployers(each, repository)
-            for each in survey.deployers
+            for each in file_index.deployers
             if not each.file.startswith(templates)
         )
-        targets = _less_needless_defaults(deployed(roots, Expansion(shop)))
-    for folder, real in () if options.is_survey else zip(folders, real_folders, strict=True):
+        targets = _less_needless_defaults(deployed(roots, Expansion(renderer)))
+    for folder, real in () if options.is_implied else zip(folders, real_folders, strict=True):
         subjects = (real, str(Path(real, kustomization_in(real) or "")))
         _check_rendered([each for each in targets if each.subject in subjects], folder, is_whole=False)
     targets = [each for each in targets if each.parent or not (each.origin == "file" and each.subject)]
-    return list(_left_over(survey, targets, templates)), [
+    return list(_left_over(file_index, targets, templates)), [
         *_units(targets, is_discovered=True),
-        *_switched_off(survey, targets, templates),
+        *_switched_off(file_index, targets, templates),
     ]
 
 
@@ -89,7 +89,7 @@ def _check_rendered(targets: list[Target], path: str, *, is_whole: bool) -> None
         each.failure or (each.outcome.gaps[0] if is_whole and each.outcome.gaps else None) for each in targets
     ]
     if failures and all(failures) and (failure := failures[0]):
-        raise CronproofError(f"{path} cannot be rendered: {failure}\nhelp: {failure.cure}")
+        raise CronproofError(f"{path} cannot be rendered: {failure}\nhelp: {failure.remedy}")
 
 
 def _file_of_deployers(source: Source, repository: Repository) -> Target:
@@ -102,7 +102,7 @@ def _file_of_deployers(source: Source, repository: Repository) -> Target:
     return Target(
         repository.name_of(path),
         "file",
-        Spot(source.file),
+        Location(source.file),
         repository,
         partial(render, source),
         subject=path,
@@ -114,7 +114,7 @@ def _inputs(targets: list[Target], *, failed: bool) -> set[str]:
     return {path for each in targets if bool(each.failure) == failed for path in each.outcome.inputs}
 
 
-def _left_over(survey: Survey, targets: list[Target], templates: tuple[str, ...]) -> Iterator[Source]:
+def _left_over(file_index: FileIndex, targets: list[Target], templates: tuple[str, ...]) -> Iterator[Source]:
     used = {
         path
         for each in targets
@@ -124,7 +124,7 @@ def _left_over(survey: Survey, targets: list[Target], templates: tuple[str, ...]
     unfinished, read = _inputs(targets, failed=True), _inputs(targets, failed=False)
     failed_templates = tuple(
         prefix
-        for chart, prefix in zip(survey.charts, templates, strict=True)
+        for chart, prefix in zip(file_index.charts, templates, strict=True)
         if read.isdisjoint(
             (real := os.path.realpath(chart), str(Path(real).parent.parent))
         )  # or its parent chart
@@ -135,7 +135,7 @@ def _left_over(survey: Survey, targets: list[Target], templates: tuple[str, ...]
         for folder, prefix in zip(chart_folders, templates, strict=True)
         if prefix not in failed_templates
     )
-    for source in survey.files:
+    for source in file_index.files:
         if source.file.startswith(templates):
             # Of a chart that did not render, the templates that are plain YAML can still be checked.
             if source.file.startswith(failed_templates) and "{{" not in text_of(source.file).text:
@@ -154,7 +154,7 @@ def _left_over(survey: Survey, targets: list[Target], templates: tuple[str, ...]
             )
 
 
-def _switched_off(survey: Survey, targets: list[Target], templates: tuple[str, ...]) -> Iterator[Unit]:
+def _switched_off(file_index: FileIndex, targets: list[Target], templates: tuple[str, ...]) -> Iterator[Unit]:
     """The CronJob templates of which no target made anything."""
     sources = [source for each in targets for source in each.outcome.sources if source.may_hold_cronjob]
     made = {source.file for source in sources}
@@ -162,10 +162,10 @@ def _switched_off(survey: Survey, targets: list[Target], templates: tuple[str, .
     works = _inputs(targets, failed=False) - _inputs(targets, failed=True)
     rendered = tuple(
         prefix
-        for chart, prefix in zip(survey.charts, templates, strict=True)
+        for chart, prefix in zip(file_index.charts, templates, strict=True)
         if os.path.realpath(chart) in works
     )
-    for source in survey.files:
+    for source in file_index.files:
         is_idle = (
             source.file.startswith(rendered) and source.file not in made and Path(source.file).name[0] != "_"
         )
@@ -184,7 +184,7 @@ def _units(targets: list[Target], *, is_discovered: bool) -> list[Unit]:
         outcome, name, declared = target.outcome, names[target], target.declared
         failures = [*filter(None, [target.failure]), *outcome.gaps]
         gaps = dict.fromkeys(
-            Gap(*declared[:2], str(each), each.cure, target.names_cronjob) for each in failures
+            Gap(*declared[:2], str(each), each.remedy, target.names_cronjob) for each in failures
         )
         sources = [
             each._replace(unit=name, environment=target.environment, is_discovered=is_discovered)

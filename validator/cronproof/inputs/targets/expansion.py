@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
-from cronproof.inputs.loose import text_at
-from cronproof.inputs.rendering.workshop import Workshop
+from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.targets import application_sets, argo, flux, helm_releases
 from cronproof.inputs.targets.deployer import Deployer, objects_of_kind
 from cronproof.inputs.targets.target import Target
+from cronproof.inputs.untyped import text_at
 
 MAX_DEPTH = 20
 MAX_TARGETS = 5000
@@ -26,8 +26,8 @@ _KINDS = "|".join(re.escape(kind) for _, kind in DEPLOYERS)
 
 
 class Expansion:
-    def __init__(self, shop: Workshop) -> None:
-        self.shop = shop
+    def __init__(self, renderer: Renderer) -> None:
+        self.renderer = renderer
         self.count = 0
 
     def expand(self, roots: Sequence[Target]) -> None:
@@ -39,7 +39,7 @@ class Expansion:
                     done, running = wait(running, return_when=FIRST_COMPLETED)
                     running |= {pool.submit(self._render, child) for each in done for child in each.result()}
             except BaseException:
-                self.shop.stop()
+                self.renderer.stop()
                 pool.shutdown(cancel_futures=True)
                 raise
 
@@ -58,7 +58,7 @@ class Expansion:
                 error if isinstance(error, CannotRender) else CannotRender(str(error), "mend the path")
             )
             target.outcome.sources.clear()
-        if self.shop.options.discovers:
+        if self.renderer.options.discovers:
             target.children = self._declared_by(target)
         return target.children
 
@@ -71,7 +71,7 @@ class Expansion:
             target_of = DEPLOYERS.get((group, placed.manifest["kind"]))
             if (
                 target_of
-                and (child := target_of(Deployer(placed, target, self.shop)))
+                and (child := target_of(Deployer(placed, target, self.renderer)))
                 and child.identity not in above
             ):
                 children.append(child)

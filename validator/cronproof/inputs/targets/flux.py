@@ -7,7 +7,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from cronproof.inputs.loose import Data, as_text, bytes_of, has_mark, text_at
 from cronproof.inputs.rendering.kustomize import render_kustomization, with_changes
 from cronproof.inputs.rendering.outcome import Outcome
 from cronproof.inputs.rendering.substitution import Substitution
@@ -15,6 +14,7 @@ from cronproof.inputs.repository import CannotRender, Repository
 from cronproof.inputs.source import Source
 from cronproof.inputs.targets.deployer import Deployer, entries_of
 from cronproof.inputs.targets.target import Target
+from cronproof.inputs.untyped import Data, as_text, bytes_of, has_mark, text_at
 from cronproof.inputs.walk import kustomization_in, walk
 from cronproof.support.keypaths import mapping_at, mappings_at
 
@@ -81,7 +81,7 @@ def _build(deployer: Deployer, target: Target, outcome: Outcome, matters: Callab
     edit = partial(with_changes, changes)
     layers = deployer.layers("spec")
     render_kustomization(
-        deployer.shop, repository, folder, target.declared, outcome, edit, layers, matters=matters
+        deployer.renderer, repository, folder, target.declared, outcome, edit, layers, matters=matters
     )
 
 
@@ -100,7 +100,7 @@ def _render(deployer: Deployer, target: Target) -> None:
 
 def _resources(deployer: Deployer, repository: Repository, folder: str) -> Iterator[str]:
     """Flux writes a kustomization that lists every manifest, and every folder with a kustomization."""
-    is_excluded, bases = deployer.shop.options.is_excluded, list[str]()
+    is_excluded, bases = deployer.renderer.options.is_excluded, list[str]()
 
     def is_passed_over(path: str) -> bool:
         if Path(path).name.startswith(".") or repository.ignores(

@@ -5,16 +5,16 @@ import os
 from dataclasses import replace
 from functools import partial
 
-from cronproof.inputs.loose import Data, as_json, bytes_of, mapping_in, merged, text_at, texts_at
-from cronproof.inputs.origins.spot import Span
+from cronproof.inputs.origins.location import Span
 from cronproof.inputs.rendering.chart import Chart, load_chart, remote_chart
-from cronproof.inputs.rendering.fetch import FETCH_CURE
+from cronproof.inputs.rendering.fetch import FETCH_REMEDY
 from cronproof.inputs.rendering.helm import Release, render_release
 from cronproof.inputs.rendering.kustomize import patch_sources
 from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.targets.deployer import Deployer, entries_of
 from cronproof.inputs.targets.flux import source_repository
 from cronproof.inputs.targets.target import Target
+from cronproof.inputs.untyped import Data, as_json, bytes_of, mapping_in, merged, text_at, texts_at
 from cronproof.support.keypaths import mapping_at, mappings_at
 
 _MAX_RELEASE_NAME = 53
@@ -44,12 +44,14 @@ def _render(deployer: Deployer, target: Target) -> None:
         written_in=written_in,
         values_names=[shown for shown, _ in named],
     )
-    render_release(deployer.shop, chart, release, target.declared, outcome)
-    for number, renderer in enumerate(mappings_at(spec, "postRenderers")):  # these are data, not programs
-        given = mapping_at(renderer, "kustomize")
+    render_release(deployer.renderer, chart, release, target.declared, outcome)
+    for number, post_renderer in enumerate(
+        mappings_at(spec, "postRenderers")
+    ):  # these are data, not programs
+        given = mapping_at(post_renderer, "kustomize")
         changes = {"patches": _inline_patches(given), "images": mappings_at(given, "images")}
         patch_sources(
-            deployer.shop,
+            deployer.renderer,
             changes,
             deployer.layers("spec", "postRenderers", number, "kustomize"),
             target.declared,
@@ -84,13 +86,13 @@ def _chart(deployer: Deployer, target: Target) -> tuple[Chart, list[Span]]:
             version = next(
                 filter(None, (text_at(wanted, "ref", key) for key in ("digest", "semver", "tag"))), ""
             )
-            return remote_chart(deployer.shop, text_at(wanted, "url"), "", version), []
+            return remote_chart(deployer.renderer, text_at(wanted, "url"), "", version), []
     source, name = {"namespace": namespace} | mapping_at(wanted, "sourceRef"), text_at(wanted, "chart")
     files = texts_at(wanted, "valuesFiles") or list(filter(None, [text_at(wanted, "valuesFile")]))
     may_be_missing, spans = bool(wanted.get("ignoreMissingValuesFiles")), []
     if source.get("kind") == "HelmRepository":
         chart = remote_chart(
-            deployer.shop, text_at(_spec_of(deployer, source), "url"), name, text_at(wanted, "version")
+            deployer.renderer, text_at(_spec_of(deployer, source), "url"), name, text_at(wanted, "version")
         )
         if not may_be_missing and (
             absent := [file for file in files if os.path.normpath(file) not in chart.files]
@@ -102,7 +104,7 @@ def _chart(deployer: Deployer, target: Target) -> tuple[Chart, list[Span]]:
         path = repository.resolve(repository.root, name.lstrip("/"))
         paths = [repository.resolve(repository.root, file.lstrip("/")) for file in files]
         target.outcome.inputs.update([path, *paths])
-        chart = load_chart(deployer.shop, repository, path)
+        chart = load_chart(deployer.renderer, repository, path)
         contents = [
             (bytes_of(each, repository.shown(each)), repository.shown(each))
             for each in paths
@@ -118,8 +120,8 @@ def _chart(deployer: Deployer, target: Target) -> tuple[Chart, list[Span]]:
 def _spec_of(deployer: Deployer, reference: Data) -> Data:
     kind, name = text_at(reference, "kind"), text_at(reference, "name")
     if not (found := deployer.find(kind, name, text_at(reference, "namespace") or deployer.namespace)):
-        cure = f"add the {kind} to the repository, and {FETCH_CURE}"
-        raise CannotRender(f"its chart is remote, and the {kind} {name} is not in view", cure)
+        remedy = f"add the {kind} to the repository, and {FETCH_REMEDY}"
+        raise CannotRender(f"its chart is remote, and the {kind} {name} is not in view", remedy)
     return mapping_at(found.manifest, "spec")
 
 
@@ -138,8 +140,8 @@ def _values_from(
             continue
         if not found or (text := entries.get(key)) is None:
             state = "encrypted" if key in entries else "not in view"
-            cure = "name the chart with stand-in values under `targets` in .cronproof.yaml"
-            raise CannotRender(f"its values need {key} of the {kind} {name}, which is {state}", cure)
+            remedy = "name the chart with stand-in values under `targets` in .cronproof.yaml"
+            raise CannotRender(f"its values need {key} of the {kind} {name}, which is {state}", remedy)
         spans += found.spans()
         target.outcome.inputs.update(os.path.realpath(span.file) for span in spans)
         if path := text_at(reference, "targetPath"):  # like --set, it wins over `values` too

@@ -5,22 +5,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from cronproof.inputs.loose import DEPLOYER_MARK, bytes_of, has_mark, mapping_in, text_at, texts_at
-from cronproof.inputs.origins.spot import Spot
+from cronproof.inputs.origins.location import Location
 from cronproof.inputs.rendering.kustomize import render_kustomization
-from cronproof.inputs.rendering.workshop import Workshop
+from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender, Repository
-from cronproof.inputs.targets.survey import Survey
+from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.target import Target
+from cronproof.inputs.untyped import DEPLOYER_MARK, bytes_of, has_mark, mapping_in, text_at, texts_at
 from cronproof.inputs.walk import kustomization_in
 
 _INCLUDING = ("resources", "bases", "components", "transformers", "generators", "validators")
 
 
-def found_in(survey: Survey, shop: Workshop, repository: Repository) -> Iterator[Target]:
+def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) -> Iterator[Target]:
     includes: dict[str, list[str]] = {}
     others = set()
-    for file in survey.kustomizations:
+    for file in file_index.kustomizations:
         folder, data = os.path.realpath(Path(file).parent), {}
         with suppress(CannotRender):  # its render will say so
             data = mapping_in(bytes_of(file, file), file)
@@ -28,7 +28,7 @@ def found_in(survey: Survey, shop: Workshop, repository: Repository) -> Iterator
         includes[folder] = [os.path.realpath(Path(folder, entry)) for entry in entries]
         if data.get("kind") == "Component" or "fluxcd.io" in text_at(data, "apiVersion"):
             others.add(folder)
-    deployers = {os.path.realpath(source.file) for source in survey.deployers}
+    deployers = {os.path.realpath(source.file) for source in file_index.deployers}
     included = {path for paths in includes.values() for path in paths}
     reached: set[str] = set()
     # Bases that only include each other come last, so that their loop is reported.
@@ -36,7 +36,7 @@ def found_in(survey: Survey, shop: Workshop, repository: Repository) -> Iterator
         if folder not in reached:
             below = _below(folder, includes)
             reached |= below
-            target = overlay_target(shop, repository, folder)
+            target = overlay_target(renderer, repository, folder)
             target.subject = os.path.realpath(Path(folder, kustomization_in(folder) or ""))
             texts = (bytes_of(path, path) for path in sorted(below & deployers))
             target.deployer_texts = [text for text in texts if has_mark(text, DEPLOYER_MARK)]
@@ -54,10 +54,12 @@ def _below(folder: str, includes: dict[str, list[str]], *, is_strict: bool = Fal
     return found
 
 
-def overlay_target(shop: Workshop, repository: Repository, folder: str, *, is_named: bool = False) -> Target:
+def overlay_target(
+    renderer: Renderer, repository: Repository, folder: str, *, is_named: bool = False
+) -> Target:
     def render(target: Target) -> None:
         inside = repository.resolve(folder, ".")
-        render_kustomization(shop, repository, inside, declared, target.outcome, is_needed_whole=is_named)
+        render_kustomization(renderer, repository, inside, declared, target.outcome, is_needed_whole=is_named)
 
-    declared = Spot(repository.shown(str(Path(folder, kustomization_in(folder) or ""))))
+    declared = Location(repository.shown(str(Path(folder, kustomization_in(folder) or ""))))
     return Target(repository.name_of(folder), "kustomize", declared, repository, render)

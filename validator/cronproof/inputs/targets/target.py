@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from cronproof.inputs.origins.spot import Spot
+from cronproof.inputs.origins.location import Location
 from cronproof.inputs.rendering.outcome import Outcome
 from cronproof.inputs.repository import CannotRender, Repository
 from cronproof.inputs.source import Source, UnitOrigin
@@ -13,7 +13,7 @@ from cronproof.inputs.source import Source, UnitOrigin
 class Target:
     name: str
     origin: UnitOrigin
-    declared: Spot
+    declared: Location
     repository: Repository  # the one that declares it
     render: Callable[["Target"], None]  # fills `outcome`, or raises CannotRender
     environment: str = ""

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from cronproof.inputs.origins.files import text_of
-from cronproof.inputs.origins.spot import Spot
-from cronproof.inputs.rendering.workshop import Workshop
+from cronproof.inputs.origins.location import Location
+from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender, Repository
-from cronproof.inputs.targets.survey import Survey
+from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.target import Target
 
 # A tool, the names of its files, and what in one shows that it may make a CronJob.
@@ -19,11 +19,11 @@ _TOOLS = (
     ("Jsonnet", r"^(?!(?:.*/)?vendor/).*sonnet$", r"(?i)cron_?job"),
     ("Helmfile", r"helmfile", r"^(?:releases|helmfiles|bases)\s*:"),
 )
-_CURE = "render it into a file, and name that under `targets` in .cronproof.yaml"
+_REMEDY = "render it into a file, and name that under `targets` in .cronproof.yaml"
 
 
-def found_in(survey: Survey, shop: Workshop, repository: Repository) -> Iterator[Target]:
-    for file in survey.others:
+def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) -> Iterator[Target]:
+    for file in file_index.others:
         tool, mark = next(((tool, mark) for tool, name, mark in _TOOLS if re.search(name, file)), ("", ""))
         if (
             tool
@@ -31,7 +31,7 @@ def found_in(survey: Survey, shop: Workshop, repository: Repository) -> Iterator
             and (match := re.search(mark, text := text_of(file).text, re.MULTILINE))
         ):
             path = os.path.realpath(file)
-            declared = Spot(file, text.count("\n", 0, match.end()) + 1)
+            declared = Location(file, text.count("\n", 0, match.end()) + 1)
             yield Target(
                 repository.name_of(path), "other", declared, repository, partial(_refuse, tool), subject=path
             )
@@ -40,4 +40,4 @@ def found_in(survey: Survey, shop: Workshop, repository: Repository) -> Iterator
 def _refuse(tool: str, target: Target) -> None:
     target.outcome.inputs.add(target.subject)
     target.outcome.manifests.add(target.subject)  # it is not a manifest, and often not YAML
-    raise CannotRender(f"cronproof does not run {tool}", _CURE)
+    raise CannotRender(f"cronproof does not run {tool}", _REMEDY)

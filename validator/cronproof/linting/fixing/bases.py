@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from cronproof.inputs.loose import text_at
-from cronproof.inputs.objects import Placed, objects_of
+from cronproof.inputs.objects import SourcedObject, objects_of
 from cronproof.inputs.source import Source, Unit
+from cronproof.inputs.untyped import text_at
 from cronproof.linting.fixing.verified import put
 from cronproof.model.objects import is_cronjob, object_name
 from cronproof.model.problems import Edit, Problem
@@ -22,19 +22,21 @@ _ABSENT: Any = object()
 class Bases:
     def __init__(self, units: Sequence[Unit], *, sees_all: bool) -> None:
         """Unless the run `sees_all` the targets, another may use the base too."""
-        self._uses: dict[tuple[str, str], list[tuple[Placed, Any]]] = defaultdict(list)
+        self._uses: dict[tuple[str, str], list[tuple[SourcedObject, Any]]] = defaultdict(list)
         unseen = {path for unit in units if unit.gaps and not unit.sources for path in unit.inputs}
         rendered = [unit for unit in units if sees_all and unit.sources and unit.sources[0].is_discovered]
         for placed in objects_of(rendered, holding_cronjobs=True):
-            if isinstance(placed, Placed) and placed.source.origin and is_cronjob(placed.manifest):
-                base = placed.spots(())[0]
+            if isinstance(placed, SourcedObject) and placed.source.origin and is_cronjob(placed.manifest):
+                base = placed.locations(())[0]
                 if base.is_resource and base.document and os.path.realpath(base.file) not in unseen:
                     written = value_at(base.document.data, base.root or ())
                     self._uses[base.file, base.object].append((placed, written))
         self.files = {file: Source(file, "file") for file, _ in self._uses}
         self.targets = {placed.source.unit for uses in self._uses.values() for placed, _ in uses}
 
-    def verdicts(self, base: Placed, judge: Callable[[Placed], Sequence[Verdict]]) -> Iterator[Verdict]:
+    def verdicts(
+        self, base: SourcedObject, judge: Callable[[SourcedObject], Sequence[Verdict]]
+    ) -> Iterator[Verdict]:
         """Of every overlay, as it would be with the edits that `base` has had so far, by the base's paths."""
         uses = self._uses.get((base.source.file, object_name(base.manifest)), ())
         results = [
@@ -59,20 +61,20 @@ class Bases:
             )
 
 
-def _in_base(rendered: Placed, problem: Problem) -> Problem:
+def _in_base(rendered: SourcedObject, problem: Problem) -> Problem:
     """It keeps its fix only if the base decides every field that the fix touches."""
 
     def own(path: KeyPath) -> KeyPath | None:
-        spot = rendered.spots(path)[0]
-        return spot.path if spot.is_resource else None
+        location = rendered.locations(path)[0]
+        return location.path if location.is_resource else None
 
     path, fix = own(problem.path), problem.fix
     if fix and path and (edited := own(fix.edit.path)):
         value = own(fix.edit.value) if fix.edit.action == "move" else fix.edit.value
         if value is not None or fix.edit.action != "move":
             return problem._replace(path=path, fix=fix._replace(edit=Edit(fix.edit.action, edited, value)))
-    spot = next(spot for spot in rendered.spots(problem.path) if spot.is_resource)
-    return problem._replace(path=spot.path, fix=None)
+    location = next(location for location in rendered.locations(problem.path) if location.is_resource)
+    return problem._replace(path=location.path, fix=None)
 
 
 def _spares(overlays: Sequence[Any], base: Any, edit: Edit) -> bool:

@@ -108,7 +108,7 @@ class _Fixer:
         draft = edited(draft, edits)
         after = self._review(draft.document)
         faults = caused(before, after, edits)
-        cures = [cure for fault in faults if (cure := self.reviewer.edit_for(fault, after.faults[fault]))]
+        cures = [remedy for fault in faults if (remedy := self.reviewer.edit_for(fault, after.faults[fault]))]
         if faults and len(cures) == len(faults):
             draft = edited(draft, cures)
             after = self._review(draft.document)

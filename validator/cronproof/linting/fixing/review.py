@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cronproof.inputs.objects import Placed
+from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.source import Source
 from cronproof.linting.fixing.bases import Bases, Verdict
@@ -45,7 +45,7 @@ class Reviewer:
         faults, lacks_zone = {}, False
         edits: list[Edit] = []
         for root, manifest in objects_in(document.data):
-            placed = Placed(manifest, source, document, root)
+            placed = SourcedObject(manifest, source, document, root)
             if not is_cronjob(manifest):
                 continue
             verdicts = self._bases.verdicts(placed, self._judge) if is_base else self._judge(placed)
@@ -56,7 +56,7 @@ class Reviewer:
                     edits += filter(None, [self.edit_for(fault, problem)])
         return Review(faults, sorted(edits, key=lambda edit: edit.action != "move"), lacks_zone)
 
-    def _judge(self, placed: Placed) -> list[Verdict]:
+    def _judge(self, placed: SourcedObject) -> list[Verdict]:
         policy, strict = self.policies.for_file(*placed.files()), self._strict.for_file(*placed.files())
         unit = UnitView(cronjob_member(placed, (0, 0)), self._members, NO_LOOKUPS)
         found = judge(placed, unit, strict, self.policies.rule_names).found
@@ -100,7 +100,7 @@ def _members_of(sources: Sequence[Source], policies: Policies) -> Iterator[Membe
     for number, source in enumerate(sources):
         for document in source.documents():
             for root, manifest in objects_in(document.data):
-                placed, order = Placed(manifest, source, document, root), (number, document.first_line)
+                placed, order = SourcedObject(manifest, source, document, root), (number, document.first_line)
                 if is_cronjob(manifest):
                     yield cronjob_member(placed, order)
                 elif "kind" in manifest and (member := other_member(placed, order, policies.kinds)):

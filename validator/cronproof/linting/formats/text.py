@@ -36,7 +36,7 @@ def write(report: Report, stream: TextIO) -> None:
 
 
 def _items(causes: Sequence[Cause]) -> Iterable[list[Cause]]:
-    """One container's missing hardening is one item, and so are the targets that one cure would render."""
+    """One container's missing hardening is one item, and so are the targets that one remedy would render."""
     items: dict[object, list[Cause]] = {}
     containers: dict[object, str] = {}
     hardening = {name for name, rule in catalogue().items() if rule.category == "hardening"}

@@ -70,23 +70,23 @@ def _is_server(container: Container) -> bool:
 def _injected(job: CronJob, namespace: Member | None) -> Iterator[Problem]:
     annotations = job.pod_metadata.get("annotations", EMPTY)
     for injector in _known()["injectors"]:
-        key, cure = injector["key"], injector["cure"]
+        key, remedy = injector["key"], injector["cure"]
         group = "labels" if key in job.pod_labels else "annotations"
         own = job.pod_metadata.get(group, EMPTY).get(key)
         if own is None and namespace and _is_injected_in(namespace, injector.get("namespace", ())):
-            path = (*POD_METADATA, "annotations", cure)
+            path = (*POD_METADATA, "annotations", remedy)
             sidecar = f"the sidecar that the Namespace {quoted(namespace.name)} injects"
         elif own in ("true", "enabled"):
             path, sidecar = (*POD_METADATA, group, key), "the injected sidecar"
         else:
             continue
-        if annotations.get(cure) != "true" and not _stops_sidecars(job):
-            is_sure = annotations.get(cure) == "false"
+        if annotations.get(remedy) != "true" and not _stops_sidecars(job):
+            is_sure = annotations.get(remedy) == "false"
             doubt = "" if is_sure else ", unless the injector defaults to native sidecars"
             yield Problem(
                 path,
                 f"{sidecar} never exits, so the Job never completes{doubt}",
-                f'add, to the Pod:\n  annotations:\n    {cure}: "true"',
+                f'add, to the Pod:\n  annotations:\n    {remedy}: "true"',
                 shown="always" if own or is_sure else "strict",
             )
 

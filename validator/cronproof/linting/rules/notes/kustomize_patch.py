@@ -4,7 +4,7 @@ A file counts as a patch if a kustomization in the repository applies it, or if 
 So does an incomplete base whose overlay could not be rendered. Any other incomplete CronJob gets errors.
 """
 
-from cronproof.inputs.objects import Placed
+from cronproof.inputs.objects import SourcedObject
 from cronproof.model.problems import Problem, Problems
 
 HELP = "lint the kustomization that applies it:\n  cronproof lint OVERLAY_FOLDER"
@@ -14,7 +14,7 @@ _INCOMPLETE = ("missing-field", "restart-policy")
 _RULES_FOR_PATCHES = ("unknown-field", "field-type", "invalid-schedule", "invalid-time-zone", "plain-secret")
 
 
-def is_patch(placed: Placed, problems: Problems) -> bool:
+def is_patch(placed: SourcedObject, problems: Problems) -> bool:
     is_incomplete = placed.source.is_partial and any(rule in _INCOMPLETE for rule, _ in problems)
     return is_incomplete or placed.is_patch()
 

@@ -6,7 +6,7 @@ there.
 
 from typing import Any
 
-from cronproof.inputs.objects import Placed
+from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.unrendered import (
     placeholder_for,
     placeholder_in,
@@ -24,7 +24,7 @@ HELP = "lint it with the values filled in:\n  envsubst < FILE | cronproof lint -
 _HOLD_FOR_ANY_VALUE = ("plain-secret", "shell-", "duplicate-name", "service-selects-pods", "env-reference")
 
 
-def outside_text(problems: Problems, placed: Placed) -> Problems:
+def outside_text(problems: Problems, placed: SourcedObject) -> Problems:
     """In rendered output, braces that nothing will fill in are text, and their problems stand."""
     manifest, literal = placed.manifest, placed.source.literal
     has_variables = placed.document.mentions("${") and "${" not in literal

@@ -29,7 +29,7 @@ class Refused(CannotRender):
     """The program ran to its end and gave an error, which it will do again for the same input."""
 
 
-class Workshop(contextlib.ExitStack):
+class Renderer(contextlib.ExitStack):
     def __init__(self, options: LoadOptions) -> None:
         super().__init__()
         self.options = options
@@ -78,11 +78,11 @@ class Workshop(contextlib.ExitStack):
         try:
             entry = {"output": make()}
         except Refused as refusal:
-            entry = {"refusal": [str(refusal), refusal.cure]}
+            entry = {"refusal": [str(refusal), refusal.remedy]}
         self._store.put(key, entry)
         return entry
 
-    def run(self, command: Sequence[str], folder: Path, environment: Mapping[str, str], cure: str) -> str:
+    def run(self, command: Sequence[str], folder: Path, environment: Mapping[str, str], remedy: str) -> str:
         """The program's output. Raises CannotRender."""
         name = Path(command[0]).name
         with tempfile.TemporaryFile() as errors:
@@ -97,7 +97,7 @@ class Workshop(contextlib.ExitStack):
                     process_group=0,  # so that what it starts ends with it
                 )
             except (OSError, ValueError) as error:
-                raise CannotRender(f"{name} cannot be run: {error}", cure) from error
+                raise CannotRender(f"{name} cannot be run: {error}", remedy) from error
             output, limit = self._within_limits(process)
             errors.seek(0)
             said = errors.read(2**16).decode(errors="replace")
@@ -109,7 +109,7 @@ class Workshop(contextlib.ExitStack):
             )
         if process.returncode:
             kind = Refused if process.returncode == 1 else CannotRender
-            raise kind(f"{name} failed: {_gist(said, folder) or f'exit code {process.returncode}'}", cure)
+            raise kind(f"{name} failed: {_gist(said, folder) or f'exit code {process.returncode}'}", remedy)
         return output.decode(errors="replace").replace("\r\n", "\n")
 
     def _within_limits(self, process: "subprocess.Popen[bytes]") -> tuple[bytes, str]:

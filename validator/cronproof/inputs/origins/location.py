@@ -10,14 +10,14 @@ from cronproof.support.keypaths import KeyPath
 ANY_OBJECT = "*"  # a template or a value can serve many
 
 
-class Spot(NamedTuple):
+class Location(NamedTuple):
     file: str
     line: int = 1
     column: int = 0  # from 0
     object: str = ANY_OBJECT  # as it is named there
-    field: str = ""  # with `file` and `object`, it names the spot whatever lines are added around it
+    field: str = ""  # with `file` and `object`, it names the location whatever lines are added around it
     document: Document | None = None
-    root: KeyPath | None = None  # of the object in `document`, if the spot is in a manifest or a patch
+    root: KeyPath | None = None  # of the object in `document`, if the location is in a manifest or a patch
     path: KeyPath = ()  # below `root`
     is_resource: bool = False  # in the object's own manifest, not in a patch of it
 
@@ -33,7 +33,7 @@ class Span(NamedTuple):
 class Origin(Protocol):
     """`line` is where the object's document starts in the rendered output."""
 
-    def spots(self, manifest: dict[str, Any], line: int, path: KeyPath) -> Sequence[Spot]:
+    def locations(self, manifest: dict[str, Any], line: int, path: KeyPath) -> Sequence[Location]:
         """Where the field was written, or would be. The first is the one that decides."""
 
     def files(self, line: int) -> Sequence[str]:
@@ -43,4 +43,4 @@ class Origin(Protocol):
         """Where a value that the object hands on to a chart may have been written."""
 
     def traced_files(self) -> Iterable[str]:
-        """Every file that `spots` may read."""
+        """Every file that `locations` may read."""

@@ -11,7 +11,7 @@ _SNIFFED_BYTES = 2**16
 _DEPLOYERS = [b"argoproj.io/v1", b"toolkit.fluxcd.io/v"]
 
 
-class Survey:
+class FileIndex:
     def __init__(self) -> None:
         self.files: list[Source] = []  # every YAML and JSON file
         self.charts: list[str] = []  # folders
