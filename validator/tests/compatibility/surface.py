@@ -151,7 +151,6 @@ def flags(_):
     def describe(action):
         repeats = action.nargs in ("*", "+") or "Append" in type(action).__name__
         return {
-            "default": repr(action.default),
             "choices": sorted(action.choices or ()),
             "takes_value": action.nargs != 0,
             "given": ["once", "repeatedly"] if repeats else ["once"],
@@ -255,7 +254,6 @@ def python_names(_):
             "parameters": {
                 each.name: {
                     "position": position if each.kind is each.POSITIONAL_OR_KEYWORD else None,
-                    "default": None if each.default is each.empty else repr(each.default),
                     "required": each.default is each.empty
                     and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD),
                 }
