@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from cronproof.registry.reference import DOCKER_HUB, Reference
+from cronproof.registry.reference import DOCKER_HUB, ImageReference
 from cronproof.support.errors import CronproofError, needs_extra
 from cronproof.support.urls import is_loopback
 
@@ -24,6 +24,7 @@ with needs_extra("registry"):
 
 TIMEOUT_SECONDS = 30
 LONGEST_WAIT_SECONDS = 30  # a quota that lasts for hours is reported, not waited for
+_MOST_CHALLENGES = 3  # in one chain of redirects
 
 # Without the two index types, a registry answers with one platform's image.
 _ACCEPT = {
@@ -41,13 +42,13 @@ class RegistryError(CronproofError):
     pass
 
 
-class Manifest(NamedTuple):
+class ImageManifest(NamedTuple):
     digest: str
     media_type: str
     content: bytes
 
 
-class _Patience(Retry):
+class _BoundedRetry(Retry):
     def get_retry_after(self, response: Any) -> float | None:
         wait = super().get_retry_after(response)
         if wait and wait > LONGEST_WAIT_SECONDS:
@@ -64,7 +65,13 @@ class _Adapter(HTTPAdapter):
         elif url.scheme == "http" and "Authorization" in request.headers:
             raise RegistryError("the registry asks for credentials over plain HTTP")
         options["timeout"] = TIMEOUT_SECONDS
-        return super().send(request, *args, **options)
+        answer = super().send(request, *args, **options)
+        # Raised here, since oras takes any failure of a token service for a refusal.
+        if answer.status_code == 429 or answer.status_code >= 500:
+            answer.close()
+            fault = "is limiting requests" if answer.status_code == 429 else "has a fault of its own"
+            raise RegistryError(f"{url.hostname} {fault} (HTTP {answer.status_code}); try again later")
+        return answer
 
 
 class Registries:
@@ -74,9 +81,9 @@ class Registries:
         self._sessions: dict[str, tuple[requests.Session, str]] = {}
         self._unreachable: dict[str, RegistryError] = {}
         self._logins: dict[str, tuple[str, str] | None] = {}
-        self._authorised: dict[tuple[str, str], dict[str, str]] = {}
+        self._grants: dict[tuple[str, str], dict[str, str]] = {}
 
-    def digest(self, reference: Reference) -> str:
+    def digest(self, reference: ImageReference) -> str:
         """What the tag points at now: the index, for an image with several platforms."""
         tagged = reference._replace(digest="")
         with _explained(reference.host):
@@ -86,7 +93,7 @@ class Registries:
         is_sound = len(digest) == 71 and digest.rstrip("0123456789abcdef") == "sha256:"
         return digest if is_sound else self.manifest(tagged).digest
 
-    def manifest(self, reference: Reference) -> Manifest:
+    def manifest(self, reference: ImageReference) -> ImageManifest:
         with _explained(reference.host):
             name = reference.digest or reference.tag or "latest"
             answer = self._request("GET", reference, f"manifests/{name}")
@@ -97,9 +104,9 @@ class Registries:
         digest = f"sha256:{hashlib.sha256(content).hexdigest()}"
         if reference.digest and digest != reference.digest:
             raise RegistryError(f"{reference.host} sent a manifest that does not match {reference.digest}")
-        return Manifest(digest, media_type, content)
+        return ImageManifest(digest, media_type, content)
 
-    def download(self, reference: Reference, digest: str, path: Path) -> None:
+    def download(self, reference: ImageReference, digest: str, path: Path) -> None:
         """Writes a blob of the reference's repository to `path`, and checks it."""
         checksum = hashlib.sha256()
         with (
@@ -114,29 +121,31 @@ class Registries:
             path.unlink()
             raise RegistryError(f"{reference.host} sent a blob that does not match {digest}")
 
-    def _request(self, method: str, reference: Reference, resource: str) -> requests.Response:
-        host, scope = reference.host, (reference.host, reference.path)
-        session, base = self._session(host)
+    def _request(self, method: str, reference: ImageReference, resource: str) -> requests.Response:
+        session, base = self._session(reference.host)
         url = f"{base}/v2/{reference.path}/{resource}"
-        answer = session.request(method, url, headers=_ACCEPT | self._authorised.get(scope, {}), stream=True)
-        # A challenge from where a redirect led is not this registry's, and gets no credentials.
-        if answer.status_code == 401 and urlsplit(answer.url).netloc == urlsplit(url).netloc:
+        asked: set[str] = set()
+        while True:
+            scope = urlsplit(url).netloc, reference.path
+            answer = session.request(method, url, headers=_ACCEPT | self._grants.get(scope, {}), stream=True)
+            if answer.status_code == 200:
+                return answer
             answer.close()
-            self._authorised[scope] = self._answer(answer, host)
-            answer = session.request(method, url, headers=_ACCEPT | self._authorised[scope], stream=True)
-        if answer.status_code != 200:
-            answer.close()
-            raise RegistryError(self._refusal(answer, reference))
-        return answer
+            # A redirect may have led to another registry, which gets its own login and never this one's.
+            url, challenger = answer.url, urlsplit(answer.url).netloc
+            host = reference.host if challenger == urlsplit(base).netloc else challenger
+            if answer.status_code != 401 or challenger in asked or len(asked) == _MOST_CHALLENGES:
+                raise RegistryError(self._refusal(answer, host, reference))
+            asked.add(challenger)
+            self._grants[challenger, reference.path] = self._answer(answer, host, session)
 
-    def _answer(self, challenge: requests.Response, host: str) -> dict[str, str]:
-        session, base = self._session(host)
+    def _answer(self, challenge: requests.Response, host: str, session: requests.Session) -> dict[str, str]:
         header, login = challenge.headers.get("WWW-Authenticate", "").lower(), self._login(host)
         wants_token = header.startswith("bearer") and 'realm="' in header
         if not (wants_token or login):
             return {}
         backend = oras.auth.get_auth_backend(
-            "token" if wants_token else "basic", session, insecure=base.startswith("http:")
+            "token" if wants_token else "basic", session, insecure=challenge.url.startswith("http:")
         )
         if login:
             backend.set_basic_auth(*login)
@@ -167,16 +176,14 @@ class Registries:
                 raise
         return self._sessions[host]
 
-    def _refusal(self, answer: requests.Response, reference: Reference) -> str:
-        host, status = reference.host, answer.status_code
+    def _refusal(self, answer: requests.Response, host: str, reference: ImageReference) -> str:
+        status = answer.status_code
         if status == 404:
             return f"{host} has no {reference}"
         if status in (401, 403) and self._logins.get(host):
             return f"{host} refused your credentials for {reference.path}, or has no such repository"
         if status in (401, 403):
             return f"{host} wants a login for {reference.path}, if it exists; run: docker login {host}"
-        if status == 429:
-            return f"{host} is limiting requests (HTTP 429), and still was after several tries"
         return f"{host} answered {status} {answer.reason}"
 
 
@@ -184,11 +191,11 @@ def _connect(host: str) -> tuple[requests.Session, str]:
     session = requests.Session()
     session.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))  # Harbor would then want a CSRF token
     session.auth = lambda request: request  # keeps ~/.netrc from replacing a token
-    retries = _Patience(
+    retries = _BoundedRetry(
         4,
         connect=1,
         other=0,
-        status_forcelist=(429, 502, 503, 504),
+        status_forcelist=(429, 500, 502, 503, 504),
         backoff_factor=0.5,
         raise_on_status=False,
     )

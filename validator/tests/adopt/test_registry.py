@@ -5,7 +5,7 @@ import os
 import pytest
 
 from cronproof.registry.client import Registries, RegistryError
-from cronproof.registry.reference import InvalidReference, parse_reference
+from cronproof.registry.reference import InvalidReference, parse_reference, split_reference
 
 DIGEST = "sha256:" + "a" * 64
 
@@ -114,3 +114,44 @@ def test_wrong_answers_are_not_believed(registry, front, tmp_path):
         with pytest.raises(RegistryError, match="does not match"):
             Registries().download(parse_reference(f"{host}/app"), DIGEST, tmp_path / "blob")
     assert not (tmp_path / "blob").exists()
+
+
+def test_a_challenge_after_a_redirect_is_answered_without_the_first_login(registry, front, docker_config):
+    digest, logins = registry.push("app", "1"), []
+
+    def with_tokens(request):
+        if request.path.startswith("/token"):
+            logins.append(request.headers["Authorization"])
+            return 200, {}, b'{"token": "granted"}'
+        challenge = {"WWW-Authenticate": f'Bearer realm="http://{second}/token",service="test"'}
+        return None if request.headers["Authorization"] == "Bearer granted" else (401, challenge, b"")
+
+    def redirect(request):
+        return 307, {"Location": f"http://{second}{request.path}"}, b""
+
+    with front(with_tokens) as second, front(redirect) as first:
+        docker_config([(first, ("robot", "key"))])
+        assert (resolve(f"{first}/app:1"), logins) == (digest, [None])
+
+
+@pytest.mark.parametrize("failing", ["/token", "/v2/app"])
+def test_a_500_is_not_called_a_login_problem(front, docker_config, monkeypatch, failing):
+    def intercept(request):
+        challenge = {"WWW-Authenticate": f'Bearer realm="http://{host}/token",service="test"'}
+        return (500, {}, b"") if request.path.startswith(failing) else (401, challenge, b"")
+
+    monkeypatch.setattr("time.sleep", lambda _: None)
+    with front(intercept) as host, pytest.raises(RegistryError, match=r"fault of its own \(HTTP 500\)"):
+        resolve(f"{host}/app:1")
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("host:5000/app", ("host:5000/app", "", "")),
+        ("${REGISTRY}/App:{{ tag }}@short", ("${REGISTRY}/App", "{{ tag }}", "short")),
+        ("", ("", "", "")),
+    ],
+)
+def test_any_text_can_be_split(text, parts):
+    assert split_reference(text) == parts
