@@ -1,0 +1,107 @@
+"""A server: all that a drill knows of one kind of thing that a job calls."""
+
+import asyncio
+import typing
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import ClassVar, NamedTuple
+
+from cronproof_e2e.clusters import Namespace, Object
+from cronproof_e2e.drill.items import Item
+from cronproof_e2e.drill.protocols.base import Protocol
+from cronproof_e2e.images import Image
+
+Handler = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
+
+
+class Port(NamedTuple):
+    """One that the job may connect to."""
+
+    number: int
+    is_tls: bool = False
+    """The proxy ends TLS, with a certificate for the name that the job asked for."""
+
+
+class Upstream(NamedTuple):
+    """Where the proxy passes a connection on to."""
+
+    host: str
+    port: int
+    is_local: bool = False
+    """On this machine, and not in the cluster."""
+    is_tls: bool = False
+
+
+class Site(typing.Protocol):
+    """Where a server stands, as the stage gives it."""
+
+    namespace: Namespace
+    host: str
+    """The address of its Service in the cluster. Empty for a server with no Pod."""
+
+    def forward(self, port: int) -> int:
+        """A port on 127.0.0.1 that leads to this port of its Service, past the proxy."""
+
+    def serve(self, handler: Handler) -> int:
+        """Serve connections in this process, on the proxy's event loop. Returns the port on 127.0.0.1."""
+
+    def run(self, script: str, stdin: str = "") -> str:
+        """Run a script in its Pod, and return what it prints. Raises CronproofError if it fails."""
+
+
+class Server(ABC):
+    """Each stage has its own instance. Methods are called from the stage's thread, one at a time."""
+
+    kind: ClassVar[str]
+    """Its word under `servers`."""
+    ports: Sequence[Port]
+    hosts: Sequence[str] = ()
+    """Real host names under which the job reaches it, beside its own name."""
+    clock_can_move: ClassVar[bool] = False
+    """Its processes bear it when their wall clock jumps, as they wait for no time of day."""
+    site: Site
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    @classmethod
+    def image(cls, architecture: str) -> Image | None:
+        """None for a server that runs in this process, and has no Pod."""
+        return None
+
+    @abstractmethod
+    def protocol(self, port: int) -> Protocol:
+        """For a new connection. It is called, and used, on the proxy's event loop."""
+
+    def prepare(self, pod: Object, address: str) -> None:  # noqa: B027
+        """Change the spec of a Pod that calls it. `address` is the proxy's, in front of this server."""
+
+    def start(self, site: Site) -> None:
+        """Its Pod is ready and its first port is open."""
+        self.site = site
+
+    def upstream(self, port: int) -> Upstream:
+        return Upstream(self.site.host, port)
+
+    @abstractmethod
+    def snapshot(self) -> None:
+        """Remember what it holds. It is called once, after `setup`."""
+
+    @abstractmethod
+    def restore(self) -> None:
+        """Hold just that again. It is called before every trial, so it must be quick."""
+
+    @abstractmethod
+    def items(self) -> Iterable[Item]:
+        """All that it holds, without changing it. The stage takes differences, and masks what varies."""
+
+    def backlog(self) -> int:
+        """How many messages a worker has yet to finish."""
+        return 0
+
+    def complaints(self) -> Sequence[str]:
+        """Sentences on what it could not serve since `restore`, for a run that went wrong."""
+        return ()
+
+    def close(self) -> None:  # noqa: B027
+        """End what `start` began, if it was called."""
