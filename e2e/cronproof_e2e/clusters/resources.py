@@ -1,6 +1,5 @@
 """Reading, changing and watching the objects of one namespace."""
 
-import json
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -9,7 +8,8 @@ from functools import cache
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-from cronproof.kube.connection import ApiError, Connection
+from cronproof.kube.connection import ApiError, Connection, ConnectionLost
+from cronproof.kube.watch import watch
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.clusters.objects import Object, summary
 from cronproof_e2e.waiting import DEFAULT_TIMEOUT, WaitTimeout
@@ -17,6 +17,7 @@ from cronproof_e2e.waiting import DEFAULT_TIMEOUT, WaitTimeout
 T = TypeVar("T")
 Objects = list[Object]
 
+_WATCH_SECONDS = 5
 _API_VERSIONS = {
     **dict.fromkeys(("CronJob", "Job"), "batch/v1"),
     **dict.fromkeys(("Deployment", "StatefulSet", "ReplicaSet", "DaemonSet"), "apps/v1"),
@@ -122,30 +123,19 @@ class Resources:
 
     def _watch(self, path: str, query: dict[str, str], deadline: float) -> Iterator[Objects]:
         """The list now and after each change. A watch costs no CPU time, and misses no brief state."""
-        from urllib3.exceptions import HTTPError
-
+        known: dict[str, Object] = {}
         while True:
-            listing = self.api.request("GET", path, query=query)
-            known = {item["metadata"]["uid"]: item for item in listing["items"]}
-            yield sorted(known.values(), key=_age)
-            left = math.ceil(deadline - time.monotonic())
-            if left <= 0:
-                return
-            since = listing["metadata"]["resourceVersion"]
-            watch = {**query, "watch": "true", "resourceVersion": since, "timeoutSeconds": left}
-            response = self.api.open("GET", path, query=watch, timeout=left + 10)
-            try:
-                with suppress(HTTPError):  # a broken or expired watch starts again from a new list
-                    for event in map(json.loads, response):
-                        if event["type"] == "ERROR":
-                            break
-                        known[uid := event["object"]["metadata"]["uid"]] = event["object"]
-                        if event["type"] == "DELETED":
-                            del known[uid]
+            seconds = min(_WATCH_SECONDS, max(1, math.ceil(deadline - time.monotonic())))
+            with suppress(ConnectionLost):
+                for kind, items in watch(self.api, path, query, seconds):
+                    changed = {item["metadata"]["uid"]: item for item in items}
+                    known = changed if kind == "listed" else known | changed
+                    if kind == "deleted":
+                        known = {uid: item for uid, item in known.items() if uid not in changed}
+                    if kind != "current":
                         yield sorted(known.values(), key=_age)
-            finally:
-                response.close()
-                response.release_conn()
+                    if time.monotonic() >= deadline:
+                        return
 
 
 def _age(subject: Object) -> tuple[str, str]:

@@ -28,6 +28,10 @@ class ApiError(CronproofError):
         self.reason = message
 
 
+class ConnectionLost(CronproofError):
+    """An answer had begun, and broke off."""
+
+
 def add_connection_flags(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--context", metavar="NAME", help="the kubeconfig context to use")
     parser.add_argument("--kubeconfig", metavar="FILE", help="the kubeconfig file to use")
@@ -68,6 +72,7 @@ class Connection:
 
         A 429 means that nothing was done, so it is always retried. After a 5xx a write may have been
         carried out, so it is retried only if doing it twice is the same as doing it once.
+        urllib3's `Retry` would repeat any 503 that has a Retry-After.
         """
         import urllib3
 
@@ -113,16 +118,32 @@ class Connection:
 
     def items(self, path: str, **query: object) -> Iterator[dict[str, Any]]:
         """Every object of a list, a page at a time."""
+        return (item for page in self.pages(path, **query) for item in page["items"] or ())
+
+    def pages(self, path: str, **query: object) -> Iterator[dict[str, Any]]:
         query = {"limit": PAGE_SIZE, **query}
         while True:
             page = self.request("GET", path, query=query)
             items = page.get("items") or []
             if not (isinstance(items, list) and "items" in page and all(isinstance(i, dict) for i in items)):
                 raise CronproofError(f"the answer for {path} is not a list: is this a Kubernetes API server?")
-            yield from items
+            yield page
             query["continue"] = (page.get("metadata") or {}).get("continue")
             if not query["continue"]:
                 return
+
+    def lines(self, path: str, query: Mapping[str, object], timeout: float | None) -> Iterator[bytes]:
+        """An answer as it arrives, such as a log or a watch."""
+        import urllib3
+
+        response = self.open("GET", path, query=query, headers={"Accept": "*/*"}, timeout=timeout)
+        try:
+            yield from response
+        except urllib3.exceptions.HTTPError as error:
+            raise ConnectionLost(f"lost the connection to the cluster: {error}") from error
+        finally:
+            response.close()
+            response.release_conn()
 
     def websocket(self, path: str, timeout: float | None = None) -> Any:
         """A `websocket.WebSocket` that speaks the channels of `exec` and `portforward`."""

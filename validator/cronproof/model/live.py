@@ -7,9 +7,8 @@ from functools import cached_property
 from itertools import takewhile
 
 from cronproof.model.cronjob import EMPTY, CronJob
-from cronproof.model.due_slots import slots_of
 from cronproof.model.runs import SLOT_VARIABLE
-from cronproof.model.slots import DEFAULT_ZONE, NEVER, is_slot, slot_after
+from cronproof.model.slots import DEFAULT_ZONE, NEVER, is_slot, slot_after, slots_of
 from cronproof.schedule import Schedule, ScheduleError, fire_times
 
 READS_SLOT_ANNOTATION = "cronproof/reads-slot"

@@ -9,8 +9,7 @@ from heapq import heappop, heappush
 from itertools import count
 from operator import attrgetter, itemgetter
 
-from cronproof.model.due_slots import IntervalSlots, slots_of
-from cronproof.model.slots import NEVER
+from cronproof.model.slots import NEVER, IntervalSlots, slots_of
 from cronproof.simulate.job import JobController, RetryBudget
 from cronproof.simulate.model import PAST_SLOT, SUCCESSES, Run, Scenario, Span, Spec, Status, Timeline, Work
 from cronproof.simulate.overdue import overdue_spans

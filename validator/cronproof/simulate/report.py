@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cronproof.inputs.subjects import Subjects
-from cronproof.model.due_slots import slots_of
-from cronproof.model.slots import NEVER
+from cronproof.model.slots import NEVER, slots_of
 from cronproof.schedule.times import readable
 from cronproof.schedule.zones import Zone
 from cronproof.simulate.load import Demand

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from cronproof.inputs.subjects import Subject, schedule_notes
-from cronproof.model.due_slots import estimate_slots
+from cronproof.model.slots import estimate_slots
 from cronproof.schedule.clock_changes import disturbed_runs
 from cronproof.schedule.english import describe
 from cronproof.schedule.grammar import Fields, parse

@@ -9,8 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cronproof.model.due_slots import CalendarSlots
-from cronproof.model.slots import NEVER
+from cronproof.model.slots import NEVER, CalendarSlots
 from cronproof.schedule import Schedule, fire_times
 from cronproof.simulate.controller import simulate as play
 from cronproof.simulate.model import POLICIES, Edit, Fault, Run, Scenario, Span, Spec, Work, merged
