@@ -1,11 +1,12 @@
 summary: Also the required properties and commands that cannot work as errors, and likely harm as warnings.
-categories:
-  refused: error
-  broken: error
-  required: error
-  team: error
-  commands: warning
-  neighbours: warning
-  mistakes: warning
-  hardening: warning
-  notes: note
+severities:
+  refusal: error
+  silent-loss: error
+  leak: error
+  failure: error
+  team-rule: error
+  likely-failure: warning
+  mistake: warning
+  omission: error
+  exposure: warning
+  note: note

@@ -1,12 +1,13 @@
 summary: Every rule, as an error, also where harm is only possible.
 isThorough: true
-categories:
-  refused: error
-  broken: error
-  required: error
-  team: error
-  commands: error
-  neighbours: error
-  mistakes: error
-  hardening: error
-  notes: note
+severities:
+  refusal: error
+  silent-loss: error
+  leak: error
+  failure: error
+  team-rule: error
+  likely-failure: error
+  mistake: error
+  omission: error
+  exposure: error
+  note: note

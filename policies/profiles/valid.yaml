@@ -1,11 +1,12 @@
 summary: What a cluster refuses, now or when it creates the Job or Pod.
-categories:
-  refused: error
-  broken: "off"
-  required: "off"
-  team: "off"
-  commands: "off"
-  neighbours: "off"
-  mistakes: "off"
-  hardening: "off"
-  notes: note
+severities:
+  refusal: error
+  silent-loss: "off"
+  leak: "off"
+  failure: "off"
+  team-rule: "off"
+  likely-failure: "off"
+  mistake: "off"
+  omission: "off"
+  exposure: "off"
+  note: note

@@ -2,7 +2,7 @@
 # cronjob.json. `description` finishes a sentence that starts with the field's name. `rule` names the
 # finding where it is not `invalid-value` or `missing-field`. `required` replaces the published list,
 # which is wrong in both directions. A `format` is a function in cronproof/inputs/schema/formats.py.
-# Checks that compare fields are rules, in cronproof/linting/rules/refused.
+# Checks that compare fields are rules, in cronproof/linting/rules/validation.
 # After an edit, run `make generate`: the validator reads constraints.json.
 
 formats:

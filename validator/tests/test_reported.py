@@ -128,7 +128,7 @@ def test_an_ignore_is_not_called_unused_where_its_rule_has_grown_quieter(finding
 
 def test_rules_are_ranked_by_harm():
     rules = ("missing-key", "no-shell", "seccomp", "placeholder")
-    assert tuple(catalogue()[rule].harm for rule in rules) == HARMS
+    assert sorted(rules, key=lambda rule: HARMS.index(catalogue()[rule].harm)) == list(rules)
 
 
 def places(node, path=()):

@@ -4,7 +4,7 @@ import argparse
 import json
 import sys
 
-from cronproof.linting.policy import PROFILES, category_severities
+from cronproof.linting.policy import PROFILES, harm_severities
 from cronproof.linting.rules import Rule, catalogue
 from cronproof.support.errors import CronproofError
 from cronproof.support.terminal import Paint, table
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _severities(rule: Rule) -> dict[str, str]:
-    return {profile: category_severities(profile)[rule.category] for profile in PROFILES}
+    return {profile: harm_severities(profile)[rule.harm] for profile in PROFILES}
 
 
 def _as_json(rule: Rule) -> dict[str, object]:

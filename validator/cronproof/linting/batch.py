@@ -16,7 +16,7 @@ from cronproof.linting.judging import Located, judge_all
 from cronproof.linting.members import cronjob_member, other_member
 from cronproof.linting.placing import place
 from cronproof.linting.policy import Policy
-from cronproof.linting.rules.refused import api_version
+from cronproof.linting.rules.validation import api_version
 from cronproof.linting.settings import Policies
 from cronproof.linting.tracing import trace
 from cronproof.model.objects import is_cronjob, objects_in
@@ -84,7 +84,7 @@ def _lint_entries(
             found = [(entry, placed.locations(()) if source.origin else ())]
             result.counts["skipped"] += 1
         for located, locations in sorted(found, key=lambda each: each[0].position) if found[1:] else found:
-            if severity := policy.severities.get(located.rule):
+            if severity := policy.severities.of(located.rule, located.problem):
                 result.findings.append(place(located, severity, placed, locations))
 
 

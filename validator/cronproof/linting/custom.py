@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from cronproof.inputs.schema.definitions import Definitions
-from cronproof.linting.policy import Check, Policy
+from cronproof.linting.context import Check, Context
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Problem
 from cronproof.support.keypaths import KeyPath
@@ -27,7 +27,7 @@ def compile_schema(schema: dict[str, Any]) -> Any:
 def custom_check(rule: dict[str, Any]) -> Check:
     validator = compile_schema(rule["schema"])
 
-    def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
+    def check(job: CronJob, context: Context) -> Iterator[Problem]:
         paths: dict[KeyPath, None] = {}
         # The validator's own message is not shown: it quotes the value, which may be a secret.
         for error in validator.iter_errors(job.manifest):

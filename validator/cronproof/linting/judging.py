@@ -6,14 +6,14 @@ from typing import NamedTuple
 from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.reading.types import Position
 from cronproof.inputs.schema import Checked, check_schema, is_below
+from cronproof.linting.context import Context
 from cronproof.linting.ignores import MARKER, ignores_of
 from cronproof.linting.policy import Policy
-from cronproof.linting.rules import catalogue
-from cronproof.linting.rules.mistakes import duplicate_key, invalid_ignore, unused_ignore
+from cronproof.linting.rules import SUBJECTS, catalogue
+from cronproof.linting.rules.manifest import duplicate_key, invalid_ignore, unused_ignore
 from cronproof.linting.rules.notes import kustomize_patch, placeholder
-from cronproof.linting.runtime.containers import launches_of
 from cronproof.model.cronjob import CronJob
-from cronproof.model.problems import Problem, Problems
+from cronproof.model.problems import Harm, Problem, Problems
 from cronproof.model.unit import UnitView
 
 
@@ -58,7 +58,7 @@ def _located(
     found = [
         Located(rule, problem, document.locate((*root, *problem.path)))
         for rule, problem in problems
-        if rule in active and (has_ignores or _is_shown(rule, problem, policy))
+        if rule in active and (has_ignores or policy.shows(rule, problem))
     ]
     if document.duplicates and "duplicate-key" in active:
         found += (Located("duplicate-key", *each) for each in duplicate_key.check_document(document, root))
@@ -80,7 +80,7 @@ def _problems(placed: SourcedObject, checked: Checked, found: Problems) -> tuple
     if accounted_for and any(rule == "missing-field" for rule, _ in problems):
         # It may be a patch after all, and a default written into it would override its base.
         problems = [
-            (rule, each._replace(fix=None) if each.fix and catalogue()[rule].category != "refused" else each)
+            (rule, each._replace(fix=None) if each.fix and catalogue()[rule].harm != Harm.REFUSAL else each)
             for rule, each in problems
         ]
     return problems, False
@@ -88,30 +88,16 @@ def _problems(placed: SourcedObject, checked: Checked, found: Problems) -> tuple
 
 def _of_rules(jobs: Sequence[CronJob], units: Sequence[UnitView], policy: Policy) -> list[Problems]:
     """One rule at a time over all the jobs, which is a third quicker than one job at a time."""
-    rows: list[tuple[CronJob, UnitView, Problems]] = [
-        (job, unit, []) for job, unit in zip(jobs, units, strict=True)
+    rows: list[tuple[CronJob, Context, Problems]] = [
+        (job, Context(job, unit, policy), []) for job, unit in zip(jobs, units, strict=True)
     ]
-    for name, check in policy.checks:
-        for job, _, found in rows:
-            for problem in check(job, policy):
-                found.append((name, problem))
-    for name, check_unit in policy.unit_checks:
-        for job, unit, found in rows:
-            for problem in check_unit(job, unit, policy):
-                found.append((name, problem))
-    for job, unit, found in rows:
-        neighbour_rules = policy.neighbour_rules if unit.has_neighbours else ()
-        if policy.launch_rules or neighbour_rules:
-            launches = launches_of(job, unit, every=bool(neighbour_rules))
-            for launch in launches:
-                found += [(rule.name, each) for rule in policy.launch_rules for each in rule.function(launch)]
-            for rule in neighbour_rules:
-                found += [(rule.name, each) for each in rule.function(job, unit, launches)]
+    for subject in SUBJECTS:
+        concerned = [row for row in rows if row[1].has(subject)]
+        for name, check in policy.checks(subject) if concerned else ():
+            for job, context, found in concerned:
+                for problem in check(job, context):
+                    found.append((name, problem))
     return [found for _, _, found in rows]
-
-
-def _is_shown(rule: str, problem: Problem, policy: Policy) -> bool:
-    return problem.shown == "always" or (problem.shown == "strict" and rule in policy.thorough)
 
 
 def _less_ignored(
@@ -135,6 +121,6 @@ def _less_ignored(
         if message:
             position = ignore.comment_position or document.locate((*placed.root, *ignore.annotation_path))
             about_ignores.append(Located(rule, Problem(ignore.annotation_path, message), position))
-    shown = [index for index, (rule, problem, _) in enumerate(found) if _is_shown(rule, problem, policy)]
+    shown = [index for index, (rule, problem, _) in enumerate(found) if policy.shows(rule, problem)]
     kept = [found[index] for index in shown if index not in hidden]
     return Judged(kept + about_ignores, judged.is_patch, len(shown) - len(kept))

@@ -1,19 +1,21 @@
 """The policy for each file: the profile, then the configuration, then its overrides in order."""
 
-from collections import defaultdict
 from typing import Any, NamedTuple
 
 from cronproof.inputs.config import Config
 from cronproof.inputs.schema.releases import is_newer_than_known
 from cronproof.linting.config import kube_minor
+from cronproof.linting.custom import custom_check
 from cronproof.linting.policy import (
     DEFAULT_PROFILE,
     Policy,
-    category_severities,
+    Severities,
     default_thresholds,
+    harm_severities,
     is_thorough,
 )
-from cronproof.linting.rules import Rule, catalogue, neighbours
+from cronproof.linting.rules import catalogue, neighbours
+from cronproof.model.problems import Harm
 from cronproof.support.patterns import path_matcher
 
 
@@ -50,33 +52,17 @@ class Policies:
 
     def _build(self, chosen: dict[str, Any]) -> Policy:
         profile = self.settings.profile or chosen.get("profile", DEFAULT_PROFILE)
-        by_category, custom = category_severities(profile), chosen.get("customRules", {})
-        severities: dict[str, Any] = {rule.name: by_category[rule.category] for rule in catalogue().values()}
-        custom_checks = []
-        # A team's rule replaces a built-in one of its name, so that a new release cannot break the file.
-        for name, rule in custom.items():
-            from cronproof.linting.custom import custom_check
-
-            severities[name] = by_category["team"] != "off" and rule.get("severity", by_category["team"])
-            custom_checks.append((name, custom_check(rule)))
+        team, custom = harm_severities(profile)[Harm.TEAM_RULE], chosen.get("customRules", {})
+        severities = {name: team != "off" and rule.get("severity", team) for name, rule in custom.items()}
         version = self.settings.kube_version or chosen.get("kubeVersion")
         minor = kube_minor(version) if version else None
         if is_newer_than_known(minor):
             severities["unknown-field"] = "warning"
-        severities |= chosen.get("rules", {})
-        active = {name: severity for name, severity in severities.items() if severity and severity != "off"}
-        by_form: dict[str | None, list[Rule]] = defaultdict(list)
-        for rule in catalogue().values():
-            if rule.name in active and rule.name not in custom:
-                by_form[rule.form].append(rule)
         return Policy(
-            active,
-            [(rule.name, rule.function) for rule in by_form["check"]]
-            + [(name, check) for name, check in custom_checks if name in active],
-            [(rule.name, rule.function) for rule in by_form["check_unit"]],
-            by_form["check_launch"],
-            by_form["check_neighbours"],
-            frozenset(active if is_thorough(profile) else chosen.get("rules", ())),
+            Severities(profile, severities | chosen.get("rules", {})),
+            {name: custom_check(rule) for name, rule in custom.items()},
+            frozenset(chosen.get("rules", ())),
+            is_thorough(profile),
             default_thresholds() | chosen.get("thresholds", {}),
             minor,
             self.settings.now,

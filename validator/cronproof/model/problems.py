@@ -1,8 +1,24 @@
 """What is wrong at a key path of a CronJob, and the edit that would mend it."""
 
+from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
 from cronproof.support.keypaths import KeyPath
+
+
+class Harm(StrEnum):
+    """What a fault does, the worst first. Each profile gives each harm a severity."""
+
+    REFUSAL = "refusal"  # the cluster refuses the CronJob, its Job or its Pod
+    SILENT_LOSS = "silent-loss"  # a run loses work and reports success
+    LEAK = "leak"  # a secret reaches a log
+    FAILURE = "failure"  # every run fails, or runs with other settings than those written
+    TEAM_RULE = "team-rule"  # a limit in the team's configuration is broken
+    LIKELY_FAILURE = "likely-failure"  # runs fail, unless something out of view prevents it
+    MISTAKE = "mistake"  # the job runs, but not as was meant
+    OMISSION = "omission"  # a property that every production CronJob should state is absent
+    EXPOSURE = "exposure"  # the job can do, or reveal, more than it needs to
+    NOTE = "note"  # something could not be checked
 
 
 class Edit(NamedTuple):
@@ -31,6 +47,7 @@ class Problem(NamedTuple):
     help: str = ""  # empty: the rule's own
     fix: Fix | None = None
     shown: Shown = "always"
+    harm: Harm | None = None  # where it is worse than its rule's
 
 
 Problems = list[tuple[str, Problem]]  # each with the name of its rule

@@ -13,12 +13,12 @@ from cronproof.linting.rules import catalogue
 from cronproof.linting.settings import Policies
 from cronproof.linting.tracing import trace
 from cronproof.model.objects import is_cronjob, objects_in
-from cronproof.model.problems import Edit, Problem
+from cronproof.model.problems import Edit, Harm, Problem
 from cronproof.model.unit import NO_LOOKUPS, Member, Members, UnitView
 from cronproof.support.keypaths import KeyPath
 
 # Mending a field's name or type lets the rules see what is in it. Of these, that is no harm done.
-_ONLY_UNCOVERED = ("required", "team", "hardening")
+_ONLY_UNCOVERED = (Harm.OMISSION, Harm.TEAM_RULE, Harm.EXPOSURE)
 
 
 class Fault(NamedTuple):
@@ -68,7 +68,7 @@ class Reviewer:
             (
                 rule,
                 problem,
-                rule in policy.severities and (problem.shown == "always" or rule in policy.thorough),
+                policy.shows(rule, problem),
             )
             for rule, problem, _ in found
         ]
@@ -84,7 +84,7 @@ class Reviewer:
 def caused(before: Review, after: Review, edits: Sequence[Edit]) -> list[Fault]:
     """The faults that the edits brought in."""
     mends = any(edit.action != "set" for edit in edits)
-    harmless = ("notes", *(_ONLY_UNCOVERED if mends else ()))
+    harmless = (Harm.NOTE, *(_ONLY_UNCOVERED if mends else ()))
     known = {fault.rule for fault in before.faults} if mends else set()  # a move changes their paths
     return [
         fault
@@ -92,7 +92,7 @@ def caused(before: Review, after: Review, edits: Sequence[Edit]) -> list[Fault]:
         if fault not in before.faults
         and fault.rule not in known
         and not (mends and problem.shown == "strict")
-        and (catalogue()[fault.rule].category if fault.rule in catalogue() else "team") not in harmless
+        and (catalogue()[fault.rule].harm if fault.rule in catalogue() else Harm.TEAM_RULE) not in harmless
     ]
 
 

@@ -39,7 +39,7 @@ def _items(causes: Sequence[Cause]) -> Iterable[list[Cause]]:
     """One container's missing hardening is one item, and so are the targets that one remedy would render."""
     items: dict[object, list[Cause]] = {}
     containers: dict[object, str] = {}
-    hardening = {name for name, rule in catalogue().items() if rule.category == "hardening"}
+    hardening = {name for name, rule in catalogue().items() if rule.subject == "hardening"}
     hardening -= {"plain-secret", "pod-security"}  # these are things done, not things missing
 
     def owner(cause: Cause) -> object:

@@ -1,1 +1,1 @@
-"""Commands that will most likely fail, do the wrong thing, or hide that they failed."""
+"""What a container runs: its command line and its shell scripts."""

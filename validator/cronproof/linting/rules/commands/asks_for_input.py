@@ -7,15 +7,22 @@ option. `psql -W` prompts even when `PGPASSWORD` is set, and `apt-get install` a
 import re
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.shell.calls import Call
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
 
+HARM = Harm.LIKELY_FAILURE
 HELP = 'give the answer on the command line, or in a variable:\n  mysqldump --password="$DB_PASSWORD" ...'
-WILL_NOT_RUN = True
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
     for call in launch.calls:
         is_answered = call.is_piped_to or any(operator.startswith("<") for operator, _ in call.redirects)
         if question := _question(call, is_answered, launch):

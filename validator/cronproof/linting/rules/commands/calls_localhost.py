@@ -9,18 +9,25 @@ known.
 import re
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.runtime.addresses import addresses_of
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.shell.calls import Call
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
 
+HARM = Harm.LIKELY_FAILURE
 HELP = "call the application's Service:\n  curl --fail http://my-app/tasks/nightly"
-WILL_NOT_RUN = True
 
 _MESH_PORTS = (4191, 15000, 15020, 15021)
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
     job = launch.job
     if len(job.containers) > 1 or job.pod.get("hostNetwork") or job.pod_metadata.get("annotations"):
         return

@@ -6,15 +6,23 @@ succeeds, and nothing is done.
 
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.shell import SHELLS
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
 from cronproof.support.words import quoted
 
+HARM = Harm.MISTAKE
 HELP = 'say what to run:\n  command: ["/bin/sh", "-c", "find /data -mtime +30 -delete"]'
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
     if not launch.is_alone or launch.job.pod.get("initContainers") or launch.container.spec.get("stdin"):
         return
     if not launch.words and launch.image.default == "nothing":

@@ -7,15 +7,18 @@ tolerated after other work is left alone, since it may be a clean-up.
 
 from collections.abc import Iterator
 
-from cronproof.linting.runtime.launch import Launch
-from cronproof.model.problems import Problem
+from cronproof.linting.context import Context
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
 
+HARM = Harm.MISTAKE
 HELP = 'keep the failure:\n  /app/report || { echo "report failed"; exit 1; }'
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
-    for script, verdict in launch.verdicts():
-        if script in launch.scripts[:1] and not launch.container.is_init and verdict.discarded:
-            culprit, how = verdict.discarded
-            message = f"{culprit.name} on line {culprit.line} of {script.name} {how}"
-            yield Problem(script.path, f"{message}, so the run succeeds if it fails")
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        for script, verdict in launch.verdicts():
+            if script in launch.scripts[:1] and not launch.container.is_init and verdict.discarded:
+                culprit, how = verdict.discarded
+                message = f"{culprit.name} on line {culprit.line} of {script.name} {how}"
+                yield Problem(script.path, f"{message}, so the run succeeds if it fails")

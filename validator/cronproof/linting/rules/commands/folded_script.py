@@ -8,14 +8,22 @@ first two cases the job does nothing and succeeds.
 import re
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.shell import read_options
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
 
+HARM = Harm.MISTAKE
 HELP = "keep the line breaks with `|`:\n  args:\n    - |\n      set -eu\n      /app/report"
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
     for call in launch.calls:
         options, used = read_options(call.words[1:])
         if (

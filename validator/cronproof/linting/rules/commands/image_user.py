@@ -7,20 +7,22 @@ annotations or images name OpenShift is left alone; for others there, turn this 
 
 from collections.abc import Iterator
 
-from cronproof.linting.runtime.launch import Launch
-from cronproof.model.problems import Problem
+from cronproof.linting.context import Context
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
 from cronproof.support.words import quoted
 
+HARM = Harm.LIKELY_FAILURE
 HELP = "add, beside `runAsNonRoot`:\n  runAsUser: 10001"
-WILL_NOT_RUN = True
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
-    path, is_required = launch.job.security_setting(launch.container, "runAsNonRoot")
-    if is_required and launch.user is None and (user := launch.image.user) and not launch.is_on_openshift:
-        who = "root" if user == "root" else f"`{user}`, which is not a number"
-        yield Problem(
-            path,
-            f"the image {quoted(launch.image.name)} runs as {who}, and there is no `runAsUser`, "
-            "so under `runAsNonRoot` the kubelet never starts it",
-        )
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        path, is_required = launch.job.security_setting(launch.container, "runAsNonRoot")
+        if is_required and launch.user is None and (user := launch.image.user) and not launch.is_on_openshift:
+            who = "root" if user == "root" else f"`{user}`, which is not a number"
+            yield Problem(
+                path,
+                f"the image {quoted(launch.image.name)} runs as {who}, and there is no `runAsUser`, "
+                "so under `runAsNonRoot` the kubelet never starts it",
+            )

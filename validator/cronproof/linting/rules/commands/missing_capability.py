@@ -6,17 +6,23 @@ programs are listed in `policies/programs.yaml`. A call whose failure the script
 
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.runtime.facts import programs
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.shell.calls import Call
-from cronproof.model.cronjob import EMPTY
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import EMPTY, CronJob
+from cronproof.model.problems import Harm, Problem
 
+HARM = Harm.LIKELY_FAILURE
 HELP = "let `fsGroup` and `runAsUser` do the work, or add it back:\n  capabilities:\n    add: [CHOWN]"
-WILL_NOT_RUN = True
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
     security = launch.container.security
     dropped, added = (
         {name.upper().removeprefix("CAP_") for name in security.get("capabilities", EMPTY).get(side, ())}

@@ -7,15 +7,22 @@ in `policies/programs.yaml`. A script that installs packages, or has a fallback 
 import re
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.runtime.facts import programs
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
 
+HARM = Harm.LIKELY_FAILURE
 HELP = "use a form that BusyBox has, or an image with GNU's tools:\n  image: docker.io/library/debian:13-slim"
-WILL_NOT_RUN = True
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
     if launch.image.utilities != "busybox" or launch.calls_of("apk"):
         return
     for entry in programs()["not-in-busybox"]:

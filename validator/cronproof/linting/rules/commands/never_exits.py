@@ -9,18 +9,26 @@ the container itself.
 import re
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.runtime.facts import programs_that_are
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.shell.calls import Call
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
 from cronproof.support.words import duration, quoted
 
+HARM = Harm.MISTAKE
 HELP = 'run the work itself, and let it exit:\n  command: ["redis-cli", "-h", "cache", "BGSAVE"]'
 
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
     job, container = launch.job, launch.container
     if (
         container.is_sidecar

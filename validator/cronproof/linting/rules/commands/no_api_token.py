@@ -6,22 +6,28 @@ With `automountServiceAccountToken: false` on the Pod, or on its ServiceAccount,
 
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.rules.hardening.service_account_token import mounts_token
 from cronproof.linting.runtime.kubectl import calls_as_the_pod, uses_helm_as_the_pod
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import POD
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import POD, CronJob
+from cronproof.model.problems import Harm, Problem
 
+HARM = Harm.LIKELY_FAILURE
 HELP = (
     "give the job a ServiceAccount of its own, and its token:\n"
     "  serviceAccountName: my-job\n  automountServiceAccountToken: true"
 )
-WILL_NOT_RUN = True
 
 _TOKEN_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount"
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
     job = launch.job
     if mounts_token(job, launch.unit) or launch.mount(f"{_TOKEN_FOLDER}/token"):
         return

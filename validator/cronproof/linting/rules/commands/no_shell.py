@@ -8,11 +8,14 @@ for an interpreter or for another shell is left alone.
 import re
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.runtime.facts import programs_that_are
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.shell import SHELLS
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
 
+HARM = Harm.MISTAKE
 HELP = 'write `$(NAME)` for a variable, or use a shell:\n  command: ["/bin/sh", "-c", "report && upload"]'
 
 _OPERATORS = {"&&", "||", "|", ">", ">>", "<", "2>", "2>&1", "&>", "&", ";"}
@@ -25,7 +28,12 @@ _BEFORE_A_SCRIPT = (
 _DELIMITER = r"-[FdtsR]|--[-\w]*(?:sep|delim|terminat)[-\w]*"
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
     if launch.inline or (launch.words and launch.argv == launch.words and " " in launch.words[0]):
         return
     for index, (before, word) in enumerate(zip(("", *launch.words), launch.words, strict=False)):

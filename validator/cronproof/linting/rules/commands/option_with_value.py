@@ -7,16 +7,24 @@ that takes further options, such as `--extra-args`, is left alone.
 import re
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.shell import SHELLS
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
 
+HARM = Harm.MISTAKE
 HELP = "join them with `=`, or give each an item of its own:\n  - --format=custom"
 
 _TAKES_OPTIONS = r"(?i)-[ceo]|--?[-\w]*(?:args?|arguments|opts?|options?|flags|params|command|cmd)"
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
     program = launch.calls[0].program if launch.calls else ""
     if launch.inline or program in (*SHELLS, "echo", "printf", "ssh", "su"):
         return

@@ -8,19 +8,25 @@ Build the tools into the image; the job also stops depending on a package mirror
 import re
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.runtime.facts import programs
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import EMPTY
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import EMPTY, CronJob
+from cronproof.model.problems import Harm, Problem
 
+HARM = Harm.LIKELY_FAILURE
 HELP = "use an image that already has the tools:\n  image: docker.io/curlimages/curl:8.10.1"
-WILL_NOT_RUN = True
 
 _LIBRARY_INSTALL = r"(?:pip3?|python[0-9.]* -m pip|gem) install |npm (?:i|install) (?:.* )?(?:-g|--global)\b"
 _ELSEWHERE = r"(?i)--(?:target|prefix|root|install-dir)| -t |venv|activate|HOME|PIP_|NPM_|GEM_|USERBASE"
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
     yield from _system_packages(launch)
     if launch.container.security.get("readOnlyRootFilesystem") and not _has_a_place_of_its_own(launch):
         for call in launch.calls:

@@ -8,11 +8,14 @@ shell, or for a tool that has variables of its own, is left alone.
 import re
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.runtime.facts import programs_that_are
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.shell import SHELLS
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
 
+HARM = Harm.MISTAKE
 HELP = 'use double quotes:\n  curl --fail -H "Authorization: Bearer $TOKEN" ...'
 
 _EXPAND_LATER = {
@@ -32,7 +35,12 @@ _EXPAND_LATER = {
 _EXPAND_LATER |= {"kubectl", "oc", "mongosh", "jq", "make", "parallel"}
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
     for call in launch.calls:
         if not call.script or not call.words or call.program in programs_that_are("local"):
             continue

@@ -8,11 +8,14 @@ variable counts if its name, or its key in a Secret, is that of a password, toke
 import re
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.shell.calls import Call
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
 from cronproof.model.secrets import is_secret_name
 
+HARM = Harm.MISTAKE
 HELP = (
     'change the secret, and keep it out of the log:\n  set +x\n  curl -H "Authorization: Bearer $TOKEN" ...'
 )
@@ -22,7 +25,12 @@ _HOLDS_CREDENTIALS = (
 )
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
     secrets = _secrets(launch) if launch.calls else set()
     for call in launch.calls:
         if cause := _cause(call, secrets, launch):

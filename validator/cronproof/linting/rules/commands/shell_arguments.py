@@ -7,14 +7,22 @@ without its options, and a second command never runs.
 import re
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.shell import SHELLS
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
 
+HARM = Harm.MISTAKE
 HELP = 'put the whole command line in one item:\n  command: ["/bin/sh", "-c", "/app/report --once"]'
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
     script = launch.inline
     if script is None or re.search(
         r"\$\{?[0-9@*#]|\bgetopts\b|\bfor \w+;? *do|(?:^|\s)(?:\.|source) ", script.text

@@ -9,29 +9,32 @@ that first tests which shell it has is left alone.
 import re
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.shell import Script
 from cronproof.linting.shell.dialects import first_lacking
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
 
+HARM = Harm.LIKELY_FAILURE
 HELP = 'run it with bash, in an image that has it:\n  command: ["/bin/bash", "-c", "..."]'
-WILL_NOT_RUN = True
 
 _TESTS_ITS_SHELL = r"BASH_VERSION|\(\s*set -o pipefail|pipefail +2>|set -o *\|"
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
-    for script in launch.scripts:
-        shell = _dialect(script, launch)
-        if shell and not re.search(_TESTS_ITS_SHELL, script.text):
-            is_given = shell == "old-dash" and "pipefail" in script.options
-            if lacking := ("`pipefail`", 0) if is_given else first_lacking(launch.text_of(script), shell):
-                feature, line = lacking
-                name = "BusyBox's shell" if shell == "busybox" else "dash"
-                use = f"line {line} of {script.name} uses" if line else "its options ask for"
-                yield Problem(
-                    script.path, f"`{script.shell}` here is {name}, and {use} {feature}, which it lacks"
-                )
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        for script in launch.scripts:
+            shell = _dialect(script, launch)
+            if shell and not re.search(_TESTS_ITS_SHELL, script.text):
+                is_given = shell == "old-dash" and "pipefail" in script.options
+                if lacking := ("`pipefail`", 0) if is_given else first_lacking(launch.text_of(script), shell):
+                    feature, line = lacking
+                    name = "BusyBox's shell" if shell == "busybox" else "dash"
+                    use = f"line {line} of {script.name} uses" if line else "its options ask for"
+                    yield Problem(
+                        script.path, f"`{script.shell}` here is {name}, and {use} {feature}, which it lacks"
+                    )
 
 
 def _dialect(script: Script, launch: Launch) -> str | None:

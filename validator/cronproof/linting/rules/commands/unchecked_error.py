@@ -8,11 +8,14 @@ status code the script reads, or whose failure it tolerates, is left alone.
 import re
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.shell import SHELLS
 from cronproof.linting.shell.calls import Call
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
 
+HARM = Harm.MISTAKE
 HELP = "make the tool fail:\n  curl --fail-with-body ...\n  psql -v ON_ERROR_STOP=1 ..."
 
 _CURL_FLAGS = "0-9#:BfgGiIjJklLMnNOpqRsSvVZ"  # those that take no value, and so can share one dash
@@ -21,15 +24,16 @@ _ONLY_PRINT = {"", *SHELLS, "set", "echo", "printf"}
 _READS_THE_ANSWER = {"grep", "jq", "yq", "awk", "sed", "cut", "head", "tail", "python", "python3", "tr", "wc"}
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
-    seen = set()
-    for call, following in zip(launch.calls, (*launch.calls[1:], None), strict=False):
-        # `if curl URL` may only ask whether the host is up, but one that sends something wants it accepted.
-        sends = call.option("-X", "--request", "-d", "--data", "--json", "-T") is not None
-        counts = not call.is_tested or (call.is_asked and sends and not call.is_captured)
-        if counts and call.program not in seen and (cause := _cause(call, following, launch)):
-            seen.add(call.program)
-            yield Problem(launch.place(call), f"{call.program}{call.where} {cause}")
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        seen = set()
+        for call, following in zip(launch.calls, (*launch.calls[1:], None), strict=False):
+            # `if curl URL` may only ask whether the host is up, but what is sent must be accepted.
+            sends = call.option("-X", "--request", "-d", "--data", "--json", "-T") is not None
+            counts = not call.is_tested or (call.is_asked and sends and not call.is_captured)
+            if counts and call.program not in seen and (cause := _cause(call, following, launch)):
+                seen.add(call.program)
+                yield Problem(launch.place(call), f"{call.program}{call.where} {cause}")
 
 
 def _cause(call: Call, following: Call | None, launch: Launch) -> str | None:

@@ -8,9 +8,12 @@ as is a script that loads a file or has an `envFrom` out of view.
 import re
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
 
+HARM = Harm.MISTAKE
 HELP = "correct the name, or add the variable to the container's `env`"
 
 # What shells, official images, the kubelet and well-known webhooks set.
@@ -21,7 +24,12 @@ _ALWAYS_SET = (
 )
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
     if not launch.scripts or not launch.environment.is_whole or launch.calls_of(".", "source", "eval"):
         return
     variables = launch.environment.variables

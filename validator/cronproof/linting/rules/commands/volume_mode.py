@@ -7,17 +7,23 @@ name OpenShift is left alone; for others there, turn this rule off.
 
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.runtime.files import projections
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import EMPTY, POD
-from cronproof.model.problems import Problem
+from cronproof.model.cronjob import EMPTY, POD, CronJob
+from cronproof.model.problems import Harm, Problem
 from cronproof.support.words import quoted
 
+HARM = Harm.LIKELY_FAILURE
 HELP = "add, in the Pod's `securityContext`:\n  fsGroup: 10001"
-WILL_NOT_RUN = True
 
 
-def check_launch(launch: Launch) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
     job, container = launch.job, launch.container
     is_non_root = launch.user or (launch.user is None and job.security_setting(container, "runAsNonRoot")[1])
     if not is_non_root or "fsGroup" in job.pod_security or launch.is_on_openshift:

@@ -5,15 +5,16 @@ Pod Security `restricted` wants `ALL` dropped, in capitals, and allows only `NET
 
 from collections.abc import Iterator
 
-from cronproof.linting.policy import Policy
+from cronproof.linting.context import Context
 from cronproof.model.cronjob import EMPTY, CronJob
-from cronproof.model.problems import Problem, set_to
+from cronproof.model.problems import Harm, Problem, set_to
 from cronproof.support.words import listing, quoted
 
+HARM = Harm.EXPOSURE
 HELP = 'add, in the container:\n  securityContext:\n    capabilities:\n      drop: ["ALL"]'
 
 
-def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for container in job.containers:
         capabilities = container.security.get("capabilities", EMPTY)
         if "ALL" not in capabilities.get("drop", ()) and not job.is_windows:

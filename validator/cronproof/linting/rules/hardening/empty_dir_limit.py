@@ -6,16 +6,17 @@ container's `ephemeral-storage` (or `memory`, for that medium) count too.
 
 from collections.abc import Iterator
 
-from cronproof.linting.policy import Policy
+from cronproof.linting.context import Context
 from cronproof.model.cronjob import POD, CronJob
-from cronproof.model.problems import Problem
+from cronproof.model.problems import Harm, Problem
 from cronproof.support.keypaths import value_at
 from cronproof.support.words import quoted
 
+HARM = Harm.EXPOSURE
 HELP = "write:\n  emptyDir:\n    sizeLimit: 64Mi"
 
 
-def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for index, volume in enumerate(job.pod.get("volumes", ())):
         if "emptyDir" in volume and "sizeLimit" not in volume["emptyDir"]:
             resource = "memory" if volume["emptyDir"].get("medium") else "ephemeral-storage"

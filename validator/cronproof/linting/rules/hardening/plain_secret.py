@@ -7,19 +7,20 @@ The value is never printed.
 
 from collections.abc import Iterator
 
-from cronproof.linting.policy import Policy
+from cronproof.linting.context import Context
 from cronproof.model.cronjob import CronJob
-from cronproof.model.problems import Problem
+from cronproof.model.problems import Harm, Problem
 from cronproof.model.secrets import is_plain_secret
 from cronproof.support.words import quoted
 
+HARM = Harm.EXPOSURE
 HELP = (
     "change the secret, and read it from a Secret:\n"
     "  valueFrom:\n    secretKeyRef: {name: my-job, key: password}"
 )
 
 
-def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for container in job.containers:
         for index, variable in enumerate(container.spec.get("env", ())):
             if "value" in variable and is_plain_secret(variable.get("name", ""), variable["value"]):

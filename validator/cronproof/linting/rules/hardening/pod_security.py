@@ -8,11 +8,12 @@ gets a warning; then every Pod is refused.
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.policy import Policy
+from cronproof.linting.context import Context
 from cronproof.model.cronjob import EMPTY, POD, Container, CronJob, Mapping
-from cronproof.model.problems import Problem
+from cronproof.model.problems import Harm, Problem
 from cronproof.support.keypaths import KeyPath, value_at
 
+HARM = Harm.EXPOSURE
 HELP = "remove it; for storage, use a claim:\n  persistentVolumeClaim:\n    claimName: my-data"
 
 _VOLUME_FIELDS = {"name", "configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image"}
@@ -26,7 +27,7 @@ _RARE_SETTINGS = frozenset(("appArmorProfile", "procMount", "seLinuxOptions", "s
 _HANDLERS = frozenset(("livenessProbe", "readinessProbe", "startupProbe", "lifecycle"))
 
 
-def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for path, what in violations(job):
         yield Problem(path, f"{what}, so a namespace that enforces `restricted` refuses every Pod")
 

@@ -6,15 +6,16 @@ Unless `allowPrivilegeEscalation` is false, a setuid program in the image can be
 
 from collections.abc import Iterator
 
-from cronproof.linting.policy import Policy
+from cronproof.linting.context import Context
 from cronproof.model.cronjob import EMPTY, CronJob
-from cronproof.model.problems import Problem, set_to
+from cronproof.model.problems import Harm, Problem, set_to
 from cronproof.support.words import quoted
 
+HARM = Harm.EXPOSURE
 HELP = "add, in the container:\n  securityContext:\n    allowPrivilegeEscalation: false"
 
 
-def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for container in job.containers:
         security = container.security
         if security.get("privileged"):

@@ -6,18 +6,19 @@ the job must write.
 
 from collections.abc import Iterator
 
-from cronproof.linting.policy import Policy
+from cronproof.linting.context import Context
 from cronproof.model.cronjob import CronJob
-from cronproof.model.problems import Problem, set_to
+from cronproof.model.problems import Harm, Problem, set_to
 from cronproof.support.words import quoted
 
+HARM = Harm.EXPOSURE
 HELP = (
     "add, in the container, and mount an emptyDir at /tmp if it needs one:\n"
     "  securityContext:\n    readOnlyRootFilesystem: true"
 )
 
 
-def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for container in job.containers:
         if not container.security.get("readOnlyRootFilesystem") and not job.is_windows:
             path = (*container.path, "securityContext", "readOnlyRootFilesystem")

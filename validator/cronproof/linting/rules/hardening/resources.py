@@ -7,18 +7,19 @@ request, and the Pod's own `resources` count for all its containers.
 
 from collections.abc import Iterator
 
-from cronproof.linting.policy import Policy
+from cronproof.linting.context import Context
 from cronproof.model.cronjob import EMPTY, CronJob, Mapping
-from cronproof.model.problems import Problem
+from cronproof.model.problems import Harm, Problem
 from cronproof.support.words import listing, quoted
 
+HARM = Harm.EXPOSURE
 HELP = (
     "add, with the job's real needs:\n  resources:\n    requests: "
     "{cpu: 100m, memory: 128Mi}\n    limits: {memory: 128Mi}"
 )
 
 
-def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for container in job.containers:
         missing = _missing(container.spec.get("resources", EMPTY))
         if missing and "resources" in job.pod:

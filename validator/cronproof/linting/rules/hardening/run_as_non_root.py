@@ -6,15 +6,16 @@ the Pod and the kubelet never starts it.
 
 from collections.abc import Iterator
 
-from cronproof.linting.policy import Policy
+from cronproof.linting.context import Context
 from cronproof.model.cronjob import CronJob
-from cronproof.model.problems import Problem, set_to
+from cronproof.model.problems import Harm, Problem, set_to
 from cronproof.support.keypaths import KeyPath
 
+HARM = Harm.EXPOSURE
 HELP = "add, in the Pod's spec:\n  securityContext:\n    runAsNonRoot: true\n    runAsUser: 10001"
 
 
-def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
     problems: dict[KeyPath, Problem] = {}
     for container in job.containers:
         user_path, user = job.security_setting(container, "runAsUser")

@@ -5,15 +5,16 @@ It can then make every system call that the kernel has. Pod Security `restricted
 
 from collections.abc import Iterator
 
-from cronproof.linting.policy import Policy
+from cronproof.linting.context import Context
 from cronproof.model.cronjob import CronJob
-from cronproof.model.problems import Problem, set_to
+from cronproof.model.problems import Harm, Problem, set_to
 from cronproof.support.keypaths import KeyPath
 
+HARM = Harm.EXPOSURE
 HELP = "add, in the Pod's spec:\n  securityContext:\n    seccompProfile:\n      type: RuntimeDefault"
 
 
-def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
     problems: dict[KeyPath, Problem] = {}
     for container in () if job.is_windows else job.containers:
         path, profile = job.security_setting(container, "seccompProfile")

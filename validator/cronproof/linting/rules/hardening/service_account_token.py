@@ -8,12 +8,13 @@ left alone, and so is one whose ServiceAccount is in view and turns the token of
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.policy import Policy
+from cronproof.linting.context import Context
 from cronproof.model.cronjob import POD, CronJob
-from cronproof.model.problems import Problem, set_to
+from cronproof.model.problems import Harm, Problem, set_to
 from cronproof.model.unit import UnitView
 from cronproof.support.keypaths import mappings_at
 
+HARM = Harm.EXPOSURE
 HELP = (
     "add, in the Pod's spec, or give the job a ServiceAccount of its own:\n"
     "  automountServiceAccountToken: false"
@@ -26,13 +27,15 @@ _CLIENTS = (
 )
 
 
-def check_unit(job: CronJob, unit: UnitView, policy: Policy) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
     if job.service_account == "default" and job.pod.get(_FIELD, True):
         yield Problem(
             (*POD, _FIELD),
             "the job gets an API token for the default ServiceAccount, which the whole namespace shares",
-            fix=None if _FIELD in job.pod or _may_call_the_api(job, unit) else set_to((*POD, _FIELD), False),
-            shown="always" if mounts_token(job, unit) else "never",
+            fix=None
+            if _FIELD in job.pod or _may_call_the_api(job, context.unit)
+            else set_to((*POD, _FIELD), False),
+            shown="always" if mounts_token(job, context.unit) else "never",
         )
 
 

@@ -6,19 +6,20 @@ and memory scale the application. An autoscaler that uses only external or objec
 
 from collections.abc import Hashable, Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described, label_keys, selector_key, selects
-from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import POD_METADATA, CronJob
-from cronproof.model.problems import Problem
+from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member, UnitView
 from cronproof.support.keypaths import mapping_at, mappings_at
 from cronproof.support.words import quoted
 
+HARM = Harm.MISTAKE
 HELP = "give the job's Pods labels of their own:\n  labels:\n    app.kubernetes.io/name: my-app-cron"
 
 
-def check_neighbours(job: CronJob, unit: UnitView, launches: list[Launch]) -> Iterator[Problem]:
-    for autoscaler, workload in unit.look_up(_by_selector, *label_keys(job.pod_labels)):
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for autoscaler, workload in context.unit.look_up(_by_selector, *label_keys(job.pod_labels)):
         if selects(mapping_at(workload.manifest, "spec", "selector"), job.pod_labels):
             yield Problem(
                 (*POD_METADATA, "labels"),

@@ -8,27 +8,28 @@ selects only the job is left alone.
 
 from collections.abc import Hashable, Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described, label_keys, selector_key, selects, workloads_matching
-from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import POD_METADATA, CronJob
-from cronproof.model.problems import Problem
+from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member, UnitView
 from cronproof.support.keypaths import mapping_at
 
+HARM = Harm.MISTAKE
 HELP = (
     "narrow the budget's selector, or give the job's Pods labels of their own:\n"
     "  labels:\n    app.kubernetes.io/component: cron"
 )
 
 
-def check_neighbours(job: CronJob, unit: UnitView, launches: list[Launch]) -> Iterator[Problem]:
-    for budget in unit.look_up(_by_selector, *label_keys(job.pod_labels)):
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for budget in context.unit.look_up(_by_selector, *label_keys(job.pod_labels)):
         spec = mapping_at(budget.manifest, "spec")
         if not selects(spec.get("selector"), job.pod_labels):
             continue
         if spec.get("maxUnavailable") is not None or str(spec.get("minAvailable")).endswith("%"):
             effect = "a Job has no scale, so the budget cannot be computed and blocks drains"
-        elif spec.get("minAvailable") and workloads_matching(spec["selector"], unit):
+        elif spec.get("minAvailable") and workloads_matching(spec["selector"], context.unit):
             effect = "they count as available replicas of the application"
         else:
             continue

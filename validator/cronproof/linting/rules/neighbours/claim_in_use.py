@@ -9,14 +9,15 @@ hand.
 import re
 from collections.abc import Hashable, Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described, workloads
-from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import EMPTY, POD, CronJob, Mapping
-from cronproof.model.problems import Problem
+from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member, UnitView
 from cronproof.support.keypaths import list_at, mapping_at, mappings_at
 from cronproof.support.words import quoted
 
+HARM = Harm.MISTAKE
 HELP = (
     "run beside the workload's Pod:\n  affinity:\n    podAffinity:\n"
     "      requiredDuringSchedulingIgnoredDuringExecution:\n        - topologyKey: kubernetes.io/hostname\n"
@@ -28,10 +29,12 @@ _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _NOT_ATTACHED = r"local|host-?path|lvm|zfs|nfs|efs|cephfs|smb|file|manual"
 
 
-def check_neighbours(job: CronJob, unit: UnitView, launches: list[Launch]) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for index, volume in enumerate(job.pod.get("volumes", ())):
         name = volume.get("persistentVolumeClaim", EMPTY).get("claimName")
-        for holder, claim in unit.look_up(_by_claim, name, (name.rpartition("-")[0],)) if name else ():
+        for holder, claim in (
+            context.unit.look_up(_by_claim, name, (name.rpartition("-")[0],)) if name else ()
+        ):
             modes = list_at(claim, "accessModes")
             if modes == ["ReadWriteOncePod"]:
                 effect = "is ReadWriteOncePod, so the job's Pod is never scheduled"

@@ -6,17 +6,16 @@ none. The hardening rules name each setting that `restricted` wants.
 
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described, own_namespace
 from cronproof.linting.rules.hardening import pod_security
-from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import EMPTY, CronJob
-from cronproof.model.problems import Problem
-from cronproof.model.unit import UnitView
+from cronproof.model.problems import Harm, Problem
 from cronproof.support.keypaths import KeyPath, mapping_at
 from cronproof.support.words import listing
 
+HARM = Harm.LIKELY_FAILURE
 HELP = "harden the Pod, or run the job in a namespace with a lower level"
-WILL_NOT_RUN = True
 
 _LABEL = "pod-security.kubernetes.io/enforce"
 _BASELINE_CAPABILITIES = {
@@ -32,8 +31,8 @@ _BASELINE_CAPABILITIES = {
 _BASELINE_CAPABILITIES |= {"NET_BIND_SERVICE", "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT"}
 
 
-def check_neighbours(job: CronJob, unit: UnitView, launches: list[Launch]) -> Iterator[Problem]:
-    namespace = own_namespace(unit)
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    namespace = own_namespace(context.unit)
     level = mapping_at(namespace.manifest, "metadata", "labels").get(_LABEL) if namespace else None
     if namespace and level in ("baseline", "restricted"):
         paths = [*_against_baseline(job), *(_against_restricted(job) if level == "restricted" else ())]

@@ -8,15 +8,17 @@ for becomes empty. The rule fires for a variable that the script or the containe
 import re
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.neighbours import data_of
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.shell import Script
 from cronproof.model.cronjob import CronJob
-from cronproof.model.problems import Problem
+from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member, UnitView
 from cronproof.support.keypaths import mapping_at, mappings_at
 from cronproof.support.words import listing
 
+HARM = Harm.MISTAKE
 HELP = (
     "write `$${name}` or `$name`, or annotate the object:\n  kustomize.toolkit.fluxcd.io/substitute: disabled"
 )
@@ -25,18 +27,20 @@ _KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io"
 _SWITCH = "kustomize.toolkit.fluxcd.io/substitute"
 
 
-def check_neighbours(job: CronJob, unit: UnitView, launches: list[Launch]) -> Iterator[Problem]:
-    is_rendered = not unit.own.line
-    supplied = None if is_rendered else _supplied(unit)
-    if supplied is None and not unit.unset_variables:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    is_rendered = not context.unit.own.line
+    supplied = None if is_rendered else _supplied(context.unit)
+    if supplied is None and not context.unit.unset_variables:
         return
     names, is_whole = supplied or (set(), False)
-    for launch in launches:
+    for launch in context.launches:
         for script in (each for each in launch.scripts if _is_substituted(each, launch)):
             used = dict.fromkeys(re.findall(r"\$\$|\$\{#?(\w+)", re.sub(r"(?m)^[ \t]*#.*", "", script.text)))
             # In a rendered target, an escaped `$${name}` looks the same by now.
             blanked = [
-                name for name in used if name not in names and (supplied or name in unit.unset_variables)
+                name
+                for name in used
+                if name not in names and (supplied or name in context.unit.unset_variables)
             ]
             own = [name for name in blanked if _is_set_by(script, name)]
             variables = {name: each for name, each in launch.environment.variables.items() if name in blanked}

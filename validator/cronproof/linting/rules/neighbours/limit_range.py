@@ -7,20 +7,19 @@ no limit gets the range's default limit, and is refused if that is less than the
 from collections.abc import Iterator
 from decimal import Decimal
 
+from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described
-from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import EMPTY, CronJob, Mapping
-from cronproof.model.problems import Problem
+from cronproof.model.problems import Harm, Problem
 from cronproof.model.quantity import parse_quantity
-from cronproof.model.unit import UnitView
 from cronproof.support.keypaths import KeyPath, mapping_at, mappings_at
 
+HARM = Harm.LIKELY_FAILURE
 HELP = "state a request and a limit that the LimitRange allows, or widen it"
-WILL_NOT_RUN = True
 
 
-def check_neighbours(job: CronJob, unit: UnitView, launches: list[Launch]) -> Iterator[Problem]:
-    for limit_range in unit.objects("LimitRange"):
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for limit_range in context.unit.objects("LimitRange"):
         for entry in mappings_at(limit_range.manifest, "spec", "limits"):
             for container in job.containers if entry.get("type") == "Container" else ():
                 for path, cause in _outside(container.spec.get("resources", EMPTY), entry):

@@ -8,22 +8,22 @@ alone.
 
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.neighbours import data_of
 from cronproof.linting.runtime.files import projections
 from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import EMPTY, POD, CronJob, Mapping
-from cronproof.model.problems import Problem
-from cronproof.model.unit import UnitView
+from cronproof.model.problems import Harm, Problem
 from cronproof.support.keypaths import KeyPath
 from cronproof.support.words import did_you_mean, listing, quoted
 
+HARM = Harm.LIKELY_FAILURE
 HELP = "use a key that the object has, or add this one to it"
-WILL_NOT_RUN = True
 
 
-def check_neighbours(job: CronJob, unit: UnitView, launches: list[Launch]) -> Iterator[Problem]:
-    for path, kind, name, key in _wanted(job, launches):
-        data = data_of(unit, kind, name)
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for path, kind, name, key in _wanted(job, context.launches):
+        data = data_of(context.unit, kind, name)
         if data is not None and key and key not in data and "$" not in key:
             hint = did_you_mean(key, data) or f"; it has {listing(map(quoted, sorted(data)[:5]))}"
             yield Problem(path, f"the {kind} {quoted(name)} has no key {quoted(key)}{hint}")

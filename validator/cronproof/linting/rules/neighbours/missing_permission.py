@@ -8,44 +8,51 @@ of view, nothing is judged. What kubectl needs is listed in `policies/kubectl.ya
 
 from collections.abc import Hashable, Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described, unless_excused, workloads
 from cronproof.linting.runtime.kubectl import ALL_NAMESPACES, Request, calls_as_the_pod, requests_of
-from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.shell.calls import Call
 from cronproof.model.cronjob import POD, CronJob, Mapping
-from cronproof.model.problems import Problem
+from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member, UnitView
 from cronproof.support.keypaths import list_at, mapping_at, mappings_at
 from cronproof.support.words import quoted
 
+HARM = Harm.LIKELY_FAILURE
 HELP = (
     "bind the job's ServiceAccount, in its own namespace, to a Role with:\n"
     "  rules:\n    - apiGroups: [apps]\n      resources: [deployments]\n      verbs: [get, patch]"
 )
-WILL_NOT_RUN = True
 
 # The most that the built-in ClusterRole `view` can allow.
 _VIEW = [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list", "watch"]}]
 
 
-def check_neighbours(job: CronJob, unit: UnitView, launches: list[Launch]) -> Iterator[Problem]:
-    calls = [(launch, call) for launch in launches for call in calls_as_the_pod(launch) if not call.is_tested]
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    calls = [
+        (launch, call)
+        for launch in context.launches
+        for call in calls_as_the_pod(launch)
+        if not call.is_tested
+    ]
     if not calls:
         return
     keys = (None,) if job.service_account == "default" else ()  # any may be the one that was meant for it
-    bindings = unit.look_up(_by_subject, job.service_account, "", *keys)
+    bindings = context.unit.look_up(_by_subject, job.service_account, "", *keys)
     own = [
         each
         for each in bindings
         if any(_is_own(s, each, job) for s in mappings_at(each.manifest, "subjects"))
     ]
     if not own:
-        if cause := _near_miss(bindings, job, unit):
+        if cause := _near_miss(bindings, job, context.unit):
             yield Problem(
-                (*POD, "serviceAccountName"), f"{cause}, so kubectl is forbidden", shown=unless_excused(unit)
+                (*POD, "serviceAccountName"),
+                f"{cause}, so kubectl is forbidden",
+                shown=unless_excused(context.unit),
             )
         return
-    grants = [(binding, _rules(binding, unit)) for binding in own]
+    grants = [(binding, _rules(binding, context.unit)) for binding in own]
     if any(rules is None for _, rules in grants):
         return
     for launch, call in calls:
@@ -56,7 +63,7 @@ def check_neighbours(job: CronJob, unit: UnitView, launches: list[Launch]) -> It
                     launch.place(call),
                     _message(request, call, job),
                     _advice(request),
-                    shown=unless_excused(unit),
+                    shown=unless_excused(context.unit),
                 )
                 return
 

@@ -10,6 +10,7 @@ import re
 from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple
 
+from cronproof.linting.context import Context
 from cronproof.linting.neighbours import (
     Workload,
     behind,
@@ -22,18 +23,17 @@ from cronproof.linting.neighbours import (
 )
 from cronproof.linting.runtime.addresses import Address, addresses_of, service_at, service_port
 from cronproof.linting.runtime.facts import programs_that_are
-from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import EMPTY, POD_METADATA, CronJob, Mapping
-from cronproof.model.problems import Problem
+from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member, UnitView
 from cronproof.support.keypaths import list_at, mapping_at, mappings_at
 from cronproof.support.words import quoted
 
+HARM = Harm.LIKELY_FAILURE
 HELP = (
     "allow the job's Pods, in the policy's `from` or in an egress policy of their own:\n"
     "  - podSelector:\n      matchLabels:\n        app.kubernetes.io/name: my-job"
 )
-WILL_NOT_RUN = True
 
 _CILIUM = ("CiliumNetworkPolicy.cilium.io", "CiliumClusterwideNetworkPolicy.cilium.io")
 _NAME_LABEL = "kubernetes.io/metadata.name"
@@ -47,22 +47,26 @@ class _Pods(NamedTuple):
     labels: Mapping
 
 
-def check_neighbours(job: CronJob, unit: UnitView, launches: list[Launch]) -> Iterator[Problem]:
-    if not unit.has_any("NetworkPolicy") or job.pod.get("hostNetwork") or any(map(unit.has_any, _CILIUM)):
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    if (
+        not context.unit.has_any("NetworkPolicy")
+        or job.pod.get("hostNetwork")
+        or any(map(context.unit.has_any, _CILIUM))
+    ):
         return
     own = _Pods(job.namespace, job.pod_labels)
-    policies, rules = _isolation(own, "Egress", unit)
+    policies, rules = _isolation(own, "Egress", context.unit)
     if policies and not rules:
         # A policy that singles the job out means to cut it off.
         is_meant = any(mapping_at(each.manifest, "spec", "podSelector") for each in policies)
-        is_online = any(launch.calls_of(*programs_that_are("clients")) for launch in launches)
-        if is_online or not (is_meant or all(launch.runs_only("local") for launch in launches)):
+        is_online = any(launch.calls_of(*programs_that_are("clients")) for launch in context.launches)
+        if is_online or not (is_meant or all(launch.runs_only("local") for launch in context.launches)):
             message = f"{described(policies[0])} denies all egress, and no policy in view lets the job out"
-            yield Problem((*POD_METADATA, "labels"), message, shown=unless_excused(unit))
+            yield Problem((*POD_METADATA, "labels"), message, shown=unless_excused(context.unit))
         return
-    for address in (address for launch in launches for address in addresses_of(launch)):
-        if cause := _blocked(address, own, policies, rules, unit):
-            yield Problem(address.path, cause, shown=unless_excused(unit))
+    for address in (address for launch in context.launches for address in addresses_of(launch)):
+        if cause := _blocked(address, own, policies, rules, context.unit):
+            yield Problem(address.path, cause, shown=unless_excused(context.unit))
             return
 
 

@@ -7,18 +7,17 @@ elsewhere. A copy may exist out of view.
 
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.neighbours import data_of, described, unless_excused
 from cronproof.linting.runtime.addresses import addresses_of
-from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import CronJob
-from cronproof.model.problems import Problem
+from cronproof.model.problems import Harm, Problem
 from cronproof.model.references import references_of
-from cronproof.model.unit import UnitView
 from cronproof.support.keypaths import mapping_at
 from cronproof.support.words import quoted
 
+HARM = Harm.LIKELY_FAILURE
 HELP = "create the object in the job's namespace, or move the job to the object's"
-WILL_NOT_RUN = True
 
 _COPIERS = (
     "reflect",
@@ -27,31 +26,38 @@ _COPIERS = (
 )  # in the annotations of an object that is copied to other namespaces
 
 
-def check_neighbours(job: CronJob, unit: UnitView, launches: list[Launch]) -> Iterator[Problem]:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for reference in references_of(job) if job.namespace else ():
-        namesakes = unit.namesakes(reference.kind, reference.name)
+        namesakes = context.unit.namesakes(reference.kind, reference.name)
         is_here = any(each.namespace in ("", job.namespace) or "$" in each.namespace for each in namesakes)
-        others = [each for each in namesakes if each.unit == unit.own.unit]
+        others = [each for each in namesakes if each.unit == context.unit.own.unit]
         is_copied = any(
             word in str(mapping_at(each.manifest, "metadata")) for each in others for word in _COPIERS
         )
-        is_made = reference.kind == "Secret" and data_of(unit, "Secret", reference.name) is not None
+        is_made = reference.kind == "Secret" and data_of(context.unit, "Secret", reference.name) is not None
         if others and not (is_here or is_copied or is_made or reference.name == "default"):
             yield Problem(
                 reference.path,
                 f"{described(others[0])} is in the namespace {quoted(others[0].namespace)}, "
                 f"where a Pod in {quoted(job.namespace)} cannot use it",
-                shown=unless_excused(unit),
+                shown=unless_excused(context.unit),
             )
     for address in (
-        (each for launch in launches for each in addresses_of(launch)) if unit.has_any("Service") else ()
+        (each for launch in context.launches for each in addresses_of(launch))
+        if context.unit.has_any("Service")
+        else ()
     ):
-        services = [each for each in unit.namesakes("Service", address.host) if each.unit == unit.own.unit]
+        services = [
+            each
+            for each in context.unit.namesakes("Service", address.host)
+            if each.unit == context.unit.own.unit
+        ]
         if (
             services
             and job.namespace
             and not any(
-                each.namespace in ("", job.namespace) for each in unit.namesakes("Service", address.host)
+                each.namespace in ("", job.namespace)
+                for each in context.unit.namesakes("Service", address.host)
             )
         ):
             yield Problem(
@@ -59,5 +65,5 @@ def check_neighbours(job: CronJob, unit: UnitView, launches: list[Launch]) -> It
                 f"{described(services[0])} is in the namespace {quoted(services[0].namespace)}, "
                 "so its short name does not resolve from the job's",
                 "call it by its full name:\n  http://my-app.my-namespace.svc",
-                shown=unless_excused(unit),
+                shown=unless_excused(context.unit),
             )

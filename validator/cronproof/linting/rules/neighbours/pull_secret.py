@@ -7,30 +7,30 @@ ServiceAccount is not in view, it may hold the secret. Known public images are l
 import re
 from collections.abc import Hashable, Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described, unless_excused, workloads
 from cronproof.linting.runtime.facts import UNKNOWN, image_of, repository_of
-from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import CronJob, Mapping
-from cronproof.model.problems import Problem
+from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member, UnitView
 from cronproof.support.keypaths import mappings_at
 
+HARM = Harm.LIKELY_FAILURE
 HELP = "add, in the Pod's spec:\n  imagePullSecrets:\n    - name: my-registry"
-WILL_NOT_RUN = True
 
 _PUBLIC = r"(?:docker\.io/)?(?:library/)?[^/]+|(?:registry\.k8s\.io|public\.ecr\.aws|mcr\.microsoft\.com)/.*"
 
 
-def check_neighbours(job: CronJob, unit: UnitView, launches: list[Launch]) -> Iterator[Problem]:
-    account = unit.named("ServiceAccount", job.service_account)
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    account = context.unit.named("ServiceAccount", job.service_account)
     if job.pod.get("imagePullSecrets") or _has_secrets(account):
         return
     for container in job.containers:
-        for workload in unit.look_up(_by_image, repository_of(container.spec.get("image", "")))[:1]:
+        for workload in context.unit.look_up(_by_image, repository_of(container.spec.get("image", "")))[:1]:
             yield Problem(
                 (*container.path, "image"),
                 f"{described(workload)} pulls this image with a pull secret, and the job has none",
-                shown="always" if account else unless_excused(unit),
+                shown="always" if account else unless_excused(context.unit),
             )
             return
 

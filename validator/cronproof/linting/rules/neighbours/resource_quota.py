@@ -8,29 +8,31 @@ accepted, and its Jobs never get a Pod.
 from collections.abc import Iterator
 from decimal import Decimal
 
+from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described, unless_excused
-from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import EMPTY, CronJob
-from cronproof.model.problems import Problem
+from cronproof.model.problems import Harm, Problem
 from cronproof.model.quantity import parse_quantity
 from cronproof.model.unit import Member, UnitView
 from cronproof.support.keypaths import list_at, mapping_at, mappings_at
 from cronproof.support.words import quoted
 
+HARM = Harm.LIKELY_FAILURE
 HELP = "state it, in each container:\n  resources:\n    limits: {cpu: 500m, memory: 128Mi}"
-WILL_NOT_RUN = True
 
 _COUNTED = ("cpu", "memory", "requests.cpu", "requests.memory", "limits.cpu", "limits.memory")
 
 
-def check_neighbours(job: CronJob, unit: UnitView, launches: list[Launch]) -> Iterator[Problem]:
-    for quota in () if "resources" in job.pod else unit.objects("ResourceQuota"):
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for quota in () if "resources" in job.pod else context.unit.objects("ResourceQuota"):
         spec = mapping_at(quota.manifest, "spec")
         own_scopes = ("NotBestEffort", "NotTerminating" if job.pod_deadline is None else "Terminating")
         if spec.get("scopeSelector") or any(scope not in own_scopes for scope in list_at(spec, "scopes")):
             continue
         for key, hard in mapping_at(spec, "hard").items():
-            if key in _COUNTED and (problem := _refusal(job, unit, quota, key, parse_quantity(str(hard)))):
+            if key in _COUNTED and (
+                problem := _refusal(job, context.unit, quota, key, parse_quantity(str(hard)))
+            ):
                 yield problem
                 return
 

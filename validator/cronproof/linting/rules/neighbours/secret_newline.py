@@ -9,20 +9,21 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described
-from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import EMPTY, CronJob
-from cronproof.model.problems import Problem
-from cronproof.model.unit import Member, UnitView
+from cronproof.model.problems import Harm, Problem
+from cronproof.model.unit import Member
 from cronproof.support.keypaths import KeyPath, mapping_at
 from cronproof.support.words import quoted
 
+HARM = Harm.MISTAKE
 HELP = "encode the value without the line break:\n  printf %s 'the value' | base64"
 
 
-def check_neighbours(job: CronJob, unit: UnitView, launches: list[Launch]) -> Iterator[Problem]:
-    for path, name, key in _uses(job) if unit.has_any("Secret") else ():
-        secret = unit.named("Secret", name)
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for path, name, key in _uses(job) if context.unit.has_any("Secret") else ():
+        secret = context.unit.named("Secret", name)
         if secret and (keys := [each for each in _ending_in_a_line_break(secret) if key in (None, each)]):
             yield Problem(path, f"the value of {quoted(keys[0])} in {described(secret)} ends in a line break")
 

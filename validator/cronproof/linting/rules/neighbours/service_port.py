@@ -6,23 +6,22 @@ from the command and from variables. A headless Service, whose name leads straig
 
 from collections.abc import Iterator
 
+from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described
 from cronproof.linting.runtime.addresses import addresses_of, service_at
-from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import EMPTY, CronJob
-from cronproof.model.problems import Problem
-from cronproof.model.unit import UnitView
+from cronproof.model.problems import Harm, Problem
 from cronproof.support.keypaths import mapping_at, mappings_at
 from cronproof.support.words import listing
 
+HARM = Harm.LIKELY_FAILURE
 HELP = "call the Service's own `port`:\n  curl --fail http://my-app:80/tasks/nightly"
-WILL_NOT_RUN = True
 
 
-def check_neighbours(job: CronJob, unit: UnitView, launches: list[Launch]) -> Iterator[Problem]:
-    for launch in launches if unit.has_any("Service") else ():
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches if context.unit.has_any("Service") else ():
         for address in addresses_of(launch):
-            service = service_at(address.host, unit)
+            service = service_at(address.host, context.unit)
             spec = mapping_at(service.manifest, "spec") if service else EMPTY
             ports = [port.get("port") for port in mappings_at(spec, "ports")]
             is_direct = spec.get("clusterIP") == "None" or spec.get("type") == "ExternalName"

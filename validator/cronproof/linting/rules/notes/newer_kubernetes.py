@@ -7,17 +7,17 @@ so `unknown-field` is only a warning, and no fix touches it. The note appears on
 from collections.abc import Iterator
 
 from cronproof.inputs.schema.releases import NEWEST_MINOR, is_newer_than_known
-from cronproof.linting.policy import Policy
+from cronproof.linting.context import Context
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Problem
 
 HELP = "upgrade cronproof, or ask the cluster itself:\n  kubectl apply --dry-run=server --filename FILE"
 
 
-def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
-    if is_newer_than_known(policy.kube_minor):
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    if is_newer_than_known(context.policy.kube_minor):
         yield Problem(
             ("apiVersion",),
-            f"cronproof knows Kubernetes up to 1.{NEWEST_MINOR}, so what 1.{policy.kube_minor} adds "
+            f"cronproof knows Kubernetes up to 1.{NEWEST_MINOR}, so what 1.{context.policy.kube_minor} adds "
             "or refuses was not checked, and unknown fields are only warnings",
         )

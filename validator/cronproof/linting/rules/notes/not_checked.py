@@ -7,17 +7,18 @@ comments.
 
 from collections.abc import Iterator
 
-from cronproof.linting.policy import Policy
+from cronproof.linting.context import Context
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Problem
-from cronproof.model.unit import UnitView
 from cronproof.support.words import listing
 
 HELP = "grant `get` on the kind, or leave the file out in .cronproof.yaml:\n  exclude: [path/to/it]"
 
 
-def check_unit(job: CronJob, unit: UnitView, policy: Policy) -> Iterator[Problem]:
-    if unit.lookups and (kinds := {kind for (kind, _), status in unit.lookups.items() if status == 403}):
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    if context.unit.lookups and (
+        kinds := {kind for (kind, _), status in context.unit.lookups.items() if status == 403}
+    ):
         yield Problem(
             ("metadata", "name"),
             f"you may not read objects of kind {listing(sorted(kinds))} here, "

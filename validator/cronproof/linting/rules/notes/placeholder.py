@@ -75,4 +75,4 @@ def _in_place_of(problems: Problems, manifest: dict[str, Any], *, has_variables:
 
 def _reads_scripts(rule: str) -> bool:
     """These rules tell a script's own variables from placeholders themselves."""
-    return rule in catalogue() and catalogue()[rule].form in ("check_launch", "check_neighbours")
+    return rule in catalogue() and catalogue()[rule].subject in ("commands", "neighbours")

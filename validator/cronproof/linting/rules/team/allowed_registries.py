@@ -7,24 +7,22 @@ registry counts as Docker Hub's. Silent unless the configuration has the key.
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.policy import Policy
+from cronproof.linting.context import Context
 from cronproof.model.cronjob import CronJob
-from cronproof.model.problems import Problem
+from cronproof.model.problems import Harm, Problem
 from cronproof.support.words import listing, quoted
 
+HARM = Harm.TEAM_RULE
 HELP = "mirror the image into an allowed registry:\n  image: registry.example.com/team/job@sha256:<digest>"
 
 
-def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
-    for container in job.containers if policy.allowed_registries else ():
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    allowed = context.policy.allowed_registries
+    for container in job.containers if allowed else ():
         image = container.spec.get("image", "")
         repository = _repository(image)
-        if not any(
-            f"{repository}/".startswith(f"{entry.rstrip('/')}/") for entry in policy.allowed_registries
-        ):
-            message = (
-                f"the image {quoted(repository, 200)} is not from {listing(policy.allowed_registries, 'or')}"
-            )
+        if not any(f"{repository}/".startswith(f"{entry.rstrip('/')}/") for entry in allowed):
+            message = f"the image {quoted(repository, 200)} is not from {listing(allowed, 'or')}"
             yield Problem((*container.path, "image"), message)
 
 

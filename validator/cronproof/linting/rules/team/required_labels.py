@@ -5,15 +5,16 @@ Silent unless the configuration has the key.
 
 from collections.abc import Iterator
 
-from cronproof.linting.policy import Policy
+from cronproof.linting.context import Context
 from cronproof.model.cronjob import CronJob
-from cronproof.model.problems import Problem
+from cronproof.model.problems import Harm, Problem
 
+HARM = Harm.TEAM_RULE
 HELP = "add, in `metadata`:\n  labels:\n    team: payments"
 
 
-def check(job: CronJob, policy: Policy) -> Iterator[Problem]:
-    for label in policy.required_labels:
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for label in context.policy.required_labels:
         if not job.labels.get(label):
             hint = f"add, in `metadata`:\n  labels:\n    {label}: ..."
             yield Problem(

@@ -1,1 +1,0 @@
-"""Commands that cannot work. The cluster accepts the job, and then every run fails."""

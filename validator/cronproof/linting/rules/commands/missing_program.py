@@ -1,0 +1,121 @@
+"""The job runs a shell or a tool that its image does not have.
+
+Alpine has no bash or curl, and the upstream kubectl image has no shell at all. An `emptyDir` that is mounted
+over a program hides it. What each public image lacks is listed in `policies/images.yaml`; a team's own images
+are not judged. A job that mounts its tools, looks whether the tool is there, or first runs a program that
+could install it, is left alone. A call that may not run, or whose failure the script tolerates, is reported
+under `strict` only.
+"""
+
+import re
+from collections.abc import Iterator
+
+from cronproof.linting.context import Context
+from cronproof.linting.runtime.facts import programs_that_are
+from cronproof.linting.runtime.launch import Launch
+from cronproof.linting.shell import SHELLS
+from cronproof.linting.shell.calls import Call, interpreter_of
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
+from cronproof.support.words import quoted
+
+HARM = Harm.FAILURE
+HELP = "use an image that has it, or a program that this one has:\n  image: docker.io/curlimages/curl:8.10.1"
+
+_SYSTEM_FOLDERS = ("", "/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin")
+_BUILT_IN = {"", ":", "break", "command", "continue", "local", "return", "shift", "unset"}
+
+
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
+    if hidden := _hidden_program(launch):
+        yield hidden
+    lacks, seen = launch.image.lacks, set()
+    if not lacks or _has_tools_from_elsewhere(launch):
+        return
+    installs = [_may_install(call, launch) for call in launch.calls]
+    ever_installs = any(installs)
+    for call, may_install in zip(launch.calls, installs, strict=True):
+        folder, _, name = _program_file(call, launch).rpartition("/")
+        is_missing = name in lacks and folder in _SYSTEM_FOLDERS and not _is_expected(name, launch)
+        if may_install and not is_missing:
+            return
+        # A function's body is written before the commands that run ahead of it.
+        if is_missing and name not in seen and not (call.is_conditional and ever_installs):
+            seen.add(name)
+            what = "no shell" if name in SHELLS and launch.image.sh == "none" else f"no `{name}`"
+            effect = f"the command{call.where} fails" if call.script else "the container never starts"
+            yield Problem(
+                launch.place(call),
+                f"the image {quoted(launch.image.name)} has {what}, so {effect}",
+                shown="strict" if call.is_tested or call.is_conditional else "always",
+            )
+            if not call.script:
+                return
+
+
+def _may_install(call: Call, launch: Launch) -> bool:
+    """Any program may, unless it is known not to."""
+    if "PATH" in call.assigned or (call.program != "echo" and not {"install", "add"}.isdisjoint(call.words)):
+        return True
+    if call.program in (*SHELLS, ".", "source") and not call.script and launch.inline:
+        return False
+    if call.file and _is_in_view(call.file, launch):
+        return False
+    known = programs_that_are("clients", "local") | _BUILT_IN
+    return call.program == "." or call.program not in known
+
+
+def _is_in_view(path: str, launch: Launch) -> bool:
+    file = launch.file(path)
+    return file is not None and any(script.file == file.key for script in launch.scripts)
+
+
+def _hidden_program(launch: Launch) -> Problem | None:
+    job = launch.job
+    mount = launch.mount(launch.command[0]) if launch.command and "/" in launch.command[0] else None
+    # With another container, or one that an injector adds, something may put the program there.
+    if (
+        mount
+        and "emptyDir" in mount.volume
+        and len(job.containers) == 1
+        and not job.pod_metadata.get("annotations")
+    ):
+        return Problem(
+            launch.path_of(0),
+            f"the empty volume {quoted(mount.spec.get('name', ''))} hides the program, "
+            "so the container never starts",
+            "mount the volume in a folder of its own",
+        )
+    return None
+
+
+def _program_file(call: Call, launch: Launch) -> str:
+    """For a mounted script, its interpreter."""
+    word = call.words[0] if call.words else ""
+    file = launch.file(word) if "/" in word else None
+    return next(iter(interpreter_of(file.text or "")), "") if file else word
+
+
+def _has_tools_from_elsewhere(launch: Launch) -> bool:
+    spec = launch.container.spec
+    folders = [mount.get("mountPath", "") for mount in spec.get("volumeMounts", ())]
+    return (
+        "PATH" in launch.environment.variables
+        or "postStart" in spec.get("lifecycle", ())
+        or any(
+            re.match(r"/(?:usr/?$|(?:usr/(?:local/)?)?s?bin\b|usr/local/?$)", folder) for folder in folders
+        )
+    )
+
+
+def _is_expected(name: str, launch: Launch) -> bool:
+    """The script looks for it first, or puts it in place."""
+    written = (word for call in launch.calls_of("cp", "mv", "chmod", "tar", "unzip") for word in call.words)
+    return launch.mentions(rf"(?:command -v|which|type|hash|-x) +(?:\S*/)?{name}\b") or any(
+        re.search(rf"(?:^|/)(?:{name}|s?bin/?|usr/local/?)$", word) for word in written
+    )

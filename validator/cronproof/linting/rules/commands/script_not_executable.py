@@ -1,0 +1,55 @@
+"""The job runs a file from a ConfigMap or Secret that cannot be executed.
+
+Such files are mounted with the mode 0644 unless `defaultMode` says otherwise, and `chmod` cannot change them.
+A script that the runtime starts itself also needs a `#!` line with no Windows line end.
+"""
+
+import re
+from collections.abc import Iterator
+
+from cronproof.linting.context import Context
+from cronproof.linting.runtime.launch import Launch
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
+from cronproof.support.words import quoted
+
+HARM = Harm.FAILURE
+HELP = "make it executable, in the volume:\n  configMap:\n    name: scripts\n    defaultMode: 0555"
+
+
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        yield from _problems(launch)
+
+
+def _problems(launch: Launch) -> Iterator[Problem]:
+    for call in launch.calls:
+        file = launch.file(call.words[0]) if call.words and "/" in call.words[0] else None
+        if file is None or call.is_tested or call.is_conditional:
+            continue
+        name = f"{quoted(file.key)} of the {file.source.kind} {quoted(file.source.name)}"
+        if not file.mode & _execute_bits(launch):
+            who = " by a user other than root" if file.mode & 0o111 else ""
+            yield Problem(
+                file.mode_path, f"{name} has the mode {file.mode:04o}, so it cannot be executed{who}"
+            )
+        elif (
+            file.text
+            and not file.text.startswith("#!")
+            and not call.script
+            and call.words[0] == launch.argv[0]
+            and launch.command
+        ):
+            message = f"{name} does not start with `#!`, so the runtime fails with `exec format error`"
+            yield Problem(launch.place(call), message, "start the script with:\n  #!/bin/sh")
+        elif file.text and re.match(r"#!.*\r\n", file.text):
+            message = f"the `#!` line of {name} ends in CRLF, so its interpreter is not found"
+            yield Problem(launch.place(call), message, "save the script with Unix line ends")
+        else:
+            continue
+        return
+
+
+def _execute_bits(launch: Launch) -> int:
+    """The files belong to root. An `fsGroup` adds permission to read them, not to execute them."""
+    return 0o011 if launch.user else 0o111

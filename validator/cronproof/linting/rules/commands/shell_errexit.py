@@ -1,0 +1,25 @@
+"""A script of several commands hides the failure of any but its last.
+
+`migrate; echo done` always succeeds. Commands that are followed by `||` or a look at `$?` are left alone. A
+`#!/bin/sh -e` line has no effect in `sh -c`. Scripts that are mounted from a ConfigMap in view are read too.
+"""
+
+from collections.abc import Iterator
+
+from cronproof.linting.context import Context
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
+
+HARM = Harm.MISTAKE
+HELP = "stop at the first failure:\n  - |\n    set -eu\n    ..."
+
+
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        for script, verdict in launch.verdicts():
+            if culprit := verdict.hidden_failure:
+                yield Problem(
+                    script.path,
+                    f"without `set -e`, {script.name} goes on and can succeed "
+                    f"after {culprit.name} fails on its line {culprit.line}",
+                )

@@ -1,0 +1,30 @@
+"""A script has a syntax error.
+
+The shell stops there on every run. A frequent cause is YAML's `>`, which joins lines that needed `|` to stay
+apart. An error is reported only where its cause is plain, such as an `if` with no `fi`, a quote that is never
+closed, an indented end of a here-document, or Windows line ends.
+"""
+
+import re
+from collections.abc import Iterator
+
+from cronproof.linting.context import Context
+from cronproof.linting.shell.errors import syntax_error
+from cronproof.model.cronjob import CronJob
+from cronproof.model.problems import Harm, Problem
+
+HARM = Harm.FAILURE
+HELP = "mend the script, and check it with the shell itself:\n  sh -n script.sh"
+
+
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    for launch in context.launches:
+        for script in launch.scripts:
+            if script.shell == "zsh":  # its grammar is another
+                continue
+            if re.search(r"(?m)^[^#\n]*\r$", script.text):
+                cause: str | None = "its lines end in CRLF, and the shell takes each CR for part of a word"
+            else:
+                cause = syntax_error(launch.text_of(script))
+            if cause:
+                yield Problem(script.path, f"{script.name} has a syntax error: {cause}")

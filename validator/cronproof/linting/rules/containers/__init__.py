@@ -1,0 +1,1 @@
+"""A container's image, variables and memory."""

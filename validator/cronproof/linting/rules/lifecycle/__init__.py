@@ -1,0 +1,1 @@
+"""How a run is retried, ended and kept."""

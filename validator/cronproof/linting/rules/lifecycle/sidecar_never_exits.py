@@ -1,0 +1,112 @@
+"""A proxy or mesh sidecar keeps the Pod running after the job is done.
+
+A Job completes only when every ordinary container has exited. A native sidecar is stopped for you. Known
+images and injectors are listed in `policies/sidecars.yaml`; a job that stops its sidecar itself is left
+alone. A mesh that the Namespace turns on counts too. Recent meshes inject native sidecars by default, so that
+case is reported under `strict` only, unless the Pod turns native sidecars off.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from cronproof.inputs.policies import policy_file
+from cronproof.linting.context import Context
+from cronproof.linting.shell import script_of
+from cronproof.model.cronjob import EMPTY, POD_METADATA, Container, CronJob
+from cronproof.model.problems import Harm, Problem
+from cronproof.model.unit import Member
+from cronproof.support.keypaths import value_at
+from cronproof.support.words import quoted
+
+HARM = Harm.MISTAKE
+HELP = (
+    "make it a native sidecar (Kubernetes 1.29 and later):\n"
+    "  initContainers:\n    - name: proxy\n      restartPolicy: Always"
+)
+
+
+def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    if len(job.pod.get("containers", ())) > 1:
+        yield from _listed(job)
+    namespace = context.unit.named("Namespace", job.namespace) if context.unit.has_any("Namespace") else None
+    if namespace or "annotations" in job.pod_metadata or not _keys().isdisjoint(job.pod_labels):
+        yield from _injected(job, namespace)
+
+
+@cache
+def _known() -> Any:
+    return policy_file("sidecars.yaml")
+
+
+@cache
+def _keys() -> frozenset[str]:
+    return frozenset(injector["key"] for injector in _known()["injectors"])
+
+
+def _listed(job: CronJob) -> Iterator[Problem]:
+    ordinary = [container for container in job.containers if not container.is_init]
+    servers = [
+        container for container in ordinary if _is_server(container) and not script_of(container.spec, ())
+    ]
+    for container in ordinary:
+        if container.spec.get("restartPolicy") == "Always":
+            message = (
+                "restartPolicy Always makes a sidecar only among `initContainers`; "
+                "here the Job waits for it for ever"
+            )
+            yield Problem((*container.path, "restartPolicy"), message)
+        elif container in servers and not _stops_sidecars(job):
+            yield Problem(
+                container.path,
+                f"the container {quoted(container.name)} never exits, so the Job never completes",
+            )
+
+
+def _is_server(container: Container) -> bool:
+    program = container.spec.get("image", "").partition("@")[0].rpartition("/")[2].partition(":")[0]
+    return program in _known()["images"] or container.name in _known()["names"]
+
+
+def _injected(job: CronJob, namespace: Member | None) -> Iterator[Problem]:
+    annotations = job.pod_metadata.get("annotations", EMPTY)
+    for injector in _known()["injectors"]:
+        key, remedy = injector["key"], injector["cure"]
+        group = "labels" if key in job.pod_labels else "annotations"
+        own = job.pod_metadata.get(group, EMPTY).get(key)
+        if own is None and namespace and _is_injected_in(namespace, injector.get("namespace", ())):
+            path = (*POD_METADATA, "annotations", remedy)
+            sidecar = f"the sidecar that the Namespace {quoted(namespace.name)} injects"
+        elif own in ("true", "enabled"):
+            path, sidecar = (*POD_METADATA, group, key), "the injected sidecar"
+        else:
+            continue
+        if annotations.get(remedy) != "true" and not _stops_sidecars(job):
+            is_sure = annotations.get(remedy) == "false"
+            doubt = "" if is_sure else ", unless the injector defaults to native sidecars"
+            yield Problem(
+                path,
+                f"{sidecar} never exits, so the Job never completes{doubt}",
+                f'add, to the Pod:\n  annotations:\n    {remedy}: "true"',
+                shown="always" if own or is_sure else "strict",
+            )
+
+
+def _is_injected_in(namespace: Member, keys: list[str]) -> bool:
+    """The first of the keys that it has decides."""
+    values = (
+        value_at(namespace.manifest, ("metadata", group, key))
+        for key in keys
+        for group in ("labels", "annotations")
+    )
+    return next(filter(None, values), "disabled") != "disabled"
+
+
+def _stops_sidecars(job: CronJob) -> bool:
+    words = [
+        word
+        for container in job.containers
+        for key in ("command", "args")
+        for word in container.spec.get(key, ())
+    ]
+    return any(stopper in word for word in words for stopper in _known()["stoppers"])

@@ -1,0 +1,1 @@
+"""The manifest's own keys, names, labels and annotations."""

@@ -1,1 +1,0 @@
-"""What a cluster accepts and users regret."""

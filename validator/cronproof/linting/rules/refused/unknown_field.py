@@ -1,7 +1,0 @@
-"""A field is misspelt or in the wrong place.
-
-kubectl refuses it. Helm 3 and other tools drop it with at most a warning, and the job then runs without the
-setting that its author believes it has.
-"""
-
-HELP = "remove it, or look the name up:\n  kubectl explain cronjob --recursive"

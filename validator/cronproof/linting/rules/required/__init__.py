@@ -1,1 +1,0 @@
-"""The properties that every production CronJob should state."""

@@ -1,0 +1,1 @@
+"""When the job starts, and what happens when a run is late or still going."""
