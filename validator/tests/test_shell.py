@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cronproof.linting.shell import script_of
-from cronproof.linting.shell.analysis import analyse
-from cronproof.linting.shell.dialects import first_lacking
-from cronproof.linting.shell.errors import syntax_error
-from cronproof.linting.shell.syntax import ShellError, parse_script
+from cronproof.shell import script_of
+from cronproof.shell.analysis import analyse
+from cronproof.shell.dialects import first_lacking
+from cronproof.shell.errors import syntax_error
+from cronproof.shell.syntax import ShellError, parse_script
 
 
 def verdict(script):

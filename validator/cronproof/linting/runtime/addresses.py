@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from cronproof.linting.runtime.facts import programs, programs_that_are
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.shell.calls import Call
 from cronproof.model.cronjob import Mapping
 from cronproof.model.unit import Member, UnitView
+from cronproof.shell.calls import Call
 from cronproof.support.keypaths import KeyPath, mapping_at, mappings_at
 
 _PORTS = {"http": 80, "https": 443, "postgres": 5432, "postgresql": 5432, "mysql": 3306, "redis": 6379}

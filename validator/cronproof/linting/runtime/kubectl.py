@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from cronproof.inputs.policies import policy_file
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.shell.calls import Call
+from cronproof.shell.calls import Call
 
 ALL_NAMESPACES = "*"
 _LOGS_IN = r"KUBECONFIG|kubeconfig|\.kube\b|get-credentials|\b(?:oc|tsh) (?:kube )?login|kubectl config "

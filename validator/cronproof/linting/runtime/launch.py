@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from cronproof.linting.runtime.environment import Environment, environment_of, expanded
 from cronproof.linting.runtime.facts import Image, programs_that_are
 from cronproof.linting.runtime.files import File, Mount, absolute, file_in, mount_of
-from cronproof.linting.shell import SHELLS, Script, read_options, script_of
-from cronproof.linting.shell.calls import Call, calls_in, interpreter_of, unwrapped
 from cronproof.model.cronjob import Container, CronJob
 from cronproof.model.unit import UnitView
+from cronproof.shell import SHELLS, Script, read_options, script_of
+from cronproof.shell.calls import Call, calls_in, interpreter_of, unwrapped
 from cronproof.support.keypaths import KeyPath
 
 if TYPE_CHECKING:
-    from cronproof.linting.shell.analysis import Verdict
+    from cronproof.shell.analysis import Verdict
 
 _MAX_SCRIPTS = 10  # of one container, where mounted scripts run each other
 _READ = r"\b(?:for|read(?: -\w+)*) ([\w ]{1,200})"
@@ -138,7 +138,7 @@ class Launch:
         return expanded(text, {name: f"${{{name}}}" for name in self.environment.variables})
 
     def verdicts(self) -> Iterator[tuple[Script, "Verdict"]]:
-        from cronproof.linting.shell.analysis import analyse
+        from cronproof.shell.analysis import analyse
 
         scripts = self.scripts or filter(None, [self.inline])
         return ((script, analyse(script.text, script.options)) for script in scripts)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from cronproof.linting.runtime.facts import programs
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.shell.calls import Call
+from cronproof.shell.calls import Call
 
 _ANY_PROGRAMS_OUTPUT = ("--output", "--out", "--output-file", "--output-dir", "--outfile", "--log-file")
 

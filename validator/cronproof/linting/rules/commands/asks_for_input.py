@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.shell.calls import Call
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell.calls import Call
 
 HARM = Harm.LIKELY_FAILURE
 HELP = 'give the answer on the command line, or in a variable:\n  mysqldump --password="$DB_PASSWORD" ...'

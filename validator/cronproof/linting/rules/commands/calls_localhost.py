@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.addresses import addresses_of
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.shell.calls import Call
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell.calls import Call
 
 HARM = Harm.LIKELY_FAILURE
 HELP = "call the application's Service:\n  curl --fail http://my-app/tasks/nightly"

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.shell import SHELLS, read_options
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell import SHELLS, read_options
 
 HARM = Harm.FAILURE
 HELP = 'give each word an item of its own, or use a shell:\n  command: ["/bin/sh", "-c", "report --once"]'

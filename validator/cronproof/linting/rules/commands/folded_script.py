@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.shell import read_options
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell import read_options
 
 HARM = Harm.MISTAKE
 HELP = "keep the line breaks with `|`:\n  args:\n    - |\n      set -eu\n      /app/report"

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.facts import programs
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.shell.calls import Call
 from cronproof.model.cronjob import EMPTY, CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell.calls import Call
 
 HARM = Harm.LIKELY_FAILURE
 HELP = "let `fsGroup` and `runAsUser` do the work, or add it back:\n  capabilities:\n    add: [CHOWN]"

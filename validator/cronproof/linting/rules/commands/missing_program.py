@@ -13,10 +13,10 @@ from collections.abc import Iterator
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.facts import programs_that_are
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.shell import SHELLS
-from cronproof.linting.shell.calls import Call, interpreter_of
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell import SHELLS
+from cronproof.shell.calls import Call, interpreter_of
 from cronproof.support.words import quoted
 
 HARM = Harm.FAILURE

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.facts import programs_that_are
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.shell.calls import Call
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell.calls import Call
 from cronproof.support.words import duration, quoted
 
 HARM = Harm.MISTAKE

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.facts import programs_that_are
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.shell import SHELLS
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell import SHELLS
 
 HARM = Harm.MISTAKE
 HELP = 'write `$(NAME)` for a variable, or use a shell:\n  command: ["/bin/sh", "-c", "report && upload"]'

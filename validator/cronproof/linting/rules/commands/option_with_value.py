@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.shell import SHELLS
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell import SHELLS
 
 HARM = Harm.MISTAKE
 HELP = "join them with `=`, or give each an item of its own:\n  - --format=custom"

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.shell.calls import Call
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.secrets import is_secret_name
+from cronproof.shell.calls import Call
 
 HARM = Harm.MISTAKE
 HELP = (

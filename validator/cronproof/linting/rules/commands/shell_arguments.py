@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.shell import SHELLS
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell import SHELLS
 
 HARM = Harm.MISTAKE
 HELP = 'put the whole command line in one item:\n  command: ["/bin/sh", "-c", "/app/report --once"]'

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.shell import Script
-from cronproof.linting.shell.dialects import first_lacking
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell import Script
+from cronproof.shell.dialects import first_lacking
 
 HARM = Harm.LIKELY_FAILURE
 HELP = 'run it with bash, in an image that has it:\n  command: ["/bin/bash", "-c", "..."]'

@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
-from cronproof.linting.shell.errors import syntax_error
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell.errors import syntax_error
 
 HARM = Harm.FAILURE
 HELP = "mend the script, and check it with the shell itself:\n  sh -n script.sh"

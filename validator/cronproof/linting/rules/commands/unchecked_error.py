@@ -10,10 +10,10 @@ from collections.abc import Iterator
 
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.shell import SHELLS
-from cronproof.linting.shell.calls import Call
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell import SHELLS
+from cronproof.shell.calls import Call
 
 HARM = Harm.MISTAKE
 HELP = "make the tool fail:\n  curl --fail-with-body ...\n  psql -v ON_ERROR_STOP=1 ..."

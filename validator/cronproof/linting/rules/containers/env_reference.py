@@ -10,10 +10,10 @@ import re
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
-from cronproof.linting.shell import script_of
 from cronproof.model.cronjob import Container, CronJob, Mapping
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import UnitView
+from cronproof.shell import script_of
 
 HARM = Harm.MISTAKE
 HELP = (

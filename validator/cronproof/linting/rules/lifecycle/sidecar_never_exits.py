@@ -12,10 +12,10 @@ from typing import Any
 
 from cronproof.inputs.policies import policy_file
 from cronproof.linting.context import Context
-from cronproof.linting.shell import script_of
 from cronproof.model.cronjob import EMPTY, POD_METADATA, Container, CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member
+from cronproof.shell import script_of
 from cronproof.support.keypaths import value_at
 from cronproof.support.words import quoted
 

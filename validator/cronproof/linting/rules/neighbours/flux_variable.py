@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from cronproof.linting.context import Context
 from cronproof.linting.neighbours import data_of
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.shell import Script
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member, UnitView
+from cronproof.shell import Script
 from cronproof.support.keypaths import mapping_at, mappings_at
 from cronproof.support.words import listing
 

@@ -11,10 +11,10 @@ from collections.abc import Hashable, Iterator
 from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described, unless_excused, workloads
 from cronproof.linting.runtime.kubectl import ALL_NAMESPACES, Request, calls_as_the_pod, requests_of
-from cronproof.linting.shell.calls import Call
 from cronproof.model.cronjob import POD, CronJob, Mapping
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member, UnitView
+from cronproof.shell.calls import Call
 from cronproof.support.keypaths import list_at, mapping_at, mappings_at
 from cronproof.support.words import quoted
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from cronproof.linting.shell.syntax import ShellError, nodes_of, parse_tree
+from cronproof.shell.syntax import ShellError, nodes_of, parse_tree
 
 _REPAIR_BUDGET = 200_000  # characters parsed for one script
 _RESERVED = {b"then", b"elif", b"else", b"fi", b"do", b"done", b"esac", b"}"}

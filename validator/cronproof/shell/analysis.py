@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import dropwhile
 from typing import NamedTuple
 
-from cronproof.linting.shell import read_options
-from cronproof.linting.shell.syntax import ASSIGNMENT, Block, Command, ShellError, Statement, parse_script
+from cronproof.shell import read_options
+from cronproof.shell.syntax import ASSIGNMENT, Block, Command, ShellError, Statement, parse_script
 
 # Commands whose failure nobody needs to hear of.
 _HARMLESS = {":", "[", "test", "true", "false", "yes", "echo", "printf", "date", "sleep", "pwd", "id", "ls"}

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from cronproof.linting.shell import SHELLS, Script, read_options
-from cronproof.linting.shell.syntax import ASSIGNMENT, Block, Command, ShellError, parse_script
+from cronproof.shell import SHELLS, Script, read_options
+from cronproof.shell.syntax import ASSIGNMENT, Block, Command, ShellError, parse_script
 
 
 class Call(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from cronproof.linting.shell.syntax import ShellError, nodes_of, parse_tree
+from cronproof.shell.syntax import ShellError, nodes_of, parse_tree
 
 _DASH = ("dash", "old-dash")
 _ALL = (*_DASH, "busybox")
