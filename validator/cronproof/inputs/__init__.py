@@ -12,7 +12,7 @@ from cronproof.inputs.origins.files import forget_files
 from cronproof.inputs.reading.text import decode, read_bytes, read_stream
 from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.repository import Repository
-from cronproof.inputs.source import STDIN, Source, Unit
+from cronproof.inputs.source import STDIN, Deployment, Source, Unit
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.walk import kustomization_in
 from cronproof.support.errors import CronproofError
@@ -28,9 +28,7 @@ def load_units(paths: Sequence[str], options: LoadOptions = DEFAULT_OPTIONS) -> 
     trees = _Trees(paths, options)
     for path in paths:
         if path == "-":
-            units.append(
-                Unit(STDIN, "stdin", [_piped(STDIN, lambda: read_stream(sys.stdin.buffer), options)])
-            )
+            units.append(Unit(STDIN, "stdin", [_piped(STDIN, lambda: read_stream(sys.stdin.buffer))]))
         elif not (options.is_excluded and options.is_excluded(path)):
             units += _units_at(path, options, trees)
     for tree in trees.by_root.values():
@@ -46,7 +44,7 @@ class _Tree:
     """The named files and folders of one repository, which are looked at together."""
 
     def __init__(self, repository: Repository) -> None:
-        self.repository, self.file_index = repository, FileIndex()
+        self.repository, self.file_index = repository, FileIndex(repository)
         self.folders: list[str] = []
 
     def units(self, options: LoadOptions, *, may_repeat: bool) -> list[Unit]:
@@ -94,7 +92,7 @@ def _units_at(path: str, options: LoadOptions, trees: _Trees) -> list[Unit]:
 
         return named_units(path, options, is_chart=is_chart(path))
     if not (is_folder or stat.S_ISREG(status.st_mode)):
-        return [Unit(path, "stdin", [_piped(path, lambda: read_bytes(path), options)])]
+        return [Unit(path, "stdin", [_piped(path, lambda: read_bytes(path))])]
     folder, file = (path, "") if is_folder else os.path.split(path)
     tree, name = trees.at(folder or ".")
     if is_folder:
@@ -107,7 +105,7 @@ def _units_at(path: str, options: LoadOptions, trees: _Trees) -> list[Unit]:
                 "file",
                 size=status.st_size,
                 named=True,
-                target=file if name == "." else f"{name}/{file}",
+                deployment=Deployment(file if name == "." else f"{name}/{file}"),
             ),
             options,
         )
@@ -120,7 +118,7 @@ def _is_whole_repository(path: str, options: LoadOptions) -> bool:
     return options.discovers and is_top and not (options.helm.values or options.helm.settings)
 
 
-def _piped(name: str, read: Callable[[], bytes], options: LoadOptions) -> Source:
+def _piped(name: str, read: Callable[[], bytes]) -> Source:
     try:
         text = decode(read())
     except OSError as error:
@@ -129,4 +127,4 @@ def _piped(name: str, read: Callable[[], bytes], options: LoadOptions) -> Source
         return Source(name, "stdin", error=(error.rule, str(error), error.position))
     if not text.strip():
         raise CronproofError(f"{name} is empty; did the command before the pipe fail?")
-    return Source(name, "stdin", text, size=len(text), processes_templates=options.discovers)
+    return Source(name, "stdin", text, size=len(text))

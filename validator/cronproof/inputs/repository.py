@@ -4,16 +4,25 @@ import os
 import re
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from cronproof.support.words import quoted
 
+# broken: the user's own files cannot be deployed. environment: a program is missing, crashed or met a limit.
+FailureKind = Literal["broken", "environment", "remote", "unsupported"]
+
 
 class CannotRender(Exception):
-    """Its text finishes the sentence "it was not rendered, because ..."."""
+    """Its text finishes the sentence "it was not rendered, because ...". `at` is the line at fault."""
 
-    def __init__(self, reason: str, remedy: str) -> None:
+    def __init__(
+        self, reason: str, remedy: str, kind: FailureKind = "unsupported", at: tuple[str, int] | None = None
+    ) -> None:
         super().__init__(reason)
-        self.remedy = remedy
+        self.remedy, self.kind, self.at = remedy, kind, at
+
+    def reworded(self, reason: str) -> "CannotRender":
+        return CannotRender(reason, self.remedy, self.kind, self.at)
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -23,6 +32,13 @@ def is_within(path: str, folder: str) -> bool:
 def git_root(path: str) -> str | None:
     here = Path(path).resolve()
     return next((str(folder) for folder in (here, *here.parents) if os.path.lexists(folder / ".git")), None)
+
+
+def leads_outside(path: str) -> bool:
+    """Whether the path starts in a git repository, and a link takes it out."""
+    written = Path(os.path.abspath(path))  # noqa: PTH100 (it resolves ".." but no link)
+    top = next((folder for folder in written.parents if os.path.lexists(folder / ".git")), None)
+    return top is not None and not is_within(os.path.realpath(path), os.path.realpath(top))
 
 
 class Repository:

@@ -16,28 +16,42 @@ STDIN = "<stdin>"
 UnitOrigin = Literal["file", "stdin", "cluster", "helm", "kustomize", "argo", "flux", "other"]
 
 
+class Deployment(NamedTuple):
+    """How a source is deployed."""
+
+    target: str = ""  # a plain file's name in its repository, where that differs from its `file`
+    environment: str = ""
+    is_discovered: bool = False  # its target was found in a folder, beside all that share its files
+    is_partial: bool = False  # a target that could not be rendered may complete it
+
+
+class Variables(NamedTuple):
+    """What Flux does with `${name}`."""
+
+    awaited: bool = False  # it will fill in some that only the cluster knows
+    unset: frozenset[str] = frozenset()  # those in scripts that it will blank
+
+
 class Source(NamedTuple):
+    """A piece of text that holds objects, and where it came from."""
+
     file: str
     kind: Literal["file", "stdin", "rendered", "cluster"]
     text: str | None = None  # None: read `file` when it is needed
     first_line: int = 1
     size: int = 0
-    named: bool = False  # by the user, not found in a folder
-    unit: str = ""  # its unit's name, unless that is the file alone
     error: tuple[Any, str, Position] | None = None  # the rule, message and position of a failed read
+    named: bool = False  # by the user, not found in a folder
+    origin: Origin | None = None  # of rendered output
+    namespace: str = ""  # for objects that name none
+    literal: tuple[str, ...] = ()  # what would start a placeholder in a file, and here is only text
+    variables: Variables = Variables()
+    deployment: Deployment = Deployment()
+    unit: str = ""  # its unit's name, unless that is the file alone
     lookups: Lookups = NO_LOOKUPS  # what its cluster said of the objects that it refers to
     live: dict[str, Any] | None = None  # the object as its cluster has it, status included
-    target: str = ""  # a plain file's name in its repository, where that differs from `file`
-    environment: str = ""
-    namespace: str = ""  # for objects that name none
-    origin: Origin | None = None  # of rendered output
-    literal: tuple[str, ...] = ()  # what would start a placeholder in a file, and here is only text
-    awaits_variables: bool = False  # Flux will fill in some `${name}` that only the cluster knows
-    unset_variables: frozenset[str] = frozenset()  # the `${name}` in scripts that Flux will blank
-    is_partial: bool = False  # a target that could not be rendered may complete it
-    is_discovered: bool = False  # its target was found in a folder, beside all that share its files
-    is_in_chart: bool = False
-    processes_templates: bool = False  # OpenShift's
+    awaits_variables: bool = False
+    unset_variables: frozenset[str] = frozenset()
 
     @property
     def may_hold_cronjob(self) -> bool:
@@ -45,7 +59,19 @@ class Source(NamedTuple):
 
     @property
     def target_name(self) -> str:
-        return self.unit or self.target or self.file
+        return self.unit or self.deployment.target or self.file
+
+    @property
+    def environment(self) -> str:
+        return self.deployment.environment
+
+    @property
+    def is_discovered(self) -> bool:
+        return self.deployment.is_discovered
+
+    @property
+    def is_partial(self) -> bool:
+        return self.deployment.is_partial
 
     def read(self) -> str:
         """Raises ReadError."""
@@ -63,9 +89,7 @@ class Source(NamedTuple):
         try:
             text = self.read()
             documents = read_documents(text, self.first_line)
-            return (
-                map(_processed, documents) if self.processes_templates and "Template" in text else documents
-            )
+            return map(_processed, documents) if "objects" in text else documents
         except ReadError as error:
             return [BrokenDocument("", 1, error)]
 
@@ -79,13 +103,21 @@ def _processed(document: Document) -> Document:
 
 
 class Gap(NamedTuple):
-    """A target, or a part of one, that may hold a CronJob and was not rendered."""
+    """A definition of a CronJob, a target or a part of one that was not checked."""
 
     file: str
     line: int
     reason: str
     remedy: str
-    is_likely: bool = False  # its declaration speaks of a CronJob
+    # broken: it cannot be deployed. environment: a program is missing, crashed or met a limit.
+    # unseen: it is out of reach, and shows no sign of a CronJob.
+    kind: Literal["broken", "environment", "unchecked", "unseen"] = "unchecked"
+    definition: str = ""  # tells the definition from the file's others, whatever lines move
+
+    @property
+    def blocks(self) -> bool:
+        """Whether a verdict that leaves it out is incomplete."""
+        return self.kind != "unseen"
 
 
 class Unit(NamedTuple):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from cronproof.inputs.reading.document import Document
@@ -10,6 +11,8 @@ from cronproof.inputs.source import Source
 from cronproof.model.objects import is_openshift_template
 from cronproof.support.keypaths import KeyPath
 from cronproof.support.lazy_regex import lazy_regex
+
+STAND_IN = "__stand_in__"  # for a value that is not known; it reads as a placeholder
 
 _SUBSTITUTION = r"\$\{\{?[^{}\n]{1,200}\}\}?|\{\{[^\n]{1,300}?\}\}|<%[^\n]{1,300}?%>|#\{[\w.]{1,100}\}#?"
 _PLACEHOLDER = lazy_regex(
@@ -43,7 +46,7 @@ def unrendered_reason(document: Document, source: Source) -> Unrendered | None:
     if isinstance(document, BrokenDocument):
         if source.kind == "rendered":
             return None
-        if source.is_in_chart and document.text and "{{" in source.read():
+        if document.text and "{{" in source.read() and _is_in_chart(source.file):
             line = document.text.count("\n", 0, max(document.text.find("{{"), 0))
             return Unrendered(
                 line, "this is a template of a chart, so its CronJob was not checked", _LINT_THE_RESULT
@@ -57,6 +60,10 @@ def unrendered_reason(document: Document, source: Source) -> Unrendered | None:
             "lint the result:\n  oc process --local -f FILE | cronproof lint -",
         )
     return None
+
+
+def _is_in_chart(file: str) -> bool:
+    return any((folder / "Chart.yaml").is_file() for folder in Path(file).absolute().parents)
 
 
 def is_foreign_json(broken: Document, source: Source) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.stream import BrokenDocument, pieces, read_documents
-from cronproof.inputs.reading.text import decode, read_bytes
+from cronproof.inputs.reading.text import decode, read_bytes, with_line_feeds
 from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.repository import CannotRender
 from cronproof.support.keypaths import list_at, value_at
@@ -26,6 +26,11 @@ def has_mark(data: bytes, mark: re.Pattern[bytes] = MARK) -> bool:
     if not any(map(text.__contains__, (b"CronJob", b"jobTemplate", b"cd.io/v", b"j.io/v"))):
         return False  # many times as quick as the pattern
     return bool(mark.search(without_comments(text)))
+
+
+def searchable_text(data: bytes) -> str:
+    """Its ASCII and its lines, whatever its encoding: enough to tell what a file is about."""
+    return with_line_feeds(data.replace(b"\0", b"").decode("ascii", "ignore"))
 
 
 def without_comments(text: bytes) -> bytes:
@@ -70,7 +75,9 @@ def bytes_of(path: str, shown: str) -> bytes:
         return read_bytes(path)
     except (OSError, ReadError) as error:
         raise CannotRender(
-            f"{shown} cannot be read: {getattr(error, 'strerror', error)}", "add the file, or mend its name"
+            f"{shown} cannot be read: {getattr(error, 'strerror', error)}",
+            "add the file, or mend its name",
+            "broken",
         ) from error
 
 
@@ -78,7 +85,7 @@ def mapping_in(content: bytes | str, shown: str) -> Data:
     """The one mapping of a file such as Chart.yaml. Raises CannotRender."""
     data = first_value_in(content, shown)
     if not isinstance(data, dict | None):
-        raise CannotRender(f"{shown} does not hold a mapping", "mend the file")
+        raise CannotRender(f"{shown} does not hold a mapping", "mend the file", "broken", (shown, 1))
     return data or {}
 
 
@@ -90,7 +97,7 @@ def first_value_in(content: bytes | str, shown: str) -> Any:
         first = BrokenDocument("", 1, error)
     if isinstance(first, BrokenDocument):
         line = first.first_line + first.error.position[0]
-        raise CannotRender(f"{shown}:{line}: {first.error}", "mend the file")
+        raise CannotRender(f"{shown}:{line}: {first.error}", "mend the file", "broken", (shown, line))
     return first and first.data
 
 

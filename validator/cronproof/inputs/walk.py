@@ -1,15 +1,17 @@
-"""The manifests below a folder, in a stable order."""
+"""The files below a folder, in a stable order."""
 
 import os
 import stat
 from collections.abc import Callable, Iterator
 
+from cronproof.inputs.repository import git_root, is_within
 from cronproof.inputs.source import Source
 
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
-_SUFFIXES = (".yaml", ".yml", ".json")
-_OTHER_SUFFIXES = ("Kustomization", ".tf", ".jsonnet", ".libsonnet", ".gotmpl")
+MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
 _TOOL_FOLDERS = {".git", ".hg", ".venv", "venv", ".tox", ".terraform", "node_modules", "__pycache__"}
+
+OnPath = Callable[[str], None]
 
 
 def kustomization_in(folder: str) -> str | None:
@@ -17,9 +19,19 @@ def kustomization_in(folder: str) -> str | None:
 
 
 def walk(
-    root: str, is_excluded: Callable[[str], bool] | None, on_other: Callable[[str], None] | None = None
+    root: str,
+    is_excluded: Callable[[str], bool] | None,
+    on_other: OnPath | None = None,
+    *,
+    top: str | None = None,
+    on_outside: OnPath | None = None,
 ) -> Iterator[Source]:
-    """Follows links, but visits each folder once, so that a loop ends. `on_other` gets other tools' files."""
+    """The YAML and JSON files. `on_other` gets every other regular file.
+
+    It follows links that stay below `top`, the repository's root, and gives the others to `on_outside`. It
+    visits each folder once, so that a loop ends.
+    """
+    top = top or git_root(root) or os.path.realpath(root)
     visited: set[tuple[int, int]] = set()
     waiting = [root]
     while waiting:
@@ -37,18 +49,18 @@ def walk(
         children = []
         for entry in entries:
             path = entry.path.removeprefix(f".{os.sep}")
-            if _is_folder(entry):
-                is_tools = entry.name in _TOOL_FOLDERS or (
-                    entry.name[0] == "." and entry.name.endswith("_cache")
-                )
-                if not is_tools and not (is_excluded and is_excluded(path)):
+            is_manifest = entry.name.lower().endswith(MANIFEST_SUFFIXES)
+            if entry.name in _TOOL_FOLDERS or (is_excluded and is_excluded(path)):
+                continue
+            if entry.is_symlink() and not is_within(os.path.realpath(path), top):
+                if on_outside and (is_manifest or _is_folder(entry)):
+                    on_outside(path)
+            elif _is_folder(entry):
+                if not (entry.name[0] == "." and entry.name.endswith(("_cache", "-cache"))):
                     children.append(path)
-            elif entry.name.lower().endswith(_SUFFIXES):
-                if not (is_excluded and is_excluded(path)):
-                    yield _file(entry, path)
-            elif (
-                on_other and entry.name.endswith(_OTHER_SUFFIXES) and not (is_excluded and is_excluded(path))
-            ):
+            elif is_manifest:
+                yield _file(entry, path)
+            elif on_other and os.path.isfile(path):  # noqa: PTH113 (it never raises)
                 on_other(path)
         waiting += reversed(children)
 

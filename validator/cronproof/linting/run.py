@@ -32,9 +32,8 @@ def lint_units(
     findings, summary = _report(results, sources_of(units))
     notes = []
     gaps = [(unit.name, gap) for unit in units for gap in unit.gaps]
-    for name, gap in sorted(gaps, key=lambda each: not each[1].is_likely):
-        subject = f"{name}, which mentions a CronJob," if gap.is_likely else name
-        message = f"{subject} was not rendered: {gap.reason}"
+    for name, gap in gaps:
+        message = f"{name} was not rendered: {gap.reason}"
         notes.append(("not-rendered", Place(gap.file, gap.line), message, gap.remedy, name))
     for unit in (unit for unit in units if unit.stand_ins):
         message = f"{unit.name} was rendered with an empty {listing(unit.stand_ins)}, which git ignores"

@@ -49,6 +49,7 @@ class Release(NamedTuple):
     written_in: Sequence[Span] = ()  # where the user wrote those values, the winning ones first
     is_needed_whole: bool = False  # even if it holds no CronJob
     values_names: Sequence[str] = ()  # the user's files behind the first `values`, for helm's errors
+    is_guess: bool = False  # a pipeline may give it more values, so those that are missing get stand-ins
 
 
 def render_release(
@@ -60,7 +61,8 @@ def render_release(
     outcome.unread.update(chart.unread)
     missing = [error for wanted, error in chart.missing if _is_enabled(wanted, chart, release)]
     try:
-        output = _output(renderer, chart, release)
+        is_whole = release.is_needed_whole or renderer.options.is_needed_whole(outcome.inputs)
+        output = _output(renderer, chart, release._replace(is_needed_whole=is_whole))
     except CannotRender as error:
         raise (missing[0] if missing else _with_users_names(error, release)) from None
     outcome.gaps += missing

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from cronproof.inputs.options import HelmOptions
 from cronproof.inputs.origins.location import Location, Span
+from cronproof.inputs.reading.text import read_bytes
+from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.rendering.chart import ENVIRONMENT_FILE, load_chart
 from cronproof.inputs.rendering.fetch import download
 from cronproof.inputs.rendering.helm import Release, render_release
@@ -108,6 +110,7 @@ def _named_values(name: str) -> bytes:
     try:
         if name.startswith(("https://", "http://")):
             return download(name)
-        return Path("/dev/stdin" if name == "-" else name).read_bytes()
-    except OSError as error:
-        raise CannotRender(f"cannot open {name}: {error.strerror}", "mend the name") from error
+        return read_bytes("/dev/stdin" if name == "-" else name)
+    except (OSError, ReadError) as error:
+        reason = f"cannot open {name}: {getattr(error, 'strerror', error)}"
+        raise CannotRender(reason, "mend the name") from error

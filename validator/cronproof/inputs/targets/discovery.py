@@ -13,7 +13,7 @@ from cronproof.inputs.origins.kustomize import KustomizeOrigin
 from cronproof.inputs.origins.location import Location
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import Repository
-from cronproof.inputs.source import Gap, Source, Unit
+from cronproof.inputs.source import Deployment, Gap, Source, Unit
 from cronproof.inputs.targets import charts, configured, overlays, unsupported
 from cronproof.inputs.targets.choice import deployed
 from cronproof.inputs.targets.expansion import Expansion
@@ -146,12 +146,7 @@ def _left_over(file_index: FileIndex, targets: list[Target], templates: tuple[st
             continue  # values, dashboards and the like, which helm has read if they matter
         elif not (used or unfinished) or (path := os.path.realpath(source.file)) not in used:
             is_partial = bool(unfinished) and path in unfinished
-            is_in_chart = source.file.startswith(chart_folders)
-            yield (
-                source._replace(is_partial=is_partial, is_in_chart=is_in_chart)
-                if is_partial or is_in_chart
-                else source
-            )
+            yield source._replace(deployment=source.deployment._replace(is_partial=is_partial))
 
 
 def _switched_off(file_index: FileIndex, targets: list[Target], templates: tuple[str, ...]) -> Iterator[Unit]:
@@ -183,11 +178,9 @@ def _units(targets: list[Target], *, is_discovered: bool) -> list[Unit]:
     for target in targets:
         outcome, name, declared = target.outcome, names[target], target.declared
         failures = [*filter(None, [target.failure]), *outcome.gaps]
-        gaps = dict.fromkeys(
-            Gap(*declared[:2], str(each), each.remedy, target.names_cronjob) for each in failures
-        )
+        gaps = dict.fromkeys(Gap(*declared[:2], str(each), each.remedy) for each in failures)
         sources = [
-            each._replace(unit=name, environment=target.environment, is_discovered=is_discovered)
+            each._replace(unit=name, deployment=Deployment("", target.environment, is_discovered))
             for each in outcome.sources
         ]
         lineage = list(target.lineage())

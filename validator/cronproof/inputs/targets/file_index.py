@@ -1,62 +1,95 @@
 """What some folders hold, before anything is rendered."""
 
 import os
+import re
 from pathlib import Path
 
+from cronproof.inputs.census import Definition, definitions_in, may_define
+from cronproof.inputs.foreign import is_foreign, is_prose_or_binary
 from cronproof.inputs.options import LoadOptions
-from cronproof.inputs.source import Source
+from cronproof.inputs.reading.text import read_bytes
+from cronproof.inputs.reading.types import ReadError
+from cronproof.inputs.repository import Repository
+from cronproof.inputs.source import Deployment, Source
+from cronproof.inputs.untyped import searchable_text
 from cronproof.inputs.walk import KUSTOMIZATION_NAMES, walk
 
 _SNIFFED_BYTES = 2**16
-_DEPLOYERS = [b"argoproj.io/v1", b"toolkit.fluxcd.io/v"]
+_SET_FLAG = re.compile(rb"""--set(?:-[a-z]+)?[ =]+["']?([^\s]+)""")
+_SET_KEY = re.compile(rb"""(?:^|,)([-\w.]+)["']?=""")
 
 
 class FileIndex:
-    def __init__(self) -> None:
+    """Apart from `excluded` and `set_aside`, it has nothing that is excluded, vendored or test data."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
         self.files: list[Source] = []  # every YAML and JSON file
         self.charts: list[str] = []  # folders
         self.kustomizations: list[str] = []  # files
         self.deployers: list[Source] = []  # files that mention Argo CD's or Flux's API
-        self.others: list[str] = []  # the files of tools that are not rendered here
+        self.others: list[str] = []  # files of other kinds, and Helmfile's
+        self.definitions: list[Definition] = []
+        self.excluded: list[Definition] = []
+        self.set_aside: list[Definition] = []  # in vendored code and test data
+        self.outside: list[str] = []  # links that lead out of the repository
+        self.set_by_scripts: set[str] = set()  # the keys that some `helm --set` gives
 
     def add_folder(self, folder: str, name: str, options: LoadOptions) -> None:
         """`name` is the folder's in its repository."""
         skipped, prefix = 0 if folder == "." else len(folder) + 1, "" if name == "." else f"{name}/"
-        for found in walk(folder, options.is_excluded, self._add_other):
-            source = Source(
-                found.file,
-                "file",
-                size=found.size,
-                error=found.error,
-                target=prefix + found.file[skipped:],
-                processes_templates=options.discovers,
-            )
-            self.files.append(source)
-            above, _, last = source.file.rpartition(os.sep)
-            if last == "Chart.yaml":
-                self.charts.append(above or ".")
-            elif last in KUSTOMIZATION_NAMES:
-                self.kustomizations.append(source.file)
-            elif last.startswith("helmfile") or above.endswith("helmfile.d"):
-                self.others.append(source.file)
-            elif options.discovers and not source.error and _mentions(source.file, _DEPLOYERS):
-                self.deployers.append(source)
+        is_excluded = options.is_excluded or (lambda path: False)
+
+        def is_ours(file: str) -> bool:
+            if not (left_out := is_excluded(file)) and not is_foreign(file, folder):
+                return True
+            (self.excluded if left_out else self.set_aside).extend(_definitions(file, _content(file)))
+            return False
+
+        def add_other(file: str) -> None:
+            if not is_prose_or_binary(file) and is_ours(file):
+                is_kustomization = file.rpartition(os.sep)[2] in KUSTOMIZATION_NAMES
+                (self.kustomizations if is_kustomization else self.others).append(file)
+                self._count(file)
+
+        def add_outside(link: str) -> None:
+            self.outside += [] if is_excluded(link) or is_foreign(link, folder) else [link]
+
+        for found in walk(folder, None, add_other, top=self._repository.root, on_outside=add_outside):
+            if found.error and (is_excluded(found.file) or is_foreign(found.file, folder)):
+                continue
+            if found.error or is_ours(found.file):
+                deployment = Deployment(prefix + found.file[skipped:])
+                source = Source(found.file, "file", size=found.size, error=found.error, deployment=deployment)
+                self._add_manifest(source, options)
+
+    def _add_manifest(self, source: Source, options: LoadOptions) -> None:
+        self.files.append(source)
+        data = b"" if source.error else self._count(source.file)
+        above, _, last = source.file.rpartition(os.sep)
+        if last == "Chart.yaml":
+            self.charts.append(above or ".")
+        elif last in KUSTOMIZATION_NAMES:
+            self.kustomizations.append(source.file)
+        elif last.startswith("helmfile") or above.endswith("helmfile.d"):
+            self.others.append(source.file)
+        elif options.discovers and _names_deployer(data):
+            self.deployers.append(source)
 
     def add_file(self, source: Source, options: LoadOptions) -> None:
         """One that has CronJobs of its own is checked for those, and what else it deploys is not followed."""
-        is_template = "templates" in (whole := os.path.abspath(source.file)) and any(  # noqa: PTH100
-            each.name == "templates" and (each.parent / "Chart.yaml").is_file()
-            for each in Path(whole).parents
-        )
-        self.files.append(
-            source := source._replace(processes_templates=options.discovers, is_in_chart=is_template)
-        )
-        if (
-            options.discovers
-            and _mentions(source.file, _DEPLOYERS)
-            and not _mentions(source.file, [b"batch/v1"])
-        ):
-            self.deployers += [] if is_template else [source]
+        self.files.append(source)
+        data = self._count(source.file)
+        if options.discovers and _names_deployer(data) and b"batch/v1" not in data:
+            self.deployers += [] if self.is_chart_template(source.file) else [source]
+
+    def _count(self, file: str) -> bytes:
+        data = _content(file)
+        self.definitions += _definitions(file, data)
+        if b"--set" in data:
+            keys = (key for flag in _SET_FLAG.findall(data) for key in _SET_KEY.findall(flag))
+            self.set_by_scripts.update(map(os.fsdecode, keys))
+        return data
 
     def drop_repeats(self) -> None:
         """Of files that several of the paths lead to."""
@@ -66,35 +99,39 @@ class FileIndex:
                 first.setdefault(os.path.abspath(each.file), each)  # noqa: PTH100 (it also resolves "..")
             sources[:] = first.values()
         self.others = list(dict.fromkeys(self.others))
+        self.definitions = list(dict.fromkeys(self.definitions))
 
-    def _add_other(self, path: str) -> None:
-        if path.rpartition(os.sep)[2] in KUSTOMIZATION_NAMES:
-            self.kustomizations.append(path)
-        else:
-            self.others.append(path)
+    @staticmethod
+    def is_chart_template(file: str) -> bool:
+        return "templates" in (whole := os.path.abspath(file)) and any(  # noqa: PTH100
+            each.name == "templates" and (each.parent / "Chart.yaml").is_file()
+            for each in Path(whole).parents
+        )
 
     @property
     def is_plain(self) -> bool:
         return not (self.charts or self.kustomizations or self.deployers or self.others)
 
 
-def _mentions(file: str, words: list[bytes]) -> bool:
-    """It reads every file of the folder, so it does so in the cheapest way."""
+def _names_deployer(data: bytes) -> bool:
+    return b"argoproj.io/v1" in data or b"toolkit.fluxcd.io/v" in data
+
+
+def _definitions(file: str, data: bytes) -> list[Definition]:
+    return list(definitions_in(file, searchable_text(data))) if may_define(data) else []
+
+
+def _content(file: str) -> bytes:
+    """Empty for a program or an archive. Every file is read, so it is done in the cheapest way."""
     try:
         descriptor = os.open(file, os.O_RDONLY)
-    except OSError:
-        return False  # the linter will report it
-    try:
-        tail = b""
-        while block := os.read(descriptor, _SNIFFED_BYTES):
-            text = tail + (block.replace(b"\0", b"") if b"\0" in block else block)
-            if any(map(text.__contains__, words)):
-                return True
-            if len(block) < _SNIFFED_BYTES:
-                break
-            tail = text[-20:]
-    except OSError:
-        return False
-    finally:
-        os.close(descriptor)
-    return False
+        try:
+            data = os.read(descriptor, _SNIFFED_BYTES)
+        finally:
+            os.close(descriptor)
+        if b"\0\0\0\0" in data:
+            return b""
+        data = data if len(data) < _SNIFFED_BYTES else read_bytes(file)
+    except (OSError, ReadError):
+        return b""  # if it is a manifest, the linter will report it
+    return data.replace(b"\0", b"") if b"\0" in data else data  # UTF-16 has a zero beside each letter

@@ -39,3 +39,8 @@ def full_message(cause: Cause, aside: str = "") -> str:
 
 def not_rendered(summary: Summary) -> str:
     return f"{count(summary.unrendered, 'target')} not rendered"
+
+
+def accounting_lines(report: Report) -> list[str]:
+    """What the run left out, as whole sentences."""
+    return [f"{not_rendered(report.summary)}."] if report.summary.unrendered else []

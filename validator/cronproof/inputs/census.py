@@ -1,0 +1,177 @@
+"""Find each definition of a CronJob in a file of any kind, by its text alone.
+
+This knows no layout and no tool, so that it still counts what no target reaches. A mere mention, such as a
+comment, an RBAC resource or the target of a patch, is no definition.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import Literal, NamedTuple
+
+from cronproof.support.lazy_regex import lazy_regex
+
+# manifest: a document of its own. nested: inside another YAML or JSON object. code: in another language.
+# values: settings that ask a chart for one.
+Form = Literal["manifest", "nested", "code", "values"]
+
+_Q = r"""(?:\\?["'])?"""
+_KIND = lazy_regex(rf"""(?<![\w.$]){_Q}kind{_Q}\s*(?::|=>?)\s*{_Q}cronjob{_Q}(?![-\w.]| +[a-z])""", re.I)
+_CONSTRUCTOR = lazy_regex(
+    r'^\s*resource\s+"?kubernetes_cron_job(?:_v1)?\b'  # Terraform
+    r"|\b[cC]ronJob\.new\(|\bkube\.CronJob\(|\b_?Object\([^()]*[\"']CronJob[\"']"  # Jsonnet
+    r"|#CronJob\s*&|\.CronJob::|\btype:\s*kubernetes:batch/v1\w*:CronJob\b"  # CUE, Dhall, Pulumi's YAML
+)
+_SDK = lazy_regex(r"(?i)pulumi[-_/.]kubernetes|cdk8s|imports[/.]k8s")
+_SDK_CONSTRUCTOR = lazy_regex(r"(?:\bnew\s+(?:\w+\.)*|\w\.|\bKube)(?:New)?(?:Kube)?CronJob(?:V1\w*)?\(")
+_VALUES_KEY = lazy_regex(rf"^[ -]*{_Q}\w*cronjobs?{_Q}\s*:(?:\s|$)", re.I)
+_VALUES_TYPE = lazy_regex(
+    rf"\b\w*(?:kind|type|controller|workload|mode){_Q}\s*:\s*{_Q}cronjob\b(?![-.])", re.I
+)
+_SCHEDULE = lazy_regex(rf"(?i)(?:schedule|cron)\w*{_Q}\s*:\s*{_Q}(?:@\w|\$\{{|(?:[-\d*/,?]+ +){{2}})")
+_SWITCH = lazy_regex(r"^[ -]*\w*[cC]ron[jJ]obs?:\s*\{[^{}]*enabled: *(\w+)|^ *(?:enabled?|create): *(\w+)")
+_COMMENT = lazy_regex(r"\s*(?:#(?!CronJob)|//|/?\*|--\s|\{\{-?\s*/\*|\{#)")
+_TEMPLATE_COMMENT = lazy_regex(r"\{\{-?\s*/\*.*?\*/\s*-?\}\}|\{#\s.*?#\}|^[ \t]*/\*.*?\*/", re.S | re.M)
+_STRUCTURE_FREE = ("{{", "{%", "%{", "<%", "#")  # such a line says nothing of the indentation around it
+_PATCH_KEY = lazy_regex(r"[ -]*(?:patch\w*|pattern|anyPattern|postRenderers|example\w*|description):")
+_COMPUTED_KIND = lazy_regex(r"^kind: *[\"']?(?:\{\{|\$|<%)", re.M)
+_JOB_TEMPLATE = lazy_regex(r"job_?[tT]emplate")
+_DATA_SUFFIXES = (".yaml", ".yml", ".json")
+_REACH = 400  # lines around a `kind` in which its object's other keys are looked for
+
+
+class Definition(NamedTuple):
+    file: str
+    line: int
+    form: Form = "manifest"
+
+
+class Census(NamedTuple):
+    """How many definitions the named paths hold, and which of them are no concern of the run."""
+
+    definitions: int = 0  # without those below
+    excluded: int = 0  # by the configuration
+    set_aside: Sequence[Definition] = ()  # in vendored code and test data
+
+
+def may_define(data: bytes) -> bool:
+    """A quick test that most files fail."""
+    return b"cronjob" in (lower := data.lower()) or b"cron_job" in lower or b"jobtemplate" in lower
+
+
+def asks_for_cronjob(text: str) -> bool:
+    """Whether values, or the object that holds them, show a sign of one."""
+    return any(definitions_in("values.yaml", text, is_values=True))
+
+
+def definitions_in(file: str, text: str, *, is_values: bool = False) -> Iterator[Definition]:
+    """Where the text `is_values` for certain, switching a CronJob on counts even without a schedule."""
+    if "/*" in text or "{#" in text:
+        text = _TEMPLATE_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+    is_data = file.lower().endswith(_DATA_SUFFIXES)
+    lines = text.split("\n")
+    has_sdk = not is_data and bool(_SDK.search(text))
+    covered = 0  # values nest, as in `cronjob:` below `type: cronjob`
+    for number in [n for n, line in enumerate(lines) if "ron" in line and "ob" in line]:
+        line = lines[number]
+        if line == "kind: CronJob" and is_data and _is_whole_document(lines, number):
+            yield Definition(file, number + 1)
+        elif _COMMENT.match(line):
+            continue
+        elif _CONSTRUCTOR.search(line) or (has_sdk and _SDK_CONSTRUCTOR.search(line)):
+            if not re.match(r"\s*CronJob\(.*\)::", line):  # a library's own function, which defines none
+                yield Definition(file, number + 1, "code")
+        elif (kind := _KIND.search(line)) and (form := _form_of(lines, number, kind.start(), is_data)):
+            yield Definition(file, number + 1, form)
+        elif is_data and number >= covered and (end := _end_of_request(lines, number, is_values)):
+            covered = end
+            yield Definition(file, number + 1, "values")
+    for kind in _COMPUTED_KIND.finditer(text) if "jobTemplate" in text else ():
+        if "jobTemplate" in text[kind.end() :].partition("\n---")[0]:
+            yield Definition(file, text.count("\n", 0, kind.start()) + 1)
+
+
+def _is_whole_document(lines: list[str], number: int) -> bool:
+    """Not so for the values of a chart that has a key `kind`."""
+    if lines[number - 1].startswith("apiVersion"):
+        return True
+    keys = [lines[each].lstrip("\"'") for each in _siblings(lines, number, 0)]
+    return any(key.startswith(("apiVersion", "metadata", "spec", *_STRUCTURE_FREE[:-1])) for key in keys)
+
+
+def _form_of(lines: list[str], number: int, column: int, is_data: bool) -> Form | None:
+    if column == 0 and _is_whole_document(lines, number):
+        return "manifest"
+    if lines[number][:column].strip(" \t-"):  # in flow style, a string or a call
+        is_reference = "}" in lines[number][column:] or "]" in lines[number][column:]
+        around = [number] if is_reference else range(max(number - 3, 0), min(number + 40, len(lines)))
+    else:
+        around = _siblings(lines, number, column)
+    body = "\n".join(lines[each] for each in around)
+    has_spec = _JOB_TEMPLATE.search(body) and "schedule" in body
+    is_template = not is_data and "batch/v1" in body and re.search(r"(?m)^\s*spec\b", body)
+    if not (has_spec or is_template) or any(
+        _PATCH_KEY.match(line) for line in _parents(lines, number, column)
+    ):
+        return None
+    if is_data:
+        return "nested" if re.search(r"apiVersion|\bspec\b", body) else "values"
+    return "code"
+
+
+def _end_of_request(lines: list[str], number: int, is_values: bool) -> int:
+    """The line after values that ask for a CronJob at this line, or 0 if they do not."""
+    line = lines[number]
+    column = _column_of(line)
+    if _VALUES_KEY.match(line):
+        block = [number, *_run(lines, range(number + 1, len(lines)), column + 1, lists_at=column)]
+        inner = min((_column_of(lines[each]) for each in block[1:] if lines[each].strip()), default=0)
+    elif _VALUES_TYPE.search(line):
+        block, inner = list(_siblings(lines, number, column)), column
+    else:
+        return 0
+    own = (lines[each] for each in block if each == number or _column_of(lines[each]) == inner)
+    switch = next((match[1] or match[2] for text in own if (match := _SWITCH.match(text))), "")
+    body = "\n".join(lines[each] for each in block if not lines[each].lstrip().startswith("#"))
+    is_asked = _SCHEDULE.search(body) or (
+        is_values and (switch == "true" or re.search("[te]: cronjob", line))
+    )
+    is_patch = any(_PATCH_KEY.match(parent) for parent in _parents(lines, number, column))
+    return block[-1] + 1 if is_asked and switch != "false" and not is_patch else 0
+
+
+def _column_of(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t-"))
+
+
+def _siblings(lines: list[str], number: int, column: int) -> range:
+    """The lines of the mapping that has a key at this line and column."""
+    first = number
+    if "-" not in lines[number][:column]:
+        first = min(_run(lines, range(number - 1, -1, -1), column), default=number)
+        if first and _column_of(lines[first - 1]) == column > 0:  # the item's first line, with its dash
+            first -= 1
+    return range(first, max(_run(lines, range(number + 1, len(lines)), column), default=number) + 1)
+
+
+def _run(lines: list[str], numbers: range, column: int, lists_at: int = -1) -> list[int]:
+    """As long as the lines are indented to the column, or are the items of a list at `lists_at`."""
+
+    def is_inside(number: int) -> bool:
+        text = lines[number].lstrip()
+        indent = len(lines[number]) - len(text)
+        if text.startswith("---") and indent <= column:
+            return False
+        is_item = indent == lists_at and text.startswith("- ")
+        return indent >= column or is_item or not text or text.startswith(_STRUCTURE_FREE)
+
+    return list(takewhile(is_inside, numbers[:_REACH]))
+
+
+def _parents(lines: list[str], number: int, column: int) -> Iterator[str]:
+    for line in reversed(lines[max(number - 10 * _REACH, 0) : number]):
+        if column == 0:
+            return
+        if line.strip() and not line.lstrip().startswith(_STRUCTURE_FREE) and _column_of(line) < column:
+            column = _column_of(line)
+            yield line

@@ -1,0 +1,50 @@
+"""Vendored code, test data and prose: what a repository holds without deploying it."""
+
+import os
+import re
+
+from cronproof.inputs.origins.files import for_this_run
+
+_NEVER_OURS = re.compile(
+    r"_?vendor(?:ed)?|third[-_]?party|site-packages|_*test[-_]?(?:data|fixtures|cases)|_*fixtures?_*"
+    r"|__(?:snapshots?|tests|mocks)__|goldens?",
+    re.IGNORECASE,
+)
+_ENVIRONMENTS = re.compile(r"overlays?|envs?|environments?|clusters?|stages?|namespaces?")
+_ENVIRONMENT = re.compile(r"prod(?:uction)?|prd|live|stag(?:e|ing)|uat|qa|preprod|base")
+_TEST_FILE = re.compile(
+    r"(?:^test_.*\.py|_(?:test|spec)\.(?!ya?ml|json)\w+|\.(?:test|spec)\.[jt]sx?|\.(?:golden|snap|bats))$"
+)
+# These describe CronJobs, or cannot hold text.
+_UNREAD = re.compile(
+    r"\.(?:mdx?|markdown|rst|adoc|asciidoc|org|html?|ipynb|tex|po|patch|diff|log|lock|map|min\.js|css|csv|tsv|svg"
+    r"|png|jpe?g|gif|ico|webp|pdf|woff2?|ttf|t?gz|zip|jar|mp[34]|pyc|so|md\.\w+)$|^(?:README|CHANGELOG|NOTES)",
+    re.IGNORECASE,
+)
+
+
+def is_prose_or_binary(file: str) -> bool:
+    return bool(_UNREAD.search(file.rpartition(os.sep)[2]))
+
+
+def is_foreign(file: str, named: str) -> bool:
+    """Only the folders below the `named` one count, so that naming test data has it checked."""
+    folder, _, name = file.rpartition(os.sep)
+    return _is_foreign_folder(folder or ".", named) or bool(_TEST_FILE.search(name))
+
+
+@for_this_run
+def _is_foreign_folder(folder: str, named: str) -> bool:
+    if folder in (named, ".", os.sep):
+        return False
+    above, name = os.path.split(folder)
+    if _is_foreign_folder(above := above or ".", named) or _NEVER_OURS.fullmatch(name):
+        return True
+    return name == "tests" or (name == "test" and not _is_among_environments(above))
+
+
+def _is_among_environments(folder: str) -> bool:
+    """`overlays/test` is deployed, to the test environment."""
+    return bool(_ENVIRONMENTS.fullmatch(folder.rpartition(os.sep)[2])) or any(
+        map(_ENVIRONMENT.fullmatch, os.listdir(folder))  # noqa: PTH208
+    )
