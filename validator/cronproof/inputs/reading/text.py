@@ -3,6 +3,8 @@
 import json
 import os
 import stat
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import BinaryIO
 
 from cronproof.inputs.reading.types import MAX_FILE_BYTES, ReadError, position_at
@@ -10,10 +12,23 @@ from cronproof.inputs.reading.types import MAX_FILE_BYTES, ReadError, position_a
 # A manifest in any other encoding must not pass here and then fail to apply.
 _READ_BY_KUBECTL = ("utf-8", "utf-8-sig", "utf-16")
 _READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_unsaved: dict[str, bytes] = {}  # by real path
+
+
+@contextmanager
+def as_if_saved(files: Mapping[str, bytes]) -> Iterator[None]:
+    """Reading these files gives this content, so that an edit can be tried before it is written."""
+    _unsaved.update({os.path.realpath(path): data for path, data in files.items()})
+    try:
+        yield
+    finally:
+        _unsaved.clear()
 
 
 def read_bytes(path: str) -> bytes:
     """Raises OSError where the file cannot be opened."""
+    if _unsaved and (unsaved := _unsaved.get(os.path.realpath(path))) is not None:
+        return unsaved
     descriptor = os.open(path, _READ_ONLY)  # `open` doubles the cost for small files
     try:
         status = os.fstat(descriptor)
