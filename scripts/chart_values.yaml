@@ -83,11 +83,11 @@ shapes:
       tag:
         type: [string, integer]
         pattern: '^([A-Za-z0-9_][A-Za-z0-9_.-]{0,127}(@sha256:[0-9a-f]{64})?)?$|\{\{'
-        doc: 'The tag with its digest, as `1.4.2@sha256:...`. A tag alone needs `digest`, and then does not decide what runs.'
+        doc: 'The tag with its digest, as `1.4.2@sha256:...`. A tag without it is refused.'
       digest:
         type: string
         pattern: '^(sha256:[0-9a-f]{64})?$|\{\{'
-        doc: '`sha256:` and 64 hex digits, unless `tag` holds them.'
+        doc: '`sha256:` and 64 hex digits, for an image with no `tag`.'
   - &valueFrom
     minProperties: 1
     maxProperties: 1
@@ -185,6 +185,7 @@ job:
     concurrencyPolicy: {enum: [Forbid, Replace, Allow], doc: What a slot does while the last run is still going.}
     suspend: {type: boolean, unset: left as it is in the cluster, doc: 'Keep the CronJob and start no runs. Unset, a new CronJob is active.'}
     startingDeadlineSeconds: {<<: *count, unset: &derived '[derived](chart.md#derived-defaults)', doc: How late a run may start. 0 starts nothing.}
+    after: {items: string, doc: 'Keys of `jobs` whose run `cronproof backfill` makes before this job''s, within a slot. The scheduled runs do not wait.'}
     successfulJobsHistoryLimit: {<<: *count, doc: Successful Jobs to keep.}
     failedJobsHistoryLimit: {<<: *count, doc: Failed Jobs to keep.}
   Runs and retries:
@@ -209,7 +210,7 @@ job:
       kubernetes: true
       unset: evictions are not counted; permanent exit codes fail
       doc: 'Replaces the chart''s policy. `rules: []` gives none.'
-    terminationGracePeriodSeconds: {<<: *count, doc: Time from SIGTERM to SIGKILL.}
+    terminationGracePeriodSeconds: {<<: *count, unset: *derived, doc: Time from SIGTERM to SIGKILL.}
     completionMode: {enum: [NonIndexed, Indexed], doc: '`Indexed` gives each Pod a `JOB_COMPLETION_INDEX`, and needs `completions`.'}
     completions: {<<: *count, doc: Pods that must succeed.}
     parallelism: {<<: *count, maximum: 100000, doc: Pods that run at once.}
@@ -361,7 +362,7 @@ job:
         graceSeconds:
           <<: *count
           minimum: 1
-          unset: the two deadlines plus 300
+          unset: *derived
           doc: How long after a slot `CronJobOverdue` waits for a success.
         severity: {type: string, minLength: 1, unset: '`critical`', doc: The severity of the job's pages. Its other alerts stay warnings.}
         labels:
@@ -398,7 +399,8 @@ release:
             [CronJobOverdue, CronJobExporterMissing, CronJobMissing, CronJobRulesBlind, CronJobPauseExpired,
              CronJobSuspendedTooLong, CronJobNoNextSlot,
              CronJobHeldBack, CronJobStartDelayed, CronJobFailingRepeatedly, CronJobRunStuck, CronJobNearDeadline,
-             CronJobCannotStart, CronJobOOMKilled, CronJobEvicted, CronJobItemsRejected]
+             CronJobCannotStart, CronJobOOMKilled, CronJobEvicted, CronJobItemsRejected,
+             CronJobRunFailed, CronJobSlotsOwed, CronJobCannotBeJudged]
         doc: Alerts to leave out.
       dashboard:
         doc: The Grafana dashboard. It shows all CronJobs, so one release should ship it.
@@ -409,8 +411,9 @@ release:
   exporter:
     doc: '[`cronproof exporter`](alerts.md#the-exporter), which gives the alerts exact due times.'
     fields:
-      enabled: {type: boolean, unset: '`false`', doc: 'Make a Deployment, its read-only Role and, with the alerts, a PodMonitor.'}
+      enabled: {type: boolean, unset: '`false`', doc: 'Make a Deployment, its Role and, with the alerts, a PodMonitor.'}
       image: {<<: *image, kubernetes: true, doc: 'Required. Build it from `alerts/Dockerfile`, and write it as a job''s `image`.'}
+      record: {type: boolean, unset: '`true`', doc: Keep each slot's outcome in a ConfigMap beside its CronJob. It needs the right to write ConfigMaps.}
       clusterWide: {type: boolean, unset: '`false`', doc: 'Watch every namespace, with a ClusterRole.'}
       timeZone: {type: string, unset: '`Etc/UTC`', doc: 'The controller''s zone, for CronJobs that name none.'}
       resources: {fields: {requests: *amounts, limits: *amounts}, kubernetes: true, unset: '20m and 128Mi, up to 384Mi', doc: Requests and limits.}
@@ -420,7 +423,10 @@ release:
       priorityClassName: {<<: *objectName, doc: As for a job.}
       podLabels: {<<: *labels, doc: On its Pod.}
       podAnnotations: {<<: *annotations, doc: 'On its Pod, such as those that have Prometheus scrape port 9877.'}
-  builtinJobs: {type: boolean, doc: '`false` turns off the three built-in jobs, except those that say `enabled: true`.'}
+  builtinJobs:
+    type: boolean
+    unset: '`true`, but required once you add a job'
+    doc: Whether the three built-in jobs run. A job's own `enabled` wins.
   namePrefix:
     type: string
     pattern: '^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$'

@@ -16,17 +16,13 @@ defaults:
 
 jobs:
   cost-settlement-dispatcher:
-    enabled: true
     # Connection strings and API keys: not under `defaults`, where every job you add would get them.
-    # Optional, so that without the Secret a run reports what it lacks instead of waiting out its deadline.
     envFrom: &credentials
-      - secretRef: {name: cronjobs-credentials, optional: true}
+      - secretRef: {name: cronjobs-credentials}
     schedule: "*/5 * * * *"
   cost-settlement-processor:
-    enabled: true
     envFrom: *credentials
     schedule: "*/10 * * * *"
   offboarding-retention-expiry:
-    enabled: true
     envFrom: *credentials
     schedule: "0 * * * *"

@@ -6,7 +6,6 @@ image:
   digest: sha256:6ca1da4c7217b8fc6b3f3fc16179d241d5d383b220740d3323f536df33a34218
 
 defaults:
-  terminationGracePeriodSeconds: 60
   config:
     ENVIRONMENT: prod
     LOG_LEVEL: info
@@ -25,17 +24,16 @@ defaults:
 
 jobs:
   cost-settlement-dispatcher:
-    enabled: true
     # Connection strings and API keys: not under `defaults`, where every job you add would get them.
-    # Optional, so that without the Secret a run reports what it lacks instead of waiting out its deadline.
     envFrom: &credentials
-      - secretRef: {name: cronjobs-credentials, optional: true}
+      - secretRef: {name: cronjobs-credentials}
+    terminationGracePeriodSeconds: 60
   cost-settlement-processor:
-    enabled: true
     envFrom: *credentials
+    terminationGracePeriodSeconds: 60
     resources:
       requests: {memory: 1Gi}
       limits: {memory: 1Gi}
   offboarding-retention-expiry:
-    enabled: true
     envFrom: *credentials
+    terminationGracePeriodSeconds: 60

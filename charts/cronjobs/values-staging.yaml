@@ -18,16 +18,12 @@ defaults:
 
 jobs:
   cost-settlement-dispatcher:
-    enabled: true
     # Connection strings and API keys: not under `defaults`, where every job you add would get them.
-    # Optional, so that without the Secret a run reports what it lacks instead of waiting out its deadline.
     envFrom: &credentials
-      - secretRef: {name: cronjobs-credentials, optional: true}
+      - secretRef: {name: cronjobs-credentials}
   cost-settlement-processor:
-    enabled: true
     envFrom: *credentials
   offboarding-retention-expiry:
-    enabled: true
     envFrom: *credentials
     # Four runs a day, so that a release is exercised on the day it is staged.
     schedule: "0 */6 * * *"

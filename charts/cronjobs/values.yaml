@@ -7,8 +7,9 @@
 #   repository: registry.example.com/billing
 #   tag: 1.4.2@sha256:<64 hex digits>
 
-# The three jobs below are on by default. false turns them off, except those that say `enabled: true`.
-builtinJobs: true
+# Whether the three billing jobs below run. They do by default; values that add a job must say.
+#
+# builtinJobs: false
 
 # Where the cluster has the PrometheusRule CRD, the release gets alerts for its jobs. A job's grace,
 # severity and routing labels go under `defaults.alerts` or `jobs.<name>.alerts`.
@@ -20,8 +21,8 @@ alerts:
 
 # Settings for all jobs. A job takes the same keys, and its own win.
 #
-# startingDeadlineSeconds, activeDeadlineSeconds, backoffLimit and ttlSecondsAfterFinished
-# are derived from each job's schedule until you set them.
+# startingDeadlineSeconds, activeDeadlineSeconds, terminationGracePeriodSeconds, backoffLimit and
+# ttlSecondsAfterFinished are derived from each job's schedule until you set them.
 defaults:
   timeZone: Etc/UTC
   concurrencyPolicy: Forbid
@@ -30,7 +31,6 @@ defaults:
   restartPolicy: Never
   # Bad data and bad configuration (sysexits.h): a retry would fail in the same way.
   permanentExitCodes: [65, 78]
-  terminationGracePeriodSeconds: 30
   enableServiceLinks: false
   resources:
     requests:
@@ -62,6 +62,9 @@ jobs:
   cost-settlement-dispatcher:
     schedule: "*/15 * * * *"
     command: [python, -m, cronjobs.dispatcher]
+    annotations: &reads-slot
+      # Lets `cronproof backfill` run a past slot.
+      cronproof/reads-slot: "true"
     env: &namespace
       # Labels the metrics that the job pushes.
       POD_NAMESPACE:
@@ -72,10 +75,13 @@ jobs:
   cost-settlement-processor:
     schedule: "*/30 * * * *"
     command: [python, -m, cronjobs.processor]
+    after: [cost-settlement-dispatcher]
+    annotations: *reads-slot
     env: *namespace
 
   # Publishes an event for each offboarding request past its retention deadline.
   offboarding-retention-expiry:
     schedule: "0 0 * * *"
     command: [python, -m, cronjobs.retention]
+    annotations: *reads-slot
     env: *namespace

@@ -36,7 +36,9 @@ def test_each_file_passes_helm_lint_and_renders_the_same_on_helm_3_and_4(helm3, 
 
 def test_no_file_has_a_strict_finding_alone_or_combined(helm3):
     examples = [f"--values={path}" for path in EXAMPLES]
-    combinations = [[f"--values={path}", *examples] for path in ENVIRONMENTS] + [examples]
+    combinations = [[f"--values={path}", *examples, "--set=builtinJobs=true"] for path in ENVIRONMENTS] + [
+        examples
+    ]
     releases = [helm3.render(*files, release=f"r{n}") for n, files in enumerate(combinations)]
     assert [len(release.jobs) for release in releases] == [6, 6, 6, 3]
     assert strict_findings("".join(release.text for release in releases)) == ""
@@ -59,10 +61,34 @@ def test_an_image_is_all_the_builtin_jobs_need_and_prod_keeps_their_schedules(he
 
 
 def test_an_example_adds_to_an_environment_in_either_order(helm):
-    first = helm.render("-f", PROD, "-f", EXAMPLES[0])
+    assert set(helm.render("-f", PROD, "-f", EXAMPLES[0]).jobs) == {EXAMPLES[0].stem}
+    first = helm.render("-f", PROD, "-f", EXAMPLES[0], "--set=builtinJobs=true")
     assert set(first.jobs) == {*BUILTIN, EXAMPLES[0].stem}
     assert {name for name, job in first.jobs.items() if "credentials" in str(job.container)} == set(BUILTIN)
-    assert first.objects == helm.render("-f", EXAMPLES[0], "-f", PROD).objects
+    assert first.objects == helm.render("-f", EXAMPLES[0], "-f", PROD, "--set=builtinJobs=true").objects
+
+
+@pytest.mark.parametrize("files", [[], ["-f", PROD]], ids=["alone", "prod"])
+def test_values_that_add_a_job_are_asked_about_the_builtin_ones(helm, files):
+    def values(builtin=None, **release):
+        jobs = dict.fromkeys(BUILTIN, builtin) if builtin else {}
+        return {"image": helm.image, "jobs": jobs | {"own": {"schedule": "@daily", "command": []}}, **release}
+
+    for silent in (values(), values({"schedule": "@daily"}), values(defaults={"enabled": True})):
+        assert "Set builtinJobs: false for no" in helm.refusal(*files, values=silent).partition("\n")[0]
+    both = values(builtinJobs=False, defaults={"enabled": True})
+    assert "Remove one of the two" in helm.refusal(*files, values=both)
+    for off in (values(builtinJobs=False), values({"enabled": False})):
+        assert set(helm.render(*files, values=off).jobs) == {"own"}
+    for on in (values(builtinJobs=True), values({"enabled": True}, builtinJobs=False)):
+        assert set(helm.render(*files, values=on).jobs) == {"own", *BUILTIN}
+
+
+@pytest.mark.parametrize("values", ENVIRONMENTS, ids=lambda path: path.stem)
+def test_the_builtin_jobs_require_their_secret_and_read_their_slot(helm3, values):
+    for job in helm3.render("-f", values).jobs.values():
+        assert {"secretRef": {"name": "cronjobs-credentials"}} in job.container["envFrom"]
+        assert job.cronjob["metadata"]["annotations"]["cronproof/reads-slot"] == "true"
 
 
 def test_schema_and_reference_are_current():

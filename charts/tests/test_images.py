@@ -12,7 +12,8 @@ SHAPES = [
     (f"{APP}@{NEW}", f"{APP}@{NEW}"),
     ({"repository": APP, "tag": f"1.2@{NEW}"}, f"{APP}:1.2@{NEW}"),
     ({"repository": APP, "tag": f"1.2@{NEW}", "digest": NEW}, f"{APP}:1.2@{NEW}"),
-    ({"repository": APP, "tag": 12, "digest": NEW}, f"{APP}:12@{NEW}"),
+    ({"repository": APP, "tag": f"1.2@{NEW}", "digest": ""}, f"{APP}:1.2@{NEW}"),
+    ({"repository": APP, "digest": NEW}, f"{APP}@{NEW}"),
     ({"registry": "host:5000", "repository": "team/app", "tag": f"1.2@{NEW}"}, f"{APP}:1.2@{NEW}"),
 ]
 
@@ -29,18 +30,20 @@ def test_each_shape_works_at_each_level(helm, image, reference):
     assert [container["image"] for container in containers] == [reference] * 4
 
 
-@pytest.mark.parametrize("below", [f"{APP}:1@{OLD}", {"repository": APP, "tag": "1", "digest": OLD}])
+@pytest.mark.parametrize("below", [f"{APP}:1@{OLD}", {"repository": APP, "digest": OLD}])
 def test_a_later_tag_brings_its_own_digest(helm3, below):
     job = {"a": {"image": {"tag": f"2@{NEW}"}}}
     for release in ({"image": below}, {"defaults": {"image": below}}):
         assert helm3.render_jobs(job, **release).jobs["a"].container["image"] == f"{APP}:2@{NEW}"
 
 
-def test_a_bumped_tag_never_runs_the_old_digest(helm3):
-    values = helm3.values({"a": {}}, image={"repository": APP, "tag": f"1@{OLD}"})
-    assert "image.digest is required" in helm3.refusal("--set=image.tag=2", values=values)
-    values = helm3.values({"a": {"image": {"tag": "2"}}}, defaults={"image": f"{APP}:1@{OLD}"})
-    assert "jobs.a.image.digest is required" in helm3.refusal(values=values)
+@pytest.mark.parametrize("old", [{"tag": f"1@{OLD}"}, {"digest": OLD}, {"tag": f"1@{OLD}", "digest": OLD}])
+def test_a_bumped_tag_never_runs_the_old_digest(helm3, old):
+    image, refusal = {"repository": APP, **old}, "image.tag needs its own digest"
+    assert refusal in helm3.refusal("--set=image.tag=2", values=helm3.values({"a": {}}, image=image))
+    for release in ({"image": image}, {"defaults": {"image": image}}):
+        values = helm3.values({"a": {"image": {"tag": "2"}}}, **release)
+        assert f"jobs.a.{refusal}" in helm3.refusal(values=values)
 
 
 def test_the_notes_say_what_the_values_may_not_mean(helm4):
@@ -50,9 +53,15 @@ def test_the_notes_say_what_the_values_may_not_mean(helm4):
         )
         return done.stdout.partition("NOTES:")[2]
 
-    apart = {"repository": APP, "tag": "1", "digest": OLD}
-    warned = notes({"image": apart, "global": {"imageRegistry": "mirror.test"}})
-    quiet = notes(helm4.values({"a": {"containerName": "worker"}}, image=f"{APP}:1@{OLD}"))
-    for words in (f"a change of tag has no effect on {APP}:1.", "builtinJobs: false", "useGlobal: true"):
-        assert (words in warned, words in quiet) == (True, False)
+    job = {
+        "containerName": "worker",
+        "env": {"KEY": {"valueFrom": {"secretKeyRef": {"name": "api", "key": "key"}}}},
+        "envFrom": [{"secretRef": {"name": "extra", "optional": True}}, {"configMapRef": {"name": "flags"}}],
+        "volumes": [{"name": "tls", "secret": {"secretName": "tls"}}],
+    }
+    warned = notes({"image": f"{APP}@{OLD}", "global": {"imageRegistry": "mirror.test"}})
+    quiet = notes(helm4.values({"a": job}))
+    assert ("useGlobal: true" in warned, "useGlobal: true" in quiet) == (True, False)
+    assert "Secret" not in warned
+    assert "cannot start without the Secrets api, tls, which" in quiet
     assert "-c worker" in quiet

@@ -60,7 +60,7 @@ def test_jobs_can_be_nulled_or_disabled(helm):
     release = helm.render(
         f"--values={helm.chart}/values-prod.yaml",
         f"--values={helm.root}/examples/values/postgres-backup.yaml",
-        f"--set=jobs.{DISPATCHER}=null,jobs.postgres-backup=null",
+        f"--set=jobs.{DISPATCHER}=null,jobs.postgres-backup=null,builtinJobs=null",
         "--set=jobs.cost-settlement-processor.enabled=false",
     )
     assert {o["metadata"]["labels"]["app.kubernetes.io/component"] for o in release.objects} == {
@@ -93,7 +93,7 @@ def test_set(helm):
         "resources.requests.cpu=0.5",
     ]
     flags = [f"--set=jobs.a.{setting}" for setting in settings]
-    job = helm.render_jobs({"a": {}}, *flags, "--set=image.tag=20240101").jobs["a"]
+    job = helm.render_jobs({"a": {}}, *flags).jobs["a"]
     assert (job.job["backoffLimit"], job.job["activeDeadlineSeconds"]) == (0, 1_000_000)
     assert job.spec["suspend"] is True
     assert job.job["podFailurePolicy"]["rules"][1]["onExitCodes"]["values"] == [1, 3]
@@ -102,7 +102,6 @@ def test_set(helm):
     assert texts == ["9223372036854775807", "01234", "1.10", "false"]
     assert job.job["template"]["metadata"]["labels"].items() >= {("shard", "0"), ("blank", "")}
     assert job.pod["nodeSelector"] == {"spot": "true"}
-    assert job.container["image"] == f"registry.test/app:20240101@{helm.image['digest']}"
 
 
 def test_numbers_in_a_file_become_exact_text(helm):

@@ -47,7 +47,7 @@ def test_labels_and_annotations_at_each_level(helm):
     assert job.cronjob["metadata"]["annotations"] == {
         "owner": "me",
         "annotations": "x",
-        "cronproof/grace-seconds": "3900",
+        "cronproof/grace-seconds": "3870",
         "ignore.cronproof/some-rule": "Why: #1",
         "proxy.ignore.cronproof/other-rule": "Because",
     }
@@ -67,9 +67,9 @@ def test_images(helm):
     jobs = {
         "shared": {},
         "canary": {"image": {"digest": OTHER}},
-        "own": {"image": {"repository": "localhost:5000/tool", "tag": "v2", "digest": OTHER}},
+        "own": {"image": {"repository": "localhost:5000/tool", "tag": f"v2@{OTHER}"}},
     }
-    release = helm.render_jobs(jobs, "--set=image.tag=v1")
+    release = helm.render_jobs(jobs, f"--set=image.tag=v1@{helm.image['digest']}")
     assert {name: job.container["image"] for name, job in release.jobs.items()} == {
         "shared": f"registry.test/app:v1@{helm.image['digest']}",
         "canary": f"registry.test/app@{OTHER}",
@@ -190,13 +190,32 @@ def test_network_policy_keeps_dns(helm):
     assert release.find("NetworkPolicy", "rel-none") is None
 
 
+def test_a_job_names_the_cronjobs_that_a_backfill_runs_before_it(helm):
+    jobs = {
+        "a": {"fullnameOverride": "first"},
+        "b": {},
+        "off": {"enabled": False},
+        "c": {"after": ["a", "b", "off"]},
+    }
+    rendered = helm.render_jobs(jobs, builtinJobs=True).jobs
+    orders = {
+        name: job.cronjob["metadata"]["annotations"].get("cronproof/after") for name, job in rendered.items()
+    }
+    assert {name: order for name, order in orders.items() if order} == {
+        "c": "first,rel-b",
+        "cost-settlement-processor": "rel-cost-settlement-dispatcher",
+    }
+    assert 'there is no job "z"' in helm.refusal(values=helm.values({"c": {"after": ["z"]}}))
+
+
 def test_notes(helm4):
     # Helm 3 shows notes only with a cluster.
     values = helm4.chart / "values-prod.yaml"
     done = helm4.run("install", "rel", helm4.chart, "--dry-run=client", "--namespace=ns", "-f", values)
     notes = done.stdout.partition("NOTES:")[2]
-    assert "0 0 * * * (Etc/UTC); starts within 3600 s, is stopped after 7200 s" in notes
+    assert "0 0 * * * (Etc/UTC); starts within 28800 s, is stopped after 57540 s" in notes
     assert "its image is an example" in notes
+    assert "cannot start without the Secret cronjobs-credentials" in notes
     assert re.findall(r"(?:kubectl -n ns|cronproof) (\w+) .*rel-cost-settlement-dispatcher", notes) == [
         *("get", "logs", "history", "trigger", "backfill", "pause", "resume"),
     ]

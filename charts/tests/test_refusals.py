@@ -51,7 +51,7 @@ AFTER_THE_MERGE = [
     ({"schedule": "@every 1d"}, "jobs.a.schedule: .* duration"),
     ({"command": None}, "jobs.a.command is required"),
     ({"image": {"repository": "other"}}, "jobs.a.image.digest is required"),
-    ({"image": {"tag": "v2"}}, "jobs.a.image.digest is required"),
+    ({"image": {"tag": "v2"}}, "jobs.a.image.tag needs its own digest"),
     ({"sidecars": [{"name": "s", "image": {"repository": "other"}}]}, r"jobs.a.sidecars\[0\].image.digest"),
     ({"containerSpec": {"image": "app:latest"}}, "jobs.a.containerSpec.image cannot"),
     (
@@ -128,7 +128,7 @@ def test_after_the_merge(helm4, settings, message):
     ("setting", "message"),
     [
         ("builtinJobs=true", "image.digest is required"),
-        ("image.repository=app,image.tag=v1", "image.digest is required"),
+        ("image.repository=app,image.tag=v1", "image.tag needs its own digest"),
         ("image=null", "image.digest is required"),
         (f"image.digest={DIGEST}", "image.repository is required"),
         ("defaults.timeZone=null", "defaults.timeZone cannot be null"),

@@ -30,7 +30,7 @@ DIRECT = {
     "startingDeadlineSeconds": ("spec", 1200, 1_000_000),
     "successfulJobsHistoryLimit": ("spec", 3, 7),
     "failedJobsHistoryLimit": ("spec", 5, 9),
-    "activeDeadlineSeconds": ("job", 2400, 2_000_000),
+    "activeDeadlineSeconds": ("job", 2370, 2_000_000),
     "backoffLimit": ("job", 3, 6),
     "ttlSecondsAfterFinished": ("job", 259200, 2147483647),
     "podFailurePolicy": ("job", DEFAULT_POLICY, POLICY),

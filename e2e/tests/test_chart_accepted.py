@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from cronproof import CronproofError
 from cronproof_e2e.clusters import condition
 from cronproof_e2e.images import busybox_image
 
@@ -44,6 +45,22 @@ def test_every_environment_and_example_is_accepted_down_to_its_pods(namespace):
         return {pod["metadata"]["labels"]["cronproof/cronjob"] for pod in pods} == set(cronjobs)
 
     namespace.wait_for_list("Pod", all_admitted)
+
+
+@pytest.mark.parametrize("version", [3, 4])
+def test_an_upgrade_from_the_first_chart_deletes_no_billing_job_in_silence(namespace, version):
+    values = one_job(namespace, "own", command=["true"]) | {"defaults": {"suspend": True}}
+    namespace.helm("install", "rel", CHART, "--set=builtinJobs=true", values=values, version=version)
+    as_first_released = {"metadata": {"labels": {"helm.sh/chart": "cronjobs-0.1.0"}}}
+    namespace.patch("CronJob", "rel-cost-settlement-processor", as_first_released)
+
+    with pytest.raises(CronproofError, match="would delete the CronJob rel-cost-settlement-processor"):
+        namespace.helm("upgrade", "rel", CHART, values=values, version=version)
+    assert len(namespace.list("CronJob")) == 4
+
+    meant = "--set=jobs.cost-settlement-processor.enabled=false"
+    namespace.helm("upgrade", "rel", CHART, meant, values=values, version=version)
+    assert [each["metadata"]["name"] for each in namespace.list("CronJob")] == ["rel-own"]
 
 
 def test_a_job_that_uses_everything_runs(namespace):

@@ -2,7 +2,7 @@
 #
 #   helm template example charts/cronjobs -f examples/values/event-generator.yaml
 
-# So that this file renders alone. values-dev, -staging and -prod.yaml keep their three jobs.
+# Leave out the chart's three billing jobs.
 builtinJobs: false
 
 jobs:

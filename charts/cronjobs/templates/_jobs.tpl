@@ -16,6 +16,7 @@ Numbers come out of JSON as floats: write them with `int64` or `toYaml`.
     {{- $values = toJson $values | fromJson -}}
     {{- include "cronjobs.renderValues" (list . $values) -}}
   {{- end -}}
+  {{- if ne (toString .Values.enabled) "false" -}}{{- include "cronjobs.checkBuiltinChoice" . -}}{{- end -}}
   {{- $jobs := list -}}
   {{- range $name, $own := $values.jobs -}}
     {{- if and (kindIs "map" $own) (ne (toString $root.Values.enabled) "false") -}}
@@ -42,12 +43,23 @@ Numbers come out of JSON as floats: write them with `int64` or `toYaml`.
     {{- end -}}
   {{- end -}}
   {{- include "cronjobs.checkNames" $jobs -}}
+  {{- include "cronjobs.resolveOrder" (list $values $jobs) -}}
   {{- toJson $jobs -}}
 {{- end -}}
 
-{{/* The jobs of values.yaml, separated by spaces. */}}
-{{- define "cronjobs.builtin" -}}
-cost-settlement-dispatcher cost-settlement-processor offboarding-retention-expiry
+{{/* (list VALUES JOBS) Turns each job's `after` into the names of CronJobs. A job that is off drops out. */}}
+{{- define "cronjobs.resolveOrder" -}}
+  {{- $known := concat (keys ((index . 0).jobs | default dict)) (include "cronjobs.builtin" . | splitList " ") -}}
+  {{- $fullNames := dict -}}
+  {{- range index . 1 -}}{{- $_ := set $fullNames .name .fullName -}}{{- end -}}
+  {{- range $job := index . 1 -}}
+    {{- $earlier := list -}}
+    {{- range without ($job.after | default list) $job.name -}}
+      {{- if not (has . $known) -}}{{- fail (printf "jobs.%s.after: there is no job %q" $job.name .) -}}{{- end -}}
+      {{- $earlier = append $earlier (get $fullNames .) -}}
+    {{- end -}}
+    {{- $_ := set $job "after" (compact $earlier) -}}
+  {{- end -}}
 {{- end -}}
 
 {{/* The settings that no job goes without, separated by spaces. */}}

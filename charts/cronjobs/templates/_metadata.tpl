@@ -64,10 +64,11 @@ is among them: an application's Service selects on those, and would send request
   {{- toJson (dict "cronproof/release" (index . 0).Release.Name "cronproof/cronjob" (index . 1).fullName) -}}
 {{- end -}}
 
-{{/* (JOB) The CronJob's annotations, with its grace and those that ignore lint rules, as JSON. */}}
+{{/* (JOB) The CronJob's annotations, with its grace, its order and those that ignore lint rules, as JSON. */}}
 {{- define "cronjobs.annotations" -}}
   {{- $annotations := .annotations | default dict | deepCopy -}}
   {{- $_ := set $annotations "cronproof/grace-seconds" (include "cronjobs.grace" .) -}}
+  {{- with .after -}}{{- $_ := set $annotations "cronproof/after" (join "," .) -}}{{- end -}}
   {{- range $rule, $reason := .lintIgnore -}}
     {{- $_ := set $annotations (print "ignore.cronproof/" $rule) $reason -}}
   {{- end -}}

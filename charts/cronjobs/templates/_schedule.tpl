@@ -89,7 +89,14 @@ here, never a fire time; the tests hold them against the exact schedule engine.
       {{- $_ := set $values $field.unit (include "cronjobs.cronField" $field | fromJsonArray) -}}
     {{- end -}}
 
-    {{- $hours := include "cronjobs.smallestStep" (list $values.hour 24) -}}
+    {{- /* Unless a day field is starred, a match of either is enough, and two days may be neighbours. */ -}}
+    {{- $days := 1 -}}
+    {{- if regexMatch `(^|,)[*?][^,/]*(/\+?0*1)?(,|$)` (print (index $texts 2) "," (index $texts 4)) -}}
+      {{- /* N months in a row have at least 30 N - 2 days. */ -}}
+      {{- $cycle := include "cronjobs.smallestStep" (list $values.month 12) | mul 30 | add -2 | max (last $values.day) -}}
+      {{- $days = include "cronjobs.smallestStep" (list $values.day $cycle) | max (include "cronjobs.smallestStep" (list $values.weekday 7)) -}}
+    {{- end -}}
+    {{- $hours := include "cronjobs.smallestStep" (list $values.hour (mul $days 24)) -}}
     {{- if not (has .timeZone (list "Etc/UTC" "UTC")) -}}
       {{- /* A clock change may take an hour out. */ -}}
       {{- $hours = max 1 (sub $hours 1) -}}
@@ -109,18 +116,25 @@ here, never a fire time; the tests hold them against the exact schedule engine.
   {{- toJson (dict "shortest" $shortest "ttl" $ttl) -}}
 {{- end -}}
 
-{{/* (JOB) Sets the deadlines, back-off limit and TTL that JOB lacks, apart from those in its `leaveUnset`. */}}
+{{/* (JOB) Sets the timing that JOB lacks, apart from what is in its `leaveUnset`. */}}
 {{- define "cronjobs.deriveTiming" -}}
   {{- $bounds := include "cronjobs.intervalBounds" . | fromJson -}}
-  {{- /* A third to start and two thirds to run: even a late run is over by the next slot. */ -}}
+  {{- $third := div $bounds.shortest 3 -}}
+  {{- $derivesDeadline := not (or (hasKey . "activeDeadlineSeconds") (has "activeDeadlineSeconds" .leaveUnset)) -}}
+  {{- $toStop := dig "terminationGracePeriodSeconds" (ternary (div $third 2 | min 30) 30 $derivesDeadline) . -}}
+  {{- /* A third to start, and the rest to run and to stop: even a late run that hangs is gone by the next slot. */ -}}
   {{- $derived := dict
-      "startingDeadlineSeconds" (div $bounds.shortest 3 | min 3600)
-      "activeDeadlineSeconds" (div (mul $bounds.shortest 2) 3 | min 7200)
+      "startingDeadlineSeconds" $third
+      "activeDeadlineSeconds" (sub (mul 2 $third) $toStop | max $third)
+      "terminationGracePeriodSeconds" $toStop
       "ttlSecondsAfterFinished" $bounds.ttl -}}
+  {{- $lead := 0 -}}
   {{- if hasPrefix "@every " .schedule -}}
     {{- /* The controller counts the interval from the start of this deadline, so a shorter one starts nothing. */ -}}
-    {{- $_ := set $derived "startingDeadlineSeconds" (add $bounds.shortest $derived.startingDeadlineSeconds) -}}
+    {{- $lead = $bounds.shortest -}}
+    {{- $_ := set $derived "startingDeadlineSeconds" (add $lead $third) -}}
   {{- end -}}
+  {{- include "cronjobs.deriveGrace" (list . (add $lead (min $third 3600)) (min $derived.activeDeadlineSeconds 7200)) -}}
   {{- if not (hasKey . "backoffLimitPerIndex") -}}
     {{- /* Retries wait 10, 20 and 40 s. Allow those that leave half the deadline for work. */ -}}
     {{- $deadline := .activeDeadlineSeconds | default $derived.activeDeadlineSeconds | int64 -}}
@@ -131,8 +145,18 @@ here, never a fire time; the tests hold them against the exact schedule engine.
   {{- range $key, $value := $derived -}}
     {{- if not (or (hasKey $ $key) (has $key $.leaveUnset)) -}}{{- $_ := set $ $key $value -}}{{- end -}}
   {{- end -}}
+{{- end -}}
+
+{{/*
+(list JOB TO_START TO_RUN) Sets the seconds from a slot to its page, unless JOB has them: its two deadlines
+and five minutes. TO_START and TO_RUN stand in for derived deadlines, which can be weeks long.
+*/}}
+{{- define "cronjobs.deriveGrace" -}}
+  {{- $job := index . 0 -}}
+  {{- $toStart := dig "startingDeadlineSeconds" (ternary 0 (index . 1) (has "startingDeadlineSeconds" $job.leaveUnset)) $job -}}
   {{- /* Without a run deadline, nothing says how long a run takes. Allow the cluster-wide alert's hour. */ -}}
-  {{- if not (or .activeDeadlineSeconds (.alerts | default dict).graceSeconds) -}}
-    {{- include "cronjobs.merge" (list . (dict "alerts" (dict "graceSeconds" (add .startingDeadlineSeconds 3600)))) -}}
+  {{- $toRun := dig "activeDeadlineSeconds" (ternary 3300 (index . 2) (has "activeDeadlineSeconds" $job.leaveUnset)) $job -}}
+  {{- if not ($job.alerts | default dict).graceSeconds -}}
+    {{- include "cronjobs.merge" (list $job (dict "alerts" (dict "graceSeconds" (add $toStart $toRun 300)))) -}}
   {{- end -}}
 {{- end -}}
