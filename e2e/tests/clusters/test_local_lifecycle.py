@@ -151,7 +151,15 @@ def test_an_interrupted_run_has_cleaned_up_when_it_exits(sandbox, number):
     assert leftovers(state, groups) == []
 
 
-def test_a_cluster_ends_with_a_killed_owner(sandbox):
+def customise_python(monkeypatch, folder, code):
+    """Runs at the start of every Python process of the test, the supervisor included."""
+    (folder / "sitecustomize.py").write_text(code)
+    monkeypatch.setenv("PYTHONPATH", str(folder))
+
+
+def test_a_cluster_ends_with_a_killed_owner_on_a_python_without_pidfd_open(sandbox, monkeypatch):
+    # conda-forge's builds are such Pythons.
+    customise_python(monkeypatch, sandbox.folder, "import os\nvars(os).pop('pidfd_open', None)")
     script = "from cronproof_e2e.clusters import *\nwith open_cluster(): __import__('time').sleep(600)"
     owner = sandbox.start(sys.executable, "-c", script)
     state, groups = sandbox.booting_cluster()
@@ -193,3 +201,11 @@ def test_a_failed_start_names_the_cause_and_keeps_its_log(sandbox, tmp_path_fact
     assert "out of order" in (kept / "node.log").read_text()
     assert not list(sandbox.clusters.iterdir())
     assert not any("cronproof-doomed" in folder for folder, _, _ in os.walk("/sys/fs/cgroup"))
+
+
+def test_a_crash_of_the_supervisor_keeps_its_traceback(sandbox, monkeypatch):
+    customise_python(monkeypatch, sandbox.folder, "import sys, uuid\nif sys.flags.safe_path: uuid.uuid4 = None")
+    up = sandbox.start(*COMMAND, "up", "doomed")
+    assert "TypeError" in up.communicate()[0]
+    assert "Traceback" in (sandbox.folder / "cache/failed-start/node.log").read_text()
+    assert not list(sandbox.clusters.iterdir())

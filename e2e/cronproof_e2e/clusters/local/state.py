@@ -63,6 +63,12 @@ class State:
     def mode(self) -> Mode:
         return Mode(*self._read("mode")) if self.has("mode") else Mode()
 
+    def keep_logs(self) -> Path:
+        """Copy them to where they outlast the cluster, in place of those of the failure before."""
+        kept = cache_dir() / "failed-start"
+        shutil.rmtree(kept, ignore_errors=True)
+        return Path(shutil.copytree(self.logs, kept, dirs_exist_ok=True))
+
     def remove(self) -> None:
         """Mounts and network devices go with the namespaces, and those go with their last process."""
         cgroups.remove(self.cgroups())

@@ -4,11 +4,13 @@ Arguments: the cluster's folder, the socket that listens for the API server, and
 It inherits the folder's lock.
 """
 
+import ctypes
 import os
 import select
 import signal
 import subprocess
 import sys
+import traceback
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,6 +22,8 @@ from cronproof_e2e.clusters.local.launch import PAUSE, Launch
 from cronproof_e2e.clusters.local.state import State, registry_lock
 from cronproof_e2e.locks import locked
 
+_PIDFD_OPEN = 434  # the system call's number on every architecture
+
 
 def supervise(state: State, listener: int, owner: int) -> None:
     signalled, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
@@ -27,20 +31,33 @@ def supervise(state: State, listener: int, owner: int) -> None:
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
     try:
-        ends = [signalled, *([os.pidfd_open(owner)] if owner else [])]
+        ends = [signalled]
         try:
+            ends += [_pidfd(owner)] if owner else []
             with _node(state, listener) as node:
-                if set(select.select([*ends, os.pidfd_open(node)], [], [])[0]) & set(ends):
+                if set(select.select([*ends, _pidfd(node)], [], [])[0]) & set(ends):
                     return
+        except ProcessLookupError:  # the owner has ended already
+            return
         except (CronproofError, OSError) as error:
             print(error, file=sys.stderr, flush=True)
-        # The logs stay until the owner has read them.
+        except Exception:
+            traceback.print_exc()
+        state.keep_logs()
         state.write("failed", True)
-        select.select(ends, [], [])
+        select.select(ends, [], [])  # the folder stays until the owner has read the cause
     finally:
         cgroups.remove(state.cgroups())
         with locked(registry_lock()):
             state.remove()
+
+
+def _pidfd(pid: int) -> int:
+    """Readable once the process has ended. A Python built for old kernels lacks `os.pidfd_open`."""
+    descriptor: int = ctypes.CDLL(None, use_errno=True).syscall(_PIDFD_OPEN, pid, 0)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), f"cannot watch process {pid}: pidfd_open needs Linux 5.3")
+    return descriptor
 
 
 @contextmanager
