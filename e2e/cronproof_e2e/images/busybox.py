@@ -25,6 +25,11 @@ root:x:0:0::/root:/bin/sh
 nonroot:x:{USER_ID}:{USER_ID}::/tmp:/bin/sh
 nobody:x:65534:65534::/tmp:/bin/sh
 """
+USERS_AND_TMP = {
+    "etc/passwd": _PASSWD.encode(),
+    "etc/group": f"root:x:0:\nnonroot:x:{USER_ID}:\nnogroup:x:65534:\n".encode(),
+    "tmp/.keep": b"",
+}
 
 
 @cache
@@ -35,9 +40,7 @@ def busybox_layer(architecture: str) -> Layer:
             **{f"bin/{name}": Link("busybox") for name in applets(program)},
             "bin/busybox": program,
             "usr/bin/env": Link("/bin/busybox"),
-            "etc/passwd": _PASSWD.encode(),
-            "etc/group": f"root:x:0:\nnonroot:x:{USER_ID}:\nnogroup:x:65534:\n".encode(),
-            "tmp/.keep": b"",
+            **USERS_AND_TMP,
         }
     )
 

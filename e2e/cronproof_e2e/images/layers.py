@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 import tarfile
 import tempfile
 from collections.abc import Callable, Mapping
@@ -72,6 +73,25 @@ def folder_files(folder: Path, destination: str) -> dict[str, Path]:
         for path in sorted(folder.rglob("*"))
         if path.is_file() and NOT_SOURCE.isdisjoint(path.relative_to(folder).parts)
     }
+
+
+def tree_files(folder: Path, destination: str, is_left_out: Callable[[Path], bool]) -> dict[str, Path | Link]:
+    """Links within the folder stay links, as node_modules needs. A link that leaves it gives its file."""
+    root, files = folder.resolve(), dict[str, Path | Link]()
+    for parent, folders, names in os.walk(root):
+        inside = Path(parent).relative_to(root)
+        folders[:] = [name for name in folders if not is_left_out(inside / name)]
+        for name in (*folders, *names):
+            path, in_image = root / inside / name, f"{destination}/{(inside / name).as_posix()}"
+            if is_left_out(inside / name):
+                continue
+            if path.is_symlink() and (real := Path(os.path.realpath(path))).is_relative_to(root):
+                files[in_image] = Link(os.path.relpath(real, parent))
+            elif path.is_file():
+                files[in_image] = path
+            elif path.is_symlink() and path.is_dir():
+                raise CronproofError(f"cannot put {path} in an image: it links to a folder outside {root}")
+    return files
 
 
 def _write_tar(files: Files, target: Path) -> None:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from cronproof.support.errors import CronproofError
-from cronproof_e2e.images.layers import Files, Layer, make_layer
+from cronproof_e2e.images.layers import NOT_SOURCE, Files, Layer, Link, make_layer, tree_files
 
 USER_ID = 65532
 # A reserved domain: an image that was not loaded can never be pulled from a stranger.
@@ -76,6 +76,19 @@ class Image:
     def with_files(self, name: str, files: Files) -> "Image":
         """A new image with one more layer."""
         return replace(self, name=name, layers=[*self.layers, make_layer(files)])
+
+    def with_sources(self, sources: Sequence[Path]) -> "Image":
+        """Each file or folder goes into /app, the working directory, under its own name."""
+        files: dict[str, Path | Link] = {}
+        for source in sources:
+            if not source.exists():
+                raise CronproofError(f"cannot put {source} in an image: it does not exist")
+            target = f"/app/{Path(os.path.normpath(source.absolute())).name}"
+            if source.is_dir():
+                files |= tree_files(source, target, lambda path: path.name in NOT_SOURCE)
+            else:
+                files[target] = source
+        return replace(self.with_files(self.name, files), workdir="/app") if files else self
 
     def write_archive(self, path: Path) -> None:
         manifest = _descriptor("manifest.v1+json", self._manifest)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -20,6 +21,8 @@ _UNUSED = (
     *("site-packages", "test", "idlelib", "tkinter", "_tkinter", "turtle", "lib2to3", "ensurepip"),
     *("pydoc_data", "config-", "_test", "__pycache__", "_sysconfigdata_"),
 )
+# pip goes through sh where the interpreter's path is long or has a space.
+_SHEBANG = re.compile(rb"\A#!(?:/bin/sh\n'''exec' .*\n' '''|.*python.*)")
 # `--platform` chooses wheels, but pip still judges markers such as `sys_platform == "linux"` by this machine.
 _PIP = """
 import json, runpy, sys
@@ -42,7 +45,7 @@ def python_image(
     interpreter = cached_layer(f"{CONDA_SETS['python']} {architecture}", lambda: _interpreter(architecture))
     layers = [*system_layers(architecture), interpreter]
     if packages:
-        recipe = f"{_PYTHON} pip {sorted(map(_identity, packages))} {architecture}"
+        recipe = f"{_PYTHON} pip with scripts {sorted(map(_identity, packages))} {architecture}"
         layers.append(cached_layer(recipe, lambda: _installed(packages, MACHINES[architecture])))
     if sources:
         layers.append(_source_layer(sources))
@@ -108,14 +111,15 @@ def _installed(packages: Sequence[str], machine: str) -> Files:
             timeout=900,
         )
         site = f"{PREFIX}/lib/{_PYTHON}/site-packages"
-        # Scripts name this machine's interpreter, and RECORD holds their hashes.
-        return _with_bytecode(
-            {
-                name: path.read_bytes()
-                for name, path in folder_files(Path(folder), site).items()
-                if not name.startswith(f"{site}/bin/") and not name.endswith(".dist-info/RECORD")
-            }
-        )
+        files = {}
+        for name, path in folder_files(Path(folder), site).items():
+            # Scripts name this machine's interpreter, and RECORD holds their hashes.
+            if name.startswith(f"{site}/bin/"):
+                script = _SHEBANG.sub(f"#!{PREFIX}/bin/python".encode(), path.read_bytes())
+                files[PREFIX + name.removeprefix(site)] = script
+            elif not name.endswith(".dist-info/RECORD"):
+                files[name] = path.read_bytes()
+        return _with_bytecode(files)
 
 
 def _source_layer(sources: Sequence[Path]) -> Layer:

@@ -21,6 +21,19 @@ _POSTGRES_FILES = (
     *(f"share/*.{suffix}" for suffix in ("sql", "sample", "bki", "txt")),
     *(f"share/{folder}/**/*" for folder in ("timezonesets", "tsearch_data", "zoneinfo")),
 )
+_MYSQL_FILES = (
+    *(f"bin/{name}" for name in ("mysqld", "mysql", "mysqladmin", "mysqldump")),
+    *("share/mysql/english/*", "share/mysql/charsets/*", "lib/plugin/component_reference_cache.so"),
+)
+_ERLANG_APPLICATIONS = (
+    *("asn1", "compiler", "crypto", "eldap", "erts", "inets", "kernel", "mnesia", "os_mon", "public_key"),
+    *("runtime_tools", "sasl", "ssl", "stdlib", "syntax_tools", "tools", "xmerl"),
+)
+_RABBITMQ_FILES = (
+    *("lib/erlang/bin/*", "lib/erlang/erts-*/bin/*", "lib/erlang/releases/**/*", "lib/rabbitmq/sbin/*"),
+    *(f"lib/erlang/lib/{name}-*/{part}/**/*" for name in _ERLANG_APPLICATIONS for part in ("ebin", "priv")),
+    *(f"lib/rabbitmq/plugins/*/{part}/**/*" for part in ("ebin", "priv")),
+)
 
 
 def busybox_image(architecture: str | None = None) -> Image:
@@ -59,6 +72,28 @@ def redis_image(architecture: str | None = None) -> Image:
         architecture=architecture,
         command=["redis-server", "--protected-mode", "no", "--save", "", "--dir", "/tmp"],
     )
+
+
+def mysql_image(architecture: str | None = None) -> Image:
+    """MySQL on port 3306, with mysql and mysqldump. `root` has no password, and nothing is flushed."""
+    return _server_image("mysql", _MYSQL_FILES, architecture, MYSQL_UNIX_PORT="/tmp/mysql.sock")
+
+
+def mongodb_image(architecture: str | None = None) -> Image:
+    """MongoDB on port 27017, as a replica set of one that is yet to be initiated."""
+    return _server_image("mongodb", ["bin/mongod"], architecture)
+
+
+def rabbitmq_image(architecture: str | None = None) -> Image:
+    """RabbitMQ on port 5672, with its management API on 15672. The user is `guest`."""
+    return _server_image("rabbitmq", _RABBITMQ_FILES, architecture)
+
+
+def _server_image(name: str, patterns: Sequence[str], architecture: str | None, **env: str) -> Image:
+    architecture = checked(architecture)
+    script = make_layer({f"{PREFIX}/bin/start-{name}": Path(__file__).with_name(f"{name}-entrypoint.sh")})
+    layers = [*system_layers(architecture), _conda_layer(name, patterns, architecture), script]
+    return Image(name, layers, [f"start-{name}"], env={"LANG": "C.UTF-8", **env}, architecture=architecture)
 
 
 def binary_image(name: str, program: Path, architecture: str | None = None) -> Image:

@@ -9,7 +9,7 @@ from cronproof.support.cache import cache_dir
 from cronproof_e2e.locks import locked
 
 
-def cached(name: str, recipe: str, build: Callable[[Path], None]) -> Path:
+def cached(name: str, recipe: str, build: Callable[[Path], object]) -> Path:
     """The folder that `build` fills, once for each `recipe`.
 
     It is built in place, because conda packages record their path. A marker tells a finished folder

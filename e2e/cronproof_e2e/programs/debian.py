@@ -21,6 +21,7 @@ APT::Install-Recommends "false";
 #clear APT::Update::Post-Invoke;
 #clear APT::Update::Post-Invoke-Success;
 """
+_ARCHITECTURE = 'APT::Architecture "{0}";\n#clear APT::Architectures;\nAPT::Architectures {{"{0}";}};\n'
 
 
 def has_apt() -> bool:
@@ -39,7 +40,13 @@ def unpacked_with_libraries(name: str, packages: Sequence[str]) -> Path:
     return cached(name, f"debian {packages}", lambda folder: _unpack(folder, fetch))
 
 
-def _unpack(folder: Path, fetch: Sequence[str], architecture: str = "") -> None:
+def unpack_system(folder: Path, packages: Sequence[str], architecture: str) -> list[str]:
+    """The packages, all that they need, and the essential ones. Returns their install scripts, unrun."""
+    fetch = ["-oDir::State::Status=/dev/null", "install", "--download-only", "--yes", "?essential", "mawk"]
+    return _unpack(folder, [*fetch, *packages], architecture)
+
+
+def _unpack(folder: Path, fetch: Sequence[str], architecture: str = "") -> list[str]:
     if not has_apt():
         raise CronproofError("this needs apt-get, which Debian and Ubuntu have")
     print(f"Unpacking Debian packages into {folder}", file=sys.stderr)
@@ -47,11 +54,14 @@ def _unpack(folder: Path, fetch: Sequence[str], architecture: str = "") -> None:
     with locked(home / "lock"):
         for needed in (home / "lists", downloads):
             (needed / "partial").mkdir(parents=True, exist_ok=True)
-        foreign = f'APT::Architectures {{"{architecture}";}};\n' if architecture else ""
+        foreign = _ARCHITECTURE.format(architecture) if architecture else ""
         (home / "apt.conf").write_text(_SETTINGS.format(home=home, downloads=downloads) + foreign)
         apt = ("env", "--chdir", downloads, "apt-get", "-qq", "--config-file", home / "apt.conf")
         run(*apt, "update", check=False, timeout=900)  # one broken source must not stop the others
         run(*apt, *fetch, timeout=1800)
-    for archive in downloads.glob("*.deb"):
+    scripts = []
+    for archive in sorted(downloads.glob("*.deb")):
         run("dpkg-deb", "--extract", archive, folder)
+        scripts.append(run("dpkg-deb", "--info", archive, "postinst", check=False).stdout)
     shutil.rmtree(downloads)
+    return scripts

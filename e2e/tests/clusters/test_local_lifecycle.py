@@ -204,7 +204,9 @@ def test_a_failed_start_names_the_cause_and_keeps_its_log(sandbox, tmp_path_fact
 
 
 def test_a_crash_of_the_supervisor_keeps_its_traceback(sandbox, monkeypatch):
-    customise_python(monkeypatch, sandbox.folder, "import sys, uuid\nif sys.flags.safe_path: uuid.uuid4 = None")
+    customise_python(
+        monkeypatch, sandbox.folder, "import sys, uuid\nif sys.flags.safe_path: uuid.uuid4 = None"
+    )
     up = sandbox.start(*COMMAND, "up", "doomed")
     assert "TypeError" in up.communicate()[0]
     assert "Traceback" in (sandbox.folder / "cache/failed-start/node.log").read_text()
