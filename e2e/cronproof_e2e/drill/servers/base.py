@@ -1,6 +1,7 @@
 """A server: all that a drill knows of one kind of thing that a job calls."""
 
 import asyncio
+import re
 import typing
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable, Sequence
@@ -9,9 +10,13 @@ from typing import ClassVar, NamedTuple
 from cronproof_e2e.clusters import Namespace, Object
 from cronproof_e2e.drill.items import Item
 from cronproof_e2e.drill.protocols.base import Protocol
+from cronproof_e2e.drill.servers.settings import Address, JobSettings
 from cronproof_e2e.images import Image
 
 Handler = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
+
+CA_CONFIG_MAP = "cronproof-ca"
+"""It holds the drill's certificate authority, as `ca.pem`."""
 
 
 class Port(NamedTuple):
@@ -59,6 +64,14 @@ class Server(ABC):
     """Real host names under which the job reaches it, beside its own name."""
     clock_can_move: ClassVar[bool] = False
     """Its processes bear it when their wall clock jumps, as they wait for no time of day."""
+    schemes: ClassVar[str] = "(?!)"
+    """A pattern for the schemes of the URLs that name such a server."""
+    tls_schemes: ClassVar[str] = "(?!)"
+    """Those of them that mean TLS from the first byte."""
+    stem: ClassVar[str] = "(?!)"
+    """A pattern for the word by which variables name it, as in MYSQL_HOST."""
+    url: ClassVar[str] = ""
+    """What `--init` proposes for a URL that lies in a Secret. `{}` stands for the server's name."""
     site: Site
 
     def __init__(self, name: str) -> None:
@@ -68,6 +81,30 @@ class Server(ABC):
     def image(cls, architecture: str) -> Image | None:
         """None for a server that runs in this process, and has no Pod."""
         return None
+
+    @classmethod
+    def pod_ports(cls) -> list[int]:
+        """Those of its Service."""
+        return [cls.ports[0].number]
+
+    @classmethod
+    def addresses_in(cls, settings: JobSettings) -> list[Address]:
+        """Where the job's settings say that such a server is."""
+        return [*settings.urls(cls.schemes), *settings.host_variables(cls.stem)]
+
+    def stand_at(self, addresses: Sequence[Address], settings: JobSettings) -> None:
+        """Take these real host names and ports too, so that the job's settings need no change."""
+        self.hosts = list(dict.fromkeys(one.host for one in addresses if one.host != self.name))
+        ports = {port.number: port for port in self.ports}
+        for _, number, scheme in addresses:
+            if re.fullmatch(self.tls_schemes, scheme):
+                number = number or next(
+                    (one.number for one in self.ports if one.is_tls), self.ports[0].number
+                )
+                ports[number] = Port(number, is_tls=True)
+            elif number:
+                ports.setdefault(number, Port(number))
+        self.ports = list(ports.values())
 
     @abstractmethod
     def protocol(self, port: int) -> Protocol:
@@ -81,7 +118,7 @@ class Server(ABC):
         self.site = site
 
     def upstream(self, port: int) -> Upstream:
-        return Upstream(self.site.host, port)
+        return Upstream(self.site.host, self.ports[0].number)
 
     @abstractmethod
     def snapshot(self) -> None:
