@@ -62,9 +62,6 @@ jobs:
   cost-settlement-dispatcher:
     schedule: "*/15 * * * *"
     command: [python, -m, cronjobs.dispatcher]
-    annotations: &reads-slot
-      # Lets `cronproof backfill` run a past slot.
-      cronproof/reads-slot: "true"
     env: &namespace
       # Labels the metrics that the job pushes.
       POD_NAMESPACE:
@@ -76,12 +73,10 @@ jobs:
     schedule: "*/30 * * * *"
     command: [python, -m, cronjobs.processor]
     after: [cost-settlement-dispatcher]
-    annotations: *reads-slot
     env: *namespace
 
   # Publishes an event for each offboarding request past its retention deadline.
   offboarding-retention-expiry:
     schedule: "0 0 * * *"
     command: [python, -m, cronjobs.retention]
-    annotations: *reads-slot
     env: *namespace

@@ -208,6 +208,19 @@ def test_a_job_names_the_cronjobs_that_a_backfill_runs_before_it(helm):
     assert 'there is no job "z"' in helm.refusal(values=helm.values({"c": {"after": ["z"]}}))
 
 
+def test_a_job_is_said_to_read_its_slot_only_where_the_chart_can_see_it(helm3):
+    jobs = {
+        "reads": {"command": ["sh", "/etc/cronjob/bill.sh"]},
+        "neighbour": {"command": ["sh", "/etc/cronjob/rebill.sh"]},
+        "denies": {"command": ["/etc/cronjob/bill.sh"], "annotations": {"cronproof/reads-slot": "false"}},
+        "cost-settlement-dispatcher": {"enabled": True, "command": ["/app/ours"]},
+    }
+    files = {"bill.sh": "bill $CRONJOB_SLOT", "rebill.sh": "bill now"}
+    rendered = helm3.render_jobs(jobs, defaults={"files": files}).jobs
+    said = [rendered[name].cronjob["metadata"]["annotations"].get("cronproof/reads-slot") for name in jobs]
+    assert said == ["true", None, "false", None]
+
+
 def test_notes(helm4):
     # Helm 3 shows notes only with a cluster.
     values = helm4.chart / "values-prod.yaml"

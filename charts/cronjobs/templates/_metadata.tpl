@@ -64,10 +64,23 @@ is among them: an application's Service selects on those, and would send request
   {{- toJson (dict "cronproof/release" (index . 0).Release.Name "cronproof/cronjob" (index . 1).fullName) -}}
 {{- end -}}
 
-{{/* (JOB) The CronJob's annotations, with its grace, its order and those that ignore lint rules, as JSON. */}}
+{{/* (JOB) Not empty if it runs a built-in job's program, or one of its `files` that uses the slot. */}}
+{{- define "cronjobs.readsSlot" -}}
+  {{- $words := concat (.command | default list) (.args | default list) | join " " -}}
+  {{- regexFind `^python -m cronjobs\.(dispatcher|processor|retention)( |$)` $words -}}
+  {{- range $name, $content := .files -}}
+    {{- /* `defaults` can give a job another's script. */ -}}
+    {{- if and (contains "CRONJOB_SLOT" $content) (regexMatch (printf `(^|[/ ])%s($|[^-.\w])` (regexQuoteMeta $name)) $words) -}}true{{- end -}}
+  {{- end -}}
+{{- end -}}
+
+{{/* (JOB) The CronJob's annotations, with those that cronproof's commands read, as JSON. */}}
 {{- define "cronjobs.annotations" -}}
   {{- $annotations := .annotations | default dict | deepCopy -}}
   {{- $_ := set $annotations "cronproof/grace-seconds" (include "cronjobs.grace" .) -}}
+  {{- if and (include "cronjobs.readsSlot" .) (not (hasKey $annotations "cronproof/reads-slot")) -}}
+    {{- $_ := set $annotations "cronproof/reads-slot" "true" -}}
+  {{- end -}}
   {{- with .after -}}{{- $_ := set $annotations "cronproof/after" (join "," .) -}}{{- end -}}
   {{- range $rule, $reason := .lintIgnore -}}
     {{- $_ := set $annotations (print "ignore.cronproof/" $rule) $reason -}}
