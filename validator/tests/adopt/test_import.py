@@ -86,8 +86,8 @@ def test_each_default_that_could_stop_a_job_is_listed(run, write):
     done = run("import", write("job.yaml", bare("report", pod={"restartPolicy": "Never"})))
     risky = done.err.partition("Other differences")[0]
     for change in (
-        "activeDeadlineSeconds: unset -> 7200",
-        "startingDeadlineSeconds: unset -> 3600",
+        "activeDeadlineSeconds: unset -> 57570",
+        "startingDeadlineSeconds: unset -> 28800",
         "timeZone: unset -> Etc/UTC",
         "concurrencyPolicy: Allow -> Forbid",
         "backoffLimit: 6 -> 3",

@@ -12,7 +12,6 @@ from cronproof.registry.reference import parse_reference
 SLOT_VARIABLES = ("CRONJOB_NAME", "CRONJOB_SCHEDULE", "CRONJOB_TIME_ZONE", "JOB_NAME")
 OTHER_CONTAINERS = ("sidecars", "initContainers", "extraContainers")
 
-_HARMLESS_DEFAULTS = ("permanentExitCodes", "terminationGracePeriodSeconds")  # unused, and Kubernetes' own
 _NAMED_IN_JOB = (
     *("activeDeadlineSeconds", "backoffLimit", "ttlSecondsAfterFinished", "podFailurePolicy"),
     *("completionMode", "completions", "parallelism", "backoffLimitPerIndex", "maxFailedIndexes"),
@@ -61,7 +60,7 @@ def settings_of(job: CronJob, *, keep_behaviour: bool) -> Mapping:
 
 def _kubernetes_defaults() -> Mapping:
     return {
-        **{key: chart_defaults()[key] for key in _HARMLESS_DEFAULTS},
+        "permanentExitCodes": chart_defaults()["permanentExitCodes"],  # unused without a podFailurePolicy
         "timeZone": "",
         "concurrencyPolicy": "Allow",
         "successfulJobsHistoryLimit": 3,
