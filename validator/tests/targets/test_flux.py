@@ -99,7 +99,8 @@ FROM_KEY = {"kind": "Secret", "name": "when", "valuesKey": "at", "targetPath": "
             "flux-system",
             "@daily",
         ),
-        ({"valuesFrom": [FROM_KEY], "values": {"schedule": "@daily"}}, "pay-job", "flux-system", "@weekly"),
+        ({"valuesFrom": [FROM_KEY]}, "pay-job", "flux-system", "@weekly"),
+        ({"valuesFrom": [FROM_KEY], "values": {"schedule": "@daily"}}, "pay-job", "flux-system", "@daily"),
         (
             {"valuesFrom": [{"kind": "Secret", "name": "gone", "optional": True}]},
             "pay-job",
@@ -170,7 +171,7 @@ def test_malformed_values_are_named_as_the_user_knows_them(write, chart, listed)
         helm_release("from-file", chart=None, chartRef={"kind": "HelmChart", "name": "c"}),
     )
     reasons = listed().reasons
-    assert "failed to parse values.yaml of the ConfigMap values" in reasons["from-map"]
+    assert "values.yaml of the ConfigMap values:1" in reasons["from-map"]
     assert "chart/year.yaml:2: " in reasons["from-file"]
 
 
@@ -185,9 +186,8 @@ def test_values_out_of_view_and_remote_charts_are_reported(write, chart, listed)
         flux("HelmRelease", "remote", chartRef={"kind": "OCIRepository", "name": "app"}),
     )
     found = listed()
-    assert found.jobs == []
+    assert [(job["target"], job["schedule"]) for job in found.jobs] == [("encrypted", "__stand_in__")]
     for target, words in (
-        ("encrypted", "encrypted"),
         ("absent", "not in view"),
         ("remote", "app 4.0.0 is remote"),
     ):
@@ -212,7 +212,6 @@ def test_an_openshift_template_is_processed_with_its_defaults(write, listed, lin
         ("placeholder", "t.yaml", "t.yaml", line_of(text, "schedule:")),
         ("short-starting-deadline", "t.yaml", "t.yaml", line_of(text, "startingDeadline")),
     ]
-    assert [found[0] for found in linted("--no-render")] == ["unrendered-template"]
     assert "the parameter ${WHEN} has no value" in run("explain", ".").err
 
 

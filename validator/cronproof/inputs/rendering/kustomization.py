@@ -11,16 +11,27 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs
 
+from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.origins.location import Location, Origin, Span
 from cronproof.inputs.reading.stream import read_documents
+from cronproof.inputs.reading.text import decode
+from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.rendering.chart import load_chart, remote_chart
 from cronproof.inputs.rendering.fetch import fetch_file, fetch_repository, without_password
 from cronproof.inputs.rendering.helm import Release, render_release
 from cronproof.inputs.rendering.outcome import Outcome
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.store import digest
-from cronproof.inputs.repository import CannotRender, Repository
-from cronproof.inputs.untyped import Data, as_json, bytes_of, mapping_in, merged, text_at, texts_at
+from cronproof.inputs.repository import CannotRender, FailureKind, Repository
+from cronproof.inputs.untyped import (
+    Data,
+    as_json,
+    bytes_of,
+    mapping_in,
+    merged,
+    text_at,
+    texts_at,
+)
 from cronproof.inputs.walk import kustomization_in
 from cronproof.support.keypaths import list_at, mappings_at
 
@@ -59,7 +70,7 @@ class Staging:
         """Stages a folder's kustomization as `edit` changes it, and gives its place. Raises CannotRender."""
         if depth > MAX_DEPTH:
             raise CannotRender(
-                f"its bases nest past the limit of {MAX_DEPTH} levels", "mend the loop of bases"
+                f"its bases nest past the limit of {MAX_DEPTH} levels", "mend the loop of bases", "broken"
             )
         place = self.place(repository, folder)
         if f"{place}/kustomization.yaml" in self.files:
@@ -71,8 +82,17 @@ class Staging:
             self.manifests.add(file)
             data = mapping_in(bytes_of(file, repository.shown(file)), repository.shown(file))
         elif depth or edit is dict:
-            raise CannotRender(f"{repository.shown(folder)} has no kustomization.yaml", "mend the path")
-        rewritten = _References(self, repository, folder, depth).rewrite(edit(_with_usual_keys(data)))
+            self.outcome.inputs.add(folder)
+            raise CannotRender(
+                f"{repository.shown(folder)} has no kustomization.yaml", "mend the path", "broken"
+            )
+        references = _References(self, repository, folder, depth)
+        try:
+            rewritten = references.rewrite(edit(_with_usual_keys(data)))
+        except CannotRender as error:
+            if name and not repository.url and not error.at:
+                error.at = place_of(references.current, [repository.shown(file)])
+            raise
         self.files[f"{place}/kustomization.yaml"] = as_json(rewritten).encode()
         if name and not repository.url:
             self.layers.append(repository.shown(file))
@@ -102,13 +122,18 @@ class _References:
             staging.place(repository, folder),
         )
 
+        self.current = ""  # the entry in hand, for the line of an error
+
     def rewrite(self, data: Data) -> Data:
         for key, item_type in _ITEM_TYPES.items():
             if data.get(key) is not None and not (
                 isinstance(data[key], list) and all(isinstance(each, item_type) for each in data[key])
             ):
+                self.current = key
                 where, items = self.repository.shown(self.folder), "paths" if item_type is str else "mappings"
-                raise CannotRender(f"`{key}` in {where} is not a list of {items}", "mend the kustomization")
+                raise CannotRender(
+                    f"`{key}` in {where} is not a list of {items}", "mend the kustomization", "broken"
+                )
         new = {key: value for key, value in data.items() if key not in ("bases", "helmCharts", "helmGlobals")}
         new["resources"] = [*self._resources(texts_at(data, "resources") + texts_at(data, "bases"))]
         new["resources"] += self._inflated(data)
@@ -155,6 +180,7 @@ class _References:
                 self.outcome.gaps.append(error)
 
     def _resource(self, entry: str) -> str:
+        self.current = entry
         if _REMOTE.match(entry) and not re.match(r"https?://[^?]*\.(?:ya?ml|json)(?:\?|$)", entry):
             url, path, revision = _git_parts(entry)
             repository = fetch_repository(self.renderer, url, revision)
@@ -166,6 +192,7 @@ class _References:
         return self._from_here(self.staging.add(repository, folder, depth=self.depth + 1))
 
     def _file(self, entry: str) -> str:
+        self.current = entry
         if _REMOTE.match(entry):
             if not entry.startswith(("https://", "http://")):
                 raise CannotRender(f"{without_password(entry)} is not a file's address", "mend it")
@@ -177,6 +204,12 @@ class _References:
         self.outcome.inputs.add(path)
         self.staging.manifests.add(path)
         place, shown = self.staging.place(self.repository, path), self.repository.shown(path)
+        if not Path(path).exists():
+            # One that git ignores is made before the build, so it is no fault that it is missing here.
+            kind: FailureKind = "unsupported" if self.repository.ignores(path) else "broken"
+            raise CannotRender(
+                f"{shown} cannot be read: there is no such file", "add the file, or mend its name", kind
+            )
         self.staging.put(place, bytes_of(path, shown))
         if not self.repository.url:
             self.staging.made_from[place] = shown
@@ -210,9 +243,7 @@ class _References:
         reference = entry if is_inline else self._resource(entry)
         own = Path(os.path.normpath(f"{self.place}/{reference}")).as_posix()
         places = (self.staging.files.keys() - before) | ({own} & self.staging.files.keys())
-        texts = (
-            [entry] if is_inline else [self.staging.files[place].decode(errors="replace") for place in places]
-        )
+        texts = [entry] if is_inline else [_yaml_text(self.staging.files[place]) for place in places]
         for config in (document.data for text in texts for document in read_documents(text)):
             if (
                 not isinstance(config, dict)
@@ -284,6 +315,20 @@ class _References:
         return Release(
             name, namespace, values, (), *versions, spans, is_needed_whole=True, values_names=shown
         )
+
+
+def place_of(text: str, files: list[str]) -> tuple[str, int] | None:
+    """The first line that has the text, or else the start of the first file."""
+    lines = ((file, *each) for file in files for each in enumerate(text_of(file).lines, 1))
+    found = ((file, number) for file, number, line in lines if text and text in line.partition(" #")[0])
+    return next(found, (files[0], 1) if files else None)
+
+
+def _yaml_text(content: bytes) -> str:
+    try:
+        return decode(content)
+    except ReadError:
+        return ""  # kustomize cannot read it as YAML either
 
 
 def _with_usual_keys(data: Data) -> Data:

@@ -5,14 +5,16 @@ import posixpath
 import re
 from collections.abc import Callable, Sequence
 
+from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.origins.kustomize import KustomizeOrigin, Layer
 from cronproof.inputs.origins.location import Location, Origin
-from cronproof.inputs.rendering.kustomization import Staging
+from cronproof.inputs.reading.stream import BrokenDocument, read_documents
+from cronproof.inputs.rendering.kustomization import Staging, place_of
 from cronproof.inputs.rendering.outcome import Outcome
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender, Repository
 from cronproof.inputs.source import Source
-from cronproof.inputs.untyped import Data, as_json, has_mark, text_at
+from cronproof.inputs.untyped import Data, as_json, has_mark
 from cronproof.inputs.walk import kustomization_in
 from cronproof.support.keypaths import list_at, mapping_at
 
@@ -54,14 +56,11 @@ def render_kustomization(
 
 
 def with_changes(changes: Data, kustomization: Data) -> Data:
-    """As a deployer edits a kustomization: it adds to lists and mappings, and replaces an image or a text."""
+    """As a deployer edits a kustomization: it adds to lists and mappings, and replaces a text."""
     edited = dict(kustomization)
     for key, value in changes.items():
         if isinstance(value, list):
-            replaced = [text_at(image, "name") for image in value] if key == "images" else []
-            value = [
-                each for each in list_at(kustomization, key) if text_at(each, "name") not in replaced
-            ] + value
+            value = list_at(kustomization, key) + value
         edited[key] = mapping_at(kustomization, key) | value if isinstance(value, dict) else value
     return edited
 
@@ -110,9 +109,7 @@ def _build(
         )
     except CannotRender as error:
         gaps = staging.outcome.gaps  # a patch of what was left out fails, so that is the cause
-        raise (
-            gaps.pop(0) if gaps else CannotRender(str(error).replace("repository/", ""), error.remedy)
-        ) from None
+        raise (gaps.pop(0) if gaps else _located(error, staging)) from None
     documents: list[str] = []
     made_from: list[tuple[int, str | Origin | None]] = []
     line = 1
@@ -130,6 +127,29 @@ def _build(
     staging.outcome.sources.append(
         Source(top.file, "rendered", text, size=len(text), origin=origins, literal=("{{",))
     )
+
+
+def _located(error: CannotRender, staging: Staging) -> CannotRender:
+    """kustomize names a file, a field or an object at most, and the innermost of them last."""
+    said = str(error)
+    located = error.reworded(said.replace("repository/", ""))
+    files = [file for file in staging.made_from.values() if isinstance(file, str)]
+    for file in files if "yaml" in said else ():
+        if broken := next(
+            (each for each in read_documents(text_of(file).text) if isinstance(each, BrokenDocument)), None
+        ):
+            located.at = file, broken.first_line + broken.error.position[0]
+            return located
+    folders = re.findall(r"path '[^']*?repository/?([^']*)'", said)
+    named = [file for file in staging.layers if folders and posixpath.dirname(file).endswith(folders[-1])]
+    layers = named + staging.layers[::-1]
+    if field := re.search(r'unknown field "([^"]+)"', said):
+        located.at = place_of(field[1], layers)
+    elif patch := re.search(r"(?:patch|Id) \w+\.[^/ ]+/([^. ]+)", said):
+        located.at = place_of(f"name: {patch[1]}", [*layers, *reversed(files)])
+    else:
+        located.at = place_of("", layers)
+    return located
 
 
 def _without_stood_in_data(document: str, staging: Staging) -> str:

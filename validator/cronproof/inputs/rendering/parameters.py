@@ -1,27 +1,33 @@
 """Fill an ApplicationSet's parameters into a template.
 
-Plain references are filled in here. A Go template that does more goes to helm, which has the same functions.
+Plain references are filled in here. A Go template that does more goes to helm.
 """
 
 import re
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from typing import Any
 
+from cronproof.inputs.rendering.go_templates import ACTION, evaluated, references
 from cronproof.inputs.rendering.renderer import Renderer
-from cronproof.inputs.untyped import Data, as_json, as_text, mapping_in
+from cronproof.inputs.repository import CannotRender
+from cronproof.inputs.untyped import Data, as_text
 from cronproof.support.keypaths import value_at
 
-_ACTION = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
+_TAG = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 _REFERENCE = re.compile(r"\s*(?:((?:\.\w+)+)|index\s+((?:\.\w+)+)\s+(\d+))\s*")
-_EVALUATOR = {
-    "Chart.yaml": b"{apiVersion: v2, name: parameters, version: 1.0.0}",
-    "templates/filled.yaml": b"""{{- define "normalize" }}
-{{- regexReplaceAll "[^-a-z0-9.]" (lower .) "-" | trunc 253 | trimAll "-." }}
-{{- end }}
-{{- $filled := list }}
-{{- range .Values.asked }}{{ $filled = append $filled (tpl .text .parameters) }}{{ end }}
-filled: {{ toJson $filled }}
-""",
+_NORMALIZE = '{{ $v = regexReplaceAll "[^-a-z0-9.]" (lower (last .)) "-" | trunc 253 | trimAll "-." }}'
+_FUNCTIONS = {
+    "normalize": _NORMALIZE,
+    "slugify": _NORMALIZE + "{{ $size := 50 }}{{ if gt (len .) 1 }}{{ $size = int (first .) }}{{ end }}"
+    "{{ if and (gt (len .) 2) (not (index . 1)) }}{{ $v = trunc $size $v }}{{ end }}"
+    '{{ $v = regexReplaceAll "[-.]+" $v "-" | trimAll "-" }}'
+    "{{ if and $size (gt (len $v) $size) }}"
+    '{{ $v = regexReplaceAll "-[^-]*$" (trunc (int (add1 $size)) $v) "" | trunc $size }}{{ end }}',
+    **{
+        name: f'{{{{ fail "Argo CD has no function {name}" }}}}'
+        for name in ("include", "required", "lookup", "toToml", "fromJsonArray")
+    },
 }
 
 
@@ -32,30 +38,62 @@ def normalised(name: str) -> str:
 def flattened(node: Any, prefix: str = "") -> Data:
     """With keys such as `cluster.name`, as templates that are not Go's see them."""
     if not isinstance(node, dict | list):
-        return {prefix[1:]: as_text(node)}
+        return {prefix[1:]: "<nil>" if node is None else _printed(node)}
     children = node.items() if isinstance(node, dict) else enumerate(node)
     return {
         name: value for key, child in children for name, value in flattened(child, f"{prefix}.{key}").items()
     }
 
 
-def filled(renderer: Renderer, template: Any, parameter_sets: list[Data], *, is_go: bool) -> list[Any]:
-    """The template once for each set. Each of its strings is a template of its own. Raises CannotRender."""
+def _printed(value: Any) -> str:
+    """Argo CD reads each number as a float, which Go prints with an exponent from a million on."""
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return as_text(value)
+    number = Decimal(str(value)).normalize()
+    if -4 <= number.adjusted() < 6:
+        return f"{number:f}"
+    return f"{number.scaleb(-number.adjusted()):f}e{number.adjusted():+03}"
+
+
+def filled(
+    renderer: Renderer, template: Any, parameter_sets: list[Data], *, is_go: bool, is_strict: bool = False
+) -> list[Any]:
+    """The template once for each set. Each of its strings is a template of its own. Raises CannotRender.
+
+    `is_strict` is Go's `missingkey=error`.
+    """
     if not is_go:
         return [_mapped(template, _filler(parameters)) for parameters in parameter_sets]
     texts = list(dict.fromkeys(text for text in _texts(template) if "{{" in text))
+    for text in texts if is_strict else ():
+        # Past a condition or a loop, only Go knows which references are reached.
+        sure = re.split(r"\{\{-?\s*(?:if|with|range|and|or|define)\b", text)[0]
+        for key in filter(None, (missing_key(sure, parameters) for parameters in parameter_sets)):
+            raise CannotRender(f"no generator gives {key}", "mend the ApplicationSet", kind="broken")
     results = [{text: _by_reference(text, parameters) for text in texts} for parameters in parameter_sets]
-    asked = [(at, text) for at, result in enumerate(results) for text in texts if result[text] is None]
-    if asked:
-        answers = _by_helm(renderer, [(text, parameter_sets[at]) for at, text in asked])
+    if asked := [(at, text) for at, result in enumerate(results) for text in texts if result[text] is None]:
+        answers = evaluated(renderer, [(text, parameter_sets[at]) for at, text in asked], _FUNCTIONS)
         for (at, text), answer in zip(asked, answers, strict=True):
             results[at][text] = answer
     return [_mapped(template, lambda text: result.get(text, text) or "") for result in results]  # noqa: B023
 
 
+def missing_key(text: str, parameters: Data) -> str:
+    """The first reference of a Go template that the parameters lack."""
+    for keys in references(text):
+        holder = value_at(parameters, keys[:-1])
+        if not isinstance(holder, dict) or keys[-1] not in holder:
+            return f".{'.'.join(keys)}"
+    return ""
+
+
 def _filler(parameters: Data) -> Callable[[str], str]:
-    """A name that is not a parameter stays as it is."""
-    return lambda text: _ACTION.sub(lambda action: str(parameters.get(action[1].strip(), action[0])), text)
+    """A name that is not a parameter with a text stays as it is."""
+
+    def replacement(tag: re.Match[str]) -> str:
+        return value if isinstance(value := parameters.get(tag[1].strip()), str) else tag[0]
+
+    return lambda text: _TAG.sub(replacement, text)
 
 
 def _texts(node: Any) -> Iterator[str]:
@@ -75,42 +113,13 @@ def _mapped(node: Any, change: Callable[[str], str]) -> Any:
 
 
 def _by_reference(text: str, parameters: Data) -> str | None:
-    parts = _ACTION.split(text)
-    for at in range(1, len(parts), 2):
-        if not (match := _REFERENCE.fullmatch(parts[at])):
+    result, *parts = ACTION.split(text)
+    for start, action, end, after in zip(*[iter(parts)] * 4, strict=True):
+        if start + end != "{{}}" or not (match := _REFERENCE.fullmatch(action)):
             return None
-        value = value_at(
-            parameters, (*(match[1] or match[2]).split(".")[1:], *([int(match[3][:9])] if match[3] else []))
-        )
-        if not isinstance(value, str | int):
+        keys = (match[1] or match[2]).split(".")[1:]
+        value = value_at(parameters, (*keys, *([int(match[3][:9])] if match[3] else [])))
+        if isinstance(value, dict | list) or (value is None and match[3]):
             return None
-        parts[at] = as_text(value)
-    return "".join(parts)
-
-
-def _by_helm(renderer: Renderer, asked: list[tuple[str, Data]]) -> list[str]:
-    def with_argos_functions(text: str) -> str:
-        return _ACTION.sub(
-            lambda action: re.sub(r"(?<![.\w\"])normalize\b", 'include "normalize"', action[0]), text
-        )
-
-    values = as_json(
-        {"asked": [{"text": with_argos_functions(text), "parameters": each} for text, each in asked]}
-    )
-    helm, remedy = (
-        renderer.program("helm"),
-        "mend the template, or name what it deploys under `targets` in .cronproof.yaml",
-    )
-
-    def run() -> str:
-        return renderer.run(
-            [helm, "template", "."],
-            renderer.stage(_EVALUATOR | {"values.yaml": values.encode()}),
-            {"HELM_NO_PLUGINS": "1"},
-            remedy,
-        )
-
-    answers: list[str] = mapping_in(
-        renderer.cached(helm, [values, *_EVALUATOR.values()], run), "helm's answer"
-    )["filled"]
-    return answers
+        result += ("<no value>" if value is None else _printed(value)) + after
+    return None if "{{" in ACTION.sub("", text) else result

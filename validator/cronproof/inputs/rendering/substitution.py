@@ -1,73 +1,126 @@
-"""Flux's substitution of `${name}` in what kustomize built. It keeps every line in its place."""
+"""Flux's substitution of `${name}` in what kustomize built. Each document keeps its first line."""
 
 import re
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
-_VARIABLE = re.compile(r"\$\$|\$\{(#?)([A-Za-z_]\w*)((?:\$\{\w+\}|[^{}\n])*+)\}", re.ASCII)
+# A default may hold further variables, here to a depth of three.
+_VARIABLE = re.compile(r"\$\$|\$\{((?:\$\{(?:\$\{[^}]*+\}|[^}])*+\}|[^}]){0,5000}+)(\}?)")
+_EXPRESSION = re.compile(r"(#(?=\w+\Z))?(\w+)(|(?:=|:[-=?+]).*|:.+|,,?|\^\^?|/.+/.*|[#%].*)", re.DOTALL)
 _DISABLED = re.compile(r"""^    kustomize\.toolkit\.fluxcd\.io/substitute: ["']?disabled""", re.MULTILINE)
 _SCRIPT = re.compile(r"([ -]*)(?:command|args):|()data:")
 
 
-class Substitution:
-    """A value of None is one that only the cluster knows. Unless `is_complete`, so is each missing one."""
+class Refusal(NamedTuple):
+    """A variable for which Flux applies nothing of the Kustomization."""
 
-    def __init__(self, values: Mapping[str, str | None], *, is_complete: bool) -> None:
-        self.values, self.is_complete = values, is_complete
-        self.unset: set[str] = (
-            set()
-        )  # those that Flux would blank in a script; they are left for a rule to see
+    text: str
+    line: int  # from 1
+    is_unset: bool  # or else malformed
+
+
+class Substitution:
+    """A value of None is one that only the cluster knows. Unless `is_complete`, so is each missing one.
+
+    `may_have_more` says that an optional source is not in view. Defaults then apply, but nothing is unset.
+    """
+
+    def __init__(
+        self, values: Mapping[str, str | None], *, is_complete: bool, may_have_more: bool = False
+    ) -> None:
+        self.values, self.is_complete, self.may_have_more = values, is_complete, may_have_more
+        self.unset: set[str] = set()  # those that Flux takes from a script; they are left for a rule to see
+        self.refusals: list[Refusal] = []
+        self.awaits_values = False
+        self._cronjobs: list[str] = []
 
     def apply(self, text: str) -> str:
-        documents = re.split(r"(?m)^(?=---$)", text)
-        return "".join(
-            each if "$" not in each or _DISABLED.search(each) else self._document(each) for each in documents
-        )
+        parts, documents, line = re.split(r"(?m)^(?=---$)", text), [], 1
+        self._cronjobs = [each for each in parts if "\nkind: CronJob\n" in each]
+        for each in parts:
+            result = each if "$" not in each or _DISABLED.search(each) else self._document(each, line)
+            documents.append(result + "\n" * (each.count("\n") - result.count("\n")))
+            line += each.count("\n")
+        return "".join(documents)
 
-    def _document(self, text: str) -> str:
-        lines = text.split("\n")
-        script_column = None
-        for number, line in enumerate(lines):
-            column = len(line) - len(line.lstrip(" ")) + line.lstrip(" ").startswith("- ")
-            if script_column is not None and line.strip() and column <= script_column:
-                script_column = None
-            if script_column is None and (key := _SCRIPT.match(line)):
-                script_column = len(key[1] or "")
-            lines[number] = self._line(line, script_column is not None)
-        return "\n".join(lines)
+    def _document(self, text: str, first_line: int) -> str:
+        scripts = _script_lines(text)
+        name = re.search(r"(?m)^  name: (.+)", text)
+        users = "".join(each for each in self._cronjobs if name and name[1] in each)
 
-    def _line(self, line: str, is_script: bool) -> str:
         def replacement(match: re.Match[str]) -> str:
-            if match[0] == "$$":
-                return "$"
-            length, name, operation = match.groups()
-            value = self.values.get(name, "" if self.is_complete else None)
-            if value is None:
-                return match[0]
-            if default := re.fullmatch(r":?[-=](.*)", operation):
-                return value or self._line(default[1], is_script)
-            if name not in self.values and is_script:
+            line = text.count("\n", 0, match.start())
+            return self._expanded(
+                match, first_line + line, text + users if line in scripts else "", bool(users)
+            )
+
+        return _VARIABLE.sub(replacement, text)
+
+    def _expanded(self, match: re.Match[str], line: int, script: str, is_of_cronjob: bool) -> str:
+        """`script` is the objects that hold and run it, where the variable is in one."""
+        if match[0] == "$$":
+            return "$"
+        if not match[2] or not (expression := _EXPRESSION.fullmatch(match[1])):
+            self.refusals.append(Refusal(re.split(r"(?<=\w)[-\s]", match[0])[0][:40], line, False))
+            return match[0]
+        length, name, operation = expression.groups()
+        default = re.fullmatch(r"(?s)(?:=|:[-=?+])(.*)", operation)  # Flux reads all four as `:-`
+        is_known = self.is_complete and (bool(default) or not self.may_have_more)
+        if name not in self.values and self.is_complete and script and _is_set_in(script, name):
+            self.unset.add(name)
+            if is_known and not (default or is_of_cronjob):  # in a CronJob, the rule says it
+                self.refusals.append(Refusal(f"${{{name}}}", line, True))
+            return match[0]
+        if (value := self.values.get(name, "" if is_known else None)) is None:
+            self.awaits_values = True
+            return match[0]
+        operation = _VARIABLE.sub(
+            lambda inner: "$$" if inner[0] == "$$" else self._expanded(inner, line, script, is_of_cronjob),
+            default[1] if default else operation,
+        )
+        if default:
+            return value or operation
+        if name not in self.values:
+            self.refusals.append(Refusal(f"${{{name}}}", line, True))
+            if script:
                 self.unset.add(name)
                 return match[0]
-            return str(len(value)) if length else _changed(value, operation)
+        return str(len(value)) if length else _changed(value, operation)
 
-        return _VARIABLE.sub(replacement, line)
+
+def _is_set_in(text: str, name: str) -> bool:
+    """By a script or a container, other than from Flux's variable of that name."""
+    from_flux = rf"""["']?\$\{{{name}\b"""
+    assigned = rf"(?<![\w{{]){name}=(?!{from_flux})|\b(?:for|read(?: -\w+)*) (?:\w+ ){{0,20}}{name}\b"
+    return name.isdigit() or bool(re.search(rf"{assigned}|- name: {name}\n(?! *value: {from_flux})", text))
+
+
+def _script_lines(text: str) -> set[int]:
+    found, script_column = set(), None
+    for number, line in enumerate(text.split("\n")):
+        column = len(line) - len(line.lstrip(" ")) + line.lstrip(" ").startswith("- ")
+        if script_column is not None and line.strip() and column <= script_column:
+            script_column = None
+        if script_column is None and (key := _SCRIPT.match(line)):
+            script_column = len(key[1] or "")
+        if script_column is not None:
+            found.add(number)
+    return found
 
 
 def _changed(value: str, operation: str) -> str:
     if part := re.fullmatch(r":(\d{1,9})(?::(\d{1,9}))?", operation):
         return value[int(part[1]) :][: int(part[2]) if part[2] else None]
-    if swap := re.fullmatch(r"/(/?)([^/]+)/?(.*)", operation):
-        return value.replace(swap[2], swap[3], -1 if swap[1] else 1)
+    if swap := re.fullmatch(r"/([/#%]?)((?:\\.|[^/])+)/(.*)", operation):
+        old, new = (re.sub(r"\\([/\\])", r"\1", each) for each in swap.groups()[1:])
+        pattern = {"#": r"\A{}", "%": r"{}\Z"}.get(swap[1], "{}").format(re.escape(old))
+        return re.sub(pattern, lambda _: new, value, count=0 if swap[1] == "/" else 1)
     if trim := re.fullmatch(r"(##?|%%?)(.*)", operation):
-        sizes = range(len(value), -1, -1) if len(trim[1]) == 2 else range(len(value) + 1)
-        cuts = (
-            (value[:size], value[size:])
-            if trim[1][0] == "#"
-            else (value[len(value) - size :], value[: len(value) - size])
-            for size in sizes
-        )
-        return next((kept for gone, kept in cuts if fnmatchcase(gone, trim[2])), value)
+        for size in range(len(value), 0, -1) if len(trim[1]) == 2 else range(1, len(value) + 1):
+            gone, kept = (value[:size], value[size:]) if trim[1][0] == "#" else (value[-size:], value[:-size])
+            if fnmatchcase(gone, trim[2]):
+                return kept
     cases = {
         "^^": value.upper(),
         ",,": value.lower(),

@@ -1,7 +1,6 @@
 """Argo CD ApplicationSets, rendered to the Applications that they make."""
 
 import json
-import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import partial
@@ -10,10 +9,12 @@ from typing import Any
 
 from cronproof.inputs.origins.declared import DeclaredOrigin
 from cronproof.inputs.origins.location import Span
-from cronproof.inputs.rendering.parameters import filled, flattened, normalised
+from cronproof.inputs.rendering.parameters import filled, flattened, missing_key, normalised
 from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.source import Source
-from cronproof.inputs.targets.deployer import Deployer
+from cronproof.inputs.targets.argo import fixed_start
+from cronproof.inputs.targets.argo_options import patched
+from cronproof.inputs.targets.deployer import Deployer, check_options
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.untyped import (
     Data,
@@ -28,6 +29,12 @@ from cronproof.inputs.untyped import (
 from cronproof.support.keypaths import mapping_at, mappings_at
 
 MAX_APPLICATIONS = 2000
+_OPTIONS = {
+    "list": "elements elementsYaml template",
+    "git": "repoURL revision directories files pathParamPrefix values requeueAfterSeconds template",
+    "matrix": "generators template",
+    "merge": "generators mergeKeys template",
+}
 _REMEDY = "name what it deploys under `targets` in .cronproof.yaml"
 
 
@@ -48,9 +55,8 @@ def _render(deployer: Deployer, target: Target) -> None:
         try:
             for made in generators.fill(template, generators.parameters(generator)):
                 head = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Application"}
-                text = json.dumps(
-                    merged(made["application"], mapping_in(made["patch"], "templatePatch"), head)
-                )
+                patch = mapping_in(made["patch"], "templatePatch")
+                text = json.dumps(patched(made["application"], patch) | head)
                 origin = DeclaredOrigin(target.declared, [*generators.files, *deployer.spans()])
                 target.outcome.sources.append(
                     Source(target.declared.file, "rendered", text, size=len(text), origin=origin)
@@ -73,56 +79,79 @@ class _Generators:
         self.files: list[Span] = []
 
     def fill(self, template: Any, parameter_sets: list[Data]) -> list[Any]:
-        return filled(self.deployer.renderer, template, parameter_sets, is_go=self.is_go)
+        is_strict = "missingkey=error" in texts_at(self.deployer.spec, "goTemplateOptions")
+        return filled(self.deployer.renderer, template, parameter_sets, is_go=self.is_go, is_strict=is_strict)
+
+    def _broken(self, reason: str) -> CannotRender:
+        return self.deployer.broken(reason, "generators")
 
     def parameters(self, generator: Data) -> list[Data]:
-        kind = next((key for key in generator if key != "selector"), "")
-        if kind not in ("list", "git", "matrix", "merge"):
-            raise CannotRender(f"its `{kind}` generator asks a cluster or a service", _REMEDY)
         found: list[Data] = []
-        for each in getattr(self, f"_{kind}")(mapping_at(generator, kind)):
-            found += [each] if _is_selected(flattened(each), mapping_at(generator, "selector")) else []
-            if len(found) > MAX_APPLICATIONS:
-                raise CannotRender(
-                    f"it makes more than the limit of {MAX_APPLICATIONS:,} Applications", _REMEDY
-                )
+        for kind in (key for key, given in generator.items() if key != "selector" and given is not None):
+            if kind not in _OPTIONS:
+                raise CannotRender(f"its `{kind}` generator asks a cluster or a service", _REMEDY)
+            check_options(mapping_at(generator, kind), _OPTIONS[kind])
+            for each in getattr(self, f"_{kind}")(mapping_at(generator, kind)):
+                found += [each] if _is_selected(flattened(each), mapping_at(generator, "selector")) else []
+                if len(found) > MAX_APPLICATIONS:
+                    reason = f"it makes more than the limit of {MAX_APPLICATIONS:,} Applications"
+                    raise CannotRender(reason, _REMEDY)
         return found
 
     def _shaped(self, parameters: Data) -> Data:
         return parameters if self.is_go else flattened(parameters)
 
     def _list(self, given: Data) -> Iterator[Data]:
-        more = first_value_in(text_at(given, "elementsYaml"), "elementsYaml")
-        return map(self._shaped, mappings_at(given, "elements") + mappings_at(more))
+        for element in mappings_at(given, "elements"):
+            values = {"values": ""} | mapping_at(element, "values")
+            if not self.is_go and not all(isinstance(each, str) for each in (element | values).values()):
+                raise self._broken("without `goTemplate`, each value in a list's element must be a string")
+            yield self._shaped(element)
+        yield from mappings_at(first_value_in(text_at(given, "elementsYaml"), "elementsYaml"))
 
     def _matrix(self, given: Data) -> Iterator[Data]:
         if len(generators := mappings_at(given, "generators")) != 2:
-            raise CannotRender("a matrix needs two generators", "mend the ApplicationSet")
-        # The second may use the first one's parameters, but its own `values` are filled in later.
-        later = {key: each["values"] for key, each in generators[1].items() if mapping_at(each, "values")}
-        second = merged(generators[1], {key: {"values": None} for key in later})
-        firsts = self.parameters(generators[0])
-        for first, own in zip(firsts, self.fill(second, firsts), strict=True):
-            for other in self.parameters(
-                merged(own, {key: {"values": values} for key, values in later.items()})
-            ):
+            raise self._broken("a matrix needs two generators")
+        firsts, second = self.parameters(generators[0]), generators[1]
+        # Those of the second's `values` that need more than the first's parameters wait for its own.
+        values = mapping_at(second, "git", "values") if self.is_go else {}
+        seconds = self.fill(patched(second, {"git": {"values": None}}) if values else second, firsts)
+        for key, text in ((key, as_text(value)) for key, value in values.items()):
+            ready = [first for first in firsts if not missing_key(text, first)]
+            results = dict(zip(map(id, ready), self.fill(text, ready), strict=True))
+            for first, own in zip(firsts, seconds, strict=True):
+                own["git"].setdefault("values", {})[key] = results.get(id(first), text)
+        for first, own in zip(firsts, seconds, strict=True):
+            for other in self.parameters(own):
+                if not self.is_go and (
+                    clash := [key for key in first if other.get(key, first[key]) != first[key]]
+                ):
+                    raise self._broken(
+                        f"both generators of a matrix give `{clash[0]}`, with different values"
+                    )
                 yield merged(other, first)
 
     def _merge(self, given: Data) -> Iterator[Data]:
-        def key(parameters: Data) -> tuple[str, ...]:
-            return tuple(flattened(parameters).get(name, "") for name in texts_at(given, "mergeKeys"))
+        keys, generators = texts_at(given, "mergeKeys"), mappings_at(given, "generators")
+        if not keys or len(generators) < 2:
+            raise self._broken("a merge needs `mergeKeys` and two generators")
 
-        base, *others = [
-            {key(each): each for each in self.parameters(one)} for one in mappings_at(given, "generators")
-        ] or [{}]
+        def by_key(generator: Data) -> dict[str, Data]:
+            found = self.parameters(generator)
+            keyed = {json.dumps([each.get(key) for key in keys]): each for each in found}
+            if len(keyed) < len(found):
+                raise self._broken("a generator in a merge gives the same values of `mergeKeys` twice")
+            return keyed
+
+        base, *others = map(by_key, generators)
         return (merged(each, *(other.get(found, {}) for other in others)) for found, each in base.items())
 
     def _git(self, given: Data) -> Iterator[Data]:
         is_by_file = not given.get("directories")
         patterns = mappings_at(given, "files" if is_by_file else "directories")
-        included = [text_at(each, "path").strip("/") for each in patterns if not each.get("exclude")]
-        excluded = [text_at(each, "path").strip("/") for each in patterns if each.get("exclude")]
-        starts = [re.split(r"(?:^|/)[^/]*[*?\[]", pattern)[0] for pattern in included]
+        included = [text_at(each, "path") for each in patterns if not each.get("exclude")]
+        excluded = [text_at(each, "path") for each in patterns if each.get("exclude")]
+        starts = [fixed_start(pattern).lstrip("/") for pattern in included]
         url, revision = text_at(given, "repoURL"), text_at(given, "revision")
         repository = self.deployer.repository_at(url, revision, starts[0] if starts else "")
         self.outcome.inputs.update(repository.resolve(repository.root, start) for start in starts)
@@ -134,7 +163,7 @@ class _Generators:
             if is_by_file:
                 shown = repository.shown(path := repository.resolve(repository.root, name))
                 content = first_value_in(bytes_of(path, shown), shown)
-                contents = [content] if isinstance(content, dict) else mappings_at(content) or [{}]
+                contents = mappings_at(content) if isinstance(content, list) else [mapping_at(content)]
                 self.files += [] if repository.url else [Span(shown)]
             for content in contents:
                 parameters = self._shaped(content) | self._path_parameters(
@@ -154,16 +183,17 @@ class _Generators:
             path = {"path": {"path": str(folder), "segments": str(folder).split("/"), **parts}}
             return {prefix: path} if prefix else path
         stem = f"{prefix}.path" if prefix else "path"
-        segments = {f"{stem}[{at}]": part for at, part in enumerate(folder.parts)}
+        segments = {f"{stem}[{at}]": part for at, part in enumerate(str(folder).split("/"))}
         return {stem: str(folder), **segments, **{f"{stem}.{key}": value for key, value in parts.items()}}
 
 
-def _matches(name: str, patterns: list[str], crosses_folders: bool) -> bool:
-    """For files Argo CD asks git, whose `*` crosses folders. For folders it does not."""
-    return any(
-        fnmatchcase(name, each) and (crosses_folders or name.count("/") == each.count("/"))
-        for each in (pattern.removeprefix("./") for pattern in patterns)
-    )
+def _matches(name: str, patterns: list[str], is_file: bool) -> bool:
+    """For files Argo CD asks git, whose `*` crosses folders and to which a folder means all in it."""
+    patterns = [each.replace("[^", "[!") for each in patterns]
+    if not is_file:
+        return any(fnmatchcase(name, each) and name.count("/") == each.count("/") for each in patterns)
+    patterns = [PurePosixPath(each).as_posix() for each in patterns]
+    return any(each == "." or name.startswith(f"{each}/") or fnmatchcase(name, each) for each in patterns)
 
 
 def _is_selected(parameters: Data, selector: Data) -> bool:

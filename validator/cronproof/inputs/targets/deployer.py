@@ -1,7 +1,6 @@
 """An object that deploys something else, such as an Argo CD Application, with what surrounds it."""
 
 import base64
-import binascii
 import json
 import os
 import re
@@ -9,20 +8,32 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+from cronproof.inputs.census import asks_for_cronjob
 from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.origins.kustomize import Layer
 from cronproof.inputs.origins.location import Location, Span
+from cronproof.inputs.reading.text import decode
 from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.rendering.fetch import fetch_repository
 from cronproof.inputs.rendering.renderer import Renderer
-from cronproof.inputs.repository import Repository
+from cronproof.inputs.repository import CannotRender, Repository
 from cronproof.inputs.source import Source, UnitOrigin
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.untyped import Data, as_text, documents_with, text_at
 from cronproof.inputs.walk import walk
 from cronproof.model.objects import objects_in
 from cronproof.support.keypaths import KeyPath, mapping_at
+
+OWN_RENDER = "render it yourself, and name the file under `targets` in .cronproof.yaml"
+
+
+def check_options(given: Data, known: str) -> None:
+    """An option from a later release, or a slip of the pen, may change what is deployed."""
+    if unknown := [key for key, value in given.items() if value and key not in known.split()]:
+        raise CannotRender(
+            f"cronproof does not know its option `{unknown[0]}`", f"mend the name, or {OWN_RENDER}"
+        )
 
 
 def objects_of_kind(sources: Sequence[Source], kinds: str) -> Iterator[SourcedObject]:
@@ -68,7 +79,7 @@ class Deployer:
         )
         identity = self.placed.manifest["kind"], self.name, json.dumps(reads, sort_keys=True)
         declared = self.declared._replace(document=None, root=None)
-        names_cronjob = "cronjob" in self.placed.document.text.lower()
+        names_cronjob = asks_for_cronjob(self.placed.document.text)
         return Target(
             self.name,
             origin,
@@ -81,6 +92,11 @@ class Deployer:
             self.namespace,
             names_cronjob,
         )
+
+    def broken(self, reason: str, *path: str | int) -> CannotRender:
+        """A fault at a field of its `spec`, for which it deploys nothing."""
+        at = self.placed.locations(("spec", *path))[0]
+        return CannotRender(reason, f"mend the {self.placed.manifest['kind']}", kind="broken", at=at[:2])
 
     def spans(self) -> Sequence[Span]:
         """Where the values that it gives a chart were written."""
@@ -163,11 +179,11 @@ def entries_of(manifest: Data) -> dict[str, str | None]:
         try:
             is_encoded = manifest["kind"] == "Secret"
             entries[key] = (
-                base64.b64decode("".join(str(value).split()), validate=True).decode()
+                decode(base64.b64decode("".join(str(value).split()), validate=True))
                 if is_encoded
                 else as_text(value)
             )
-        except (binascii.Error, ValueError):
+        except (ValueError, ReadError):
             entries[key] = None
     entries |= {key: as_text(value) for key, value in mapping_at(manifest, "stringData").items()}
     return {key: None if value is None or "ENC[AES" in value else value for key, value in entries.items()}

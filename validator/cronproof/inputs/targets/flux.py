@@ -1,4 +1,4 @@
-"""Flux Kustomizations."""
+"""Flux Kustomizations, as kustomize-controller builds them."""
 
 import os
 import re
@@ -9,16 +9,25 @@ from pathlib import Path
 
 from cronproof.inputs.rendering.kustomize import render_kustomization, with_changes
 from cronproof.inputs.rendering.outcome import Outcome
-from cronproof.inputs.rendering.substitution import Substitution
-from cronproof.inputs.repository import CannotRender, Repository
-from cronproof.inputs.source import Source
-from cronproof.inputs.targets.deployer import Deployer, entries_of
+from cronproof.inputs.rendering.substitution import Refusal, Substitution
+from cronproof.inputs.repository import CannotRender
+from cronproof.inputs.source import Source, Variables
+from cronproof.inputs.targets.deployer import OWN_RENDER, Deployer, check_options, entries_of, objects_of_kind
+from cronproof.inputs.targets.flux_artifacts import Artifact, artifact_of
 from cronproof.inputs.targets.target import Target
-from cronproof.inputs.untyped import Data, as_text, bytes_of, has_mark, text_at
-from cronproof.inputs.walk import kustomization_in, walk
-from cronproof.support.keypaths import mapping_at, mappings_at
+from cronproof.inputs.untyped import Data, as_json, as_text, bytes_of, has_mark, text_at, texts_at
+from cronproof.inputs.walk import kustomization_in
+from cronproof.support.keypaths import KeyPath, mapping_at, mappings_at
 
 _IS_MANIFEST = re.compile(rb"""(?m)^\W{0,4}apiVersion["']?\s*:|\A\s*\{""")
+# Each is honoured, or has no bearing on what is built.
+_OPTIONS = (
+    "sourceRef path targetNamespace namePrefix nameSuffix patches patchesStrategicMerge patchesJson6902 "
+    "images components ignoreMissingComponents commonMetadata postBuild buildMetadata decryption dependsOn "
+    "interval retryInterval timeout kubeConfig serviceAccountName prune deletionPolicy force wait suspend "
+    "healthChecks healthCheckExprs ignore validation"
+)
+_SWITCH = "kustomize.toolkit.fluxcd.io/substitute"
 
 
 def target_of(deployer: Deployer) -> Target | None:
@@ -27,27 +36,6 @@ def target_of(deployer: Deployer) -> Target | None:
     target = deployer.target("flux", partial(_render, deployer))
     target.preview = partial(_preview, deployer, target)
     return target
-
-
-def source_repository(deployer: Deployer, reference: Data, namespace: str, path: str) -> Repository:
-    """Raises CannotRender."""
-    kind, name = text_at(reference, "kind"), text_at(reference, "name")
-    source = deployer.find(kind, name, text_at(reference, "namespace") or namespace)
-    spec = mapping_at(source.manifest, "spec") if source else {}
-    if kind == "GitRepository" and text_at(spec, "url"):
-        revision = next(
-            filter(None, (text_at(spec, "ref", key) for key in ("commit", "name", "tag", "branch"))), ""
-        )
-        return deployer.repository_at(text_at(spec, "url"), revision, path)
-    # What `flux bootstrap` or a pipeline publishes is this repository, where it has the path.
-    own = deployer.parent.root.repository.having(path)
-    folder = own.resolve(own.root, path.lstrip("/"))
-    if Path(folder).exists() and (kind == "GitRepository" or folder != own.root):
-        return own
-    raise CannotRender(
-        f"{path or 'its path'} is not in this repository, and its {kind} {name} is remote or not in view",
-        "mend the path, or run cronproof in the repository that has it",
-    )
 
 
 def _preview(deployer: Deployer, target: Target, name: str) -> list[Source]:
@@ -59,85 +47,180 @@ def _preview(deployer: Deployer, target: Target, name: str) -> list[Source]:
 
 def _build(deployer: Deployer, target: Target, outcome: Outcome, matters: Callable[[bytes], bool]) -> None:
     spec, path = deployer.spec, text_at(deployer.spec, "path")
-    repository = source_repository(deployer, mapping_at(spec, "sourceRef"), deployer.namespace, path)
-    folder = repository.resolve(repository.root, path.lstrip("/"))
-    changes = {
-        key: spec[key]
-        for key in ("namePrefix", "nameSuffix", "patches", "components", "images")
-        if spec.get(key)
-    }
+    artifact = artifact_of(deployer, mapping_at(spec, "sourceRef"), deployer.namespace, path)
+    repository, folder = artifact.locate(path)
+    changes = {key: spec[key] for key in ("namePrefix", "nameSuffix") if spec.get(key)}
     changes |= {"namespace": spec["targetNamespace"]} if spec.get("targetNamespace") else {}
-    changes |= (
-        {"labels": [{"pairs": labels}]} if (labels := mapping_at(spec, "commonMetadata", "labels")) else {}
-    )
-    changes |= (
-        {"commonAnnotations": notes} if (notes := mapping_at(spec, "commonMetadata", "annotations")) else {}
-    )
-    if not kustomization_in(folder):
-        outcome.inputs.add(folder)
-        if not Path(folder).is_dir():
-            raise CannotRender(f"its path {path} does not exist", "mend `path` in the Kustomization")
-        changes["resources"] = list(_resources(deployer, repository, folder))
-    edit = partial(with_changes, changes)
-    layers = deployer.layers("spec")
-    render_kustomization(
-        deployer.renderer, repository, folder, target.declared, outcome, edit, layers, matters=matters
-    )
+    changes |= {"patches": inline_patches(spec)} | common_metadata(spec)
+    components = [repository.resolve(folder, each) for each in texts_at(spec, "components")]
+    outcome.inputs.update(absent := [each for each in components if not Path(each).exists()])
+    changes["components"] = [
+        os.path.relpath(each, folder)
+        for each in components
+        if each not in absent or not spec.get("ignoreMissingComponents")
+    ]
+    try:
+        if not kustomization_in(folder):
+            outcome.inputs.add(folder)
+            if not Path(folder).is_dir():
+                raise deployer.broken(f"its path {path} does not exist", "path")
+            changes["resources"] = sorted(_resources(deployer, artifact, folder))
+        edit, layers = partial(_edited, changes, mappings_at(spec, "images")), deployer.layers("spec")
+        render_kustomization(
+            deployer.renderer, repository, folder, target.declared, outcome, edit, layers, matters=matters
+        )
+    except CannotRender as error:
+        if error.kind == "broken" and artifact.has_foreign_parts:
+            raise CannotRender(f"its source includes other repositories, and {error}", OWN_RENDER) from error
+        raise
+    check_options(spec, _OPTIONS)
+    ignored = sorted(filter(artifact.ignores, outcome.manifests))
+    outcome.inputs.update(artifact.inputs)
+    if ignored:
+        raise deployer.broken(
+            f"it needs {repository.shown(ignored[0])}, which its source ignores", "sourceRef"
+        )
+
+
+def _edited(changes: Data, images: list[Data], kustomization: Data) -> Data:
+    """An image that the kustomization has keeps what Flux's entry does not give."""
+    entries = [dict(each) for each in mappings_at(kustomization, "images")]
+    for image in images:
+        if not (entry := next((each for each in entries if each.get("name") == image.get("name")), None)):
+            entries.append(entry := {"name": image.get("name")})
+        entry.update({"newName": image["newName"]} if image.get("newName") else {})
+        if image.get("newTag") or image.get("digest"):
+            entry.update({key: text_at(image, key) for key in ("newTag", "digest")})
+    return with_changes(changes, kustomization) | ({"images": entries} if images else {})
+
+
+def inline_patches(given: Data) -> list[Data]:
+    patches: list[Data] = [{"patch": as_json(each)} for each in mappings_at(given, "patchesStrategicMerge")]
+    patches += [
+        {key: each[key] for key in ("patch", "target") if key in each}
+        for each in mappings_at(given, "patches")
+    ]
+    return patches + [
+        {"patch": as_json(each.get("patch")), "target": each.get("target")}
+        for each in mappings_at(given, "patchesJson6902")
+    ]
+
+
+def common_metadata(spec: Data) -> Data:
+    """As changes to a kustomization. It reaches no template, and comes too late to switch variables off."""
+    transformers = [
+        {
+            "apiVersion": "builtin",
+            "kind": kind,
+            "metadata": {"name": "common"},
+            key: {name: value for name, value in pairs.items() if name != _SWITCH},
+            "fieldSpecs": [{"path": f"metadata/{key}", "create": True}],
+        }
+        for key, kind in (("labels", "LabelTransformer"), ("annotations", "AnnotationsTransformer"))
+        if (pairs := mapping_at(spec, "commonMetadata", key))
+    ]
+    return {"transformers": [as_json(each) for each in transformers]} if transformers else {}
+
+
+def _resources(deployer: Deployer, artifact: Artifact, top: str) -> Iterator[str]:
+    """Flux writes a kustomization that lists every manifest, and every folder with a kustomization."""
+    repository, is_excluded = artifact.repository, deployer.renderer.options.is_excluded
+
+    def is_left_out(path: str) -> bool:
+        is_by_user = is_excluded and not repository.url and is_excluded(repository.shown(path))
+        return bool(is_by_user) or artifact.ignores(path)
+
+    for folder, folders, files in os.walk(top):
+        folders[:] = [name for name in folders if name != ".git"]
+        if (name := kustomization_in(folder)) and not artifact.ignores(f"{folder}/{name}"):
+            folders.clear()
+            yield from [] if is_left_out(f"{folder}/{name}") else ["./" + os.path.relpath(folder, top)]
+        elif "Chart.yaml" in files:
+            folders.clear()
+        else:
+            for file in (f"{folder}/{name}" for name in files if name.endswith((".yaml", ".yml"))):
+                if Path(file).is_file() and not is_left_out(file):
+                    content = bytes_of(repository.resolve(top, file), repository.shown(file))
+                    yield from ["./" + os.path.relpath(file, top)] * bool(
+                        _IS_MANIFEST.search(content.replace(b"\0", b""))
+                    )
 
 
 def _render(deployer: Deployer, target: Target) -> None:
     _build(deployer, target, outcome := target.outcome, has_mark)
     if outcome.sources and (substitution := _substitution(deployer, target)):
-        text = substitution.apply(outcome.sources[0].read())
-        is_final = substitution.is_complete and None not in substitution.values.values()
-        outcome.sources[0] = outcome.sources[0]._replace(
+        built = outcome.sources[0]
+        text = substitution.apply(built.read())
+        is_final = not substitution.awaits_values and "${" not in as_json(substitution.values)
+        outcome.sources[0] = built._replace(
             text=text,
-            unset_variables=frozenset(substitution.unset),
             literal=("{{", "${") if is_final else ("{{",),
-            awaits_variables=not is_final,
+            variables=Variables(not is_final, frozenset(substitution.unset)),
+            unset_variables=frozenset(substitution.unset),
         )
-
-
-def _resources(deployer: Deployer, repository: Repository, folder: str) -> Iterator[str]:
-    """Flux writes a kustomization that lists every manifest, and every folder with a kustomization."""
-    is_excluded, bases = deployer.renderer.options.is_excluded, list[str]()
-
-    def is_passed_over(path: str) -> bool:
-        if Path(path).name.startswith(".") or repository.ignores(
-            path + os.sep * Path(path).is_dir(), ".sourceignore"
-        ):
-            return True
-        if is_excluded and not repository.url and is_excluded(repository.shown(path)):
-            return True
-        if Path(path).is_dir() and (kustomization_in(path) or not repository.holds(path)):
-            bases.append(path)
-            return True
-        return Path(path, "Chart.yaml").is_file()
-
-    files = [source.file for source in walk(folder, is_passed_over) if not source.file.endswith(".json")]
-    for file in files:
-        if _IS_MANIFEST.search(
-            bytes_of(repository.resolve(folder, file), repository.shown(file)).replace(b"\0", b"")
-        ):
-            yield "./" + os.path.relpath(file, folder)
-    yield from ("./" + os.path.relpath(base, folder) for base in bases)
+        refusals = {each.text: each for each in reversed(substitution.refusals)}.values()
+        if any(each.is_unset for each in refusals) and not _is_strict(deployer):
+            refusals = {each.text: each for each in refusals if not each.is_unset}.values()
+        outcome.gaps += [_refusal(each, built) for each in refusals if built.may_hold_cronjob]
 
 
 def _substitution(deployer: Deployer, target: Target) -> Substitution | None:
     """None where Flux has no variable, and so leaves the text alone."""
     values: dict[str, str | None] = {}
-    is_complete = True
-    for reference in mappings_at(deployer.spec, "postBuild", "substituteFrom"):
+    given, is_complete, may_have_more = mapping_at(deployer.spec, "postBuild"), True, False
+    check_options(given, "substitute substituteFrom substituteStrategy")
+    for reference in mappings_at(given, "substituteFrom"):
         found = deployer.find(text_at(reference, "kind"), text_at(reference, "name"), deployer.namespace)
         entries = entries_of(found.manifest) if found else {}
         values |= entries
         is_complete &= bool(entries) or (bool(reference.get("optional")) and not found)
+        may_have_more |= not found
         target.outcome.inputs.update(os.path.realpath(span.file) for span in (found.spans() if found else ()))
-    values |= {
-        key: as_text(value) for key, value in mapping_at(deployer.spec, "postBuild", "substitute").items()
-    }
-    if is_complete and not values:
+    values |= {key: as_text(value) for key, value in mapping_at(given, "substitute").items()}
+    if is_complete and not values and given.get("substituteStrategy") != "Always":
         return None
-    return Substitution(
-        {key: value and value.replace("\n", "") for key, value in values.items()}, is_complete=is_complete
+    for name in (name for name in values if not re.fullmatch(r"[_A-Za-z]\w*", name, re.ASCII)):
+        reason = f"Flux refuses `{name}` as the name of a variable, and so applies nothing of it"
+        target.outcome.gaps.append(deployer.broken(reason, "postBuild"))
+    values = {key: value and value.replace("\n", "") for key, value in values.items()}
+    if (holder := deployer.placed.source).variables.awaited or holder.kind == "file":
+        # What deploys the Kustomization may fill these in first.
+        values = dict.fromkeys(re.findall(r"(?<!\$)\$\{(\w+)", as_json(deployer.spec))) | values
+    return Substitution(values, is_complete=is_complete, may_have_more=may_have_more)
+
+
+def _is_strict(deployer: Deployer) -> bool:
+    """Whether an unset variable fails the build, as it does from kustomize-controller 1.9 (Flux 2.9) on."""
+    found = [
+        deployer.find("Deployment", "kustomize-controller", ""),
+        deployer.find("FluxInstance", "flux", ""),
+    ]
+    text = " ".join(as_json(each.manifest) for each in found if each)
+    if gate := re.search(r"StrictPostBuildSubstitutions=(\w+)", text):
+        return gate[1] == "true"
+    return not re.search(r'kustomize-controller:v(?:0|1\.[0-8])\.|"version": "[~v]?2\.[0-8]\b', text)
+
+
+def _refusal(refusal: Refusal, built: Source) -> CannotRender:
+    objects = [each for each in objects_of_kind([built], r"\w+") if each.document.first_line <= refusal.line]
+    at = None
+    for holder in objects[-1:]:
+        location = holder.locations(next(_paths_to(refusal.text.removesuffix("}"), holder.manifest), ()))[0]
+        at = location.file, location.line
+    reason = (
+        f"Flux has no value for `{refusal.text}`"
+        if refusal.is_unset
+        else f"Flux cannot parse `{refusal.text}`"
     )
+    remedy = "set it in `postBuild`, give it a default as in `${name:=value}`, or escape it as `$${name}`"
+    return CannotRender(
+        f"{reason}, and so applies nothing of the Kustomization", remedy, kind="broken", at=at
+    )
+
+
+def _paths_to(text: str, node: object, path: KeyPath = ()) -> Iterator[KeyPath]:
+    if isinstance(node, dict | list):
+        for key, child in node.items() if isinstance(node, dict) else enumerate(node):
+            yield from _paths_to(text, child, (*path, key))
+    elif text in str(node):
+        yield path

@@ -1,5 +1,6 @@
 """Flux HelmReleases."""
 
+import copy
 import hashlib
 import os
 from dataclasses import replace
@@ -8,16 +9,30 @@ from functools import partial
 from cronproof.inputs.origins.location import Span
 from cronproof.inputs.rendering.chart import Chart, load_chart, remote_chart
 from cronproof.inputs.rendering.fetch import FETCH_REMEDY
-from cronproof.inputs.rendering.helm import Release, render_release
+from cronproof.inputs.rendering.helm import Release, escaped, render_release
 from cronproof.inputs.rendering.kustomize import patch_sources
+from cronproof.inputs.rendering.set_values import set_values
 from cronproof.inputs.repository import CannotRender
-from cronproof.inputs.targets.deployer import Deployer, entries_of
-from cronproof.inputs.targets.flux import source_repository
+from cronproof.inputs.targets.deployer import OWN_RENDER, Deployer, check_options, entries_of
+from cronproof.inputs.targets.flux import common_metadata, inline_patches
+from cronproof.inputs.targets.flux_artifacts import artifact_of
 from cronproof.inputs.targets.target import Target
+from cronproof.inputs.unrendered import STAND_IN
 from cronproof.inputs.untyped import Data, as_json, bytes_of, mapping_in, merged, text_at, texts_at
 from cronproof.support.keypaths import mapping_at, mappings_at
 
 _MAX_RELEASE_NAME = 53
+# Each is honoured, or has no bearing on what is rendered.
+_OPTIONS = (
+    "chart chartRef releaseName targetNamespace valuesFrom values commonMetadata postRenderers "
+    "postRenderStrategy install upgrade test rollback uninstall interval kubeConfig suspend storageNamespace "
+    "dependsOn timeout maxHistory serviceAccountName persistentClient driftDetection waitStrategy "
+    "healthCheckExprs"
+)
+_CHART_OPTIONS = (
+    "chart version sourceRef valuesFile valuesFiles ignoreMissingValuesFiles interval reconcileStrategy "
+    "suspend verify"
+)
 
 
 def target_of(deployer: Deployer) -> Target | None:
@@ -29,8 +44,9 @@ def target_of(deployer: Deployer) -> Target | None:
 def _render(deployer: Deployer, target: Target) -> None:
     spec, outcome, holder = deployer.spec, target.outcome, deployer.placed.source
     chart, chart_spans = _chart(deployer, target)
-    named, settings, spans = _values_from(deployer, target)
-    values = [*(text for _, text in named), as_json(mapping_at(spec, "values")).encode()]
+    check_options(spec, _OPTIONS)
+    values, spans = _values(deployer, target)
+    skips_schema = mapping_at(spec, "install").get("disableSchemaValidation")
     namespace = text_at(spec, "targetNamespace")
     name = text_at(spec, "releaseName") or "-".join(filter(None, (namespace, deployer.name)))
     if len(name) > _MAX_RELEASE_NAME:
@@ -39,42 +55,32 @@ def _render(deployer: Deployer, target: Target) -> None:
     release = Release(
         name,
         namespace or deployer.namespace,
-        values,
-        settings,
+        [as_json(values).encode()],
+        [("skip-schema-validation", "true")] if skips_schema else [],
         written_in=written_in,
-        values_names=[shown for shown, _ in named],
     )
     render_release(deployer.renderer, chart, release, target.declared, outcome)
-    for number, post_renderer in enumerate(
-        mappings_at(spec, "postRenderers")
-    ):  # these are data, not programs
+    skips_hooks = spec.get("postRenderStrategy") == "nohooks"
+    hooks = [each for each in outcome.sources if skips_hooks and "helm.sh/hook" in each.read()]
+    outcome.sources[:] = [each for each in outcome.sources if each not in hooks]
+    for number, post_renderer in enumerate(mappings_at(spec, "postRenderers")):
+        check_options(post_renderer, "kustomize")  # which is data, not a program
         given = mapping_at(post_renderer, "kustomize")
-        changes = {"patches": _inline_patches(given), "images": mappings_at(given, "images")}
-        patch_sources(
-            deployer.renderer,
-            changes,
-            deployer.layers("spec", "postRenderers", number, "kustomize"),
-            target.declared,
-            outcome,
-        )
-    is_open = holder.awaits_variables or holder.kind == "file"
+        check_options(given, "patches patchesStrategicMerge patchesJson6902 images")
+        changes = {"patches": inline_patches(given), "images": mappings_at(given, "images")}
+        layers = deployer.layers("spec", "postRenderers", number, "kustomize")
+        patch_sources(deployer.renderer, changes, layers, target.declared, outcome)
+    if changes := common_metadata(spec):
+        patch_sources(deployer.renderer, changes, [], target.declared, outcome)
+    outcome.sources += hooks
+    is_open = holder.variables.awaited or holder.kind == "file"
     outcome.sources[:] = [
         source._replace(
-            literal=("{{",) if is_open else source.literal, unset_variables=holder.unset_variables
+            literal=("{{",) if is_open else source.literal,
+            variables=holder.variables,
+            unset_variables=holder.variables.unset,
         )
         for source in outcome.sources
-    ]
-
-
-def _inline_patches(given: Data) -> list[Data]:
-    patches: list[Data] = [
-        {key: each[key] for key in ("patch", "target") if key in each}
-        for each in mappings_at(given, "patches")
-    ]
-    patches += [{"patch": as_json(each)} for each in mappings_at(given, "patchesStrategicMerge")]
-    return patches + [
-        {"patch": as_json(each.get("patch")), "target": each.get("target")}
-        for each in mappings_at(given, "patchesJson6902")
     ]
 
 
@@ -82,11 +88,14 @@ def _chart(deployer: Deployer, target: Target) -> tuple[Chart, list[Span]]:
     namespace, wanted = deployer.namespace, mapping_at(deployer.spec, "chart", "spec")
     if reference := mapping_at(deployer.spec, "chartRef"):
         namespace, wanted = text_at(reference, "namespace") or namespace, _spec_of(deployer, reference)
+        if reference.get("kind") == "ExternalArtifact":
+            raise CannotRender("its chart is an ExternalArtifact, which only the cluster has", OWN_RENDER)
         if reference.get("kind") != "HelmChart":
             version = next(
                 filter(None, (text_at(wanted, "ref", key) for key in ("digest", "semver", "tag"))), ""
             )
             return remote_chart(deployer.renderer, text_at(wanted, "url"), "", version), []
+    check_options(wanted, _CHART_OPTIONS)
     source, name = {"namespace": namespace} | mapping_at(wanted, "sourceRef"), text_at(wanted, "chart")
     files = texts_at(wanted, "valuesFiles") or list(filter(None, [text_at(wanted, "valuesFile")]))
     may_be_missing, spans = bool(wanted.get("ignoreMissingValuesFiles")), []
@@ -100,11 +109,15 @@ def _chart(deployer: Deployer, target: Target) -> tuple[Chart, list[Span]]:
             raise CannotRender(f"the chart has no {absent[0]}", "mend `valuesFiles`")
         contents = [(chart.files.get(os.path.normpath(file), b""), file) for file in files]
     else:
-        repository = source_repository(deployer, source, namespace, name)
-        path = repository.resolve(repository.root, name.lstrip("/"))
-        paths = [repository.resolve(repository.root, file.lstrip("/")) for file in files]
-        target.outcome.inputs.update([path, *paths])
+        artifact = artifact_of(deployer, source, namespace, name)
+        repository, path = artifact.locate(name)
+        paths = [artifact.locate(file)[1] for file in files]
+        target.outcome.inputs.update([path, *paths, *artifact.inputs])
         chart = load_chart(deployer.renderer, repository, path)
+        if artifact.ignores(f"{path}/Chart.yaml"):
+            raise deployer.broken(f"its source ignores the chart {name}", "chart")
+        kept = {key: data for key, data in chart.files.items() if not artifact.ignores(f"{path}/{key}")}
+        chart = chart if len(kept) == len(chart.files) else replace(chart, files=kept)
         contents = [
             (bytes_of(each, repository.shown(each)), repository.shown(each))
             for each in paths
@@ -125,29 +138,33 @@ def _spec_of(deployer: Deployer, reference: Data) -> Data:
     return mapping_at(found.manifest, "spec")
 
 
-def _values_from(
-    deployer: Deployer, target: Target
-) -> tuple[list[tuple[str, bytes]], list[tuple[str, str]], list[Span]]:
-    values, settings, spans = [], [], list[Span]()
+def _values(deployer: Deployer, target: Target) -> tuple[Data, list[Span]]:
+    """As in Flux, a `targetPath` beats `values` only inside a mapping that it shares with them."""
+    result: Data = {}
+    inline, spans = copy.deepcopy(mapping_at(deployer.spec, "values")), list[Span]()
     for reference in mappings_at(deployer.spec, "valuesFrom"):
-        kind, name = text_at(reference, "kind"), text_at(reference, "name")
-        found, key = (
-            deployer.find(kind, name, deployer.namespace),
+        check_options(reference, "kind name valuesKey targetPath optional literal")
+        kind, name, path = (text_at(reference, key) for key in ("kind", "name", "targetPath"))
+        found = deployer.find(kind, name, deployer.namespace)
+        entries, key = (
+            entries_of(found.manifest) if found else {},
             text_at(reference, "valuesKey") or "values.yaml",
         )
-        entries = entries_of(found.manifest) if found else {}
         if key not in entries and reference.get("optional"):
             continue
-        if not found or (text := entries.get(key)) is None:
-            state = "encrypted" if key in entries else "not in view"
-            remedy = "name the chart with stand-in values under `targets` in .cronproof.yaml"
-            raise CannotRender(f"its values need {key} of the {kind} {name}, which is {state}", remedy)
-        spans += found.spans()
+        spans += found.spans() if found else []
         target.outcome.inputs.update(os.path.realpath(span.file) for span in spans)
-        if path := text_at(reference, "targetPath"):  # like --set, it wins over `values` too
-            is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
-            flag = "set-literal" if reference.get("literal") else "set-string" if is_quoted else "set"
-            settings.append((flag, f"{path}={text[1:-1] if flag == 'set-string' else text}"))
-        else:
-            values.append((f"{key} of the {kind} {name}", text.encode()))
-    return values, settings, spans
+        shown = f"{key} of the {kind} {name}"
+        if (text := entries.get(key)) is None:
+            if not path and key not in entries:
+                remedy = "name the chart with stand-in values under `targets` in .cronproof.yaml"
+                raise CannotRender(f"its values need {shown}, which is not in view", remedy)
+            target.outcome.stand_ins.append(shown)
+        if path:
+            text, is_literal = STAND_IN if text is None else text, bool(reference.get("literal"))
+            is_quoted = text[:1] in ("'", '"') and text[0] == text[-1]
+            text = escaped(text) if is_literal else text.strip("'\"") if is_quoted else text
+            set_values(result := merged(result, inline), f"{path}={text}", as_string=is_literal or is_quoted)
+        elif text:
+            result = merged(result, mapping_in(text, shown))
+    return merged(result, inline), spans

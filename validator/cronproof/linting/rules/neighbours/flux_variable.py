@@ -1,8 +1,9 @@
 """Flux replaces one of the script's own variables before the script is applied.
 
-A Kustomization with `postBuild` substitutes every `${name}` in what it applies, and one that it has no value
-for becomes empty. The rule fires for a variable that the script or the container sets itself. `$name`,
-`$${name}` and objects annotated `kustomize.toolkit.fluxcd.io/substitute: disabled` are not touched by Flux.
+A Kustomization with `postBuild` substitutes every `${name}` in what it applies. One that it has no value for
+gets its default, if it has one. Otherwise it fails the whole Kustomization, or before Flux 2.9 becomes empty.
+The rule fires for a variable that the script or the container sets itself. `$name`, `$${name}` and objects
+annotated `kustomize.toolkit.fluxcd.io/substitute: disabled` are not touched by Flux.
 """
 
 import re
@@ -51,7 +52,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
             ]
             if lost := own or given:
                 # Settings out of view may have a variable of the same name as one of the container's.
-                is_sure = own or is_whole or variables[given[0]].secret_key
+                is_sure = own or is_whole or not supplied or variables[given[0]].secret_key
                 yield Problem(
                     script.path,
                     f"Flux replaces {listing(f'`${{{name}}}`' for name in lost[:3])} in {script.name}, "
