@@ -21,6 +21,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # the process is ours
         gc.set_threshold(50_000)  # a run makes much data and few cycles
         atexit.register(gc.freeze)  # spares the collections with which Python ends
+    else:
+        from cronproof.secrets.known import forget
+
+        forget()
     prepare_streams()
     try:
         with _unwinding_on_sigterm():
@@ -44,7 +48,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = (
             f"an internal error stopped the command; please report it\n{traceback.format_exc().rstrip()}"
         )
-    lines = "\n".join(printable(line) for line in message.split("\n"))
+    from cronproof.secrets import redact
+
+    lines = "\n".join(printable(line) for line in redact(message).split("\n"))
     write_last(f"cronproof: {lines}\n")
     return 2
 

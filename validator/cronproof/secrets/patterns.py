@@ -1,105 +1,172 @@
-"""Tell a secret from a setting, and keep secrets out of what is printed."""
+"""Credentials that show by their form, in text of any kind."""
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cache
 
-from cronproof.schedule.zones import zone_names
+from cronproof.secrets.names import (
+    FILLED_IN,
+    Credential,
+    has_random_run,
+    is_written_out,
+    looks_like_a_password,
+    named,
+)
 from cronproof.support.lazy_regex import lazy_regex
 
-MASK = "********"
-
-_SECRET_WORD = (
-    r"(?:PASSWORD|PASSWD|PASSPHRASE|(?:(?<![A-Z])|DB)PASS|_PWD|SECRET|TOKEN|CREDENTIALS?"
-    r"|(?:API|PRIVATE|SECRET|SECRET_ACCESS|ENCRYPTION|SIGNING|MASTER|LICENSE|AUTH|ACCOUNT)_?KEY(?:_BASE)?)"
+# A separator ends a bare value only where something else follows it, since a password may hold one.
+_BARE = r"""(?:[^\s"'`\\&;,]|\\(?![n"'\s])|[&;,](?![\s&;"']|$|[-\w.\[\]]+[= ]))"""
+_VALUE = (
+    r"""(?:\\"(?P<escaped>.{0,2000}?)\\"|"(?P<double>(?:[^"\\\n]|\\.)*+)"|"""
+    rf"""''?(?P<single>[^'\n]+)'|["']?(?P<bare>{_BARE}{{1,2000}}+))"""
 )
-_SECRET_NAME = lazy_regex(
-    rf"{_SECRET_WORD}(?:_?[0-9]+|_(?:PROD|PRODUCTION|STAGING|DEV|TEST|RO|RW|OLD|NEW))?$"
+_SETTING = lazy_regex(
+    r"""(?<![-\w.])(?P<name>[-\w.]{1,100}+)\]?"""
+    r"""(?P<sign>=(?!=)|\\?["']?\]?(?: =>? |: +|:[-=])|\\?["']:|:(?=\w))"""
+    f"(?={_VALUE})"
 )
-_SETTING_NAME = lazy_regex(r"(?:PULL|TLS|CERT|CA)_?SECRET$|^(?:MAX|MIN|NUM)_")
-_URL_PASSWORD = lazy_regex(r"(?:://|^(?=[^@]*@(?:tcp|unix)\())[^/:@\s]{0,200}:([^@\s/]{1,500})@")
-_DSN_PASSWORD = lazy_regex(r"(?i)(?:^|[ ;?&.-])(?:password|pwd)=(?![$<{%\s;&]|$)")
-_NOT_A_SECRET = lazy_regex(
-    r"(?i)\s*|true|false|yes|no|on|off|none|null|[0-9]{1,3}"
-    r"|(?![A-Z0-9/+]{40}$)(?:\.{0,2}|~)(?:/[-\w.]+)+/?"  # a path, but not an AWS key that starts with /
-    r"|[-\w./]+\.(?:json|ya?ml|pem|key|txt|p12)"
-    r"|(?:[a-z][-+a-z0-9]*://|vault:|arn:|secret:|projects/|ssm:|ENC\[|<path:).*"  # a reference to a store
-    r"|[-\w.]+@azurekeyvault.*|.*(?:\$[({]|\{\{).*|\$\w+"
+_URL = lazy_regex(r"""://(?P<host>[^\s/"'?]*+)(?P<path>/[^\s"'?\\\0<>,;|)\]]*+)?""")
+_WEBHOOK = lazy_regex(r"(?i)hooks?\b|webhookb2|/bot[0-9]+:")
+_PING = lazy_regex(r"(?i)ping|health|cronitor|nosnch|snitch|heartbeat|push|ntfy|trigger|cron|token|key")
+_TOKEN_IN_PATH = lazy_regex(
+    r"(?:^|[/:])(?=[-\w]*[0-9])(?=[-\w]*[A-Za-z])[-\w]*?[A-Za-z0-9]{8}|[A-Z][A-Za-z]{15}"
 )
-_OBJECT_NAME = lazy_regex(
-    r"[a-z]+(?:[-./][a-z]+)*[-./](?:secrets?|tls|certs?|creds|credentials|token|auth|keys?)"
-)
+_DIGEST = lazy_regex(r"(?<![A-Za-z0-9])(?:[0-9a-f]{40}|[0-9a-f]{64})(?![A-Za-z0-9])")
+_LONG_WORD = lazy_regex(r"(?<![-\w+/.])[-\w+/.]{20,}+=*")
 
-# What is printed errs the other way: each pattern's first group stays, and the rest is masked.
-_SCALAR = r"""(?:"(?:[^"\\]|\\.)*+"?|'(?:[^']|'')*+'?|[^\s|>].*)"""
-_BEFORE_A_SECRET = (
-    r"""\bvalue["']?\s*:\s*""",
-    rf"""{_SECRET_WORD}\w{{0,12}}=|{_SECRET_WORD}(?:KeyRef)?["']?\s*(?::\s+|(?<=["']):)""",
-    r"""--[-a-z]{0,40}?(?:password|token|secret|api-key)["',\s]+|\b(?:bearer|basic)\s+""",
-    r"""(?:mysql|mariadb|mongo|sshpass)[^|;&]{0,200}?[\s"']-p|redis-cli[^|;&]{0,200}?\s-a\s""",
-    r"""[\s"'](?:-u|--user)[="',\s]+[^\s:"']{1,100}:""",
-)
-_MASKED = (
-    *(f"({before}){_SCALAR}" for before in _BEFORE_A_SECRET),
-    r"""(://[^/:@\s]{0,200}:|[\s"'][-\w]{1,100}:)[^@\s]{1,500}(?=@(?!sha[0-9]{3}:))""",
-)
-_KEYED_LINE = lazy_regex(r"""\s*(?:- )?["']?[-\w./]+["']?:(?:\s|$)""")
-_NAME_LINE = lazy_regex(r"""[-\s]*"?name"?:\s*["']?([-\w.]+)""")
-_OTHER_VALUE = lazy_regex(r"""^([-\s]*+(?!"?(?:name|key)\b)"?\w+"?:\s+)\S.*""")
-_WORTH_MASKING = lazy_regex(
-    r"value|pass|pwd|secret|token|credential|key|bearer|basic|-[apu]|@(?!sha[0-9]{3}:)"
-)
-_SECRET_OBJECT = lazy_regex(r"""kind["']?: *["']?Secret\b""")
-
-
-@lru_cache(maxsize=4096)
-def is_secret_name(name: str) -> bool:
-    words = re.sub(r"[-.]|(?<=[a-z])(?=[A-Z])", "_", name[-100:]).upper()
-    return bool(_SECRET_NAME.search(words)) and not _SETTING_NAME.search(words)
-
-
-def is_plain_secret(name: str, value: str) -> bool:
-    if "@" in value and (url := _URL_PASSWORD.search(value)) and url[1][0] not in "$<{%*":
-        return True
-    if "=" in value and _DSN_PASSWORD.search(value):
-        return True
-    if not is_secret_name(name) or _NOT_A_SECRET.fullmatch(value[:1000]):
-        return False
-    return not (name.upper().endswith(("SECRET", "CREDENTIALS")) and _OBJECT_NAME.fullmatch(value[:300]))
-
-
-def _has_secret_object(text: str) -> bool:
-    """In a Secret, any line can hold one."""
-    return bool(_SECRET_OBJECT.search(text))
-
-
-def mask(line: str) -> str:
-    """A source line with every `value:` and whatever else looks like a secret hidden."""
-    if _WORTH_MASKING.search(line.casefold()):
-        for pattern in _MASKED:
-            line = re.sub(pattern, _masked, line, flags=re.IGNORECASE)
-    return line
-
-
-def mask_among(lines: Sequence[str], index: int, limit: int | None = None) -> str:
-    """`mask`, and whatever key it has, the value beside a secret's `name:`, such as a misspelt `value`."""
-    line = mask(lines[index][:limit].rstrip("\r\n"))
-    for neighbour in (*lines[max(index - 1, 0) : index], *lines[index + 1 : index + 2]):
-        if "name" in neighbour and (named := _NAME_LINE.match(neighbour)) and is_secret_name(named[1]):
-            return _OTHER_VALUE.sub(_masked, line)
-    return line
+# Words of which the text must have one; a pattern, whose group is the credential; its label; its certainty.
+_FORMS = [
+    (
+        "@",
+        r"""://[^/:@\s]{0,200}:(?![0-9\0]+[/?])([^\s@]{1,500}+(?:@[^\s@/?"']*+(?=@))*)@(?!sha[0-9]{3}:)""",
+        "URL password",
+        True,
+    ),
+    ("@", r"(?<![-\w.])[-\w.]{1,100}:([^\s@]{1,500})@(?:tcp|unix)\(", "URL password", True),
+    ("@", r"jdbc:oracle:\w+:\w+/([^\s@]{1,500})@", "URL password", True),
+    (
+        "@",
+        r"""(?<![^\s"'=])(?!mailto)[-\w.]{1,100}:(?!//)([^\s@]{1,500})@(?!sha[0-9]{3}:)\w""",
+        "password",
+        False,
+    ),
+    (
+        "authorization",
+        r"""(?i)authorization\\?["']?[:=] *\\?["']?(?:[a-z][-\w]{2,15} +(?=[^-\s|>&])|(?!\w+ *\0))"""
+        r"""([^\s"'\\]++)""",
+        "Authorization header",
+        True,
+    ),
+    ("bearer basic", r"(?i)\b(?:bearer|basic) +((?=[-\w.+/]*[0-9=])[-\w.+/=]{8,})", "token", False),
+    ("cookie:", r"""(?i)\bcookie: *([-\w.]+=[^"'\\\n]+)""", "Cookie header", False),
+    (
+        "identified password",
+        r"""(?i)\b(?:identified (?:with \w+ )?by|(?:with|encrypted|login|user \w+|role \w+) password)"""
+        r""" +\\?["']+([^"'\\]+)""",
+        "SQL password",
+        True,
+    ),
+    ("login", r"""\blogin[ \n]+\S+(?:\s+|\\n)password +([^\s"'\\]+)""", "netrc password", True),
+    ("</", r"(?i)<(?:\w*password|\w*secret|\w*token|apikey)>([^<]+)</", "password", True),
+    (".auth(", r"""\.auth\( *\\?["'][^"']*["'], *\\?["']([^"'\\]+)""", "password", True),
+    (
+        "private key",
+        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)*((?s:.)+?)(?:\s|\\n)*(?:-----END|\Z)",
+        "private key",
+        True,
+    ),
+    (
+        "_ - aiza hvs.",  # newer than the detector's list, or in lengths that it does not take
+        r"(?<![-\w])((?:github_pat_|gh[pousr]_|glpat-|xox[a-z]-|sk-ant-|sk-proj-|[rs]k_(?:live|test)_|whsec_"
+        r"|dop_v1_|dckr_pat_|AIza|hvs\.)[-\w]{12,})",
+        "token",
+        True,
+    ),
+]
 
 
-def _masked(match: re.Match[str]) -> str:
-    value = match[0][len(match[1]) :].partition(" #")[0].strip("\"', ")
-    is_harmless = value in ("true", "false", "{") or value in zone_names()
-    return match[0] if is_harmless else match[1] + MASK
+def in_text(text: str) -> Iterator[Credential]:
+    """The text has FILLED_IN for its references. What is found may overlap."""
+    lowered = text.lower()
+    for hints, pattern, label, is_certain in _FORMS:
+        if any(hint in lowered for hint in hints.split()):
+            for match in _compiled(pattern).finditer(text):
+                if is_written_out(match[1]) or re.fullmatch(r"/\w*[A-Z0-9]\w*|[0-9]+", match[1]):
+                    yield Credential(*match.span(1), label, is_certain and FILLED_IN not in match[1])
+    if "=" in text or ":" in text:
+        yield from _in_settings(text)
+    if "://" in text:
+        yield from _in_urls(text)
+    for match in _LONG_WORD.finditer(text) if len(text) >= 20 else ():
+        word = match[0]
+        if has_random_run(re.sub("[0-9a-f]{16,}", "", word)) and not text.endswith(":", 0, match.start()):
+            is_token = any(
+                each.search(text, max(match.start() - 12, 0), match.end()) for each in _providers()
+            )
+            if is_token or not (word.startswith(("/", ".")) and word.count("/") > 2):
+                yield Credential(*match.span(), "token", is_token)
 
 
-def may_be_part_of_a_secret(line: str, text: str) -> bool:
-    """For a line whose place is not known: without a key of its own, it may continue any value."""
-    if _has_secret_object(text):
-        return True
-    if _KEYED_LINE.match(line) and not re.search(r"value: *[|>]", text):
-        return False
-    return bool(re.search(_SECRET_WORD, text, re.IGNORECASE))
+_compiled = cache(re.compile)
+
+
+def _in_settings(text: str) -> Iterator[Credential]:
+    """`name=value`, `name: value` and `"name": "value"`, in a query, a header, JSON, code or a log."""
+    for match in _SETTING.finditer(text):
+        name, sign, kind = match["name"], match["sign"], match.lastgroup or ""
+        start, value = match.start(kind), match[kind]
+        before = text[max(match.start() - 2, 0) : match.start()]
+        if kind == "bare":
+            value = value.rstrip(")]}") if not re.search(r"[(\[{]", value) else value
+            is_prose = sign == ": " and value.isalpha() and text[start + len(value) :][:1] == " "
+            is_code = re.match(r"[\w.]+[(\[]|[{\[(|>]|os\.|process\.env|\$\{", value)
+            if (is_prose and value.islower() and "-" not in name) or is_code or sign.endswith((" = ", "> ")):
+                continue
+        if (sign in (":-", ":=") and before != "${") or (sign == ":" and not looks_like_a_password(value)):
+            continue
+        is_query = before.endswith(("?", "&"))
+        if (
+            is_query
+            and name.lower() in ("key", "k", "code", "hash", "p", "t")
+            and looks_like_a_password(value)
+        ):
+            yield Credential(start, start + len(value), name, name == "key")
+        elif found := named("password" if name.lower() == "pwd" and before[-1:] == ";" else name, value):
+            # A bare word after a colon may be prose, unless the name is a header's.
+            is_sure = sign[0] != ":" or kind != "bare" or bool(re.match(r"(?i)x-|\w+-(?:key|token)$", name))
+            yield found._replace(is_certain=found.is_certain and is_sure).shifted(start)
+
+
+def _in_urls(text: str) -> Iterator[Credential]:
+    """A token in place of the user, or in the path, as in a webhook's address."""
+    for match in _URL.finditer(text):
+        user, has_user, host = match["host"].rpartition("@")
+        user = user.removesuffix(":x-oauth-basic").removesuffix(":")
+        if has_user and ":" not in user and (looks_like_a_password(user) or has_random_run(user)):
+            yield Credential(match.start("host"), match.start("host") + len(user), "URL token", False)
+        path = (match["path"] or "/")[1:]
+        is_webhook = bool(_WEBHOOK.search(f"{host}/{path}"))
+        if is_webhook or _PING.search(f"{host}/{path}"):
+            holds_token = bool(_TOKEN_IN_PATH.search(path))
+        else:
+            holds_token = has_random_run(_DIGEST.sub("", path))
+        if holds_token:
+            yield Credential(match.start("path") + 1, match.end("path"), "URL path", is_webhook)
+
+
+@cache
+def _providers() -> list[re.Pattern[str]]:
+    """The tokens that detect-secrets knows. It is slow to import, so only a random word asks for it."""
+    from importlib import import_module
+
+    from detect_secrets.plugins.base import RegexBasedDetector
+
+    names = "discord gitlab_token jwt openai pypi_token sendgrid slack square_oauth stripe telegram_token"
+    modules = [import_module(f"detect_secrets.plugins.{name}") for name in names.split()]
+    return [
+        pattern
+        for module in modules
+        for each in vars(module).values()
+        if isinstance(each, type) and issubclass(each, RegexBasedDetector) and each is not RegexBasedDetector
+        for pattern in each().denylist
+    ]

@@ -7,6 +7,7 @@ from typing import Any
 
 from cronproof.model.slots import NEVER
 from cronproof.schedule.times import readable
+from cronproof.secrets import redact, redact_data
 from cronproof.simulate.load import Demand, amount
 from cronproof.simulate.model import OUTCOMES, Timeline
 from cronproof.simulate.report import ACROSS_CRONJOBS, LOAD_TITLES, Report, tally
@@ -64,7 +65,7 @@ def _data(report: Report) -> dict[str, Any]:
         "title": title,
         "subtitle": " ".join(lines),
         "notes": report.notes,
-        "leftOut": [f"{entry.source}: {entry.message}" for entry in report.subjects.left_out],
+        "leftOut": [f"{entry.source}: {redact(entry.message)}" for entry in report.subjects.left_out],
         "start": scenario.start,
         "end": scenario.end,
         "last": last,
@@ -123,7 +124,7 @@ def _row(report: Report, played: Played, timeline_index: int) -> dict[str, Any]:
     annotations = case.subject.job.annotations
     facts += [
         (str(key)[:_MAX_ANNOTATION], str(value)[:_MAX_ANNOTATION])
-        for key, value in annotations.items()
+        for key, value in redact_data(annotations).items()
         if key != _LAST_APPLIED
     ]
     return {

@@ -1,31 +1,48 @@
-"""A password, token or key is a plain `env` value.
+"""A password, token or key is a plain `env` value, or is written into a command.
 
 Everyone who can read the repository, the CronJob, or any of its Jobs and Pods can read it. It goes by the
-variable's name, and by passwords inside URLs. Paths, flags and references to a secret store are left alone.
-The value is never printed.
+names of variables, options and headers, by the options of well-known programs such as `mysql -p` and
+`curl -u`, by passwords inside URLs, and by the form of webhook addresses and providers' tokens. Paths, flags
+and references to a secret store are left alone. The value is never printed.
 """
 
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
-from cronproof.model.cronjob import CronJob
+from cronproof.model.cronjob import Container, CronJob
 from cronproof.model.problems import Harm, Problem
-from cronproof.model.secrets import is_plain_secret
-from cronproof.support.words import quoted
+from cronproof.secrets.objects import in_container, may_be_certain
+from cronproof.support.keypaths import KeyPath
+from cronproof.support.words import listing, quoted
 
-HARM = Harm.EXPOSURE
+HARM = Harm.MISTAKE
 HELP = (
     "change the secret, and read it from a Secret:\n"
     "  valueFrom:\n    secretKeyRef: {name: my-job, key: password}"
 )
+_COMMAND_HELP = (
+    'change the secret, give it to a variable with `secretKeyRef`, and write "$NAME" in a script or $(NAME) '
+    "in an argument"
+)
+_READERS = "in plain text, for everyone who can read this file or the Pod"
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for container in job.containers:
-        for index, variable in enumerate(container.spec.get("env", ())):
-            if "value" in variable and is_plain_secret(variable.get("name", ""), variable["value"]):
-                yield Problem(
-                    (*container.path, "env", index, "value"),
-                    f"{quoted(variable.get('name', ''))} holds a secret in plain text, "
-                    "for everyone who can read this file or the Pod",
-                )
+    for container in filter(_is_worth_a_search, job.containers):
+        labels: dict[KeyPath, dict[str, None]] = {}
+        for written in in_container(container.spec):
+            if written.credential.is_certain:
+                labels.setdefault(written.path, {})[written.credential.label] = None
+        for path, found in labels.items():
+            if path[0] == "env":
+                name = container.spec["env"][path[1]].get("name", "")
+                yield Problem((*container.path, *path), f"{quoted(name)} holds a secret {_READERS}")
+            else:
+                message = f"the command holds a secret ({listing(found)}) {_READERS}"
+                yield Problem((*container.path, *path), message, _COMMAND_HELP)
+
+
+def _is_worth_a_search(container: Container) -> bool:
+    spec = container.spec
+    settings = (f"{each.get('name')}={each['value']}" for each in spec.get("env", ()) if "value" in each)
+    return any(map(may_be_certain, (*spec.get("command", ()), *spec.get("args", ()), *settings)))

@@ -1,0 +1,159 @@
+"""Credentials in a command line, a shell script, or text that may quote one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from cronproof.secrets.names import (
+    Credential,
+    is_identifier_name,
+    is_written_out,
+    looks_like_a_key,
+    merged,
+    named,
+    without_references,
+)
+from cronproof.secrets.patterns import in_text
+from cronproof.secrets.programs import in_arguments
+from cronproof.secrets.words import ScriptWords, Word, text_of
+from cronproof.shell.syntax import ShellError, nodes_of
+from cronproof.support.lazy_regex import lazy_regex
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_MAX_NESTING = 4  # of scripts in scripts
+_QUOTED = r"""(?:"((?:[^"\\\n]|\\.){0,2000}+)"|'([^'\n]{0,2000}+)')"""
+_ROUGH_WORD = lazy_regex(rf"""(?:\\"|[^\s"'\[\]]|{_QUOTED})+""")
+_SETTING = lazy_regex(r"(?s)(-[-\w.]+|[\w.]+(?==\S+$))=(?!.*[&;,][-\w.]+=)(.+)")
+_HEADER = lazy_regex(r"([-\w]+):(\S+)")
+_READS_A_PASSWORD = lazy_regex(
+    r"-stdin\b|passphrase-fd|sudo -S|chpasswd|kinit|-pass stdin|\.pgpass|passwd-s3fs"
+)
+_WRITES_A_SECRETS_FILE = lazy_regex(r"(?i)>\s*\S*(?:pass|password|secret|token|credentials)(?:\.txt)?\W*$")
+_PIPED = lazy_regex(
+    r"""(?:\b(?:echo|printf)(?: -n| ["']?%s\S*)? |<<< *)["']?(?:\S*:(?=\S+ *>))?([^\s"'|>]+)"""
+)
+
+
+class InScript(NamedTuple):
+    credential: Credential  # by its place in the script
+    characters: Word
+
+
+def in_value(name: str, value: str, depth: int = 0) -> list[Credential]:
+    """In a variable's or a setting's value."""
+    plain = without_references(value)
+    if whole := named(name, plain):
+        return [whole]
+    found = merged(in_free_text(plain, depth + 1) if " " in plain else in_text(plain))
+    if is_identifier_name(name):
+        return [each for each in found if each.is_certain or each.label != "token"]
+    return found or [Credential(0, len(value), name[-60:], False)] * looks_like_a_key(plain)
+
+
+def in_command(words: Sequence[str], depth: int = 0) -> Iterator[tuple[int, Credential]]:
+    """By the index of the word. A word may be a script in its turn."""
+    plain = list(map(without_references, words))
+    by_option = dict(in_arguments(plain))
+    for index, word in enumerate(plain):
+        found = list(_in_word(words[index], word, plain[index - 1] if index else "", depth))
+        if (option := by_option.get(index)) and (option.is_certain or not found):
+            found.insert(0, option)
+        yield from ((index, each) for each in merged(found))
+
+
+def _in_word(written: str, word: str, before: str, depth: int) -> Iterator[Credential]:
+    is_script = re.fullmatch(r"-[a-z]*c[a-z]{0,3}|eval|--command", before) or "\n" in word
+    if is_script and depth < _MAX_NESTING and (inside := in_script(written, depth + 1)) is not None:
+        yield from (found := [each.credential for each in inside])
+        for each in in_text(word):  # it may be SQL or Python, which the shell's grammar takes too
+            if not any(each.start < other.end and other.start < each.end for other in found):
+                yield each
+        return
+    setting = (_HEADER if before in ("-H", "--header") else _SETTING).fullmatch(word)
+    if setting and (whole := named(setting[1], setting[2])):
+        yield whole.shifted(setting.start(2))
+    yield from in_free_text(word, depth + 1) if " " in word else in_text(word)
+
+
+def in_free_text(text: str, depth: int = 0) -> Iterator[Credential]:
+    """For what is not known to be shell, such as a log or a line of YAML. Words are split by their looks."""
+    text = without_references(text)
+    yield from in_text(text)
+    for line in re.finditer(".+", text) if "echo" in text or "printf" in text or "<<<" in text else ():
+        yield from (each.shifted(line.start()) for each in _piped(line[0]))
+    if depth > _MAX_NESTING:
+        return
+    words, offsets = [], []
+    for match in _ROUGH_WORD.finditer(text):
+        characters = re.finditer(r"""\\?["']|(.)""", match[0].removesuffix(","))
+        at = [match.start() + each.start() for each in characters if each[1]]
+        if at and match[0] not in ("-", "\\"):  # a list's dash, or a continued line
+            words.append("".join(text[offset] for offset in at))
+            offsets.append(at)
+        for quoted in re.finditer(_QUOTED, match[0]) if " " in match[0] else ():
+            inside = in_free_text(quoted[0][1:-1].replace('\\"', ' "'), depth + 1)
+            yield from (each.shifted(match.start() + quoted.start() + 1) for each in inside)
+    for index, found in in_arguments(words):
+        yield found._replace(start=offsets[index][found.start], end=offsets[index][found.end - 1] + 1)
+
+
+def _piped(line: str) -> Iterator[Credential]:
+    """As in `echo PASSWORD | docker login --password-stdin` or `echo db:5432:*:app:PASSWORD > .pgpass`."""
+    for step in re.finditer(r"(?:[^&;]|&(?!&)){1,1000}", line):
+        is_certain = bool(_READS_A_PASSWORD.search(step[0]))
+        match = (is_certain or _WRITES_A_SECRETS_FILE.search(step[0])) and _PIPED.search(step[0])
+        if match and is_written_out(match[1]) and step[0][match.end() :].lstrip("\"' ")[:1] in "|>":
+            yield Credential(*match.span(1), "password", is_certain).shifted(step.start())
+
+
+@lru_cache(maxsize=256)
+def in_script(text: str, depth: int = 0) -> list[InScript] | None:
+    """None if it does not parse."""
+    try:
+        script = ScriptWords(text)
+        found = [
+            InScript(
+                each._replace(start=word[each.start].start, end=word[each.end - 1].end),
+                word[each.start : each.end],
+            )
+            for node in nodes_of(script.root)
+            for word, each in _in_node(script, node, depth)
+        ]
+    except (ShellError, RecursionError):
+        return None
+    result: list[InScript] = []
+    for one in sorted(
+        found, key=lambda each: (each.credential.start, -each.credential.end, not each.credential.is_certain)
+    ):
+        if not result or one.credential.start >= result[-1].credential.end:
+            result.append(one)
+    return result
+
+
+def _in_node(script: ScriptWords, node: Node, depth: int) -> Iterable[tuple[Word, Credential]]:
+    if node.type == "variable_assignment":
+        name, _, value = text_of(word := script.word(node)).partition("=")
+        return [(word, each.shifted(len(name) + 1)) for each in in_value(name, value, depth)]
+    if node.type in ("command", "declaration_command"):
+        words = script.arguments(node)
+        found = [(words[index], each) for index, each in in_command(list(map(text_of, words)), depth)]
+        start, end = script.span(node)
+        line = without_references(script.text[start : end + 300].partition("\n")[0])
+        for piped in _piped(line) if line.startswith(("echo", "printf")) or "<<<" in line else ():
+            written = [
+                each for word in words for each in word if piped.start <= each.start - start < piped.end
+            ]
+            found += [(written, piped._replace(start=0, end=len(written)))] * bool(written)
+        return found
+    if node.type in ("heredoc_body", "comment"):
+        word = script.body(node)
+        return [(word, each) for each in merged(in_free_text(text_of(word), depth + 1))]
+    if (default := script.default_in(node)) and (whole := named(default[1], default[2])):
+        word = script.word(node, '"' if node.parent and node.parent.type == "string" else "")
+        return [(word, whole._replace(end=len(word)))]
+    return ()

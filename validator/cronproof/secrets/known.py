@@ -1,0 +1,114 @@
+"""Values that are known to be secret, and so are hidden wherever they turn up."""
+
+import base64
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+from urllib.parse import quote, unquote
+
+from cronproof.secrets.commands import in_free_text
+from cronproof.secrets.names import Credential, is_secret_name, may_be_secret_name
+from cronproof.secrets.objects import Written, written_in
+from cronproof.secrets.scalars import documents_in
+from cronproof.support.lazy_regex import lazy_regex
+
+_MOST_UNREAD = 4  # so that a program that loads input again and again does not keep it all
+_SECRET = lazy_regex(r"""kind["']?: *["']?Secret\b|secretGenerator""")
+_SHORTEST = 4
+_SHORTEST_PART = 6
+# Hiding these wherever they occur would garble a report, and tell its reader the password.
+_COMMON = lazy_regex(
+    r"(?i)true|false|null|none|[0-9]{1,5}|admin|root|user|test|default|example|secret|password|token|postgres(ql)?"
+    r"|mysql|mariadb|redis|mongo(db)?|minio|guest|backup|prod(uction)?|staging|name|value|data"
+)
+_SETTING = lazy_regex(
+    r"(?i).*(?:user|name|host|port|db|database|region|bucket|namespace|schema|env|environment|endpoint|server"
+    r"|address|type|mode|level|zone|tz|path|dir|domain|project|repository|url)"
+)
+_PLAIN = lazy_regex(r"(?:\w+://)?/?[A-Za-z]+[0-9]{0,2}(?:[-./:_]+(?:[A-Za-z]+[0-9]{0,2}|[0-9]{1,5}))*/?")
+
+
+class KnownValues:
+    def __init__(self, found: Iterable[Written] = ()) -> None:
+        self._by_start: dict[str, set[str]] = {}
+        self.add(found)
+
+    def add(self, found: Iterable[Written]) -> None:
+        for written in found:
+            for value in _telling_parts(written):
+                self._add_spellings(value)
+
+    def _add_spellings(self, value: str) -> None:
+        """With the spellings that it takes in JSON, a URL, YAML's single quotes and a Secret's `data`."""
+        data = value.encode(errors="replace")
+        spellings = [
+            value,
+            json.dumps(value)[1:-1],
+            quote(data, ""),
+            unquote(value),
+            value.replace("'", "''"),
+        ]
+        for each in (*spellings, base64.b64encode(data).decode() if len(value) >= _SHORTEST_PART else ""):
+            if len(each) >= _SHORTEST:
+                self._by_start.setdefault(each[:_SHORTEST], set()).add(each)
+
+    def find(self, text: str) -> Iterator[Credential]:
+        """Whole values, and the start of one that a message has cut short."""
+        for start in range(len(text) - _SHORTEST + 1) if self._by_start else ():
+            for value in self._by_start.get(text[start : start + _SHORTEST], ()):
+                end = start + len(value)
+                if text.startswith(value, start):
+                    is_inside_a_word = text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()
+                    if not (is_inside_a_word and (len(value) < _SHORTEST_PART or value.isalpha())):
+                        yield Credential(start, end, "", True)
+                elif (cut := text.find("...", start + _SHORTEST, end + 3)) > 0 and value.startswith(
+                    text[start:cut]
+                ):
+                    yield Credential(start, cut, "", True)
+
+
+def _telling_parts(written: Written) -> Iterator[str]:
+    """A Secret also holds host names and switches, and whole files in which only a part is secret."""
+    label, value = written.credential.label, written.decoded.strip()
+    if written.is_encoded and len(written.value) >= 2 * _SHORTEST_PART:
+        yield written.value
+    is_setting = _SETTING.fullmatch(label) and not (is_secret_name(label) or may_be_secret_name(label))
+    if not (_COMMON.fullmatch(value) or (is_setting and _PLAIN.fullmatch(value[:300]))):
+        yield value
+    parts = [value[each.start : each.end] for each in in_free_text(value[:20_000]) if each.is_certain]
+    if "\n" in value:
+        parts += re.findall(r"(?m)^[ \t]*(?=\S*[0-9])([\w+/=]{8,})$", value)
+    yield from (part for part in parts if not _COMMON.fullmatch(part))
+
+
+_remembered = KnownValues()
+_unread: list[Callable[[], Iterable[str]]] = []
+
+
+def remember(data: Any) -> None:
+    """Hide from now on the values of each Secret in these objects, and the credentials written in them."""
+    _remembered.add(written_in(data))
+
+
+def remember_later(files: Callable[[], Iterable[str]]) -> None:
+    """The Secrets in these YAML texts, which are read only if something is to be shown."""
+    if len(_unread) >= _MOST_UNREAD:
+        remembered()
+    _unread.append(files)
+
+
+def remembered() -> KnownValues:
+    while _unread:
+        for text in _unread.pop()():
+            for part in text.split("\n---") if _SECRET.search(text) else ():
+                for data, _, _ in documents_in(part) if _SECRET.search(part) else ():
+                    remember(data)
+    return _remembered
+
+
+def forget() -> None:
+    """For a process that goes on to other input."""
+    global _remembered
+    _remembered = KnownValues()
+    _unread.clear()

@@ -1,0 +1,156 @@
+"""Credentials in Kubernetes objects, Helm values, or any other parsed YAML."""
+
+import base64
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from cronproof.secrets.commands import in_command, in_script, in_value
+from cronproof.secrets.names import Credential, is_secret_name, merged
+from cronproof.secrets.programs import names_a_program
+from cronproof.secrets.scalars import documents_in
+from cronproof.support.keypaths import KeyPath
+from cronproof.support.lazy_regex import lazy_regex
+
+_MAX_DEPTH = 100
+_HINT = lazy_regex(r"(?i)pass|pw|secret|token|key|auth|cred|_pat|@|hook|/bot|identified|xox|[a-z0-9]{16}")
+_SECRET_FIELDS = ("data", "stringData")
+_COMMAND_FIELDS = ("command", "args")
+# Kubernetes' own words for the name of a Secret, and for what merely looks random.
+_NAMES = {
+    "name",
+    "secretName",
+    "secret",
+    "uid",
+    "generateName",
+    "namespace",
+    "digest",
+    "tag",
+    "kind",
+    "apiVersion",
+}
+
+
+class Written(NamedTuple):
+    path: KeyPath
+    text: Any  # the scalar at that path
+    credential: Credential
+    is_encoded: bool = False  # in base64, as under a Secret's `data`
+
+    @property
+    def value(self) -> str:
+        return str(self.text)[self.credential.start : self.credential.end]
+
+    @property
+    def decoded(self) -> str:
+        """Empty if it is not text."""
+        try:
+            return base64.b64decode(self.value).decode() if self.is_encoded else self.value
+        except ValueError:
+            return ""
+
+    def places_in(self, source: str) -> list[Credential]:
+        """For data that `documents_in` read. With escapes or folded lines in it, it is the whole scalar."""
+        whole = self.text.start, self.text.end
+        places = [each.span() for each in re.compile(re.escape(self.value)).finditer(source, *whole)]
+        return [self.credential._replace(start=start, end=end) for start, end in places or [whole]]
+
+
+def written_in(data: Any) -> Iterator[Written]:
+    """Every value of a Secret, and each credential anywhere else."""
+    return _walk(data, ())
+
+
+def in_container(container: dict[str, Any]) -> Iterator[Written]:
+    """In what it runs, and in its variables."""
+    yield from _in_arguments(container)
+    for index, variable in enumerate(env if isinstance(env := container.get("env"), list) else ()):
+        if isinstance(variable, dict) and isinstance(value := variable.get("value"), str):
+            for credential in in_setting(str(variable.get("name")), value):
+                yield Written(("env", index, "value"), value, credential)
+
+
+def _in_arguments(container: dict[str, Any]) -> Iterator[Written]:
+    """`command` and `args` are one list to the program."""
+    places: list[tuple[KeyPath, Any]] = []
+    for field in _COMMAND_FIELDS:
+        if isinstance(words := container.get(field), list):
+            places += [((field, at), word) for at, word in enumerate(words) if isinstance(word, str | int)]
+    for index, credential in _in_command(tuple(str(word) for _, word in places)) if places else ():
+        yield Written(*places[index], credential)
+
+
+@lru_cache(maxsize=1024)
+def _in_command(words: tuple[str, ...]) -> list[tuple[int, Credential]]:
+    return list(in_command(words))
+
+
+@lru_cache(maxsize=4096)
+def in_setting(name: str, value: str) -> list[Credential]:
+    found = in_value(name, value)
+    if "\n" in value or value.startswith('{"'):  # a script, a patch, a chart's values or a whole object
+        found += (each.credential for each in in_script(value) or ())
+        inside = [data for data, _, _ in documents_in(value) if data and not isinstance(data[0], str)]
+        found += (each for written in written_in(inside) for each in written.places_in(value))
+    return merged(found)
+
+
+@lru_cache(maxsize=4096)
+def may_be_certain(text: str) -> bool:
+    """A quick look, which spares most jobs the search for a credential that would be a finding."""
+    return bool(_HINT.search(text)) or names_a_program(text)
+
+
+def _walk(node: Any, path: KeyPath, name: str = "") -> Iterator[Written]:
+    if isinstance(node, str | int | float) and not isinstance(node, bool):
+        yield from (Written(path, node, each) for each in in_setting(name, str(node)))
+    elif isinstance(node, dict | list | tuple) and len(path) < _MAX_DEPTH:
+        if isinstance(node, dict):
+            yield from _in_mapping(node, path)
+        else:
+            is_plural = re.search(r"(?i)(?:password|token|api_?key)s$", name)
+            for index, item in enumerate(node):
+                yield from _walk(
+                    item,
+                    (*path, index),
+                    name[:-1] if is_plural else "",
+                )
+
+
+def _in_mapping(node: dict[Any, Any], path: KeyPath) -> Iterator[Written]:
+    yield from (each._replace(path=(*path, *each.path)) for each in _in_arguments(node))
+    is_secret = str(node.get("kind")).lower() == "secret"
+    variable = node.get("name") if isinstance(node.get("name"), str) else None
+    for key, value in node.items():
+        field, here = str(key).strip(), (*path, key)
+        if (is_secret and field in _SECRET_FIELDS) or (field == "literals" and "secretGenerator" in path):
+            yield from _all_of(value, here, field)
+        elif field in _COMMAND_FIELDS and isinstance(value, list) and key == field:
+            continue
+        elif field == "value" or (
+            variable and is_secret_name(variable) and "env" in path[-2:] and field != "name"
+        ):
+            # Beside a variable's name, any other key may be a misspelt `value`.
+            for item_path, item in _scalars(value, here) if field != "valueFrom" else ():
+                yield from _walk(item, item_path, str(variable or (path or [""])[-1]))
+        else:
+            is_reference = field in _NAMES and not (field == "secret" and isinstance(value, str))
+            yield from _walk(value, here, "name" if is_reference else field)
+
+
+def _scalars(node: Any, path: KeyPath, depth: int = 3) -> Iterator[tuple[KeyPath, Any]]:
+    if isinstance(node, dict | list) and depth:
+        for key, item in node.items() if isinstance(node, dict) else enumerate(node):
+            yield from _scalars(item, (*path, key), depth - 1)
+    elif isinstance(node, str | int | float):
+        yield path, node
+
+
+def _all_of(node: Any, path: KeyPath, field: str) -> Iterator[Written]:
+    for here, value in _scalars(node, path):
+        text, label, start = str(value), str(here[-1]), 0
+        if field == "literals" and "=" in text.rstrip("="):
+            label = text.partition("=")[0]
+            start = len(label) + 1
+        yield Written(here, value, Credential(start, len(text), label, True), field == "data")

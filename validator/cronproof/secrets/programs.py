@@ -1,0 +1,147 @@
+"""The options through which well-known programs take a credential."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from cronproof.secrets.names import (
+    Credential,
+    is_identifier_name,
+    is_written_out,
+    looks_like_a_key,
+    named,
+)
+from cronproof.support.lazy_regex import lazy_regex
+
+# Options that a name such as `--password` does not give away. `-p*` takes only an attached value. In `-u:`
+# the password follows a user's name and that character. A word without a dash is a subcommand's last word.
+_OPTIONS = {
+    r"mysql\w*|mariadb[-\w]*|xtrabackup|innobackupex|7z[ar]?|rar|unrar": "-p* -hp*",
+    r"mongo\w*|mydumper|myloader|sshpass|cqlsh|cypher-shell|ncftp\w+|clickhouse[-\w]*|pt-[-\w]+": "-p",
+    r"(?:docker|podman|buildah|skopeo|oras|crane|helm|az|oc|cf|argocd) login": "-p",
+    r"rabbitmqadmin|arangodump|arangorestore|cbbackupmgr|couchbase-cli|iscsiadm|govc|nodetool": "-p -pw",
+    r"(?:redis|valkey|keydb)-(?:cli|benchmark)": "-a --pass AUTH",
+    r"curl": "-u: --user: -U: --proxy-user: --oauth2-bearer -b= --cookie= -E: --cert:",
+    r"https?|xh": "-a: --auth:",
+    r"etcdctl|skopeo|podman|buildah": "--user: --creds: --src-creds: --dest-creds:",
+    r"ldap\w+": "-w",
+    r"sqlcmd|bcp|osql|isql|tsql|ipmitool|mosquitto_[ps]ub|zip|unzip": "-P",
+    r"smbclient|rpcclient|smbget": "-U% --user%",
+    r"lftp": "-u, --user,",
+    r"openssl": "-k -K -pass: -passin: -passout: -password:",
+    r"keytool|jarsigner": "-storepass -keypass -srcstorepass -deststorepass",
+    r"snmp\w+": "-c -A -X",
+    r"influxd?": "-t",
+    r"swaks": "-ap",
+    r"sendemail|sendEmail": "-xp",
+    r"plink|pscp": "-pw",
+    r"htpasswd": "",
+    r"mc": "",
+    r"sqlplus|rman|expdp|impdp|sqlldr|exp|imp": "",
+}
+_SEPARATORS = {"|", "||", "&&", ";", "&"}
+_ORACLE_LOGIN = lazy_regex(r"(?:userid=)?\w+/([^@/\s.]+)(?:@.*)?")
+
+
+_ANY_PROGRAM = lazy_regex(rf"\b(?:login|{'|'.join(_OPTIONS)})\b(?!:)")
+
+
+def names_a_program(text: str) -> bool:
+    return bool(_ANY_PROGRAM.search(text))
+
+
+@lru_cache(maxsize=4096)
+def _options_of(program: str) -> list[str] | None:
+    if not _ANY_PROGRAM.fullmatch(program):
+        return None
+    found = [options for pattern, options in _OPTIONS.items() if re.fullmatch(pattern, program)]
+    return " ".join(found).split() if found else None
+
+
+def in_arguments(words: Sequence[str]) -> Iterator[tuple[int, Credential]]:
+    """By the index of the word. The program may come late, as after `timeout 60` or `kubectl exec db --`."""
+    program, start = "", 0
+    for index, word in enumerate(words):
+        before = words[index - 1] if index else ""
+        folder, _, name = re.sub(r"(?s).*[`(\0]", "", word[:300]).rpartition("/")
+        if word in _SEPARATORS:
+            program = ""
+        elif name == "login" and _options_of(f"{words[start].rpartition('/')[2]} login"):
+            program = f"{words[start].rpartition('/')[2]} login"
+        elif found := _in_word(program, words, index, index - start):
+            yield index, found
+        elif re.fullmatch(r"\.?|.*bin", folder) and not (program and before.startswith("-")):
+            if _options_of(name) is not None and (not program or program in ("podman", "mc")):
+                program, start = name, index
+            elif _options_of(f"{name} login"):
+                start = index
+
+
+def _in_word(program: str, words: Sequence[str], index: int, place: int) -> Credential | None:
+    word, before = words[index], words[index - 1] if index else ""
+    for option in _options_of(program) or ():
+        if (start := _start_of_value(option, word, before)) is not None and is_written_out(word[start:]):
+            label = f"{program} {option.rstrip('*:%,=')}"
+            return Credential(start, len(word), label, "\0" not in word[start:] and option[-1] != "=")
+    if (start := _start_of_positional(program, words, index, place)) is not None:
+        end = len(word.partition("@")[0]) if start else len(word)
+        return (
+            Credential(start, end, f"{program} password", True) if is_written_out(word[start:end]) else None
+        )
+    if word.startswith("-"):
+        is_attached = word.startswith("-p") and not word.startswith("-pa") and _is_mixed(word[2:])
+        return Credential(2, len(word), "-p", False) if is_attached else None
+    if re.fullmatch(r"--?[A-Za-z][-\w.]+", before) and (found := named(before, word)):
+        # Some such options are switches, or take the name of a Secret.
+        is_sure = not (word.islower() and re.fullmatch("[-a-z]+", word)) or "pass" in before.lower()
+        is_switch = re.match("mysql|mariadb|psql|pg_", program) or re.search("stdin|ask|prompt", before)
+        return (
+            None
+            if is_switch and not _is_mixed(word)
+            else found._replace(is_certain=found.is_certain and is_sure)
+        )
+    user, _, password = word.partition(":")
+    if before in ("-u", "--user", "--auth") and password != user and is_written_out(password):
+        return None if password.isdigit() else Credential(len(user) + 1, len(word), before, False)
+    if before in ("-p", "-P") and _is_mixed(word):
+        return Credential(0, len(word), before, False)
+    if looks_like_a_key(word) and not (before.startswith("-") and is_identifier_name(before)):
+        return Credential(0, len(word), "argument", False)
+    return None
+
+
+def _is_mixed(word: str) -> bool:
+    return bool(re.fullmatch(r"(?=.*[A-Za-z])(?=.*[0-9!@#^&*])[^/:=\s\0]{5,}", word))
+
+
+def _start_of_value(option: str, word: str, before: str) -> int | None:
+    flag = option.rstrip("*:%,=")
+    mark = option[len(flag) :]
+    is_short = len(flag) == 2
+    if mark != "*" and (before == flag or (is_short and re.fullmatch(rf"-[fsSLkiv]+{flag[1]}", before))):
+        start = 0
+    elif word.startswith(f"{flag}=") and not is_short:
+        start = len(flag) + 1
+    elif word.startswith(flag) and (is_short or mark == "*"):
+        start = len(word) - len(word[len(flag) :].lstrip(" "))
+    else:
+        return None
+    if mark in ("", "*"):
+        return start
+    user, has_password, password = word[start:].partition(mark)
+    if not has_password or user in ("env", "file", "fd"):  # openssl's other sources
+        return None
+    return start + len(user) + 1 if password else start if _is_mixed(user) else None  # an API key as the user
+
+
+def _start_of_positional(program: str, words: Sequence[str], index: int, place: int) -> int | None:
+    before = list(words[index - min(place, 8) : index])
+    if re.fullmatch("sqlplus|rman|expdp|impdp|sqlldr|exp|imp", program):
+        login = _ORACLE_LOGIN.fullmatch(words[index])
+        return login.start(1) if login else None
+    is_password = (
+        (program == "mc" and len(before) > 3 and "://" in before[-2] and {"set", "add"} & set(before))
+        or (program == "htpasswd" and index + 1 == len(words) and re.search(r" -\w*b", " ".join(before)))
+        or (index > 2 and words[index - 2] == "set" and named(words[index - 1], words[index]))  # aws, npm
+    )
+    return 0 if is_password else None

@@ -1,0 +1,120 @@
+import base64
+
+import pytest
+from credential_spellings import (
+    ARGUMENTS,
+    DOUBTFUL_SCRIPTS,
+    DOUBTFUL_VARIABLES,
+    HARMLESS_SCRIPTS,
+    SCRIPTS,
+    VARIABLES,
+)
+
+from cronproof.secrets import MASK, redact, redact_data, redact_error, redact_lines, remember
+from cronproof.secrets.known import forget
+from cronproof.secrets.objects import in_container, may_be_certain
+
+PLAIN, MIXED = "hunter22x", "Hunt3r2Zq9"  # only its place gives the first away
+
+
+@pytest.fixture(autouse=True)
+def _nothing_known():
+    forget()
+    yield
+    forget()
+
+
+def found_in(**container):
+    return [(each.value, each.credential.is_certain) for each in in_container(container)]
+
+
+def assert_found(value, is_certain, **container):
+    [(found, was_certain)] = found_in(**container)
+    assert (value in found, was_certain) == (True, is_certain)
+
+
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_a_credential_in_a_script_is_certain(script):
+    value = MIXED if "&key=" in script else PLAIN
+    script = script.replace("@@", value, 1)
+    assert_found(value, True, command=["sh", "-c", script])
+    assert may_be_certain(script)
+
+
+@pytest.mark.parametrize("script", DOUBTFUL_SCRIPTS)
+def test_a_doubtful_one_is_found_too(script):
+    assert_found(MIXED, False, command=["sh", "-c"], args=[script.replace("@@", MIXED, 1)])
+
+
+@pytest.mark.parametrize("words", ARGUMENTS)
+def test_arguments(words):
+    program, *args = (word.replace("@@", PLAIN, 1) for word in words)
+    assert found_in(command=[program], args=args) == [(PLAIN, True)]
+
+
+@pytest.mark.parametrize(("name", "value"), VARIABLES + DOUBTFUL_VARIABLES)
+def test_variables(name, value):
+    env = [{"name": name, "value": value.replace("@@", MIXED, 1)}]
+    assert_found(MIXED, (name, value) in VARIABLES, env=env)
+
+
+@pytest.mark.parametrize("script", HARMLESS_SCRIPTS)
+def test_near_misses_are_left_alone(script):
+    assert found_in(command=["sh", "-c", script]) == []
+    assert redact(script) == script
+
+
+@pytest.mark.parametrize("script", SCRIPTS + DOUBTFUL_SCRIPTS)
+def test_free_text_needs_no_parser(script):
+    shown = redact(f"it failed (at `{script.replace('@@', MIXED, 1)} `")
+    assert MIXED not in shown
+    assert shown.startswith(f"it failed (at `{script[:2]}")
+
+
+def test_a_providers_token_needs_no_name():
+    token = "SG." + "aB3" * 7 + "x." + "Zq9" * 14 + "x"
+    assert found_in(args=[token]) == [(token, True)]
+
+
+def test_a_secrets_values_are_hidden_in_every_spelling_but_its_settings_are_not():
+    data = {"conn": base64.b64encode(b'open "sesame"').decode()}
+    remember({"kind": "Secret", "data": data, "stringData": {"host": "db.shop.svc", "password": "postgres"}})
+    for spelling in ('open "sesame"', r"open \"sesame\"", "open%20%22sesame%22", data["conn"]):
+        assert redact(f"<{spelling}>") == f"<{MASK}>"
+    assert redact('cut at open "ses...') == f"cut at {MASK}..."
+    assert redact("postgres at db.shop.svc") == "postgres at db.shop.svc"
+
+
+def test_data_keeps_its_shape():
+    pod = {
+        "args": ["--token", "abc"],
+        "env": [{"name": "A", "value": "b"}, {"name": "DB_PASS", "value": "b"}],
+    }
+    hidden = {"args": ["--token", MASK], "env": [pod["env"][0], {"name": "DB_PASS", "value": MASK}]}
+    secret = {"kind": "Secret", "stringData": {"pin": 7}}
+    assert redact_data([pod, secret]) == [hidden, secret | {"stringData": {"pin": MASK}}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "args:\n- redis-cli\n- -a\n- @@\n",
+        "kind: Secret\nstringData:\n  file: |\n    @@\n",
+        "kind: Secret\nstringData: {a: 1, a: @@}\n",
+        "\ufeffa: é\r\n---\r\nb: é\r\npassword: >\r\n  @@\r\n",
+        "secretGenerator:\n- literals: [A=@@]\n",
+        "a: &x @@\npassword: *x\n",
+        "patches:\n- patch: |\n    kind: Secret\n    stringData:\n      a: @@\n",
+        "{{- if .Values.on }}\nkind: Secret\nstringData:\n  a: @@\n{{- end }}\n",
+        "schedule: x # PGPASSWORD=@@\n",
+    ],
+)
+def test_a_line_is_judged_by_its_place(text):
+    lines = redact_lines(text.replace("@@", "sesame"))
+    assert "sesame" not in "".join(lines)
+    assert (len(lines), lines[0][:4]) == (text.count("\n") + 1, text[:4])
+
+
+def test_an_error_keeps_its_cause():
+    said = redact_error('template: x.yaml:3: "sesame" is too short', ["db: {password: sesame}"])
+    assert said == f'template: x.yaml:3: "{MASK}" is too short'
