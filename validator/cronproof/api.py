@@ -18,9 +18,12 @@ def lint(
     kube_version: str | None = None,
     config: AnyPath | None = None,
 ) -> Report:
-    """What `cronproof lint` does, in this process. Raises CronproofError where the command would exit 2."""
+    """What `cronproof lint` does, in this process. Raises CronproofError where the command gives no report.
+
+    A CronJob that went unchecked is an error in the report, and is counted in `summary.unchecked`.
+    """
     # Imported here, so that a program which only wants Schedule does not pay for the rules.
-    from cronproof.inputs import load_units
+    from cronproof.inputs import load_input
     from cronproof.inputs.config import find_config, load_config
     from cronproof.inputs.options import HelmOptions
     from cronproof.linting.config import check_config
@@ -35,8 +38,10 @@ def lint(
         find_config(names, check_config) if config is None else load_config(os.fspath(config), check_config)
     )
     helm = HelmOptions(_names(values), kube_version=kube_version)
-    units = load_units(names, chosen.load_options()._replace(helm=helm))
-    return lint_units(units, Policies(Settings(chosen, int(time.time()), profile, kube_version)))
+    units, census = load_input(names, chosen.load_options()._replace(helm=helm, switches_on=True))
+    return lint_units(
+        units, Policies(Settings(chosen, int(time.time()), profile, kube_version)), census=census
+    )
 
 
 def _names(paths: AnyPath | Iterable[AnyPath]) -> list[str]:

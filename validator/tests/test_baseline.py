@@ -61,9 +61,8 @@ def test_entries_that_no_longer_apply_are_noted(job, write, run):
     assert rules(run, "other.yaml") == ["stale-baseline"] * 3
 
 
-def test_version_1_is_still_written_and_read(job, write, run):
+def test_version_1_is_still_read(job, write, run):
     stored = (DATA / "baseline-v1.json").read_text()
-    assert (job.parents[1] / "baseline.json").read_text() == stored
     write("baseline.json", stored.replace("\n", "\r\n").encode("utf-16"))
     assert rules(run, "k8s") == []
 
@@ -83,5 +82,5 @@ def test_only_a_baseline_is_ever_replaced(job, run):
 def test_a_file_that_cannot_be_read_is_not_excused(job, run):
     job.with_name("broken.yaml").write_text("kind: CronJob\nspec:\n  schedule: */5 * * * *\n")
     ran = run("lint", "k8s", "--write-baseline", "baseline.json")
-    assert "broken.yaml cannot be read, and will still fail" in ran.err
+    assert "broken.yaml is not recorded, and will still fail" in ran.err
     assert rules(run, "k8s") == ["yaml-syntax"]

@@ -38,7 +38,7 @@ def test_a_folder_is_walked_in_order_and_counted(write):
     write("b/job.yml", UNPINNED)
     write(".k8s/job.json", json.dumps(UNPINNED))
     write("a.yaml", {"apiVersion": "apps/v1", "kind": "Deployment", "nonsense": 1})
-    write("broken.yaml", "a: [")
+    write("broken.yaml", "jobTemplate: [")
     write("node_modules/job.yaml", UNPINNED)
     write("notes.txt", "kind: CronJob")
     report = lint([".", "b/job.yml"])
@@ -54,14 +54,14 @@ def test_link_loops_dead_links_and_pipes_do_not_stall_a_walk(write, tmp_path):
     os.mkfifo(tmp_path / "jobs/pipe.yaml")
     report = lint(".")
     assert ([found.rule for found in report.findings], report.summary.cronjobs) == (
-        ["unreadable-file"] * 3,
+        ["unreadable-file"],
         1,
     )
 
 
-def test_an_editors_json_in_a_folder_is_only_noted(write):
+def test_an_editors_json_in_a_folder_is_left_alone(write):
     write("tsconfig.json", '{"a": 1, /* comment */ "b": [}')
-    assert (rules("."), rules("tsconfig.json")) == (["not-checked"], ["yaml-syntax"])
+    assert (rules("."), rules("tsconfig.json")) == ([], ["yaml-syntax"])
 
 
 def test_another_groups_cronjob_is_left_alone(findings):
@@ -146,8 +146,8 @@ def test_a_kustomization_decides_what_is_a_patch(write):
     ],
     ids=["helm if", "helm value", "ansible", "jinja", "sed"],
 )
-def test_a_template_gets_one_note(findings, text):
-    assert [(found.rule, found.severity) for found in findings(text)] == [("unrendered-template", "note")]
+def test_a_template_gets_one_finding(findings, text):
+    assert [(found.rule, found.severity) for found in findings(text)] == [("unrendered-template", "error")]
 
 
 def test_template_syntax_in_a_script_does_not_excuse_a_syntax_error(findings):

@@ -5,13 +5,14 @@ import sys
 import time
 from pathlib import Path
 
+from cronproof.inputs import Input
 from cronproof.inputs.config import FILE_NAMES, Config, find_config, load_config
-from cronproof.inputs.flags import add_input_flags, units_from
+from cronproof.inputs.flags import add_input_flags, input_from
 from cronproof.inputs.selection import changed_since, fed_by, require_rendered
 from cronproof.inputs.source import Unit, sources_of
 from cronproof.linting.config import check_config, kube_minor, unused_configs
 from cronproof.linting.findings import Report
-from cronproof.linting.formats import FORMATS, NO_CRONJOB, not_rendered, write_report
+from cronproof.linting.formats import FORMATS, NO_CRONJOB, write_report
 from cronproof.linting.parallel import usable_cores
 from cronproof.linting.policy import PROFILES
 from cronproof.linting.run import lint_units
@@ -45,6 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--profile", choices=PROFILES, help="which rules are errors (default: recommended)")
     add("--format", choices=list(FORMATS), default="text", help="how to print the findings")
+    add("--all", action="store_true", help="in text, show every finding in full, with nothing folded")
     add("--kube-version", metavar="1.N", help="report fields that this Kubernetes lacks (1.27 or later)")
     add("--config", metavar="FILE", help="the configuration (default: the nearest .cronproof.yaml)")
     add("--no-config", action="store_true", help="use no configuration file")
@@ -82,7 +84,7 @@ def run(args: argparse.Namespace) -> int:
     _check_usage(args)
     config = _config(args)
     policies = Policies(Settings(config, int(time.time()), args.profile, args.kube_version, args.zone))
-    units = _units(args, config)
+    units, census = _input(args, config)
     sources = sources_of(units)
     if args.cluster:
         print(_DEFAULTS_NOTICE, file=sys.stderr)
@@ -108,10 +110,10 @@ def run(args: argparse.Namespace) -> int:
             return 1 if is_changed else 0
         if is_changed and any(source.origin for source in sources):
             args.paths = [path for path in args.paths if path != "-" and not Path(path).is_fifo()]
-            units = [unit for unit in units if unit.origin == "stdin"] + _units(args, config)
-    report = _report(args, units, policies)
+            units = [unit for unit in units if unit.origin == "stdin"] + _input(args, config).units
+    report = _report(args, Input(units, census), policies)
     if report:
-        write_report(report, args.format, sys.stdout)
+        write_report(report, args.format, sys.stdout, shows_all=args.all)
     if args.require_rendered:
         require_rendered([unit.name for unit in units if unit.gaps])
     if report and not report.summary.cronjobs:
@@ -120,7 +122,7 @@ def run(args: argparse.Namespace) -> int:
             raise CronproofError("no CronJob was checked, and --require-cronjobs is set")
         if args.format not in ("text", "github"):
             print(NO_CRONJOB, file=sys.stderr)
-    return 0 if not report or report.passed else 1
+    return 0 if not report or report.passed else 2 if report.summary.unchecked else 1
 
 
 def _config(args: argparse.Namespace) -> Config:
@@ -172,10 +174,9 @@ def _check_usage(args: argparse.Namespace) -> None:
         )
 
 
-def _units(args: argparse.Namespace, config: Config) -> list[Unit]:
-    def load(paths: list[str], *, is_implied: bool = False) -> list[Unit]:
-        options = config.load_options()._replace(is_implied=is_implied)
-        return units_from(args, paths, options, with_neighbours=True, reports_gaps=True)
+def _input(args: argparse.Namespace, config: Config) -> Input:
+    def load(paths: list[str]) -> Input:
+        return input_from(args, paths, config.load_options()._replace(switches_on=True), with_neighbours=True)
 
     def narrowed(units: list[Unit], changed: list[str]) -> list[Unit]:
         settings = {Path(path).resolve() for path in (args.config, args.baseline) if path}
@@ -185,34 +186,45 @@ def _units(args: argparse.Namespace, config: Config) -> list[Unit]:
         return units if is_about_all else fed_by(units, changed)
 
     if args.changed_since:
-        return narrowed(load(args.paths), changed_since(args.changed_since, args.paths[0]))
+        return Input(narrowed(load(args.paths).units, changed_since(args.changed_since, args.paths[0])))
     if not args.changed or args.values or args.set:
         return load(args.paths)
     folders = [path for path in args.paths if Path(path).is_dir()]
-    units = load(folders) if folders else []
+    units = load(folders).units if folders else []
     if files := [path for path in args.paths if path not in folders]:
         names = {unit.name for unit in units}
-        units += [unit for unit in narrowed(load(["."], is_implied=True), files) if unit.name not in names]
-    return units
+        units += [unit for unit in narrowed(load(["."]).units, files) if unit.name not in names]
+    return Input(units)
 
 
-def _report(args: argparse.Namespace, units: list[Unit], policies: Policies) -> Report | None:
+def _report(args: argparse.Namespace, loaded: Input, policies: Policies) -> Report | None:
     """None if the findings went into a new baseline."""
+    units, census = loaded
 
     def lint() -> Report:
         return lint_units(
-            units, policies, args.jobs or usable_cores(), _show_progress if sys.stderr.isatty() else None
+            units,
+            policies,
+            args.jobs or usable_cores(),
+            _show_progress if sys.stderr.isatty() else None,
+            census,
         )
 
     if not (args.baseline or args.write_baseline):
         return lint()
-    from cronproof.linting.baseline import UNREAD, Baseline
+    from cronproof.linting.baseline import Baseline, can_record
 
     baseline = Baseline(args.baseline or args.write_baseline)
     if args.baseline:
         # An entry for a template or a base may still be needed by a target that this run did not look at.
-        sees_all = not (args.target or args.changed or args.changed_since or any(unit.gaps for unit in units))
+        sees_all = not (
+            args.target
+            or args.changed
+            or args.changed_since
+            or any(gap.blocks and unit.origin != "other" for unit in units for gap in unit.gaps)
+        )
         linted = {source.file for source in sources_of(units) if sees_all or not source.origin}
+        linted.update(gap.file for unit in units for gap in unit.gaps if gap.definition)
         linted.update(path for unit in units if sees_all and unit.sources for path in unit.inputs)
         return baseline.subtract(baseline.read(), lint(), linted, policies)
     baseline.check_replaceable()
@@ -221,12 +233,12 @@ def _report(args: argparse.Namespace, units: list[Unit], policies: Policies) -> 
     print(
         f"Wrote {written} of {count(report.summary.cronjobs, 'CronJob')} to {baseline.path}.", file=sys.stderr
     )
-    if report.summary.unrendered:
-        print(f"{not_rendered(report.summary)}, so the baseline has nothing of them.", file=sys.stderr)
-    for file in dict.fromkeys(finding.file for finding in report.findings if finding.rule in UNREAD):
+    if report.summary.unchecked:
         print(
-            printable(f"{file} cannot be read, and will still fail: mend it or exclude it."), file=sys.stderr
+            f"{report.summary.unchecked:,} of them stand for CronJobs that were not checked.", file=sys.stderr
         )
+    for file, reason in {each.file: each.message for each in report.findings if not can_record(each)}.items():
+        print(printable(f"{file} is not recorded, and will still fail: {reason}"), file=sys.stderr)
     return None
 
 

@@ -3,27 +3,39 @@
 import os
 import stat
 import sys
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
+from cronproof.inputs.census import NO_CENSUS, Census
 from cronproof.inputs.options import DEFAULT_OPTIONS, LoadOptions
 from cronproof.inputs.origins.files import forget_files
 from cronproof.inputs.reading.text import decode, read_bytes, read_stream
 from cronproof.inputs.reading.types import ReadError
-from cronproof.inputs.repository import Repository
-from cronproof.inputs.source import STDIN, Deployment, Source, Unit
+from cronproof.inputs.repository import Repository, leads_outside
+from cronproof.inputs.source import STDIN, Deployment, Gap, Source, Unit, sources_of
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.walk import kustomization_in
+from cronproof.secrets.known import remember_later
 from cronproof.support.errors import CronproofError
+
+
+class Input(NamedTuple):
+    units: list[Unit]
+    census: Census = NO_CENSUS
 
 
 def load_units(paths: Sequence[str], options: LoadOptions = DEFAULT_OPTIONS) -> list[Unit]:
     """Raises CronproofError where a named path cannot be opened or rendered."""
+    return load_input(paths, options).units
+
+
+def load_input(paths: Sequence[str], options: LoadOptions) -> Input:
+    """As `load_units`, with the count of definitions."""
     forget_files()
     paths = list(dict.fromkeys(path if path == "-" else os.path.normpath(path or "''") for path in paths))
-    if (options.helm.values or options.helm.settings) and not any(map(is_chart, paths)):
-        raise CronproofError("-f and --set need a chart folder (one with Chart.yaml) among the paths")
     units: list[Unit] = []
     trees = _Trees(paths, options)
     for path in paths:
@@ -31,9 +43,27 @@ def load_units(paths: Sequence[str], options: LoadOptions = DEFAULT_OPTIONS) -> 
             units.append(Unit(STDIN, "stdin", [_piped(STDIN, lambda: read_stream(sys.stdin.buffer))]))
         elif not (options.is_excluded and options.is_excluded(path)):
             units += _units_at(path, options, trees)
+    indexes = [tree.file_index for tree in trees.by_root.values()]
+    if not any(map(is_chart, paths)):
+        if options.helm.values:
+            raise CronproofError("values files need a chart folder (one with Chart.yaml) among the paths")
+        if options.helm.settings and not (options.discovers and any(each.charts for each in indexes)):
+            raise CronproofError("--set needs a chart (a folder with Chart.yaml) in or among the paths")
     for tree in trees.by_root.values():
         units += tree.units(options, may_repeat=len(paths) > 1)
-    return units
+    remember_later(lambda: _texts_of(units))
+    census = Census(
+        sum(len(each.definitions) for each in indexes),
+        sum(len(each.excluded) for each in indexes),
+        [definition.file for each in indexes for definition in each.set_aside],
+    )
+    return Input(units, census)
+
+
+def _texts_of(units: Sequence[Unit]) -> Iterator[str]:
+    for source in sources_of(units):
+        with suppress(ReadError):  # whoever reads it for its objects reports that
+            yield source.read()
 
 
 def is_chart(path: str) -> bool:
@@ -56,6 +86,9 @@ class _Tree:
             from cronproof.inputs.targets.discovery import discovered_units
 
             files, targets = discovered_units(file_index, self.folders, self.repository, options)
+        for link in file_index.outside:
+            gap = Gap(link, 1, "it is a link that leads outside the repository", "copy it in", "unseen")
+            targets.append(Unit(link, "other", (), [gap], inputs=frozenset([str(Path(link).absolute())])))
         return [Unit(source.target_name, "file", (source,)) for source in files] + targets
 
 
@@ -64,6 +97,7 @@ class _Trees:
         self.by_root: dict[str, _Tree] = {}
         self._by_folder: dict[str, tuple[_Tree, str]] = {}
         self._paths, self._root = paths, options.root
+        self.is_outside = cache(leads_outside)
 
     @cached_property
     def _common(self) -> str:
@@ -87,6 +121,8 @@ def _units_at(path: str, options: LoadOptions, trees: _Trees) -> list[Unit]:
     except (OSError, ValueError) as error:
         raise CronproofError(f"cannot open {path}: {getattr(error, 'strerror', error)}") from error
     is_folder = stat.S_ISDIR(status.st_mode)
+    if (is_folder or os.path.islink(path) or trees.is_outside(os.path.dirname(path))) and leads_outside(path):  # noqa: PTH114, PTH120
+        raise CronproofError(f"{path} leads outside its repository through a link; name the real path")
     if (is_chart(path) or (is_folder and kustomization_in(path))) and not _is_whole_repository(path, options):
         from cronproof.inputs.targets.discovery import named_units
 
@@ -115,7 +151,7 @@ def _units_at(path: str, options: LoadOptions, trees: _Trees) -> list[Unit]:
 def _is_whole_repository(path: str, options: LoadOptions) -> bool:
     """`.` asks for all that is deployed, even where the folder is itself a chart or a kustomization."""
     is_top = path == "." or os.path.lexists(Path(path, ".git"))
-    return options.discovers and is_top and not (options.helm.values or options.helm.settings)
+    return options.discovers and is_top and not options.helm.values
 
 
 def _piped(name: str, read: Callable[[], bytes]) -> Source:

@@ -35,6 +35,11 @@ _TEMPLATE_COMMENT = lazy_regex(r"\{\{-?\s*/\*.*?\*/\s*-?\}\}|\{#\s.*?#\}|^[ \t]*
 _STRUCTURE_FREE = ("{{", "{%", "%{", "<%", "#")  # such a line says nothing of the indentation around it
 _PATCH_KEY = lazy_regex(r"[ -]*(?:patch\w*|pattern|anyPattern|postRenderers|example\w*|description):")
 _COMPUTED_KIND = lazy_regex(r"^kind: *[\"']?(?:\{\{|\$|<%)", re.M)
+# The indentation of the objects in a List or an OpenShift Template, or of one in JSON.
+_OBJECTS = lazy_regex(
+    r"""^(?:items|objects|\s{2,4}"items"): *\[?\n(?:\s*\{\n)?([ -]+)|\A\{\n( +)(?![\s\S]{0,200}"items")""",
+    re.M,
+)
 _JOB_TEMPLATE = lazy_regex(r"job_?[tT]emplate")
 _DATA_SUFFIXES = (".yaml", ".yml", ".json")
 _REACH = 400  # lines around a `kind` in which its object's other keys are looked for
@@ -51,12 +56,20 @@ class Census(NamedTuple):
 
     definitions: int = 0  # without those below
     excluded: int = 0  # by the configuration
-    set_aside: Sequence[Definition] = ()  # in vendored code and test data
+    set_aside: Sequence[str] = ()  # the file of each in vendored code and test data
+
+
+NO_CENSUS = Census()
 
 
 def may_define(data: bytes) -> bool:
     """A quick test that most files fail."""
     return b"cronjob" in (lower := data.lower()) or b"cron_job" in lower or b"jobtemplate" in lower
+
+
+def mentions_definition(text: str) -> bool:
+    """For text that is too broken to tell a definition from a mention."""
+    return "jobTemplate" in text or bool(_KIND.search(text))
 
 
 def asks_for_cronjob(text: str) -> bool:
@@ -71,10 +84,16 @@ def definitions_in(file: str, text: str, *, is_values: bool = False) -> Iterator
     is_data = file.lower().endswith(_DATA_SUFFIXES)
     lines = text.split("\n")
     has_sdk = not is_data and bool(_SDK.search(text))
+    object_column = _object_column(text) if "items" in text or "objects" in text or text[:1] == "{" else 0
     covered = 0  # values nest, as in `cronjob:` below `type: cronjob`
     for number in [n for n, line in enumerate(lines) if "ron" in line and "ob" in line]:
         line = lines[number]
-        if line == "kind: CronJob" and is_data and _is_whole_document(lines, number):
+        if (line == "kind: CronJob" and is_data and _is_whole_document(lines, number)) or (
+            object_column
+            and is_data
+            and _column_of(line) == object_column
+            and _KIND.match(line, object_column)
+        ):
             yield Definition(file, number + 1)
         elif _COMMENT.match(line):
             continue
@@ -89,6 +108,11 @@ def definitions_in(file: str, text: str, *, is_values: bool = False) -> Iterator
     for kind in _COMPUTED_KIND.finditer(text) if "jobTemplate" in text else ():
         if "jobTemplate" in text[kind.end() :].partition("\n---")[0]:
             yield Definition(file, text.count("\n", 0, kind.start()) + 1)
+
+
+def _object_column(text: str) -> int:
+    start = _OBJECTS.search(text)
+    return len(start[1] or start[2]) if start else 0
 
 
 def _is_whole_document(lines: list[str], number: int) -> bool:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from cronproof.inputs import load_units
+from cronproof.inputs import Input, load_input
 from cronproof.inputs.config import Config, find_config
 from cronproof.inputs.options import HelmOptions, LoadOptions
 from cronproof.inputs.selection import named, require_rendered
@@ -18,7 +18,11 @@ def add_input_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("targets").add_argument
     add("--target", action="append", default=[], metavar="GLOB", help="only the targets whose name matches")
     add("--fetch", action="store_true", help="download remote charts, dependencies and bases into the cache")
-    add("--require-rendered", action="store_true", help="exit 2 if a target could not be rendered")
+    add(
+        "--require-rendered",
+        action="store_true",
+        help="exit 2 even for a remote chart that shows no sign of a CronJob",
+    )
     add(
         "--no-render", action="store_true", help="read a folder's files one by one, and find no targets in it"
     )
@@ -37,21 +41,24 @@ def units_from(
     paths: Sequence[str],
     options: LoadOptions | None = None,
     *,
-    with_neighbours: bool = False,
     reports_gaps: bool = False,
 ) -> list[Unit]:
-    """`with_neighbours` also asks a cluster about the objects around its CronJobs.
-
-    A caller that `reports_gaps` obeys --require-rendered itself, once it has shown them.
-    """
-    units = _loaded(args, paths, options or _configured(paths), with_neighbours)
-    units = named(units, args.target) if args.target else units
+    """A caller that `reports_gaps` obeys --require-rendered itself, once it has shown them."""
+    units = input_from(args, paths, options or configured(paths)).units
     if args.require_rendered and not reports_gaps:
         require_rendered([unit.name for unit in units if unit.gaps])
     return units
 
 
-def _configured(paths: Sequence[str]) -> LoadOptions:
+def input_from(
+    args: argparse.Namespace, paths: Sequence[str], options: LoadOptions, *, with_neighbours: bool = False
+) -> Input:
+    """`with_neighbours` also asks a cluster about the objects around its CronJobs."""
+    loaded = _loaded(args, paths, options, with_neighbours)
+    return Input(named(loaded.units, args.target)) if args.target else loaded
+
+
+def configured(paths: Sequence[str]) -> LoadOptions:
     """The configuration says what a folder holds. It never hides a path that was named."""
     if not any(Path(path).is_dir() for path in paths):
         return Config({}).load_options()
@@ -62,13 +69,13 @@ def _configured(paths: Sequence[str]) -> LoadOptions:
 
 def _loaded(
     args: argparse.Namespace, paths: Sequence[str], options: LoadOptions, with_neighbours: bool
-) -> list[Unit]:
+) -> Input:
     if not args.cluster:
         if args.context or args.kubeconfig:
             raise CronproofError("--context and --kubeconfig need --cluster")
         version = getattr(args, "kube_version", None)
         helm = HelmOptions(args.values, args.set, args.namespace, args.release, version)
-        return load_units(
+        return load_input(
             paths, options._replace(helm=helm, discovers=not args.no_render, fetches=args.fetch)
         )
     if paths or args.values or args.set:
@@ -76,4 +83,4 @@ def _loaded(
     from cronproof.inputs.cluster import cluster_unit
 
     connection = Connection(args.kubeconfig, args.context)
-    return [cluster_unit(connection, args.namespace, with_neighbours=with_neighbours)]
+    return Input([cluster_unit(connection, args.namespace, with_neighbours=with_neighbours)])

@@ -1,12 +1,15 @@
-"""Every CronJob in every target, and the targets that could not be rendered."""
+"""Every CronJob in every target, and an account of what is left out."""
 
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cronproof.inputs.census import Census
 from cronproof.inputs.objects import SourcedObject, Unreadable, objects_of
 from cronproof.inputs.source import Unit
 from cronproof.inputs.untyped import text_at
 from cronproof.model.objects import is_cronjob
+from cronproof.support.words import count, listing
 
 
 class Listed(NamedTuple):
@@ -19,26 +22,57 @@ class Listed(NamedTuple):
     line: int
 
 
-class Unrendered(NamedTuple):
+class Unlisted(NamedTuple):
     target: str
     file: str
     line: int
     reason: str
+    blocks: bool = True  # false for what shows no sign of a CronJob
 
 
-def inventory(units: Sequence[Unit]) -> tuple[list[Listed], list[Unrendered]]:
-    cronjobs, unrendered = [], []
+def inventory(units: Sequence[Unit]) -> tuple[list[Listed], list[Unlisted]]:
+    cronjobs, unlisted = [], []
     for unit in units:
-        unrendered += [
-            Unrendered(unit.name, gap.file, gap.line, f"{gap.reason}; {gap.remedy}") for gap in unit.gaps
+        unlisted += [
+            Unlisted(unit.name, gap.file, gap.line, f"{gap.reason}; {gap.remedy}", gap.blocks)
+            for gap in unit.gaps
         ]
         for entry in objects_of([unit._replace(gaps=())], holding_cronjobs=True):
             if isinstance(entry, Unreadable):
                 file, _, line = entry.where.rpartition(":")
-                unrendered += [Unrendered(unit.name, file, int(line), entry.reason)] * entry.may_hold_cronjob
+                unlisted += [Unlisted(unit.name, file, int(line), entry.reason)] * entry.may_hold_cronjob
             elif is_cronjob(entry.manifest) and not entry.is_patch():
                 cronjobs.append(_listed(entry, unit.name))
-    return cronjobs, unrendered
+    return cronjobs, unlisted
+
+
+def sentences(census: Census, unseen: Sequence[str], unchecked: int) -> list[str]:
+    """What was left out. `unseen` are the targets that were not rendered and show no sign of a CronJob."""
+    said = []
+    if census.excluded:
+        said.append(f"The configuration excludes {count(census.excluded, 'definition')} of a CronJob.")
+    if census.set_aside:
+        folders = [os.path.dirname(file) or file for file in census.set_aside]  # noqa: PTH120
+        said.append(
+            f"Set aside as vendored code or test data: {count(len(folders), 'definition')} of a CronJob, "
+            f"in {_some(folders)}. Name a folder to have it checked."
+        )
+    if unseen:
+        said.append(
+            f"Out of reach, with no sign of a CronJob: {count(len(set(unseen)), 'target')} ({_some(unseen)})."
+        )
+    if unchecked:
+        found = f" The files hold {count(census.definitions, 'definition')} in all." * bool(
+            census.definitions
+        )
+        what = "1 definition or target" if unchecked == 1 else f"{unchecked:,} definitions or targets"
+        said.append(f"Incomplete: {what} went unchecked.{found}")
+    return said
+
+
+def _some(names: Sequence[str]) -> str:
+    names = list(dict.fromkeys(names))
+    return listing([*names[:3], f"{len(names) - 3:,} more"] if names[4:] else names)
 
 
 def _listed(placed: SourcedObject, target: str) -> Listed:

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from cronproof.inputs.census import mentions_definition
 from cronproof.inputs.origins.location import Location, Span
 from cronproof.inputs.patches import role_of
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.stream import BrokenDocument
 from cronproof.inputs.schema import check_schema
 from cronproof.inputs.source import Source, Unit
-from cronproof.inputs.unrendered import is_foreign_json, unrendered_reason
+from cronproof.inputs.unrendered import is_unrelated, unrendered_reason
 from cronproof.model.cronjob import CronJob
 from cronproof.model.objects import field_text, is_cronjob, object_name, objects_in
 from cronproof.support.keypaths import KeyPath
@@ -82,7 +83,7 @@ def objects_of(
     """`holding_cronjobs` spares the reading of rendered output that has none."""
     for unit in units:
         for gap in unit.gaps:
-            reason = f"the target {unit.name} was not rendered: {gap.reason}; {gap.remedy}"
+            reason = f"{gap.message(unit.name)}; {gap.remedy}"
             yield Unreadable(f"{gap.file}:{gap.line}", reason, True)
         yield from _objects_in(each for each in unit.sources if not holding_cronjobs or each.may_hold_cronjob)
 
@@ -92,10 +93,10 @@ def _objects_in(sources: Iterable[Source]) -> Iterator[SourcedObject | Unreadabl
         for document in source.documents():
             if unrendered := unrendered_reason(document, source):
                 where = f"{source.file}:{document.first_line + unrendered.line}"
-                yield Unreadable(where, unrendered.message, True, "CronJob" in document.text)
+                yield Unreadable(where, unrendered.message, True, mentions_definition(document.text))
             elif isinstance(document, BrokenDocument):
                 line = document.first_line + document.error.position[0]
-                if not is_foreign_json(document, source):
+                if not is_unrelated(source):
                     yield Unreadable(f"{source.file}:{line}", str(document.error), False)
             else:
                 data = document.data if isinstance(document.data, dict) else {}

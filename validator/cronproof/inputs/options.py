@@ -32,7 +32,6 @@ class LoadOptions(NamedTuple):
     fetches: bool = False
     targets: Sequence[ConfiguredTarget] = ()
     root: str | None = None  # the top of the repository, where the configuration says that it is
-    is_implied: bool = False  # the user did not name the folder, so no failure in it ends the run
     switches_on: bool = False  # also render each CronJob of a chart that no values switch on
     # Given a target's inputs, whether to render it even if it can hold no CronJob.
     is_needed_whole: Callable[[Collection[str]], bool] = lambda inputs: False

@@ -9,7 +9,8 @@ from typing import Literal
 from cronproof.support.words import quoted
 
 # broken: the user's own files cannot be deployed. environment: a program is missing, crashed or met a limit.
-FailureKind = Literal["broken", "environment", "remote", "unsupported"]
+# unchecked: what is left out asks for a CronJob. Of the other two, only the census can tell.
+FailureKind = Literal["broken", "environment", "unchecked", "remote", "unsupported"]
 
 
 class CannotRender(Exception):

@@ -49,9 +49,8 @@ class Source(NamedTuple):
     deployment: Deployment = Deployment()
     unit: str = ""  # its unit's name, unless that is the file alone
     lookups: Lookups = NO_LOOKUPS  # what its cluster said of the objects that it refers to
-    live: dict[str, Any] | None = None  # the object as its cluster has it, status included
-    awaits_variables: bool = False
     unset_variables: frozenset[str] = frozenset()
+    live: dict[str, Any] | None = None  # the object as its cluster has it, status included
 
     @property
     def may_hold_cronjob(self) -> bool:
@@ -119,6 +118,19 @@ class Gap(NamedTuple):
         """Whether a verdict that leaves it out is incomplete."""
         return self.kind != "unseen"
 
+    def message(self, target: str) -> str:
+        if self.definition:
+            return f"this CronJob was not checked: {self.reason}"
+        return f"{target} {'cannot be' if self.kind == 'broken' else 'was not'} rendered: {self.reason}"
+
+
+class SwitchedOn(NamedTuple):
+    """A chart's CronJob that no values switch on, and that was rendered as if they did."""
+
+    file: str
+    line: int
+    keys: Sequence[str]  # of the values that were set
+
 
 class Unit(NamedTuple):
     """Objects that are deployed together. A plain file is a unit of its own."""
@@ -127,11 +139,11 @@ class Unit(NamedTuple):
     origin: UnitOrigin
     sources: Sequence[Source]
     gaps: Sequence[Gap] = ()
-    stand_ins: Sequence[str] = ()  # files that git ignores, and that were taken to be empty
+    stand_ins: Sequence[str] = ()  # the names of what was missing, and stood in for
     inputs: frozenset[str] = frozenset()  # the real paths of the files and folders that feed a target
     unread: frozenset[str] = frozenset()  # files in those folders that do not feed it
     ancestors: Sequence[str] = ()  # the names of the targets that deploy it
-    switched_off: tuple[str, int] | None = None  # for a CronJob template that no target renders, its place
+    switched_on: SwitchedOn | None = None
 
 
 def sources_of(units: Iterable[Unit]) -> list[Source]:

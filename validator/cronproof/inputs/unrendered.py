@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cronproof.inputs.census import mentions_definition
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.stream import BrokenDocument, read_documents
+from cronproof.inputs.reading.text import read_bytes
+from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.source import Source
-from cronproof.model.objects import is_openshift_template
+from cronproof.inputs.untyped import searchable_text
 from cronproof.support.keypaths import KeyPath
 from cronproof.support.lazy_regex import lazy_regex
 
@@ -27,6 +30,7 @@ _WHOLE_LINE = lazy_regex(
 )
 _INLINE = lazy_regex(rf"{_SUBSTITUTION}|(?<=: ){_BARE_TOKEN}$|@[\w.]{{2,80}}@|%[A-Z_]{{2,80}}%", re.M)
 _HELM_OR_JINJA = lazy_regex(r"\{\{-|\{\{ ?(?:\$?\.[A-Z]|/\*|(?:include|template|define|range|if|with) )|\{%")
+_DEPLOYER = lazy_regex(r"^apiVersion:\W*(?:argoproj\.io/\w+\W+kind:\W*Application|kustomize\.toolkit)", re.M)
 _FREE_TEXT_FIELDS = ("command", "args", "annotations", "httpHeaders")
 _MAX_TEMPLATE_CHARACTERS = 2**20
 _LINT_THE_RESULT = (
@@ -53,12 +57,6 @@ def unrendered_reason(document: Document, source: Source) -> Unrendered | None:
             )
         is_small = len(document.text) <= _MAX_TEMPLATE_CHARACTERS
         return _template_syntax(document) if is_small and document.error.rule == "yaml-syntax" else None
-    if is_openshift_template(document.data):
-        return Unrendered(
-            document.locate(("kind",))[0],
-            "this OpenShift template has not been processed, so its CronJob was not checked",
-            "lint the result:\n  oc process --local -f FILE | cronproof lint -",
-        )
     return None
 
 
@@ -66,10 +64,17 @@ def _is_in_chart(file: str) -> bool:
     return any((folder / "Chart.yaml").is_file() for folder in Path(file).absolute().parents)
 
 
-def is_foreign_json(broken: Document, source: Source) -> bool:
-    """Such as an editor's settings, which have comments."""
-    is_found_json = source.file.endswith(".json") and not source.named and broken.text != ""
-    return is_found_json and "apiVersion" not in broken.text and "CronJob" not in broken.text
+def is_unrelated(source: Source) -> bool:
+    """Whether a broken file was only found in a folder, and neither holds nor feeds a CronJob."""
+    if source.kind != "file" or source.named:
+        return False
+    if source.error:
+        return source.error[0] == "unreadable-file" and not Path(source.file).exists()  # a dangling link
+    try:
+        text = source.text or searchable_text(read_bytes(source.file))
+    except (OSError, ReadError):
+        return False
+    return not (mentions_definition(text) or _DEPLOYER.search(text))
 
 
 def _template_syntax(document: BrokenDocument) -> Unrendered | None:

@@ -2,18 +2,18 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from cronproof.inputs.origins.location import ANY_OBJECT
 from cronproof.inputs.policies import policy_file
 from cronproof.inputs.reading.types import ReadRule
 from cronproof.inputs.source import Source
 from cronproof.inputs.userfile import FORMAT_VERSION, UserFile
-from cronproof.linting.causes import causes_of
-from cronproof.linting.findings import Finding, Place, Report
+from cronproof.linting.causes import Cause, causes_of
+from cronproof.linting.findings import OF_THE_MACHINE, Finding, Place, Report
 from cronproof.linting.placing import place_note
 from cronproof.linting.rules.notes import stale_baseline
 from cronproof.linting.run import recounted
@@ -23,10 +23,29 @@ from cronproof.support.errors import CronproofError
 from cronproof.support.keypaths import has_key
 from cronproof.support.patterns import relative_to
 
-# To excuse one of these would leave the file's CronJobs unchecked for good.
-UNREAD = get_args(ReadRule)
+_UNREAD = (*get_args(ReadRule), "render-error")
 _FIELDS = ("file", "object", "rule", "field")
 _Key = tuple[str, ...]
+
+
+def can_record(finding: Finding) -> bool:
+    """What is broken cannot be deployed, and what this machine lacks is not in the repository."""
+    return finding.rule not in _UNREAD and (finding.rule, finding.field) != (
+        "unchecked-cronjob",
+        OF_THE_MACHINE,
+    )
+
+
+class _Entry(NamedTuple):
+    number: int  # in the file
+    faults: Collection[str] | None  # None: any
+    only: Mapping[int, int] | None = (
+        None  # the findings that it stands for, by id, and the entries behind them
+    )
+
+    def excuses(self, cause: Cause) -> list[Finding]:
+        findings = (each for each in cause.findings if self.only is None or id(each) in self.only)
+        return [each for each in findings if self.faults is None or each.fault in self.faults]
 
 
 class Baseline:
@@ -45,9 +64,13 @@ class Baseline:
 
     def write(self, report: Report) -> int:
         """An entry for each cause, so that one more CronJob from the same template is no new finding."""
-        known = (found for found in report.findings if found.severity != "note" and found.rule not in UNREAD)
-        keys = sorted(self._key(cause.first.rule, *cause.key) for cause in causes_of(known))
-        entries = ",".join(f"\n    {json.dumps(dict(zip(_FIELDS, key, strict=True)))}" for key in keys)
+        causes = causes_of(each for each in report.findings if each.severity != "note" and can_record(each))
+        keys = sorted(
+            (self._key(cause.first.rule, *cause.key), sorted({each.fault for each in cause.findings}))
+            for cause in causes
+        )
+        listed = (dict(zip(_FIELDS, key, strict=True)) | {"faults": faults} for key, faults in keys)
+        entries = ",".join(f"\n    {json.dumps(entry)}" for entry in listed)
         text = f'{{\n  "version": {FORMAT_VERSION},\n  "findings": [{entries}\n  ]\n}}\n'
         try:
             write_atomically(self.path, text.encode())
@@ -70,40 +93,56 @@ class Baseline:
 
     def subtract(self, stored: UserFile, report: Report, linted: Iterable[str], policies: Policies) -> Report:
         """Each entry excuses one cause. Those left over are noted, if their file is gone or `linted`."""
-        unmatched: dict[_Key, list[int]] = defaultdict(list)
-        for index, entry in enumerate(stored.data["findings"]):
-            unmatched[tuple(entry[field] for field in _FIELDS)].append(index)
-        known, shared = set(unmatched), set()
-        excused: set[int] = set()
-        for cause in causes_of(report.findings):
-            if indexes := unmatched.get(self._key(cause.first.rule, *cause.key)):
-                indexes.pop()
-                excused.update(map(id, cause.findings))
-            # An entry may also name the object as it was rendered, or a base that a patch overrules.
-            for finding in (each for each in cause.findings if each.written_as):
-                places = ((finding.file, finding.object, finding.field), *finding.written_as)
-                keys = known.intersection(
-                    self._key(finding.rule, *each) for each in places if each[1] != ANY_OBJECT
-                )
-                shared |= keys
-                excused.update([id(finding)] if keys else [])
+        causes = causes_of(filter(can_record, report.findings))
+        unmatched: dict[_Key, list[_Entry]] = defaultdict(list)
+        for key, entry in self._entries(stored, causes):
+            unmatched[key].append(entry)
+        excused, used = set[int](), set[int]()
+        for cause in causes:
+            entries = unmatched.get(self._key(cause.first.rule, *cause.key), [])
+            for entry in [each for each in entries if each.excuses(cause)][:1]:
+                entries.remove(entry)
+                used.update([entry.number, *(entry.only or {}).values()])
+                excused.update(map(id, entry.excuses(cause)))
         new = [finding for finding in report.findings if id(finding) not in excused]
-        left = {key: indexes for key, indexes in unmatched.items() if key not in shared}
+        left = [index for index in range(len(stored.data["findings"])) if index not in used]
         summary = report.summary._replace(baselined=len(excused))
-        return recounted([*new, *self._stale(stored, left, linted, policies)], summary)
+        return recounted(
+            report._replace(findings=[*new, *self._stale(stored, left, linted, policies)], summary=summary)
+        )
+
+    def _entries(self, stored: UserFile, causes: Sequence[Cause]) -> Iterator[tuple[_Key, _Entry]]:
+        """An entry without `faults` is of an earlier release, and is migrated here.
+
+        It hides any fault, and may name an object as it was rendered, or a base that a patch overrules. It
+        then stands for those findings under the key of their cause.
+        """
+        earlier: dict[_Key, int] = {}
+        for number, entry in enumerate(stored.data["findings"]):
+            key = tuple(entry[field] for field in _FIELDS)
+            yield key, _Entry(number, entry.get("faults"))
+            if "faults" not in entry:
+                earlier[key] = number
+        for cause in causes if earlier else ():
+            named = {
+                id(finding): earlier[key]
+                for finding in cause.findings
+                for place in ((finding.file, finding.object, finding.field), *finding.written_as)
+                if finding.written_as and place[1] != ANY_OBJECT
+                if (key := self._key(finding.rule, *place)) in earlier
+            }
+            if named:
+                yield self._key(cause.first.rule, *cause.key), _Entry(min(named.values()), None, named)
 
     def _stale(
-        self, stored: UserFile, left: dict[_Key, list[int]], linted: Iterable[str], policies: Policies
+        self, stored: UserFile, left: Iterable[int], linted: Iterable[str], policies: Policies
     ) -> Iterator[Finding]:
         files = {self._stored_name(file): file for file in linted}
         severity = policies.for_file(self.path).severities.get("stale-baseline")
-        for key, indexes in left.items():
-            file, name, _, field = key
+        for index in left:
+            file, name, _, field = key = tuple(stored.data["findings"][index][each] for each in _FIELDS)
             is_gone = not file.startswith("<") and not (self._folder / file).exists()
             policy = policies.for_file(files[file]) if file in files else None
             if severity and (message := stale_baseline.check_entry(key, policy, is_gone=is_gone)):
-                for index in indexes:
-                    at = Place(self.path, stored.line(("findings", index)))
-                    yield place_note("stale-baseline", severity, at, message)._replace(
-                        object=name, field=field
-                    )
+                at = Place(self.path, stored.line(("findings", index)))
+                yield place_note("stale-baseline", severity, at, message)._replace(object=name, field=field)

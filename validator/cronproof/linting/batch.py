@@ -5,13 +5,17 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from cronproof.inputs.census import mentions_definition
 from cronproof.inputs.objects import SourcedObject
+from cronproof.inputs.origins.helm import GUESSED_NAME, HelmOrigin
 from cronproof.inputs.origins.location import Location
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.stream import BrokenDocument
 from cronproof.inputs.source import Source
-from cronproof.inputs.unrendered import is_foreign_json, unrendered_reason
-from cronproof.linting.findings import Finding
+from cronproof.inputs.unrendered import is_unrelated, unrendered_reason
+from cronproof.inputs.untyped import text_at
+from cronproof.linting.causes import fault_of
+from cronproof.linting.findings import Finding, Severity
 from cronproof.linting.judging import Located, judge_all
 from cronproof.linting.members import cronjob_member, other_member
 from cronproof.linting.placing import place
@@ -24,6 +28,7 @@ from cronproof.model.problems import Problem
 from cronproof.model.unit import Member, Members, UnitView
 
 _TOGETHER = 128  # objects that are judged side by side; a List may hold thousands
+_MAX_NAME = 52  # of a CronJob
 
 _Entry = tuple[SourcedObject, Member | Located]
 
@@ -59,7 +64,7 @@ def _lint_entries(
 ) -> None:
     jobs = [(placed, entry) for placed, entry in entries if isinstance(entry, Member)]
     units = [
-        UnitView(entry, members, placed.source.lookups, placed.source.unset_variables)
+        UnitView(entry, members, placed.source.lookups, placed.source.variables.unset)
         for placed, entry in jobs
     ]
     judgements = zip(
@@ -85,7 +90,28 @@ def _lint_entries(
             result.counts["skipped"] += 1
         for located, locations in sorted(found, key=lambda each: each[0].position) if found[1:] else found:
             if severity := policy.severities.of(located.rule, located.problem):
-                result.findings.append(place(located, severity, placed, locations))
+                result.findings.append(_finding(located, severity, placed, locations))
+
+
+def _finding(
+    located: Located, severity: Severity, placed: SourcedObject, locations: Sequence[Location]
+) -> Finding:
+    finding = place(located, severity, placed, locations)
+    if fault := fault_of(located.rule, located.problem, placed.manifest):
+        finding = finding._replace(fault=fault)
+    if severity == "error" and _is_only_under_guessed_release(located, placed):
+        message = f"{finding.message}, if the release is named `{GUESSED_NAME}`; pass --release to be sure"
+        return finding._replace(severity="warning", message=message)
+    return finding
+
+
+def _is_only_under_guessed_release(located: Located, placed: SourcedObject) -> bool:
+    """Whether a name that is too long would fit with a release's name of one letter."""
+    origin = placed.source.origin
+    if located.rule != "invalid-name" or not isinstance(origin, HelmOrigin) or origin.release != GUESSED_NAME:
+        return False
+    name = text_at(placed.manifest, "metadata", "name")
+    return GUESSED_NAME in name and len(name.replace(GUESSED_NAME, "r")) <= _MAX_NAME < len(name)
 
 
 def _read(batch: Batch, policies: Policies, result: BatchResult) -> Iterator[_Entry]:
@@ -95,8 +121,9 @@ def _read(batch: Batch, policies: Policies, result: BatchResult) -> Iterator[_En
         for document in source.documents():
             if (unrendered := unrendered_reason(document, source)) or isinstance(document, BrokenDocument):
                 if not unrendered:
-                    yield SourcedObject({}, source, document, ()), _broken(document, source)
-                elif "CronJob" in document.text:
+                    if not is_unrelated(source):
+                        yield SourcedObject({}, source, document, ()), _broken(document)
+                elif mentions_definition(document.text):
                     problem = Problem((), unrendered.message, unrendered.help)
                     found = Located("unrendered-template", problem, (unrendered.line, 0))
                     yield SourcedObject({}, source, document, ()), found
@@ -114,7 +141,6 @@ def _read(batch: Batch, policies: Policies, result: BatchResult) -> Iterator[_En
                         members.append(member)
 
 
-def _broken(document: Document, source: Source) -> Located:
+def _broken(document: Document) -> Located:
     assert isinstance(document, BrokenDocument)
-    rule = "not-checked" if is_foreign_json(document, source) else document.error.rule
-    return Located(rule, Problem((), str(document.error)), document.error.position)
+    return Located(document.error.rule, Problem((), str(document.error)), document.error.position)

@@ -1,12 +1,18 @@
 """One line of a template or a base can be at fault in many CronJobs. It is one cause, to be reported once."""
 
+import re
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cronproof.linting.findings import Finding
 from cronproof.linting.rules import HARMS, catalogue
+from cronproof.model.problems import Harm, Problem
+from cronproof.support.keypaths import value_at
 from cronproof.support.words import count
+
+_QUOTED = re.compile(r'`([^`]+)`|"([^"]+)"')
 
 
 class Cause(NamedTuple):
@@ -63,3 +69,22 @@ def ranked(causes: Sequence[Cause]) -> list[Cause]:
     known = {cause.first.rule for cause in causes} & catalogue().keys()
     harms = {name: HARMS.index(catalogue()[name].harm) for name in known}
     return sorted(causes, key=lambda cause: harms.get(cause.first.rule, 1))
+
+
+def fault_of(rule: str, problem: Problem, manifest: dict[str, Any]) -> str:
+    """What tells a fault from another of its rule at its field: a checksum, if the field has a value.
+
+    It follows from the value, not from the wording of the message, which a later release may change.
+    """
+    path = problem.path
+    value = value_at(manifest, path)
+    if value is None or isinstance(value, dict) or not path or rule == "plain-secret":
+        return ""
+    if path[-1] == "image" and not (rule in catalogue() and catalogue()[rule].harm == Harm.REFUSAL):
+        return ""  # each deployment changes the tag, and the digest is missing all the same
+    text = str(value)
+    if isinstance(value, list) or "\n" in text or not {"command", "args"}.isdisjoint(path):
+        # A script is edited around its fault, so only the words of it that the message quotes count.
+        quoted = {ticked or plain for ticked, plain in _QUOTED.findall(problem.message)}
+        text = " ".join(sorted(word for word in quoted if word in text))
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}" if text else ""

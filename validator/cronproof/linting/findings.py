@@ -1,8 +1,11 @@
 """What users get from a run of the linter."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "note"]
+UNCHECKED_RULES = ("unchecked-cronjob", "unrendered-template")
+OF_THE_MACHINE = "environment"  # the `field` of a finding that says nothing of the repository
 
 
 class Place(NamedTuple):
@@ -32,6 +35,7 @@ class Finding(NamedTuple):
     environment: str = ""
     # For rendered output: the file, object and field of each place that writes it, the deciding one first.
     written_as: tuple[tuple[str, str, str], ...] = ()
+    fault: str = ""  # a checksum of the value at fault, by which a baseline tells it from another there
 
 
 class Summary(NamedTuple):
@@ -45,11 +49,16 @@ class Summary(NamedTuple):
     ignored: int
     baselined: int = 0
     unrendered: int = 0  # targets that may hold a CronJob, and were not rendered, or not whole
+    definitions: int = 0  # of CronJobs in the files, less those that are excluded or set aside
+    unchecked: int = 0  # definitions and targets whose CronJobs were not checked; they make the run exit 2
+    excluded: int = 0  # definitions
+    set_aside: int = 0  # definitions in vendored code and test data
 
 
 class Report(NamedTuple):
     findings: list[Finding]
     summary: Summary
+    set_aside: Sequence[str] = ()  # the file of each of those definitions
 
     @property
     def passed(self) -> bool:

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
+from cronproof.inputs.census import NO_CENSUS, Census
 from cronproof.inputs.origins.files import forget_files
 from cronproof.inputs.source import Source, Unit, sources_of
 from cronproof.linting.batch import Batch, BatchResult
-from cronproof.linting.findings import Finding, Place, Report, Summary
+from cronproof.linting.findings import OF_THE_MACHINE, UNCHECKED_RULES, Finding, Place, Report, Summary
 from cronproof.linting.members import outsiders
 from cronproof.linting.parallel import batches_of, run_batches
 from cronproof.linting.placing import place_note
@@ -14,12 +15,22 @@ from cronproof.linting.settings import Policies
 from cronproof.support.words import listing
 
 Progress = Callable[[int, int], None]
+_GAP_RULES = {
+    "broken": "render-error",
+    "environment": "unchecked-cronjob",
+    "unchecked": "unchecked-cronjob",
+    "unseen": "not-rendered",
+}
 
 
 def lint_units(
-    units: Sequence[Unit], policies: Policies, jobs: int = 1, progress: Progress | None = None
+    units: Sequence[Unit],
+    policies: Policies,
+    jobs: int = 1,
+    progress: Progress | None = None,
+    census: Census = NO_CENSUS,
 ) -> Report:
-    """Also says which targets were not rendered."""
+    """Also says what was not checked."""
     forget_files()
     plain, rendered = list[Unit](), list[Unit]()
     for unit in units:
@@ -29,22 +40,34 @@ def lint_units(
         (rendered if is_rendered else plain).append(unit)
     results = _results_of(sources_of(plain), policies, jobs, progress)
     results += _results_of_targets(rendered, policies, jobs, progress) if rendered else []
-    findings, summary = _report(results, sources_of(units))
-    notes = []
-    gaps = [(unit.name, gap) for unit in units for gap in unit.gaps]
-    for name, gap in gaps:
-        message = f"{name} was not rendered: {gap.reason}"
-        notes.append(("not-rendered", Place(gap.file, gap.line), message, gap.remedy, name))
-    for unit in (unit for unit in units if unit.stand_ins):
-        message = f"{unit.name} was rendered with an empty {listing(unit.stand_ins)}, which git ignores"
-        notes.append(("stand-in-file", Place(unit.sources[0].file, 1), message, "", unit.name))
-    for name, template in ((unit.name, unit.switched_off) for unit in units if unit.switched_off):
-        message = "no target's values switch this CronJob on, so it was not checked"
-        notes.append(("switched-off", Place(*template), message, "", name))
-    for rule, at, *words in notes:
+    findings, summary, _ = _report(results, sources_of(units))
+    for rule, at, message, remedy, target, field in (each for unit in units for each in _about(unit)):
         if severity := policies.for_file(at.file).severities.get(rule):
-            findings.append(place_note(rule, severity, at, *words))
-    return recounted(findings, summary._replace(unrendered=len({name for name, _ in gaps})))
+            findings.append(place_note(rule, severity, at, message, remedy, target)._replace(field=field))
+    summary = summary._replace(
+        unrendered=len({unit.name for unit in units if unit.gaps}),
+        definitions=census.definitions,
+        excluded=census.excluded,
+        set_aside=len(census.set_aside),
+    )
+    return recounted(Report(findings, summary, census.set_aside))
+
+
+def _about(unit: Unit) -> Iterator[tuple[str, Place, str, str, str, str]]:
+    """The rule, place, message, remedy, target and field of each finding about the unit itself."""
+    name = unit.name
+    for gap in unit.gaps:
+        field = OF_THE_MACHINE if gap.kind == "environment" else gap.definition or name
+        yield _GAP_RULES[gap.kind], Place(gap.file, gap.line), gap.message(name), gap.remedy, name, field
+    if unit.stand_ins:
+        more = [f"{len(unit.stand_ins) - 4} more"] if unit.stand_ins[5:] else unit.stand_ins[4:]
+        message = f"{name} was rendered with a stand-in for {listing([*unit.stand_ins[:4], *more])}"
+        at = next((each.file for each in unit.sources if each.may_hold_cronjob), unit.sources[0].file)
+        yield "stand-in-file", Place(at, 1), message, "", name, ""
+    if switched := unit.switched_on:
+        how = f"with {listing(switched.keys)} set" if switched.keys else "as if they did"
+        message = f"no values switch this CronJob on, so it was checked {how}"
+        yield "switched-off", Place(switched.file, switched.line), message, "", name, ""
 
 
 def _results_of_targets(
@@ -97,16 +120,19 @@ def _report(results: Sequence[BatchResult], sources: Sequence[Source]) -> Report
     summary = Summary(
         files, counts["cronjobs"], 0, 0, 0, counts["skipped"], counts["other_objects"], counts["ignored"]
     )
-    return recounted(findings, summary)
+    return Report(findings, summary)
 
 
-def recounted(findings: list[Finding], summary: Summary) -> Report:
-    severities = Counter(finding.severity for finding in findings)
-    return Report(
-        findings,
-        summary._replace(
-            errors=severities["error"], warnings=severities["warning"], notes=severities["note"]
-        ),
+def recounted(report: Report) -> Report:
+    severities = Counter(finding.severity for finding in report.findings)
+    unchecked = sum(each.rule in UNCHECKED_RULES and each.severity == "error" for each in report.findings)
+    return report._replace(
+        summary=report.summary._replace(
+            errors=severities["error"],
+            warnings=severities["warning"],
+            notes=severities["note"],
+            unchecked=unchecked,
+        )
     )
 
 

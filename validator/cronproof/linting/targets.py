@@ -42,17 +42,21 @@ class RenderedTarget:
                 self.sources.append(source)
             else:
                 self.passed_over += len(own)
-        self._key = _key(self.sources, policies) if self.sources else ""
+        # Even a digest would confirm a guess at a Secret's value.
+        may_be_kept = self.sources and not any("Secret" in own for own in kinds)
+        self._key = _key(self.sources, policies) if may_be_kept else ""
 
     def remembered(self) -> BatchResult | None:
         if not self.sources:
             return BatchResult([], Counter(), [], set())
-        if not (entry := self._store.get(self._key)):
+        if not (entry := self._key and self._store.get(self._key)):
             return None
         findings = list(map(_finding, entry["findings"]))
         return BatchResult(findings, Counter(entry["counts"]), [], set(map(tuple, entry["needed_ignores"])))
 
     def remember(self, result: BatchResult) -> None:
+        if not self._key:
+            return
         needed = list(result.needed_ignores)
         self._store.put(
             self._key, {"findings": result.findings, "counts": result.counts, "needed_ignores": needed}

@@ -14,9 +14,17 @@ CHART = {
 }
 
 CASES = {
+    "unchecked-cronjob": (
+        [Files({"main.jsonnet": "k.batch.v1.cronJob.new('a')"})],
+        [Files({"main.jsonnet": "{resources: ['cronjobs']}"})],
+    ),
     "not-rendered": (
-        [Files({"main.tf": 'resource "kubernetes_cron_job_v1" "a" {}'})],
-        [Files({"main.tf": 'resource "kubernetes_job_v1" "a" {}'})],
+        [Files({"kustomization.yaml": "resources: [https://example.com/base.yaml]"})],
+        [Files({"kustomization.yaml": "resources: []"})],
+    ),
+    "render-error": (
+        [Files(CHART | {"c/templates/other.yaml": "{{ oops }}", "c/values.yaml": "enabled: true"})],
+        [Files({"c/Chart.yaml": CHART["c/Chart.yaml"], "c/templates/other.yaml": "{{ oops }}"})],
     ),
     "switched-off": ([Files(CHART)], [Files(CHART | {"c/values-prod.yaml": "enabled: true"})]),
     "stand-in-file": ([Files(GENERATED | {".gitignore": ".env"})], [Files(GENERATED | {".env": "A=b"})]),

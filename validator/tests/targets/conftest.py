@@ -55,8 +55,10 @@ class Listing(NamedTuple):
 def listed(run):
     def listed(*flags, path="."):
         ran = run("list", path, "--format", "json", *flags)
-        assert ran.code == 0, ran.err
-        return Listing(*json.loads(ran.out).values())
+        assert ran.out, ran.err
+        found = json.loads(ran.out)
+        assert ran.code == (2 if found["summary"]["unchecked"] else 0)
+        return Listing(found["cronjobs"], found["unrendered"])
 
     return listed
 

@@ -24,8 +24,8 @@ def test_a_chart_is_rendered_with_each_environment(write, chart, listed, run):
 
 
 def test_a_repository_that_is_one_chart(write, chart, listed, run):
-    chart(".", template="{{ required 'x' .Values.x }}".replace("'", '"') + "\n---\n" + TEMPLATE, name="top")
-    assert run("lint", ".").code == 2
+    chart(".", template="# {{ required 'x' .Values.x }}".replace("'", '"') + "\n---\n" + TEMPLATE, name="top")
+    assert listed().of("target") == [(".",)]
     write("values-prod.yaml", "x: ' '")
     assert listed().of("target") == [("prod",)]
 
@@ -56,31 +56,27 @@ def test_a_remote_dependency_is_reported_and_the_rest_is_checked(write, chart, l
     write("chart/values-off.yaml", "db: {enabled: false}")
     write("chart/values-on.yaml", "db: {enabled: true}")
     found = listed()
-    assert [job["target"] for job in found.jobs] == ["chart:off", "chart:on"]
-    assert list(found.reasons) == ["chart:on"]
+    assert [job["target"] for job in found.jobs] == ["chart:off", "chart:on", "chart"]
+    assert list(found.reasons) == ["chart:on", "chart"]
     assert "--fetch" in found.reasons["chart:on"]
 
 
-def test_a_missing_value_stops_only_its_target(write, chart, listed, run):
-    chart(template=TEMPLATE.replace(".Values.schedule", 'required "say when" .Values.schedule'), values="")
-    write("chart/values-bad.yaml", "{}")
+def test_a_broken_environment_stops_only_its_target(write, chart, listed, run, linted):
+    chart(template=TEMPLATE + '{{ if .Values.wide }}{{ fail "too wide" }}{{ end }}')
+    write("chart/values-prod.yaml", "wide: true")
     write("chart/values-good.yaml", "schedule: '@daily'")
-    found = listed()
-    assert ([job["target"] for job in found.jobs], "say when" in found.reasons["chart:bad"]) == (
-        ["chart:good"],
-        True,
-    )
-    assert (run("lint", ".").code, run("lint", ".", "--require-rendered").code) == (0, 2)
-    assert run("lint", ".", "--require-rendered", "--target", "*:good").code == 0
+    assert [job["target"] for job in listed().jobs] == ["chart:good"]
+    assert linted() == [("render-error", "chart:prod", "chart/templates/job.yaml", TEMPLATE.count("\n") + 1)]
+    assert (run("lint", ".").code, run("lint", ".", "--target", "*:good").code) == (1, 0)
 
 
 @pytest.mark.parametrize("name", ["text", "json", "sarif", "junit", "github"])
-def test_without_helm_the_run_passes_and_every_format_counts_the_target(chart, on_path, run, name):
+def test_without_helm_the_run_exits_2_and_every_format_says_so(chart, on_path, run, name):
     chart()
     on_path()
     ran = run("lint", ".", "--format", name)
-    assert (ran.code, "helm is not on PATH" in ran.out) == (0, True)
-    assert ('"unrendered": 1' if name == "json" else "1 target not rendered") in ran.out
+    assert (ran.code, "helm is not on PATH" in ran.out) == (2, True)
+    assert ('"unchecked": 1' if name == "json" else "1 definition or target went unchecked") in ran.out
 
 
 def test_a_chart_that_cannot_hold_a_cronjob_is_not_rendered(chart, on_path, linted):
@@ -194,14 +190,13 @@ def test_the_configuration_names_targets(write, chart, base, listed, run):
     base()
     write("chart/values-unused.yaml", "{}")
     write("settings/eu.yaml", "schedule: '@daily'")
-    write("helmfile.yaml", "releases:\n  - name: {{ .a }}: [")
     write("main.jsonnet", "k.batch.v1.cronJob.new('a')")
-    assert sorted(listed().reasons) == ["helmfile.yaml", "main.jsonnet"]
+    assert sorted(listed().reasons) == ["main.jsonnet"]
     write("out/all.txt", CLEAN_TEXT)
     targets = [
         {"name": "eu", "chart": "chart", "values": ["settings/eu.yaml"], "release": "r", "namespace": "eu"},
         {"kustomization": "base"},
-        {"file": "out/all.txt", "replaces": ["helmfile.yaml", "main.jsonnet"]},
+        {"file": "out/all.txt", "replaces": ["main.jsonnet"]},
     ]
     write(".cronproof.yaml", {"version": 1, "targets": targets})
     assert listed().of("target", "name", "namespace") == [
@@ -214,12 +209,11 @@ def test_the_configuration_names_targets(write, chart, base, listed, run):
     assert ".cronproof.yaml:3" in run("lint", ".").err
 
 
-def test_the_defaults_of_a_chart_at_the_top_are_its_fallback(write, chart, listed):
-    chart(".", TEMPLATE + '{{ if .Values.prod }}{{ fail "no password" }}{{ end }}', name="top")
-    write("values-prod.yaml", "prod: true")
-    write("ci/test-values.yaml", "schedule: '@daily'")
-    found = listed()
-    assert ([job["target"] for job in found.jobs], list(found.reasons)) == (["test", "."], ["prod"])
+@pytest.mark.parametrize(("name", "defaults"), [("prod", []), ("eu-production", []), ("preprod", ["chart"])])
+def test_the_defaults_count_unless_an_environment_is_production(write, chart, listed, name, defaults):
+    chart()
+    write(f"chart/values-{name}.yaml", "{}")
+    assert [job["target"] for job in listed().jobs] == [f"chart:{name}", *defaults]
 
 
 @pytest.mark.parametrize(("enabled", "target"), [("true", "all"), ("false", "worker")])

@@ -31,14 +31,14 @@ def test_the_inventory_in_each_format(write, run):
         "line": 1,
     }
     assert [(list(entry), entry["file"]) for entry in listed["unrendered"]] == [
-        (["target", "file", "line", "reason"], "broken.yaml")
+        (["target", "file", "line", "reason", "blocks"], "broken.yaml")
     ]
     as_csv = run("list", ".", "--format", "csv")
     assert list(csv.reader(as_csv.out.splitlines()))[2][:5] == ["'=cmd()", "", "a.yaml", "@daily", ""]
     assert (
         as_csv.err.splitlines()[-1]
         == run("list", ".").out.splitlines()[-1]
-        == "2 CronJobs in 1 target; 1 target not rendered."
+        == "Incomplete: 1 definition or target went unchecked. The files hold 3 definitions in all."
     )
     assert run("list", ".", "--require-rendered").code == 2
 

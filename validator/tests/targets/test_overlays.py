@@ -84,12 +84,12 @@ def test_without_kustomize_the_files_are_judged_alone(write, base, linted, on_pa
     write("base/half.yaml", cronjob(meta={"name": "half"}, spec={"schedule": REMOVED}))
     write("base/kustomization.yaml", "resources: [job.yaml, half.yaml]")
     on_path()
-    assert [found[0] for found in linted()] == ["kustomize-patch", "time-zone", "not-rendered"]
+    assert [found[0] for found in linted()] == ["kustomize-patch", "time-zone", "unchecked-cronjob"]
 
 
 def test_a_broken_base_is_still_an_error(base, linted):
     base(CLEAN_TEXT + "a: [")
-    assert [found[0] for found in linted()] == ["yaml-syntax", "not-rendered"]
+    assert [found[0] for found in linted()] == ["yaml-syntax", "render-error"]
 
 
 def test_a_chart_in_a_kustomization(write, chart, listed, linted):
@@ -154,6 +154,7 @@ def test_a_baseline_holds_for_every_overlay_of_a_base(write, overlays, run, lint
         "object": "jobs/nightly-report",
         "rule": "time-zone",
         "field": "spec.timeZone",
+        "faults": [""],
     }
     write("new/kustomization.yaml", "resources: [../base]")
     assert linted("--baseline", "known.json") == []
@@ -168,6 +169,7 @@ def test_a_baseline_of_rendered_objects_still_holds(write, overlays, run):
         "object": "prod/prod-nightly-report",
         "rule": "time-zone",
         "field": "spec.timeZone",
+        "faults": [""],
     }
     write("known.json", json.dumps({"version": 1, "findings": [entry]}))
     assert "no findings" in run("lint", "prod", "--baseline", "known.json").out

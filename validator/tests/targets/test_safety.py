@@ -10,7 +10,7 @@ import pytest
 from lint_support import CLEAN_TEXT, cronjob
 from target_support import TEMPLATE, application, flux, flux_kustomization, source
 
-from cronproof.inputs.rendering import workshop
+from cronproof.inputs.rendering import renderer
 
 
 @pytest.fixture
@@ -181,7 +181,10 @@ def test_links_and_paths_do_not_lead_out(write, chart, outside, listed, tmp_path
     )
     chart("other")
     found = listed()
-    assert (found.jobs, sorted(found.reasons)) == ([], ["depending", "linked", "path", "valued:a", "values"])
+    assert (found.jobs, sorted(found.reasons)) == (
+        [],
+        ["depending", "linked", "path", "valued", "valued/values-a.yaml", "values"],
+    )
     assert all("outside the repository" in reason for reason in found.reasons.values())
 
 
@@ -204,7 +207,7 @@ def test_loops_end(write, chart, listed):
     endless = application("{{ .Release.Name }}x", source=source("endless"))
     chart("endless", json.dumps(endless))
     reasons = listed().reasons
-    assert len(reasons) == 3
+    assert sorted(reasons) == ["endless", "self"]
     assert all("past the limit" in reason for reason in reasons.values())
 
 
@@ -217,6 +220,6 @@ def test_loops_end(write, chart, listed):
     ],
 )
 def test_a_runaway_render_hits_a_limit(chart, listed, monkeypatch, limit, value, loop, words):
-    monkeypatch.setattr(workshop, limit, value)
+    monkeypatch.setattr(renderer, limit, value)
     chart(template=f"{TEMPLATE}{loop}")
     assert f"limit of {words}" in listed().reasons["chart"]

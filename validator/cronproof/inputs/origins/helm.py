@@ -15,10 +15,14 @@ from cronproof.inputs.origins.outline import Entry, Step, outline_of
 from cronproof.inputs.untyped import as_text, text_at
 from cronproof.support.keypaths import KeyPath, value_at
 
+GUESSED_NAME = "release"  # of a release that nothing names
+
 _DEFINE = re.compile(r'\{\{-?\s*define\s+"([^"]+)"')
 _CALL = re.compile(r'\b(?:include|template)\s+"([^"]+)"')
 _MAX_PARTS = 500  # named templates can call each other without end
 _DISTINCTIVE_LENGTH = 6  # a value this long is taken for the same one even under another key
+
+_Lines = tuple[int, ...] | None
 
 
 class HelmOrigin(NamedTuple):
@@ -27,6 +31,8 @@ class HelmOrigin(NamedTuple):
     values: Sequence[Span]
     declared: Location
     release: str
+    # For a CronJob, the lines of its template that may have defined it. None for an object of another kind.
+    defined_at: _Lines = None
 
     def files(self, line: int) -> list[str]:
         own = [self.paths[self.template]] if self.template in self.paths else []
@@ -57,7 +63,7 @@ class HelmOrigin(NamedTuple):
         if self.template in self.paths:
             helpers = self._helpers()
             file, written = _template_line(
-                self.paths[self.template], helpers, text_at(manifest, "kind"), keys, items
+                self.paths[self.template], helpers, text_at(manifest, "kind"), self.defined_at, keys, items
             )
             place = (written.line, written.column) if written else (1, 0)
             location = Location(file, *place, ANY_OBJECT, field, text_of(file))
@@ -80,10 +86,15 @@ def _first_scalar(keys: tuple[str, ...], node: Any) -> tuple[tuple[str, ...], st
 
 @for_this_run
 def _template_line(
-    template: str, helpers: tuple[str, ...], kind: str, keys: tuple[str, ...], items: tuple[str, ...]
+    template: str,
+    helpers: tuple[str, ...],
+    kind: str,
+    defined_at: _Lines,
+    keys: tuple[str, ...],
+    items: tuple[str, ...],
 ) -> tuple[str, Entry | None]:
     """The line of the deepest of the keys that the template, or a named template that it calls, writes."""
-    parts = _parts_of(template, helpers, kind)
+    parts = _parts_of(template, helpers, kind, defined_at)
     for wanted in [keys[:length] for length in range(len(keys), 0, -1)] + [("kind",)]:
         candidates = [
             (span.file, entry)
@@ -106,7 +117,9 @@ def _named_steps(entry: Entry, items: tuple[str, ...]) -> int:
 
 
 @for_this_run
-def _parts_of(template: str, helpers: tuple[str, ...], kind: str) -> list[tuple[Span, tuple[str, ...]]]:
+def _parts_of(
+    template: str, helpers: tuple[str, ...], kind: str, defined_at: _Lines
+) -> list[tuple[Span, tuple[str, ...]]]:
     """The template's documents of that kind and the named templates they call, with the keys above each."""
     defined = {name: span for file in (*helpers, template) for name, span in _definitions(file)}
     lines = text_of(template).lines
@@ -114,8 +127,12 @@ def _parts_of(template: str, helpers: tuple[str, ...], kind: str) -> list[tuple[
     documents = [Span(template, first + 1, last) for first, last in pairwise(edges)]
     is_of_kind = re.compile(rf"""^kind: *["']?{re.escape(kind)}\b""", re.MULTILINE)
     parts: list[tuple[Span, tuple[str, ...]]]
+    own = [
+        span for span in documents if any(span.first_line <= at <= span.last_line for at in defined_at or ())
+    ]
     parts = [
-        (span, ()) for span in [span for span in documents if is_of_kind.search(_text(span))] or documents
+        (span, ())
+        for span in own or [span for span in documents if is_of_kind.search(_text(span))] or documents
     ]
     for span, above in parts:
         for number, line in enumerate(_text(span).split("\n"), span.first_line):

@@ -17,6 +17,7 @@ from cronproof.inputs.untyped import Data, text_at
 from cronproof.model.objects import field_text, object_name, objects_in
 from cronproof.support.keypaths import KeyPath, has_key, list_at, mapping_at, value_at
 
+_SELECTING = ((), ("apiVersion",), ("kind",))  # a patch repeats these only to say which object it is for
 _MERGE_KEYS = ("mountPath", "name", "containerPort")
 
 
@@ -98,7 +99,8 @@ class KustomizeOrigin(NamedTuple):
         for patch in self._patches(manifest, base):
             inner, depth, written = _in_patch(patch, manifest, path)
             if depth == len(path) and value is not None:
-                (deciding if path and _agrees(written, value) else others).append(patch.location(inner))
+                is_set = path not in _SELECTING and _agrees(written, value)
+                (deciding if is_set else others).append(patch.location(inner))
             elif not has_parent and not any(isinstance(key, int) for key in path[depth:]):
                 deciding.append(patch.location(inner))
         return [*deciding, *below, *others]

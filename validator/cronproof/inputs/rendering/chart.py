@@ -5,7 +5,7 @@ import os
 import re
 import tarfile
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -22,7 +22,7 @@ _MAX_DEPENDENCY_DEPTH = 10
 _OUTSIDE_SCHEMA = re.compile(
     rb'"\$(?:dynamicRef|recursiveRef|ref)"\s*:\s*"(?!#)|\\u00|"\$schema"\s*:\s*"(?!https?://json-schema\.org/)'
 )
-ENVIRONMENT_FILE = re.compile(r"values[-.](?!schema\.)([^/]+)\.ya?ml|ci/([^/]+)-values\.ya?ml")
+_LOOSE_YAML = re.compile(r"(?!(?:Chart|values|requirements)\.yaml$|templates/|charts/|crds/).*\.ya?ml")
 _SHRINK = "list what the chart does not need in its .helmignore"
 
 
@@ -43,6 +43,18 @@ class Chart:
     def marked(self) -> dict[str, bytes]:
         """The files that can bring about a CronJob or a deployer."""
         return {name: data for name, data in self.files.items() if has_mark(data) and name[-3:] != ".md"}
+
+    def with_files(self, files: dict[str, bytes]) -> "Chart":
+        return replace(self, files=self.files | files)
+
+    def scope_of(self, name: str) -> tuple[str, ...]:
+        """The keys under which the values of a file's subchart are given."""
+        keys, above = [], ""
+        while match := re.match(r"charts/([^/]+)/", name[len(above) :]):
+            above += match[0]
+            alias = next((each for each, place in self.aliases.items() if place == above), match[0])
+            keys.append(alias.split("/")[1])
+        return tuple(keys)
 
     def file_of(self, template: str) -> str:
         """The name in `files` of a template that helm's output names."""
@@ -112,13 +124,13 @@ def _with_subcharts_unpacked(files: dict[str, bytes], depth: int) -> dict[str, b
 
 
 def _too_large() -> CannotRender:
-    return CannotRender(f"the chart is past the limit of {MAX_CHART_BYTES >> 20} MiB", _SHRINK)
+    return CannotRender(f"the chart is past the limit of {MAX_CHART_BYTES >> 20} MiB", _SHRINK, "environment")
 
 
 def _from_folder(renderer: Renderer, repository: Repository, folder: str, depth: int) -> Chart:
     if depth > _MAX_DEPENDENCY_DEPTH:
         reason = f"its dependencies nest past the limit of {_MAX_DEPENDENCY_DEPTH} levels"
-        raise CannotRender(reason, "mend the loop of file:// dependencies")
+        raise CannotRender(reason, "mend the loop of file:// dependencies", "broken")
     chart, size = Chart(folders=[folder]), 0
     for name, path in _listed(repository, folder):
         chart.files[name] = bytes_of(path, repository.shown(path))
@@ -132,12 +144,12 @@ def _from_folder(renderer: Renderer, repository: Repository, folder: str, depth:
     readable = readable_starts(chart.files)
     # These go, so that an edit for one environment leaves the renders of the others valid.
     for name in [
-        name for name in filter(ENVIRONMENT_FILE.fullmatch, chart.files) if not name.startswith(readable)
+        name for name in filter(_LOOSE_YAML.fullmatch, chart.files) if not name.startswith(readable)
     ]:
         del chart.files[name]
         chart.unread.append(os.path.realpath(Path(folder, name)))
     if "Chart.yaml" not in chart.files:
-        raise CannotRender(f"{repository.shown(folder)} has no Chart.yaml", "mend the chart's path")
+        raise CannotRender(f"{repository.shown(folder)} has no Chart.yaml", "mend the chart's path", "broken")
     for name in ("Chart.yaml", "requirements.yaml"):
         declared = mapping_in(chart.files.get(name, b""), chart.paths.get(name, name))
         wanted = mappings_at(declared, "dependencies")
@@ -177,7 +189,7 @@ def _listed(repository: Repository, folder: str) -> list[tuple[str, str]]:
                 elif entry.is_dir() and path not in above:
                     waiting.append((f"{name}/", path, above | {path}))
         if len(found) + len(waiting) > 50_000:
-            raise CannotRender("the chart is past the limit of 50,000 files", _SHRINK)
+            raise CannotRender("the chart is past the limit of 50,000 files", _SHRINK, "environment")
     return found
 
 
@@ -199,7 +211,9 @@ def _add_dependency(
         if not Path(path).is_dir():
             if present:
                 return True
-            raise CannotRender(f"its dependency {url} does not exist", "mend the path in Chart.yaml")
+            raise CannotRender(
+                f"its dependency {url} does not exist", "mend the path in Chart.yaml", "broken"
+            )
         inner = renderer.once(
             ("subchart", path, depth), lambda: _from_folder(renderer, repository, path, depth + 1)
         )

@@ -95,7 +95,7 @@ def _fetched(renderer: Renderer, what: str, url: str, version: str, fill: Callab
     def refresh() -> CannotRender | None:
         """A branch or a range of versions may have moved, so it is fetched in each run that may fetch."""
         if not renderer.options.fetches or (folder.exists() and _EXACT.fullmatch(version)):
-            return None if folder.exists() else CannotRender(f"{what} is remote", FETCH_REMEDY)
+            return None if folder.exists() else CannotRender(f"{what} is remote", FETCH_REMEDY, "remote")
         try:
             folder.parent.mkdir(0o700, parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
@@ -106,10 +106,10 @@ def _fetched(renderer: Renderer, what: str, url: str, version: str, fill: Callab
                 new.rename(folder)
         except OSError as error:
             return CannotRender(
-                f"{what} cannot be cached: {error}", "set CRONPROOF_CACHE to a writable folder"
+                f"{what} cannot be cached: {error}", "set CRONPROOF_CACHE to a writable folder", "environment"
             )
         except CannotRender as error:
-            return CannotRender(f"{what} cannot be fetched: {error}", error.remedy)
+            return CannotRender(f"{what} cannot be fetched: {error}", error.remedy, "remote")
         return None
 
     if failure := renderer.once(("fetched", folder), refresh):

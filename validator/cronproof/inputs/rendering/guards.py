@@ -7,14 +7,10 @@ is empty. Whatever is less plain than that counts as "it may".
 import re
 from collections.abc import Mapping
 
+from cronproof.inputs.rendering.actions import ValuesPath, clauses_around, path_of
 from cronproof.inputs.untyped import MARK, without_comments
 
-ValuesPath = tuple[str, ...]
-
-_ACTION = re.compile(
-    rb"""\{\{-?\s*((?:/\*.*?\*/|"(?:[^"\\]|\\.)*+"|`[^`]*+`|[^}"`]|\}(?!\}))*?)\s*-?\}\}""", re.S
-)
-_GUARD = re.compile(rb"(?:if|with|range)\s+(?:\$\w+\s*(?:,\s*\$\w+\s*)?:=\s*)?(\$?)\.Values((?:\.\w+)+)")
+_GUARD = re.compile(rb"(?:\$\w+\s*(?:,\s*\$\w+\s*)?:=\s*)?(\$?)\.Values((?:\.\w+)+)")
 _NEEDS_ITS_NEIGHBOURS = re.compile(rb"CronJob|jobTemplate|fluxcd|\bdefine\b|\.Template\b|/templates/")
 _FILES_USE = re.compile(rb'\.Files\b(?:\.\w+ +(?:\(printf +)?"([-\w./]*))?')
 _READ_BY_HELM = ("Chart.", "values.", "requirements.", "templates/", "charts/")
@@ -29,7 +25,8 @@ def guards_of(files: Mapping[str, bytes], marked: Mapping[str, bytes]) -> list[l
         name.startswith("charts/") or _CHANGES_VALUES.search(data) for name, data in files.items()
     ):
         return None
-    return [guards for text in marked.values() for guards in _guards_in(without_comments(text))]
+    texts = map(without_comments, marked.values())
+    return [_guards_at(text, mark.start()) for text in texts for mark in MARK.finditer(text)]
 
 
 def without_bystanders(files: Mapping[str, bytes], marked: Mapping[str, bytes]) -> dict[str, bytes] | None:
@@ -57,24 +54,13 @@ def readable_starts(files: Mapping[str, bytes]) -> tuple[str, ...]:
     )
 
 
-def _guards_in(text: bytes) -> list[list[ValuesPath]]:
-    found = []
-    blocks: list[tuple[bytes, ValuesPath | None]] = []
-    marks = [mark.start() for mark in MARK.finditer(text)]
-    for action in (*_ACTION.finditer(text), None):
-        if marks and marks[0] < (action.end() if action else len(text)):
-            marks = [at for at in marks if action and at >= action.end()]
-            is_called = any(keyword in (b"define", b"block") for keyword, _ in blocks)
-            found.append([] if is_called else [path for _, path in blocks if path])
-        if not action:
-            break
-        keyword = re.split(rb"\W", action[1], maxsplit=1)[0]
-        if keyword in (b"if", b"with", b"range", b"define", b"block"):
-            guard = _GUARD.fullmatch(action[1])
-            is_from_root = guard and (guard[1] or all(outer == b"if" for outer, _ in blocks))
-            blocks.append(
-                (keyword, tuple(guard[2].decode().split(".")[1:]) if guard and is_from_root else None)
-            )
-        elif keyword in (b"else", b"end") and blocks:
-            blocks[-1:] = [(b"else", None)] if keyword == b"else" else []
-    return found
+def _guards_at(text: bytes, offset: int) -> list[ValuesPath]:
+    paths, is_dot_the_root = [], True
+    for clause in clauses_around(text, offset):
+        if clause.keyword in (b"define", b"block"):
+            return []
+        guard = _GUARD.fullmatch(clause.expression)
+        if guard and clause.must_hold and (guard[1] or is_dot_the_root):
+            paths.append(path_of(guard[2]))
+        is_dot_the_root &= clause.keyword == b"if"
+    return paths

@@ -2,23 +2,28 @@
 
 import os
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
+from cronproof.inputs.census import asks_for_cronjob, definitions_in
 from cronproof.inputs.origins.helm import HelmOrigin
-from cronproof.inputs.origins.location import Location, Span
+from cronproof.inputs.origins.location import Location
 from cronproof.inputs.rendering.chart import Chart
 from cronproof.inputs.rendering.guards import guards_of, without_bystanders
 from cronproof.inputs.rendering.outcome import Outcome
+from cronproof.inputs.rendering.release import Release as Release
+from cronproof.inputs.rendering.release import values_of
 from cronproof.inputs.rendering.renderer import Renderer
+from cronproof.inputs.rendering.stand_ins import TEMPLATE_AT, StandIns
 from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.source import Source
-from cronproof.inputs.untyped import Data, as_text, has_mark, mapping_in, merged, text_at
+from cronproof.inputs.untyped import Data, as_text, has_mark, mapping_in, merged, searchable_text, text_at
 from cronproof.support.keypaths import value_at
 
 _TEMPLATE_HEADER = re.compile(
     r"---(?<![^\n]---)\n# Source: [^/\n]+/(.+)\n"
 )  # a literal start is found quickly
+_CRONJOB_KIND = re.compile(r"""(?:^|^[- ] |")kind"?:( *)["']?CronJob\b""", re.MULTILINE)
+_MAX_STAND_INS = 25  # each costs a run of helm
 # Renders run side by side and end soon, so Go gains nothing from more threads or from collecting early.
 _SEALED = {
     "KUBECONFIG": os.devnull,
@@ -39,19 +44,6 @@ _REMEDY = (
 )
 
 
-class Release(NamedTuple):
-    name: str = "release"
-    namespace: str = ""
-    values: Sequence[bytes] = ()  # the later ones win
-    settings: Sequence[tuple[str, str]] = ()  # such as ("set-string", "a.b=c")
-    kube_version: str = ""
-    api_versions: Sequence[str] = ()
-    written_in: Sequence[Span] = ()  # where the user wrote those values, the winning ones first
-    is_needed_whole: bool = False  # even if it holds no CronJob
-    values_names: Sequence[str] = ()  # the user's files behind the first `values`, for helm's errors
-    is_guess: bool = False  # a pipeline may give it more values, so those that are missing get stand-ins
-
-
 def render_release(
     renderer: Renderer, chart: Chart, release: Release, declared: Location, outcome: Outcome
 ) -> None:
@@ -59,20 +51,30 @@ def render_release(
     outcome.inputs.update(chart.folders)
     outcome.dependencies.update(chart.folders[1:])
     outcome.unread.update(chart.unread)
-    missing = [error for wanted, error in chart.missing if _is_enabled(wanted, chart, release)]
-    try:
-        is_whole = release.is_needed_whole or renderer.options.is_needed_whole(outcome.inputs)
-        output = _output(renderer, chart, release._replace(is_needed_whole=is_whole))
-    except CannotRender as error:
-        raise (missing[0] if missing else _with_users_names(error, release)) from None
+    missing = list(_missing_dependencies(chart, release))
+    is_whole = release.is_needed_whole or renderer.options.is_needed_whole(outcome.inputs)
+    numbered, defined = renderer.once(("numbered", chart.digest), lambda: _with_numbered_definitions(chart))
+    stand_ins = StandIns(
+        chart.with_files(numbered) if numbered else chart, release._replace(is_needed_whole=is_whole)
+    )
+    for attempt in range(_MAX_STAND_INS + 1):
+        try:
+            output = _output(renderer, stand_ins.chart, stand_ins.release)
+            break
+        except CannotRender as error:
+            if attempt == _MAX_STAND_INS or not stand_ins.mend(error):
+                raise _explained(error, chart, stand_ins, missing) from None
     outcome.gaps += missing
+    outcome.stand_ins += stand_ins.names if "jobTemplate" in output else []
+    outcome.releases.append((chart, release))
     is_excluded = renderer.options.is_excluded
     before, *parts = _TEMPLATE_HEADER.split(output)
     for template, text in [("", before)] * bool(before.strip()) + list(
         zip(parts[::2], parts[1::2], strict=True)
     ):
         name = chart.file_of(template)
-        origin = HelmOrigin(name, chart.paths, release.written_in, declared, release.name)
+        defined_at = _defined_at(text, defined.get(name, ()))
+        origin = HelmOrigin(name, chart.paths, release.written_in, declared, release.name, defined_at)
         file = chart.paths.get(name, declared.file)
         if is_excluded and not release.is_needed_whole and is_excluded(file):
             continue
@@ -89,13 +91,73 @@ def render_release(
         )
 
 
-def _with_users_names(error: CannotRender, release: Release) -> CannotRender:
-    """helm knows only our copies of the values files."""
-    for number, name in enumerate(release.values_names, 1):
-        before, found, after = str(error).partition(f"failed to parse values-{number}.yaml")
-        if found and name:
-            return CannotRender(f"{before}failed to parse {name}{after}", f"mend {name}")
-    return error
+def _with_numbered_definitions(chart: Chart) -> tuple[dict[str, bytes], dict[str, tuple[int, ...]]]:
+    """The templates that had to change, and the lines at which each template defines CronJobs.
+
+    helm says only which template an object came from. Where one has several definitions, the number of
+    spaces after each `kind:` tells them apart in the output, and changes nothing else.
+    """
+    numbered, defined = {}, {}
+    for name, data in chart.marked.items():
+        defined[name] = tuple(each.line for each in definitions_in(name, searchable_text(data)))
+        if len(defined[name]) > 1:
+            lines = data.splitlines(keepends=True)
+            for spaces, line in enumerate(defined[name], 2):
+                lines[line - 1 : line] = [
+                    re.sub(rb"^kind: +", b"kind:" + b" " * spaces, each) for each in lines[line - 1 : line]
+                ]
+            numbered[name] = b"".join(lines)
+    return numbered, defined
+
+
+def _defined_at(text: str, lines: tuple[int, ...]) -> tuple[int, ...] | None:
+    if not (kind := "CronJob" in text and _CRONJOB_KIND.search(text)):
+        return None
+    return (lines[len(kind[1]) - 2 :][:1] if len(kind[1]) > 1 else ()) or lines
+
+
+def _missing_dependencies(chart: Chart, release: Release) -> Iterator[CannotRender]:
+    values = values_of(chart, release) if chart.missing else {}
+    for wanted, error in chart.missing:
+        conditions = (tuple(path.strip().split(".")) for path in text_at(wanted, "condition").split(","))
+        switches = (as_text(value_at(values, path)) for path in conditions)
+        if next((each for each in switches if each in ("true", "false")), "true") == "true":
+            import yaml
+
+            own = values.get(text_at(wanted, "alias") or text_at(wanted, "name"))
+            is_asked = isinstance(own, dict) and asks_for_cronjob(yaml.safe_dump(own))
+            yield CannotRender(str(error), error.remedy, "unchecked") if is_asked else error
+
+
+def _explained(
+    error: CannotRender, chart: Chart, stand_ins: StandIns, missing: Sequence[CannotRender]
+) -> CannotRender:
+    """With the user's file and line, where helm knows only our copies."""
+    said, release = str(error), stand_ins.release
+    if error.kind != "broken":
+        return error
+    copies = {f"values-{n}.yaml": name for n, name in enumerate(release.values_names, 1) if name}
+    if unparsed := re.search(r"(?:failed to parse|cannot load) (\S+?\.yaml)", said):
+        name = copies.get(unparsed[1]) or chart.paths.get(unparsed[1])
+        line = re.search(r"line (\d+)", said)
+        at = (name, int(line[1]) if line else 1) if name else None
+        return CannotRender(said.replace(unparsed[1], name or "the values"), "mend the values", "broken", at)
+    places = [(chart.file_of(match[1]), match[2]) for match in TEMPLATE_AT.finditer(said)]
+    if not places and not re.search(r"(?i)chart|schema|values|--set|release name|version|templat", said):
+        return CannotRender(said, "see that `helm template` works here", "environment")
+    is_syntax = "parse error at" in said
+    if missing and not is_syntax:
+        return CannotRender(str(missing[0]), missing[0].remedy, missing[0].kind)
+    own = [(chart.paths[name], line) for name, line in places if name in chart.paths]
+    # Where the values are our guess, only what fails with any values is the user's fault.
+    is_guess = release.is_incomplete and (stand_ins.names or "execution error" in said or "schema" in said)
+    if (places and not own) or (is_guess and not is_syntax):
+        return CannotRender(said, _REMEDY, "unsupported")
+    rendered_line = re.search(r"yaml: line (\d+)", said)
+    at = (own[-1][0], int(own[-1][1] or (rendered_line[1] if rendered_line else 1))) if own else None
+    return CannotRender(
+        said, "mend the template" if is_syntax else "mend the template or its values", "broken", at
+    )
 
 
 def _output(renderer: Renderer, chart: Chart, release: Release) -> str:
@@ -161,22 +223,6 @@ def _values(texts: Sequence[bytes]) -> Data:
     if any(re.search(rb"\S\s*\n---", text) for text in texts):
         raise CannotRender("the values have several documents", "")
     return merged(*(mapping_in(text, "the values") for text in texts))
-
-
-def _is_enabled(dependency: Data, chart: Chart, release: Release) -> bool:
-    """The first path of its `condition` that has a boolean decides."""
-    try:
-        values = _values([chart.files.get("values.yaml", b""), *release.values])
-    except CannotRender:
-        return True
-    for path in filter(None, map(str.strip, text_at(dependency, "condition").split(","))):
-        given = [text.partition("=")[2] for _, text in release.settings if text.startswith(f"{path}=")]
-        if (value := given[-1] if given else as_text(value_at(values, tuple(path.split("."))))) in (
-            "true",
-            "false",
-        ):
-            return value == "true"
-    return True
 
 
 def escaped(value: str) -> str:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from cronproof.inputs.rendering.chart import Chart
+from cronproof.inputs.rendering.release import Release
 from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.source import Source
 
@@ -14,4 +16,5 @@ class Outcome:
     unread: set[str] = field(default_factory=set)  # files in those folders that have no effect on it
     manifests: set[str] = field(default_factory=set)  # the files whose objects are in `sources`
     gaps: list[CannotRender] = field(default_factory=list)  # what is missing from `sources`
-    stand_ins: list[str] = field(default_factory=list)  # files that git ignores, taken to be empty
+    stand_ins: list[str] = field(default_factory=list)  # the names of what was missing, and stood in for
+    releases: list[tuple[Chart, Release]] = field(default_factory=list)

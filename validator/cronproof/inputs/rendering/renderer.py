@@ -1,6 +1,7 @@
 """What the renders of one run share: a scratch folder, the programs with their limits, and the cache."""
 
 import contextlib
+import json
 import os
 import re
 import subprocess
@@ -8,25 +9,26 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from cronproof.inputs.options import LoadOptions
-from cronproof.inputs.rendering.store import Store, digest
+from cronproof.inputs.reading.text import decode
+from cronproof.inputs.reading.types import ReadError
+from cronproof.inputs.rendering.store import Store, digest, may_be_kept
 from cronproof.inputs.repository import CannotRender
-from cronproof.model.secrets import mask
+from cronproof.secrets import redact_error
 
 MAX_SECONDS = 60
 MAX_OUTPUT_BYTES = 64 * 2**20
 MAX_MEMORY_BYTES = 2 * 2**30
-_CACHE_FORMAT = 1
+_CACHE_FORMAT = 2
+# It reads the process groups that are running, and ends them when its input closes, however cronproof ended.
+_REAPER = 'while read -r line; do groups=$line; done; [ -z "$groups" ] || kill -s KILL -- $groups'
+_HOST_TROUBLE = re.compile("no space left|too many open files|permission denied|temporarily unavailable")
 
 _Made = TypeVar("_Made")
-
-
-class Refused(CannotRender):
-    """The program ran to its end and gave an error, which it will do again for the same input."""
 
 
 class Renderer(contextlib.ExitStack):
@@ -36,6 +38,8 @@ class Renderer(contextlib.ExitStack):
         self._made: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
         self._running: set[subprocess.Popen[bytes]] = set()
+        self._reaper_lock = threading.Lock()
+        self._staged: dict[str, Mapping[str, bytes]] = {}
         self._is_stopped = False
         self._store = Store()
 
@@ -53,7 +57,7 @@ class Renderer(contextlib.ExitStack):
             if found := self.once(("program", name), lambda: self.options.find_program(name)):  # noqa: B023
                 return str(Path(found).absolute())
         missing = f"{names[0]} is not" if len(names) == 1 else f"neither {' nor '.join(names)} is"
-        raise CannotRender(f"{missing} on PATH", f"install {names[0]}")
+        raise CannotRender(f"{missing} on PATH", f"install {names[0]}", "environment")
 
     def stage(self, files: Mapping[str, bytes]) -> Path:
         """A new folder that holds these files and nothing else."""
@@ -62,24 +66,20 @@ class Renderer(contextlib.ExitStack):
         for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
+        self._staged[str(folder)] = files
         return folder
 
     def cached(self, program: str, inputs: Iterable[bytes | str], make: Callable[[], str]) -> str:
-        """The output of `make`, or its refusal, kept between runs under a digest of all its inputs."""
+        """The output of `make`, kept between runs under a digest of all its inputs. A failure is not kept."""
         status = Path(program).stat()
-        key = digest([f"{_CACHE_FORMAT} {program} {status.st_mtime_ns} {status.st_size}", *inputs])
-        entry = self.once(key, lambda: self._store.get(key) or self._entry(key, make))
-        if "output" not in entry:
-            raise Refused(*entry["refusal"])
-        return str(entry["output"])
+        parts = [f"{_CACHE_FORMAT} {program} {status.st_mtime_ns} {status.st_size}", *inputs]
+        key = digest(parts)
+        if not may_be_kept(parts):
+            return self.once(key, make)
+        return str(self.once(key, lambda: self._store.get(key) or self._entry(key, make))["output"])
 
     def _entry(self, key: str, make: Callable[[], str]) -> dict[str, Any]:
-        entry: dict[str, Any]
-        try:
-            entry = {"output": make()}
-        except Refused as refusal:
-            entry = {"refusal": [str(refusal), refusal.remedy]}
-        self._store.put(key, entry)
+        self._store.put(key, entry := {"output": make()})
         return entry
 
     def run(self, command: Sequence[str], folder: Path, environment: Mapping[str, str], remedy: str) -> str:
@@ -97,7 +97,7 @@ class Renderer(contextlib.ExitStack):
                     process_group=0,  # so that what it starts ends with it
                 )
             except (OSError, ValueError) as error:
-                raise CannotRender(f"{name} cannot be run: {error}", remedy) from error
+                raise CannotRender(f"{name} cannot be run: {error}", remedy, "environment") from error
             output, limit = self._within_limits(process)
             errors.seek(0)
             said = errors.read(2**16).decode(errors="replace")
@@ -105,12 +105,26 @@ class Renderer(contextlib.ExitStack):
             limit = f"{MAX_MEMORY_BYTES >> 30} GiB of memory"
         if limit:
             raise CannotRender(
-                f"{name} went past the limit of {limit}", "mend the loop, or exclude the target"
+                f"{name} went past the limit of {limit}",
+                "mend the loop, or exclude the target",
+                "environment",
             )
         if process.returncode:
-            kind = Refused if process.returncode == 1 else CannotRender
-            raise kind(f"{name} failed: {_gist(said, folder) or f'exit code {process.returncode}'}", remedy)
+            said = redact_error(said, list(self._inputs_of(command, folder)))
+            reason = f"{name} failed: {_gist(said, folder) or f'exit code {process.returncode}'}"
+            is_refusal = process.returncode == 1 and said and not _HOST_TROUBLE.search(said)
+            raise CannotRender(reason, remedy, "broken" if is_refusal else "environment")
         return output.decode(errors="replace").replace("\r\n", "\n")
+
+    def _inputs_of(self, command: Sequence[str], folder: Path) -> Iterator[str]:
+        """What an error may quote: the settings, and the files that are not a chart's templates."""
+        for word in (str(folder), *command):
+            if word.startswith("--set"):
+                yield json.dumps(dict([word.partition("=")[2].partition("=")[::2]]))
+            for name, content in self._staged.get(word, {}).items():
+                if "templates/" not in name and b"CustomResourceDefinition" not in content:
+                    with contextlib.suppress(ReadError):
+                        yield decode(content)
 
     def _within_limits(self, process: "subprocess.Popen[bytes]") -> tuple[bytes, str]:
         if sys.platform == "linux":
@@ -120,6 +134,7 @@ class Renderer(contextlib.ExitStack):
                 resource.prlimit(process.pid, resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
         started, timer = time.monotonic(), threading.Timer(MAX_SECONDS, _kill, [process])
         self._running.add(process)
+        self._tell_reaper()
         timer.start()
         try:
             assert process.stdout
@@ -132,9 +147,28 @@ class Renderer(contextlib.ExitStack):
             _kill(process)
             process.wait()
             self._running.discard(process)
+            self._tell_reaper()
         if len(output) > MAX_OUTPUT_BYTES:
             return b"", f"{MAX_OUTPUT_BYTES >> 20} MiB of output"
         return output, f"{MAX_SECONDS} s" if time.monotonic() - started >= MAX_SECONDS else ""
+
+    def _tell_reaper(self) -> None:
+        def start() -> "subprocess.Popen[bytes]":
+            quiet = subprocess.DEVNULL
+            return self.enter_context(
+                subprocess.Popen(
+                    ["/bin/sh", "-c", _REAPER],
+                    bufsize=0,
+                    stdin=subprocess.PIPE,
+                    stdout=quiet,
+                    stderr=quiet,
+                    process_group=0,
+                )
+            )
+
+        with contextlib.suppress(OSError), self._reaper_lock:
+            if pipe := self.once("reaper", start).stdin:
+                pipe.write(f"{' '.join(f'-{each.pid}' for each in list(self._running))}\n".encode())
 
     def stop(self) -> None:
         """Ends the programs that other threads are waiting for."""
@@ -154,4 +188,4 @@ def _gist(said: str, folder: Path) -> str:
     start = said.lower().find("error:")
     text = " ".join(said[start + 6 if start >= 0 else 0 :].split("Use --debug")[0].split())
     text = re.sub(re.escape(str(folder.parent)) + r"/tmp\w+/?", "", text)
-    return mask(text if len(text) <= 600 else f"{text[:200]} ... {text[-400:]}")
+    return text if len(text) <= 600 else f"{text[:200]} ... {text[-400:]}"

@@ -6,55 +6,76 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from cronproof.inputs.census import Definition
 from cronproof.inputs.options import HelmOptions
-from cronproof.inputs.origins.location import Location, Span
+from cronproof.inputs.origins.helm import GUESSED_NAME, HelmOrigin
+from cronproof.inputs.origins.location import Location, Origin, Span
 from cronproof.inputs.reading.text import read_bytes
 from cronproof.inputs.reading.types import ReadError
-from cronproof.inputs.rendering.chart import ENVIRONMENT_FILE, load_chart
+from cronproof.inputs.rendering.actions import is_helper
+from cronproof.inputs.rendering.chart import Chart, load_chart
 from cronproof.inputs.rendering.fetch import download
-from cronproof.inputs.rendering.helm import Release, render_release
+from cronproof.inputs.rendering.helm import render_release
+from cronproof.inputs.rendering.release import Release
 from cronproof.inputs.rendering.renderer import Renderer
+from cronproof.inputs.rendering.switches import switched_on
 from cronproof.inputs.repository import CannotRender, Repository, is_within
+from cronproof.inputs.source import SwitchedOn
+from cronproof.inputs.targets.environments import environments_of, is_production
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.untyped import DEPLOYER_MARK, bytes_of, has_mark, mapping_in
 
 
 def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) -> Iterator[Target]:
-    folders = list(dict.fromkeys(map(os.path.realpath, file_index.charts)))
+    folders = [
+        each for each in dict.fromkeys(map(os.path.realpath, file_index.charts)) if not _is_library(each)
+    ]
     subchart_homes = [str(Path(folder, "charts")) for folder in folders]
-    for shown in file_index.charts:
-        folder = os.path.realpath(shown)
-        files = environment_files(folder, renderer, repository)
+    charts = {}
+    for folder in folders:
+        charts[folder] = Chart()
+        with suppress(CannotRender, OSError):  # its render will say so
+            charts[folder] = load_chart(renderer, repository, repository.resolve(folder, "."))
+    helm, supplied = renderer.options.helm, frozenset(file_index.set_by_scripts)
+    for folder, environments in environments_of(charts, file_index).items():
         is_subchart = any(is_within(folder, home) for home in subchart_homes)
-        if folder not in folders or (is_subchart and not files) or _is_library(folder):
+        if is_subchart and not environments:
             continue
-        folders.remove(folder)  # a link may lead to it again
-        texts = []
-        with suppress(CannotRender, OSError):
-            marked = load_chart(renderer, repository, repository.resolve(folder, ".")).marked
-            texts = [text for text in marked.values() if has_mark(text, DEPLOYER_MARK)]
-        # A repository that is one chart has its defaults to fall back on.
-        defaults = [("", "")] if not files or folder == repository.root else []
-        for environment, file in [*files.items(), *defaults]:
-            helm = renderer.options.helm._replace(values=[file] if file else [])
-            target = chart_target(renderer, repository, folder, helm, environment)
-            target.subject, target.values_file = folder, file and os.path.realpath(file)
+        texts = [text for text in charts[folder].marked.values() if has_mark(text, DEPLOYER_MARK)]
+        needs_defaults = not is_subchart and not any(map(is_production, environments))
+        for environment, files in [*environments.items(), *[("", [])] * needs_defaults]:
+            options = helm._replace(values=files)
+            target = chart_target(renderer, repository, folder, options, environment, supplied=supplied)
+            target.subject, target.values_file = folder, os.path.realpath(files[-1]) if files else ""
             target.deployer_texts = texts
             yield target
 
 
-def environment_files(folder: str, renderer: Renderer, repository: Repository) -> dict[str, str]:
-    """By the environment's name. A file that is a link to another counts once."""
-    by_real_path: dict[str, tuple[str, str]] = {}
-    is_excluded = renderer.options.is_excluded
-    for path in sorted(Path(folder).glob("values*")) + sorted(Path(folder).glob("ci/*")):
-        match = ENVIRONMENT_FILE.fullmatch(path.relative_to(folder).as_posix())
-        if match and not (is_excluded and is_excluded(repository.shown(str(path)))):
-            taken = [name for name, _ in by_real_path.values()]
-            name = match[1] or match[2]
-            by_real_path.setdefault(os.path.realpath(path), (match[0] if name in taken else name, str(path)))
-    return dict(by_real_path.values())
+def switched_on_target(
+    renderer: Renderer, like: Target, chart: Chart, release: Release, at: Definition
+) -> Target:
+    """A release of `like`, with one more CronJob switched on, and less those that it had already."""
+    template = next(
+        name for name, file in chart.paths.items() if os.path.realpath(file) == os.path.realpath(at.file)
+    )
+
+    def render(target: Target) -> None:
+        changed_chart, changed_release, keys = switched_on(chart, release, template, at.line)
+        target.switched_on = SwitchedOn(at.file, at.line, keys)
+        target.outcome.inputs.update(like.outcome.inputs)
+        render_release(renderer, changed_chart, changed_release, like.declared, target.outcome)
+        target.outcome.gaps.clear()  # `like` reports them
+
+        def is_wanted(origin: Origin | None) -> bool:
+            assert isinstance(origin, HelmOrigin)
+            is_own = at.line in (origin.defined_at or ()) and origin.template == template
+            return origin.defined_at is None or is_own or (is_helper(template) and not origin.defined_at)
+
+        target.outcome.sources = [each for each in target.outcome.sources if is_wanted(each.origin)]
+
+    name = f"{like.name} ({Path(template).stem.lstrip('_')} switched on)"
+    return Target(name, "helm", Location(at.file, at.line), like.repository, render, like.environment)
 
 
 def _is_library(folder: str) -> bool:
@@ -72,15 +93,26 @@ def chart_target(
     environment: str = "",
     *,
     is_named: bool = False,
+    supplied: frozenset[str] | None = None,
 ) -> Target:
-    """The values of a chart that `is_named` come from the command line, and may be anywhere."""
+    """The values of a chart that `is_named` come from the command line, and may be anywhere.
+
+    One that was only found has the keys that are `supplied` by the repository's scripts.
+    """
     declared = Location(repository.shown(path if Path(path).is_file() else str(Path(path, "Chart.yaml"))))
     name = ":".join(filter(None, (repository.name_of(path), environment))).removeprefix(".:")
-    render = partial(_render, renderer, path, helm, is_named)
+    render = partial(_render, renderer, path, helm, is_named, supplied)
     return Target(name, "helm", declared, repository, render, environment)
 
 
-def _render(renderer: Renderer, path: str, helm: HelmOptions, is_named: bool, target: Target) -> None:
+def _render(
+    renderer: Renderer,
+    path: str,
+    helm: HelmOptions,
+    is_named: bool,
+    supplied: frozenset[str] | None,
+    target: Target,
+) -> None:
     repository, outcome = target.repository, target.outcome
     outcome.inputs.add(path)
     if is_named:
@@ -93,13 +125,16 @@ def _render(renderer: Renderer, path: str, helm: HelmOptions, is_named: bool, ta
         shown = [repository.shown(each) for each in paths]
         values = list(map(bytes_of, paths, shown))
     release = Release(
-        helm.release or "release",
+        helm.release or GUESSED_NAME,
         helm.namespace or "",
         values,
         [("set", setting) for setting in helm.settings],
         written_in=[Span(file) for file in reversed(shown) if Path(file).is_file()],
         is_needed_whole=is_named,
         values_names=shown,
+        is_guess=supplied is not None,
+        is_incomplete=supplied is not None and not values,
+        supplied=supplied or frozenset(),
     )
     chart = load_chart(renderer, repository, repository.resolve(path, "."))
     render_release(renderer, chart, release, target.declared, outcome)

@@ -22,9 +22,7 @@ def deployed(roots: Sequence[Target], expansion: Expansion) -> list[Target]:
     waiting = list(roots)
     while True:
         readers = _readers(live)
-        open_roots = [
-            root for root in waiting if not any(_says_how(each, root) for each in readers[root.subject])
-        ]
+        open_roots = [root for root in waiting if not _claims(root, readers)]
         if not open_roots:
             return live
         wave = _first_wave(open_roots)
@@ -59,9 +57,20 @@ def _readers(targets: Iterable[Target]) -> dict[str, list[Target]]:
     return readers
 
 
+def _claims(root: Target, readers: dict[str, list[Target]]) -> list[Target]:
+    is_apart = root.values_file and not is_within(root.values_file, root.subject)
+    return [
+        each
+        for each in readers[root.subject] + (readers[root.values_file] if is_apart else [])
+        if _says_how(each, root)
+    ]
+
+
 def _says_how(reader: Target, root: Target) -> bool:
     if reader.parent is None and reader.subject == root.subject:
         return False
+    if root.values_file and root.subject not in reader.outcome.inputs:
+        return bool(reader.parent or not reader.values_file)  # the values turn out to be another chart's
     if root.origin == "file":
         return reader.failure is None and root.subject in reader.outcome.manifests
     if root.origin == "other":
@@ -78,7 +87,7 @@ def _says_how(reader: Target, root: Target) -> bool:
 
 def _surviving(roots: list[Target]) -> list[Target]:
     readers = _readers(target for root in roots for target in root.tree())
-    claims = {root: [each for each in readers[root.subject] if _says_how(each, root)] for root in roots}
+    claims = {root: _claims(root, readers) for root in roots}
     kept: dict[Target, list[Target]] = {}
     alive: set[Target] = set()
     undecided = dict.fromkeys(roots)

@@ -49,8 +49,9 @@ def named_for(folders: Sequence[str], renderer: Renderer, repository: Repository
         else:
             target = Target(repository.name_of(path), "file", Location(""), repository, partial(_read, path))
         target.name, target.declared = settings.get("name", target.name), Location(entry.file, entry.line)
-        target.outcome.inputs.update(map(os.path.realpath, replaced))
-        target.outcome.manifests.update(map(os.path.realpath, replaced))
+        target.replaces = list(map(os.path.realpath, replaced))
+        target.outcome.inputs.update(target.replaces)
+        target.outcome.manifests.update(target.replaces)
         yield target
 
 

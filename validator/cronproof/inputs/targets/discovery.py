@@ -3,53 +3,55 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from cronproof.inputs.options import LoadOptions
 from cronproof.inputs.origins.files import text_of
-from cronproof.inputs.origins.kustomize import KustomizeOrigin
 from cronproof.inputs.origins.location import Location
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import Repository
 from cronproof.inputs.source import Deployment, Gap, Source, Unit
-from cronproof.inputs.targets import charts, configured, overlays, unsupported
+from cronproof.inputs.targets import charts, configured, overlays
+from cronproof.inputs.targets.accounts import Accounts
 from cronproof.inputs.targets.choice import deployed
 from cronproof.inputs.targets.expansion import Expansion
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.untyped import bytes_of
-from cronproof.inputs.walk import kustomization_in
 from cronproof.support.errors import CronproofError
 
 _MANIFEST = re.compile(r"""^["']?(?:kind|apiVersion)["']?\s*:|"apiVersion"|jobTemplate|\A\Z""", re.MULTILINE)
-_CRONJOB_TEMPLATE = re.compile(r"""(?m)^kind: *["']?CronJob\b""")
 
 FINDERS: tuple[Callable[[FileIndex, Renderer, Repository], Iterator[Target]], ...] = (
     charts.found_in,
     overlays.found_in,
-    unsupported.found_in,
 )
 
 
 def named_units(path: str, options: LoadOptions, *, is_chart: bool) -> list[Unit]:
     """A chart or a kustomization that the user named, and what it deploys. Raises CronproofError."""
     repository, real = Repository.around(path, options.root, None), os.path.realpath(path)
+    file_index = FileIndex(repository)
+    if Path(path).is_dir() and options.discovers:
+        file_index.add_folder(path, repository.name_of(real), options)
     with Renderer(options) as renderer:
         if is_chart:
             root = charts.chart_target(renderer, repository, real, options.helm, is_named=True)
         else:
             root = overlays.overlay_target(renderer, repository, real, is_named=True)
         Expansion(renderer).expand([root])
-    _check_rendered([root], path, is_whole=True)
-    return _units(list(root.tree()), is_discovered=False)
+    if failure := root.failure or next(iter(root.outcome.gaps), None):
+        raise CronproofError(f"{path} cannot be rendered: {failure}\nhelp: {failure.remedy}")
+    targets = list(root.tree())
+    return _units(targets, Accounts(file_index, targets, ()).gaps_of_targets(), is_discovered=False)
 
 
 def discovered_units(
     file_index: FileIndex, folders: Sequence[str], repository: Repository, options: LoadOptions
 ) -> tuple[list[Source], list[Unit]]:
-    """The files to judge alone, and the targets. Raises CronproofError."""
+    """The files to judge alone; the targets, and the definitions that none reaches. Raises CronproofError."""
     real_folders = [os.path.realpath(folder) for folder in folders]
     templates = tuple(os.path.normpath(f"{chart}/templates") + os.sep for chart in file_index.charts)
     with Renderer(options) as renderer:
@@ -61,35 +63,25 @@ def discovered_units(
             if not each.file.startswith(templates)
         )
         targets = _less_needless_defaults(deployed(roots, Expansion(renderer)))
-    for folder, real in () if options.is_implied else zip(folders, real_folders, strict=True):
-        subjects = (real, str(Path(real, kustomization_in(real) or "")))
-        _check_rendered([each for each in targets if each.subject in subjects], folder, is_whole=False)
-    targets = [each for each in targets if each.parent or not (each.origin == "file" and each.subject)]
-    return list(_left_over(file_index, targets, templates)), [
-        *_units(targets, is_discovered=True),
-        *_switched_off(file_index, targets, templates),
-    ]
+        targets = [each for each in targets if each.parent or not (each.origin == "file" and each.subject)]
+        files = list(_left_over(file_index, targets, templates))
+        accounts = Accounts(file_index, targets, files)
+        switched = [charts.switched_on_target(renderer, *each) for each in accounts.switched_off(renderer)]
+        if options.switches_on:
+            Expansion(renderer, follows=False).expand(switched)
+            targets += accounts.add_switched_on(switched)
+    units = _units(targets, accounts.gaps_of_targets(), is_discovered=True)
+    return accounts.files, [*units, *accounts.unreached(repository)]
 
 
 def _less_needless_defaults(targets: list[Target]) -> list[Target]:
-    """A chart's defaults count until a real environment renders. If only test values do, they may fail."""
-    works = [each for each in targets if each.values_file and not each.failure]
-    tested = {each.subject for each in works}
-    deployed = {each.subject for each in works if Path(each.values_file).parent.name != "ci"}
-
-    def is_needless(root: Target) -> bool:
-        return not root.values_file and root.subject in (tested if root.failure else deployed)
-
-    return [each for each in targets if not is_needless(each.root)]
-
-
-def _check_rendered(targets: list[Target], path: str, *, is_whole: bool) -> None:
-    """What the user named must not pass unseen."""
-    failures = [
-        each.failure or (each.outcome.gaps[0] if is_whole and each.outcome.gaps else None) for each in targets
+    """A chart's defaults need not render alone, if it has environments that complete them."""
+    with_environments = {each.subject for each in targets if each.values_file}
+    return [
+        each
+        for each in targets
+        if each.root.values_file or not each.root.failure or each.root.subject not in with_environments
     ]
-    if failures and all(failures) and (failure := failures[0]):
-        raise CronproofError(f"{path} cannot be rendered: {failure}\nhelp: {failure.remedy}")
 
 
 def _file_of_deployers(source: Source, repository: Repository) -> Target:
@@ -149,51 +141,28 @@ def _left_over(file_index: FileIndex, targets: list[Target], templates: tuple[st
             yield source._replace(deployment=source.deployment._replace(is_partial=is_partial))
 
 
-def _switched_off(file_index: FileIndex, targets: list[Target], templates: tuple[str, ...]) -> Iterator[Unit]:
-    """The CronJob templates of which no target made anything."""
-    sources = [source for each in targets for source in each.outcome.sources if source.may_hold_cronjob]
-    made = {source.file for source in sources}
-    made.update(*(each.origin.traced_files() for each in sources if isinstance(each.origin, KustomizeOrigin)))
-    works = _inputs(targets, failed=False) - _inputs(targets, failed=True)
-    rendered = tuple(
-        prefix
-        for chart, prefix in zip(file_index.charts, templates, strict=True)
-        if os.path.realpath(chart) in works
-    )
-    for source in file_index.files:
-        is_idle = (
-            source.file.startswith(rendered) and source.file not in made and Path(source.file).name[0] != "_"
-        )
-        if is_idle and (kind := _CRONJOB_TEMPLATE.search(text := text_of(source.file).text)):
-            at, inputs = (
-                (source.file, text.count("\n", 0, kind.start()) + 1),
-                frozenset([os.path.realpath(source.file)]),
-            )
-            yield Unit(source.target_name, "helm", (), inputs=inputs, switched_off=at)
-
-
-def _units(targets: list[Target], *, is_discovered: bool) -> list[Unit]:
+def _units(targets: list[Target], gaps: Mapping[Target, list[Gap]], *, is_discovered: bool) -> list[Unit]:
     names = _unique_names(targets)
     units = []
     for target in targets:
-        outcome, name, declared = target.outcome, names[target], target.declared
-        failures = [*filter(None, [target.failure]), *outcome.gaps]
-        gaps = dict.fromkeys(Gap(*declared[:2], str(each), each.remedy) for each in failures)
+        outcome, name = target.outcome, names[target]
         sources = [
             each._replace(unit=name, deployment=Deployment("", target.environment, is_discovered))
             for each in outcome.sources
         ]
         lineage = list(target.lineage())
+        inputs = frozenset(path for each in lineage for path in each.outcome.inputs)
         units.append(
             Unit(
                 name,
                 target.origin,
                 sources,
-                list(gaps),
+                gaps[target],
                 [] if target.failure or not sources else list(dict.fromkeys(outcome.stand_ins)),
-                frozenset(path for each in lineage for path in each.outcome.inputs),
-                frozenset(path for each in lineage for path in each.outcome.unread),
+                inputs,
+                frozenset(path for each in lineage for path in each.outcome.unread) - inputs,
                 [names.get(each, each.name) for each in lineage[1:]],
+                target.switched_on,
             )
         )
     return units

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender
@@ -14,6 +14,7 @@ from cronproof.inputs.untyped import text_at
 
 MAX_DEPTH = 20
 MAX_TARGETS = 5000
+MAX_REPEATS = 4  # one chart may well make the Applications of several levels
 
 # By API group and kind. Each gives None for an object that is only a patch.
 DEPLOYERS: dict[tuple[str, str], Callable[[Deployer], Target | None]] = {
@@ -26,40 +27,56 @@ _KINDS = "|".join(re.escape(kind) for _, kind in DEPLOYERS)
 
 
 class Expansion:
-    def __init__(self, renderer: Renderer) -> None:
-        self.renderer = renderer
+    def __init__(self, renderer: Renderer, *, follows: bool = True) -> None:
+        self.renderer, self._follows = renderer, follows and renderer.options.discovers
         self.count = 0
 
     def expand(self, roots: Sequence[Target]) -> None:
+        """Depth first, so that a loop shows before it has fanned out."""
         # One more than the cores, since each thread also spends time outside its program.
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8) + 1) as pool:
+        threads, waiting = min(os.cpu_count() or 1, 8) + 1, list(reversed(roots))
+        running: set[Future[list[Target]]] = set()
+        with ThreadPoolExecutor(threads) as pool:
             try:
-                running = {pool.submit(self._render, root) for root in roots}
-                while running:
+                while running or waiting:
+                    while waiting and len(running) <= threads:
+                        running.add(pool.submit(self._render, waiting.pop()))
                     done, running = wait(running, return_when=FIRST_COMPLETED)
-                    running |= {pool.submit(self._render, child) for each in done for child in each.result()}
+                    waiting += (child for each in done for child in reversed(each.result()))
             except BaseException:
                 self.renderer.stop()
                 pool.shutdown(cancel_futures=True)
                 raise
 
     def _render(self, target: Target) -> list[Target]:
+        if any(each.failure for each in target.lineage()):
+            return []
         self.count += 1
         try:
             if sum(1 for _ in target.lineage()) > MAX_DEPTH:
-                raise CannotRender(f"targets nest past the limit of {MAX_DEPTH} levels", "mend the loop")
+                raise CannotRender(
+                    f"targets nest past the limit of {MAX_DEPTH} levels", "mend the loop", "environment"
+                )
             if self.count > MAX_TARGETS:
                 raise CannotRender(
-                    f"there are more than the limit of {MAX_TARGETS:,} targets", "lint a folder at a time"
+                    f"there are more than the limit of {MAX_TARGETS:,} targets",
+                    "lint a folder at a time",
+                    "environment",
                 )
             target.render(target)
         except (CannotRender, OSError) as error:
             target.failure = (
-                error if isinstance(error, CannotRender) else CannotRender(str(error), "mend the path")
+                error
+                if isinstance(error, CannotRender)
+                else CannotRender(str(error), "mend the path", "environment")
             )
             target.outcome.sources.clear()
-        if self.renderer.options.discovers:
+        if self._follows:
             target.children = self._declared_by(target)
+        if target.children and len(alike := _with_same_source(target)) > MAX_REPEATS:
+            reason = f"it deploys itself again under new names, past the limit of {MAX_REPEATS} times"
+            alike[-1].failure = CannotRender(reason, "mend the loop of Applications", "environment")
+            alike[-1].children = []
         return target.children
 
     def _declared_by(self, target: Target) -> list[Target]:
@@ -76,3 +93,13 @@ class Expansion:
             ):
                 children.append(child)
         return children
+
+
+def _with_same_source(target: Target) -> list[Target]:
+    """Itself, and the ancestors that rendered the same charts or files."""
+
+    def source_of(each: Target) -> set[str]:
+        return {chart.digest for chart, _ in each.outcome.releases} or each.outcome.inputs
+
+    own = source_of(target)
+    return [each for each in target.lineage() if own and source_of(each) == own]

@@ -110,7 +110,9 @@ class FileIndex:
 
     @property
     def is_plain(self) -> bool:
-        return not (self.charts or self.kustomizations or self.deployers or self.others)
+        """Whether reading the YAML and JSON files one by one accounts for all."""
+        has_tools = self.charts or self.kustomizations or self.deployers or self.others
+        return not has_tools and all(each.form == "manifest" for each in self.definitions)
 
 
 def _names_deployer(data: bytes) -> bool:

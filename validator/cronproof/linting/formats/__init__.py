@@ -3,6 +3,8 @@
 import importlib
 from typing import TextIO
 
+from cronproof.inputs.census import Census
+from cronproof.inputs.inventory import sentences
 from cronproof.linting.causes import Cause
 from cronproof.linting.findings import Finding, Report, Summary
 from cronproof.support.words import count
@@ -11,8 +13,10 @@ FORMATS = {"text": "text", "json": "as_json", "sarif": "sarif", "junit": "as_jun
 NO_CRONJOB = "No CronJob was checked."
 
 
-def write_report(report: Report, format_name: str, stream: TextIO) -> None:
-    importlib.import_module(f"{__name__}.{FORMATS[format_name]}").write(report, stream)
+def write_report(report: Report, format_name: str, stream: TextIO, *, shows_all: bool = False) -> None:
+    """Only the text leaves anything out."""
+    options = {"shows_all": True} if shows_all and format_name == "text" else {}
+    importlib.import_module(f"{__name__}.{FORMATS[format_name]}").write(report, stream, **options)
 
 
 def location(cause: Cause) -> str:
@@ -41,6 +45,14 @@ def not_rendered(summary: Summary) -> str:
     return f"{count(summary.unrendered, 'target')} not rendered"
 
 
+def is_folded(finding: Finding) -> bool:
+    """Whether one of the accounting lines stands for it."""
+    return finding.rule == "not-rendered" and finding.severity == "note"
+
+
 def accounting_lines(report: Report) -> list[str]:
     """What the run left out, as whole sentences."""
-    return [f"{not_rendered(report.summary)}."] if report.summary.unrendered else []
+    summary = report.summary
+    unseen = [each.target for each in report.findings if is_folded(each)]
+    census = Census(summary.definitions, summary.excluded, report.set_aside)
+    return sentences(census, unseen, summary.unchecked)

@@ -4,7 +4,7 @@ from typing import Literal, TextIO
 
 from cronproof.linting.causes import causes_of
 from cronproof.linting.findings import Report
-from cronproof.linting.formats import NO_CRONJOB, full_message, location, not_rendered
+from cronproof.linting.formats import NO_CRONJOB, accounting_lines, full_message, location
 from cronproof.support.junit import Case, junit_xml
 from cronproof.support.words import count
 
@@ -27,8 +27,8 @@ def write(report: Report, stream: TextIO) -> None:
         for cause in causes_of(report.findings)
         for finding in cause.findings[:1]
     ]
-    if report.summary.unrendered:
-        cases.append(Case("cronproof", "Every target was rendered", "skipped", not_rendered(report.summary)))
+    if lines := accounting_lines(report):
+        cases.append(Case("cronproof", "Every CronJob is accounted for", "skipped", " ".join(lines)))
     if checked := report.summary.cronjobs:
         cases.append(Case("cronproof", "CronJobs were found", detail=f"Checked {count(checked, 'CronJob')}."))
     else:

@@ -4,7 +4,7 @@ from typing import TextIO
 
 from cronproof.linting.causes import causes_of, ranked
 from cronproof.linting.findings import Report
-from cronproof.linting.formats import NO_CRONJOB, full_message, not_rendered
+from cronproof.linting.formats import NO_CRONJOB, accounting_lines, full_message, is_folded
 from cronproof.linting.formats.text import summary_line
 from cronproof.support.terminal import Paint, printable
 
@@ -13,7 +13,7 @@ _LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 
 def write(report: Report, stream: TextIO) -> None:
     # GitHub shows only the first ten annotations of a kind on the diff, so each text says where it belongs.
-    for cause in ranked(causes_of(report.findings)):
+    for cause in ranked(causes_of(each for each in report.findings if not is_folded(each))):
         finding = cause.first
         file, line, column = finding.source
         has_line = finding.written_as or not finding.rendered
@@ -22,8 +22,8 @@ def write(report: Report, stream: TextIO) -> None:
         listed = ",".join(f"{key}={_property(value)}" for key, value in properties.items())
         text = full_message(cause, f" ({file}:{line})" if has_line else f" ({file})")
         stream.write(f"::{_LEVELS[finding.severity]} {listed}::{_data(text)}\n")
-    if report.summary.unrendered:
-        stream.write(f"::warning title=cronproof::{not_rendered(report.summary)}, and so not checked.\n")
+    for line_of_accounts in accounting_lines(report):
+        stream.write(f"::notice title=cronproof::{_data(line_of_accounts)}\n")
     if not report.summary.cronjobs:
         stream.write(f"::warning title=cronproof::{NO_CRONJOB}\n")
     stream.write(summary_line(report.summary, Paint(stream)) + "\n")

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from cronproof.linting.causes import Cause, causes_of
 from cronproof.linting.findings import Finding, Report
-from cronproof.linting.formats import NO_CRONJOB, full_message, not_rendered
+from cronproof.linting.formats import NO_CRONJOB, accounting_lines, full_message
 from cronproof.linting.rules import catalogue
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -22,8 +22,7 @@ def write(report: Report, stream: TextIO) -> None:
     indexes = {name: index for index, name in enumerate(examples)}
     seen: Counter[str] = Counter()
     notices = [] if report.summary.cronjobs else [{"level": "warning", "message": {"text": NO_CRONJOB}}]
-    if report.summary.unrendered:
-        notices.append({"level": "warning", "message": {"text": f"{not_rendered(report.summary)}."}})
+    notices += ({"level": "note", "message": {"text": line}} for line in accounting_lines(report))
     run = {
         "tool": {
             "driver": {
@@ -68,10 +67,7 @@ def _result(cause: Cause, rule_index: int, seen: Counter[str]) -> dict[str, Any]
         # In a SARIF message, brackets would make a link of users' text.
         "message": {"text": full_message(cause).replace("](", "\\](")},
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
-        "partialFingerprints": {
-            "cronproof/v1": f"{identity}:{seen[identity]}",
-            "primaryLocationLineHash": f"{identity[:16]}:{seen[identity]}",  # the only one that GitHub reads
-        },
+        "partialFingerprints": {"cronproof/v1": f"{identity}:{seen[identity]}"},
     }
 
 

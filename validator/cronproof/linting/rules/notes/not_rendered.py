@@ -1,7 +1,7 @@
-"""A target that may hold a CronJob could not be rendered, so it was not checked.
+"""A target is out of reach, and shows no sign of a CronJob.
 
-Its chart or base is remote, a value or a program is missing, or it is written for a tool that cronproof does
-not run. The other targets are still checked. `--require-rendered` makes the run exit 2.
+Its chart or base is remote, it needs a plugin or a cluster, or it is a link that leaves the repository. These
+fold into one line of the report and pass, unless `--require-rendered` is given.
 """
 
-HELP = "pass --fetch, install the program, or name the rendered file under `targets` in .cronproof.yaml"
+HELP = "pass --fetch, or name the rendered file under `targets` in .cronproof.yaml"

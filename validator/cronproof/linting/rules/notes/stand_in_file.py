@@ -1,7 +1,7 @@
-"""A generator's file that git ignores is missing, so an empty one stood in for it.
+"""Something that a target needs is not in the repository, so it got a stand-in.
 
-Such a file, often `.env`, holds secrets and exists only where the target is deployed. The CronJobs are
-checked as usual, but nothing is known of the keys of the Secret or ConfigMap that it fills.
+That is a value which a pipeline supplies, an encrypted file, a remote dependency, or a file that git ignores,
+such as `.env`. What depends on it is not judged, and the rest of each CronJob is checked as usual.
 """
 
-HELP = "nothing needs to change; to have its keys checked too, create the file before you run cronproof"
+HELP = "nothing needs to change; to have that checked too, pass --set or --fetch, or create the file first"

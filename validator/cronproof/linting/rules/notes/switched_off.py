@@ -1,9 +1,7 @@
-"""A chart has a CronJob template that none of its targets renders, so it was not checked.
+"""No values switch on this CronJob of a chart, so it was switched on to be checked.
 
-The job may be switched on by values that cronproof does not know of, such as a file with another name or a
-`--set` in a pipeline.
+A `--set` in a pipeline or a user of the chart may well switch it on. Its findings name a target that ends in
+"switched on", and values that it leaves blank get stand-ins.
 """
 
-HELP = (
-    "name the chart with the values that switch it on under `targets` in .cronproof.yaml, or exclude the file"
-)
+HELP = "to check it with real values, add a file such as ci/cronjob-values.yaml; or exclude the template"

@@ -1,0 +1,54 @@
+"""The actions of a chart's templates, as far as their text shows them without running any."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+ValuesPath = tuple[str, ...]
+
+ACTION = re.compile(
+    rb"""\{\{-?\s*((?:/\*.*?\*/|"(?:[^"\\]|\\.)*+"|`[^`]*+`|[^}"`]|\}(?!\}))*?)\s*-?\}\}""", re.S
+)
+VALUE = re.compile(rb"\.Values((?:\.\w+)+)")
+_BRANCH = re.compile(rb"(else\b\s*)?(?:(if|with|range|define|block)\b\s*)?")
+_TEMPLATE = re.compile(r"((?:charts/[^/]+/)*)templates/.*")
+
+
+class Clause(NamedTuple):
+    """An `if`, `with`, `range` or `define` that decides whether a place is reached."""
+
+    keyword: bytes
+    start: int  # of its expression
+    expression: bytes
+    must_hold: bool = True  # false where the place is in a later `else`
+
+
+def clauses_around(text: bytes, offset: int) -> list[Clause]:
+    """The outermost first."""
+    blocks: list[list[Clause]] = []
+    for action in ACTION.finditer(text):
+        if action.end() > offset:
+            break
+        branch = _BRANCH.match(action[1])
+        assert branch
+        own = [Clause(branch[2], action.start(1) + branch.end(), action[1][branch.end() :])] * bool(branch[2])
+        if branch[1] and blocks:
+            blocks[-1] = [clause._replace(must_hold=False) for clause in blocks[-1]] + own
+        elif own:
+            blocks.append(own)
+        elif action[1] == b"end":
+            del blocks[-1:]
+    return [clause for block in blocks for clause in block]
+
+
+def path_of(dotted: bytes) -> ValuesPath:
+    return tuple(dotted.decode().split(".")[1:])
+
+
+def templates_in(files: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
+    """Each template's name, with the folder of its subchart, which is empty for the chart's own."""
+    return ((name, match[1]) for name in files if (match := _TEMPLATE.fullmatch(name)))
+
+
+def is_helper(name: str) -> bool:
+    return name.rpartition("/")[2].startswith("_")

@@ -1,0 +1,52 @@
+"""A chart's release: its name and values."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from cronproof.inputs.origins.helm import GUESSED_NAME
+from cronproof.inputs.origins.location import Span
+from cronproof.inputs.reading.stream import read_documents
+from cronproof.inputs.rendering.actions import ValuesPath
+from cronproof.inputs.rendering.chart import Chart
+from cronproof.inputs.untyped import Data, as_json, merged, searchable_text
+
+
+class Release(NamedTuple):
+    name: str = GUESSED_NAME
+    namespace: str = ""
+    values: Sequence[bytes] = ()  # the later ones win
+    settings: Sequence[tuple[str, str]] = ()  # such as ("set-string", "a.b=c")
+    kube_version: str = ""
+    api_versions: Sequence[str] = ()
+    written_in: Sequence[Span] = ()  # where the user wrote those values, the winning ones first
+    is_needed_whole: bool = False  # even if it holds no CronJob
+    values_names: Sequence[str] = ()  # the user's files behind the first `values`, for helm's errors
+    is_guess: bool = False  # a pipeline may give it more values, so those that are missing get stand-ins
+    is_incomplete: bool = False  # whoever installs it is expected to fill in every blank
+    supplied: frozenset[str] = frozenset()  # the keys that some script of the repository gives with --set
+
+    def with_values(self, values: Iterable[tuple[ValuesPath, Any]]) -> "Release":
+        layer = merged(*(nested(path, value) for path, value in values))
+        return self._replace(values=[*self.values, as_json(layer).encode()]) if layer else self
+
+
+def values_of(chart: Chart, release: Release) -> Data:
+    """What the templates see, as far as it can be read. The settings count as text."""
+    defaults = [
+        nested(chart.scope_of(name), layer)
+        for name in sorted(chart.files, key=len, reverse=True)
+        if re.fullmatch(r"(?:charts/[^/]+/)*values\.yaml", name)
+        for layer in _layers(chart.files[name])
+    ]
+    pairs = (pair.partition("=") for _, text in release.settings for pair in re.split(r"(?<!\\),", text))
+    settings = [nested(tuple(key.split(".")), value) for key, _, value in pairs]
+    return merged(*defaults, *(layer for data in release.values for layer in _layers(data)), *settings)
+
+
+def _layers(data: bytes) -> list[Data]:
+    return [each.data for each in read_documents(searchable_text(data)) if isinstance(each.data, dict)]
+
+
+def nested(path: ValuesPath, value: Any) -> Any:
+    return {path[0]: nested(path[1:], value)} if path else value

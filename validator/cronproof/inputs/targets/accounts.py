@@ -1,0 +1,304 @@
+"""Account for each definition of the census: it is checked, or has a gap with a cause and a remedy."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from cronproof.inputs.census import Definition
+from cronproof.inputs.objects import SourcedObject, objects_of
+from cronproof.inputs.origins.files import for_this_run, text_of
+from cronproof.inputs.origins.helm import HelmOrigin
+from cronproof.inputs.origins.kustomize import KustomizeOrigin
+from cronproof.inputs.origins.location import Origin, Span
+from cronproof.inputs.reading.stream import BrokenDocument
+from cronproof.inputs.rendering.actions import is_helper
+from cronproof.inputs.rendering.chart import Chart, load_chart
+from cronproof.inputs.rendering.release import Release
+from cronproof.inputs.rendering.renderer import Renderer
+from cronproof.inputs.repository import CannotRender, Repository, git_root, is_within
+from cronproof.inputs.source import Gap, Source, Unit
+from cronproof.inputs.targets.environments import is_production
+from cronproof.inputs.targets.file_index import FileIndex
+from cronproof.inputs.targets.target import Target
+from cronproof.inputs.untyped import searchable_text, text_at
+from cronproof.inputs.walk import KUSTOMIZATION_NAMES, MANIFEST_SUFFIXES, kustomization_in
+from cronproof.model.objects import holds_cronjob, is_cronjob
+
+_RENDER_IT = (
+    "render it into a file, and name that under `targets` in .cronproof.yaml with `replaces`; or exclude it"
+)
+_LANGUAGES = {".jsonnet": "Jsonnet", ".libsonnet": "Jsonnet", ".cue": "CUE", ".dhall": "Dhall", ".nix": "Nix"}
+_PATH_WORD = re.compile(r"[-\w./]*\w[-\w./]*|\.\.[./]*")
+_DEPLOYS_MORE = re.compile(r"^kind: *Application|kustomize\.toolkit\.fluxcd", re.MULTILINE)
+_NAME = re.compile(r"""\bname["']?\s*[:=]\s*(.+)""")
+
+
+class Accounts:
+    def __init__(self, file_index: FileIndex, targets: Sequence[Target], files: Sequence[Source]) -> None:
+        """`files` are those that are to be read one by one."""
+        self._index, self._targets = file_index, list(targets)
+        self._by_path: dict[str, list[Definition]] = defaultdict(list)
+        real = {file: os.path.realpath(file) for file in {each.file for each in file_index.definitions}}
+        for definition in file_index.definitions:
+            self._by_path[real[definition.file]].append(definition)
+        self._open = set(file_index.definitions)  # not accounted for yet
+        self._failures: dict[Definition, CannotRender] = {}
+        self._charts = tuple(map(os.path.realpath, file_index.charts))
+        self._read_by_charts: set[str] = set()
+        for target in targets:
+            self._settle(target)
+        self._forget_charts_values()
+        self.files = [each for each in files if each.file not in self._read_by_charts]
+        for source in (each for each in self.files if each.file in real):
+            self._settle_file(source, self._by_path[real[source.file]])
+
+    def _settle(self, target: Target) -> None:
+        outcome = target.outcome
+        self._open.difference_update(self._within(target.replaces) if target.replaces else ())
+        if target.failure:
+            return
+        if target.origin == "other":
+            self._settle_by_line(target)
+        else:
+            for path in outcome.manifests & self._by_path.keys():
+                self._settle_file(Source(self._by_path[path][0].file, "file"), self._by_path[path])
+        origins = [origin for source in outcome.sources for origin in _helm_origins(source.origin)]
+        for origin in (each for each in origins if each.defined_at is not None):
+            self._settle_template(origin)
+        if (outcome.releases or origins) and not outcome.gaps:
+            spans = {span for each in origins for span in each.values}
+            spans.update(span for _, release in outcome.releases for span in release.written_in)
+            self._forget(
+                each for each in self._in_spans([*spans, *_declaration(target)]) if each.form == "values"
+            )
+
+    def _settle_file(self, source: Source, definitions: list[Definition]) -> None:
+        """The linter sees those that are objects, and reports those whose document it cannot read."""
+        self._open.difference_update(each for each in definitions if each.form == "manifest")
+        if inner := [each for each in definitions if each in self._open]:
+            for document in source.documents():
+                data, last = document.data, document.first_line + len(document.lines)
+                is_seen = (isinstance(data, dict) and is_cronjob(data)) or holds_cronjob(data)
+                for each in (each for each in inner if document.first_line <= each.line < last):
+                    if is_seen or (isinstance(document, BrokenDocument) and each.form != "values"):
+                        self._open.discard(each)
+
+    def _settle_by_line(self, target: Target) -> None:
+        for placed in objects_of([Unit("", "other", target.outcome.sources)], holding_cronjobs=True):
+            if isinstance(placed, SourcedObject) and is_cronjob(placed.manifest):
+                self._open.difference_update(self._at(*placed.locations(())[0][:2]))
+
+    def _settle_template(self, origin: HelmOrigin) -> None:
+        if origin.defined_at:
+            own = self._by_path.get(_real(origin.paths.get(origin.template, "")), ())
+            self._open.difference_update(each for each in own if each.line in origin.defined_at)
+            return
+        # Its template spells out none, so a named template, a file of the chart or the values do.
+        files = [file for name, file in origin.paths.items() if is_helper(name) or "templates/" not in name]
+        inner = [
+            each for each in self._in_spans([*map(Span, files), *origin.values]) if each.form != "values"
+        ]
+        self._open.difference_update(inner)
+        self._read_by_charts.update(each.file for each in inner if "{{" in text_of(each.file).text)
+
+    def _forget_charts_values(self) -> None:
+        """Those of a local chart only ask for what its templates define."""
+        self._forget(each for each in self._within(self._charts) if each.form == "values")
+
+    def _forget(self, definitions: Iterable[Definition]) -> None:
+        if gone := set(definitions) & self._open:
+            self._open -= gone
+            self._index.definitions = [each for each in self._index.definitions if each not in gone]
+
+    def switched_off(self, renderer: Renderer) -> Iterator[tuple[Target, Chart, Release, Definition]]:
+        """Each definition that its chart renders without, with the release nearest to production."""
+        works = sorted(
+            (each for each in self._targets if not each.failure),
+            key=lambda each: not is_production(each.name),
+        )
+        for definition in sorted(self._open):
+            path = os.path.realpath(definition.file)
+            if not self._index.is_chart_template(path):
+                continue
+            readers = [
+                each for each in works if any(is_within(path, folder) for folder in each.outcome.inputs)
+            ]
+            for target, chart, release in (
+                each for reader in readers for each in _releases(reader, path, renderer)
+            ):
+                if any(
+                    os.path.realpath(file) == path
+                    for file in chart.paths.values()
+                    if Path(file).name == Path(path).name
+                ):
+                    self._open.discard(definition)
+                    yield target, chart, release, definition
+                    break
+
+    def add_switched_on(self, targets: Sequence[Target]) -> Iterator[Target]:
+        """Those that did give their CronJob."""
+        for target in targets:
+            origins = (origin for source in target.outcome.sources for origin in _helm_origins(source.origin))
+            if not target.failure and any(origin.defined_at is not None for origin in origins):
+                self._targets.append(target)
+                yield target
+                continue
+            reason = "no values switch it on" + (
+                f", and when it is forced on, {target.failure}" if target.failure else ""
+            )
+            remedy = "add a values file that switches it on, such as ci/cronjob-values.yaml; or exclude it"
+            for definition in self._at(*target.declared[:2]):
+                self._open.add(definition)
+                self._failures[definition] = CannotRender(reason, remedy)
+
+    def gaps_of_targets(self) -> dict[Target, list[Gap]]:
+        return {
+            target: list(
+                dict.fromkeys(
+                    gap
+                    for failure in (*filter(None, [target.failure]), *target.outcome.gaps)
+                    for gap in self._gaps(target, failure)
+                )
+            )
+            for target in self._targets
+        }
+
+    def _gaps(self, target: Target, failure: CannotRender) -> Iterator[Gap]:
+        """A failure counts if a CronJob is within its reach. Otherwise it is none of our business."""
+        at, reason = failure.at or target.declared[:2], str(failure)
+        is_whole = failure is target.failure
+        paths = _with_mentioned(target.outcome.inputs) if is_whole else target.outcome.inputs
+        reach = self._within(paths) + self._in_spans(_declaration(target))
+        if failure.at and failure.kind != "broken" and not is_whole:
+            reach = self._at(*failure.at) or reach
+        unchecked = sorted((self._open - self._failures.keys()).intersection(reach))
+        self._open.difference_update(unchecked)
+        is_configured = not (target.parent or target.subject)
+        is_asked = target.names_cronjob or failure.kind == "unchecked" or (is_whole and is_configured)
+        holds = unchecked or is_asked or (is_whole and reach)
+        if failure.kind == "environment":
+            yield Gap(*at, reason, failure.remedy, "environment")
+        elif failure.kind == "broken":
+            if holds or reach or "cronjob" in reason.lower() or _deploys_more(target, paths):
+                yield Gap(*at, reason, failure.remedy, "broken")
+        elif unchecked:
+            yield from (
+                self._gap(each, f"{target.name} was not rendered, as {reason}", failure.remedy)
+                for each in unchecked
+            )
+        else:
+            yield Gap(*at, reason, failure.remedy, "unchecked" if holds else "unseen")
+
+    def unreached(self, repository: Repository) -> Iterator[Unit]:
+        """A unit for each file with definitions that no target accounts for."""
+        for path, definitions in self._by_path.items():
+            if gaps := [self._gap(each, *self._cause_of(each)) for each in definitions if each in self._open]:
+                yield Unit(repository.name_of(path), "other", (), gaps, inputs=frozenset([path]))
+
+    def _cause_of(self, definition: Definition) -> tuple[str, str]:
+        file, suffix = definition.file, Path(definition.file).suffix
+        if failure := self._failures.get(definition):
+            return str(failure), failure.remedy
+        if self._index.is_chart_template(file):
+            return "no chart here renders its template", "add a chart that uses it, or exclude it"
+        if definition.form == "values":
+            remedy = (
+                "name the chart with these values under `targets` in .cronproof.yaml, or exclude the file"
+            )
+            return "these values ask a chart for it, and no chart that could be rendered reads them", remedy
+        if not file.lower().endswith(MANIFEST_SUFFIXES):
+            return (
+                f"cronproof does not run {_LANGUAGES.get(suffix) or f'{suffix or Path(file).name} files'}",
+                _RENDER_IT,
+            )
+        documents = (each for each in Source(file, "file").documents() if each.first_line <= definition.line)
+        kind = text_at([None, *(each.data for each in documents)][-1], "kind")
+        holder = f"an object of kind {kind}" if kind else "other settings"
+        return f"it is inside {holder}, from which some tool makes it", _RENDER_IT
+
+    def _gap(self, definition: Definition, reason: str, remedy: str) -> Gap:
+        """A baseline knows it by the first name that follows it."""
+        following = "\n".join(text_of(definition.file).lines[definition.line - 1 :][:12])
+        name = match[1].strip("\"', ")[:80] if (match := _NAME.search(following)) else "CronJob"
+        return Gap(definition.file, definition.line, reason, remedy, "unchecked", name)
+
+    def _within(self, paths: Iterable[str]) -> list[Definition]:
+        """In these files and folders."""
+        wanted = set(paths)
+        return [
+            each
+            for path, definitions in self._by_path.items()
+            if path in wanted or not wanted.isdisjoint(_folders_above(path))
+            for each in definitions
+        ]
+
+    def _in_spans(self, spans: Iterable[Span]) -> list[Definition]:
+        return [
+            each
+            for span in spans
+            for each in self._by_path.get(_real(span.file), ())
+            if span.first_line <= each.line <= span.last_line
+        ]
+
+    def _at(self, file: str, line: int) -> list[Definition]:
+        """The first definition from that line on, or else the last before it."""
+        definitions = sorted(self._by_path.get(_real(file), ()))
+        return [each for each in definitions if each.line >= line][:1] or definitions[-1:]
+
+
+_real = for_this_run(os.path.realpath)
+
+
+def _folders_above(path: str) -> Iterator[str]:
+    while path := path.rpartition(os.sep)[0]:
+        yield path
+
+
+def _helm_origins(origin: Origin | str | None) -> Iterator[HelmOrigin]:
+    if isinstance(origin, HelmOrigin):
+        yield origin
+    elif isinstance(origin, KustomizeOrigin):
+        yield from (inner for _, each in origin.made_from for inner in _helm_origins(each))
+
+
+def _releases(target: Target, template: str, renderer: Renderer) -> Iterator[tuple[Target, Chart, Release]]:
+    """A kustomization keeps no record of its charts' releases, so there the chart's defaults serve."""
+    yield from ((target, *each) for each in target.outcome.releases)
+    for folder in sorted(each for each in target.outcome.inputs if is_within(template, each)):
+        with suppress(CannotRender, OSError):
+            yield target, load_chart(renderer, target.repository, folder), Release()
+
+
+def _declaration(target: Target) -> list[Span]:
+    """The lines of the object that deploys it."""
+    if not target.parent or FileIndex.is_chart_template(target.declared.file):
+        return []
+    file, line = target.declared[:2]
+    edges = [number for number, text in enumerate(text_of(file).lines, 1) if text.startswith("---")]
+    first = max((each for each in edges if each <= line), default=1)
+    return [Span(file, first, *[each for each in edges if each > line][:1])]
+
+
+def _with_mentioned(inputs: Iterable[str]) -> set[str]:
+    """A render stops at its first fault, so what its kustomizations name is followed by their text."""
+    found = set(inputs)
+    waiting = [path for path in found if Path(path).name in KUSTOMIZATION_NAMES]
+    while waiting:
+        file = Path(waiting.pop())
+        top = git_root(str(file)) or file.anchor
+        for word in set(_PATH_WORD.findall(re.sub("#.*", "", text_of(str(file)).text))):
+            if len(word) < 250 and is_within(path := os.path.realpath(file.parent / word), top):
+                name = kustomization_in(path)
+                if os.path.isfile(path := f"{path}/{name}" if name else path) and path not in found:  # noqa: PTH113
+                    found.add(path)
+                    waiting += [path] if name else []
+    return found
+
+
+def _deploys_more(target: Target, paths: Iterable[str]) -> bool:
+    """Whether it declares Applications or Flux Kustomizations, behind which CronJobs may stand."""
+    texts = [*map(searchable_text, target.deployer_texts), *(text_of(path).text for path in paths)]
+    return any(map(_DEPLOYS_MORE.search, texts))
