@@ -16,6 +16,10 @@ _IDENTIFIER = re.compile(
     ) (?![a-z0-9])""",
     re.IGNORECASE | re.VERBOSE,
 )
+_LOCK = re.compile(r"(?<![a-z])(?<!skip )(?:(?:red|shed)?lock|lease|mutex)", re.IGNORECASE)
+
+LONGEST_LEASE = 3600
+"""A key that lives longer, and is never given back, is a mark that something is done, and not a lock."""
 
 
 class Lease(NamedTuple):
@@ -100,6 +104,10 @@ class Protocol(ABC):
 def generalised(text: str) -> str:
     """A path, a key or a value without the ids and numbers in it."""
     return _IDENTIFIER.sub("?", text[:1000])
+
+
+def names_a_lock(text: str) -> bool:
+    return bool(_LOCK.search(text))
 
 
 def readable(data: bytes) -> str:
