@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from cronproof.registry.reference import parse_reference
+from cronproof.registry.reference import parse_reference, split_reference
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.images.layers import Files, Layer
 from cronproof_e2e.images.oci import Image, checked
@@ -74,5 +74,5 @@ def pulled_image(reference: str, architecture: str | None = None) -> Image:
         layers = [Layer(blob(layer["digest"])) for layer in manifest["layers"]]
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise CronproofError(f"cannot pull {reference}: it is not an OCI or Docker image") from error
-    name = "pulled/" + re.sub(r"[^a-z0-9]+", "-", source.path.rpartition("/")[2])
+    name = "pulled/" + re.sub(r"[^a-z0-9]+", "-", split_reference(reference).basename)
     return _Pulled(name, layers, architecture=architecture, manifest=content, config=config)

@@ -6,7 +6,8 @@ prefix=$(dirname "$(dirname "$(command -v "${PROGRAM:-start-rabbitmq}")")")
 
 # In Erlang's own format, which saves translating it at each start.
 cat >"$data/rabbitmq.config" <<END
-[{rabbit, [{loopback_users, []}, {tcp_listeners, [{"$address", ${PORT:-5672}}]}, {disk_free_limit, 0}]},
+[{rabbit, [{loopback_users, []}, {collect_statistics_interval, 100},
+           {tcp_listeners, [{"$address", ${PORT:-5672}}]}, {disk_free_limit, 0}]},
  {rabbitmq_management, [{tcp_config, [{ip, "$address"}, {port, ${MANAGEMENT_PORT:-15672}}]}]},
  {rabbitmq_management_agent, [{disable_metrics_collector, true}]}].
 END

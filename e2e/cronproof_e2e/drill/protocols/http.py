@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from http.client import responses
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 from urllib.parse import parse_qsl, unquote
 
 import h11
@@ -15,8 +15,8 @@ from cronproof_e2e.drill.protocols.base import Piece, Protocol, Request, general
 
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 TROUBLE = "This error comes from a cronproof drill."
-_EXPECTS = re.compile(rb"(?i)\r\nexpect: *100-continue(?=\r\n)")
 _CONTINUE = b"HTTP/1.1 100 Continue\r\n\r\n"
+_FOR_ONE_HOP = ("expect", "transfer-encoding")
 _LONGEST_HEAD = 2**20
 
 
@@ -41,6 +41,14 @@ class HttpRequest(NamedTuple):
         if "x-www-form-urlencoded" in self.headers.get("content-type", ""):
             return _form(self.body.decode(errors="replace"))
         return None
+
+    def encoded(self) -> bytes:
+        headers = {**self.headers, "content-length": str(len(self.body))}
+        lines = [f"{name}: {value}" for name, value in headers.items() if name not in _FOR_ONE_HOP]
+        return (
+            "\r\n".join([f"{self.method} {self.target} HTTP/1.1", *lines, "", ""]).encode("latin-1")
+            + self.body
+        )
 
 
 class HttpResponse(NamedTuple):
@@ -72,25 +80,33 @@ def refusals(body: Callable[[int], Any], throttled: int = 429) -> dict[str, byte
 
 
 class Http(Protocol):
-    OPENING = re.compile(rb"(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) (?:/|http)")
+    OPENING: ClassVar[re.Pattern[bytes] | None] = re.compile(
+        rb"(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) (?:/|http)"
+    )
     ERRORS = refusals(lambda _: {"error": {"message": TROUBLE}})
 
     def __init__(self) -> None:
         self._reader = _RequestReader()
-        self._was_asked_for_body = False
+        self._was_asked_for_body = self._is_upgraded = False
 
     def take(self, buffer: bytearray) -> Piece:
+        if self._is_upgraded:
+            raise ValueError("the rest is another protocol")
         if not (request := self._reader.read(buffer)):
             # The server cannot ask for the body, as it sees no request until that is whole.
             if self._reader.parser.they_are_waiting_for_100_continue and not self._was_asked_for_body:
                 self._was_asked_for_body = True
                 return Piece(reply=_CONTINUE)
             return Piece()
-        if request.headers.get("upgrade", "h2c") != "h2c":
-            raise ValueError("the rest is another protocol")
+        self._is_upgraded = request.headers.get("upgrade", "h2c") != "h2c"
         size, self._reader, self._was_asked_for_body = self._reader.size, _RequestReader(), False
-        forward = _EXPECTS.sub(b"", bytes(buffer[:size]), count=1) if "expect" in request.headers else None
+        sent = self.rewritten(request)
+        forward = sent.encoded() if sent != request or "expect" in request.headers else None
         return Piece(size, self.describe(request)._replace(errors=self.ERRORS), forward=forward)
+
+    def rewritten(self, request: HttpRequest) -> HttpRequest:
+        """What the server gets."""
+        return request
 
     def describe(self, request: HttpRequest) -> Request:
         """The step that it is. A service with words of its own overrides this."""
@@ -148,7 +164,9 @@ class _RequestReader:
                 self._body += event.data
             elif head := self._head:
                 self.size -= len(self.parser.trailing_data[0])
-                headers = {name.decode(): value.decode("latin-1") for name, value in head.headers}
+                headers: dict[str, str] = {}
+                for name, value in ((name.decode(), value.decode("latin-1")) for name, value in head.headers):
+                    headers[name] = f"{headers[name]}, {value}" if name in headers else value
                 return HttpRequest(head.method.decode(), head.target.decode(), headers, bytes(self._body))
         return None
 

@@ -1,5 +1,22 @@
 """The servers. To add one, write its module and list it here."""
 
-from cronproof_e2e.drill.servers.base import Server
+from collections.abc import Mapping
+from typing import Any
 
-SERVERS: dict[str, type[Server]] = {}
+from cronproof_e2e.drill.servers.base import Server
+from cronproof_e2e.drill.servers.fake import Fake
+from cronproof_e2e.drill.servers.postgres import Postgres
+from cronproof_e2e.drill.servers.redis import Redis
+from cronproof_e2e.drill.servers.slack import Slack
+from cronproof_e2e.drill.servers.stripe import Stripe
+
+SERVERS: dict[str, type[Server]] = {server.kind: server for server in (Postgres, Redis)}
+KNOWN_SERVICES: dict[str, type[Fake]] = {
+    "api.stripe.com": Stripe,
+    "slack.com": Slack,
+    "hooks.slack.com": Slack,
+}
+
+
+def fake_for(host: str, declaration: Mapping[str, Any]) -> Fake:
+    return KNOWN_SERVICES.get(host, Fake)(host, declaration)

@@ -72,6 +72,8 @@ class Server(ABC):
     """A pattern for the word by which variables name it, as in MYSQL_HOST."""
     url: ClassVar[str] = ""
     """What `--init` proposes for a URL that lies in a Secret. `{}` stands for the server's name."""
+    is_database: ClassVar[bool] = False
+    """DB_HOST and its like may name it too."""
     site: Site
 
     def __init__(self, name: str) -> None:
@@ -82,10 +84,15 @@ class Server(ABC):
         """None for a server that runs in this process, and has no Pod."""
         return None
 
+    @property
+    def is_started(self) -> bool:
+        """One that is not only reads its protocol, on a Service of the user's."""
+        return hasattr(self, "site")
+
     @classmethod
     def pod_ports(cls) -> list[int]:
-        """Those of its Service."""
-        return [cls.ports[0].number]
+        """Those of its Service. Empty for a server with no Pod."""
+        return [cls.ports[0].number] if "image" in vars(cls) else []
 
     @classmethod
     def addresses_in(cls, settings: JobSettings) -> list[Address]:
@@ -131,6 +138,9 @@ class Server(ABC):
     @abstractmethod
     def items(self) -> Iterable[Item]:
         """All that it holds, without changing it. The stage takes differences, and masks what varies."""
+
+    def expire_claims(self) -> None:  # noqa: B027
+        """Give back what an attempt that has ended still holds, as time would."""
 
     def backlog(self) -> int:
         """How many messages a worker has yet to finish."""

@@ -50,10 +50,11 @@ def home_of(manifests: Sequence[Manifest]) -> str | None:
     return next((str(name) for name in named if name and name != RENDER_NAMESPACE), None)
 
 
-def check_confined(manifests: Sequence[Manifest], file: DrillFile) -> None:
+def check_confined(manifests: Sequence[Manifest], file: DrillFile, stood_in: Sequence[str]) -> None:
+    """`stood_in` are the host names that lead to the drill's own servers and fakes."""
     homes = [home_of(manifests) or "default", RENDER_NAMESPACE]
     services = {(m.name, home) for m in manifests for home in homes if m.kind == "Service"}
-    services |= {(found[1], found[2]) for host in file.fakes if (found := _SERVICE_ADDRESS.match(host))}
+    services |= {(found[1], found[2]) for host in stood_in if (found := _SERVICE_ADDRESS.match(host))}
     services.add(("kubernetes", "default"))
     problems = [
         manifest.problem(path, message)
@@ -121,7 +122,7 @@ def _claim(manifest: Manifest, spec: KeyPath) -> Problems:
 
 def _addresses(manifest: Manifest, services: set[tuple[str, str]], replaced: Collection[str]) -> Problems:
     for path, text in _texts(manifest.data, ()):
-        is_variable = manifest.kind == "CronJob" and path[-3:-2] == ("env",)
+        is_variable = (manifest.kind == "CronJob" or manifest.is_worker) and path[-3:-2] == ("env",)
         if "metadata" in path or (is_variable and manifest.at(*path[:-1], "name") in replaced):
             continue
         is_encoded = manifest.kind == "Secret" and path[0] == "data"

@@ -18,12 +18,11 @@ from cronproof.inputs.source import Source
 from cronproof.inputs.userfile import UserFile
 from cronproof.model.runs import SLOT_VARIABLE, stamp
 from cronproof.support.keypaths import KeyPath, value_at
+from cronproof_e2e.drill.servers.fake import fake_ports as fake_ports
+from cronproof_e2e.drill.servers.settings import HOST
 
 PLACEHOLDER = "write the command that"
 DEFAULT_POINTS = 200
-HOST = re.compile(
-    r"(?=.{1,253}$)(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?\.)*[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?"
-)
 
 
 @dataclass(frozen=True)
@@ -48,10 +47,6 @@ class Command:
         return "\n".join([*([self.run] if isinstance(self.run, str) else self.run), self.stdin])
 
 
-def fake_ports(fake: Mapping[str, Any]) -> dict[str, int]:
-    return {"http": 80, "https": 443, **fake.get("ports", {})}
-
-
 class DrillFile(UserFile):
     """Raises CronproofError, with the line, for whatever can be told without a cluster."""
 
@@ -69,7 +64,19 @@ class DrillFile(UserFile):
         self.catch_up: bool = data.get("catchUp", False)
         self.lease_seconds: int | None = data.get("stall", {}).get("leaseSeconds")
         self.stall_env = self._env("stall", "env")
-        self.servers: dict[str, str] = data.get("servers", {})
+        servers: dict[str, dict[str, Any]] = {
+            name: {"kind": entry} if isinstance(entry, str) else entry
+            for name, entry in data.get("servers", {}).items()
+        }
+        self.servers: dict[str, str] = {name: entry["kind"] for name, entry in servers.items()}
+        self.server_hosts: dict[str, list[str]] = {
+            name: entry.get("hosts", []) for name, entry in servers.items()
+        }
+        self.workers: dict[str, dict[str, Any]] = {
+            name: one or {} for name, one in data.get("workers", {}).items()
+        }
+        self.guarantee: Mapping[str, str] = data.get("guarantee", {})
+        self.bookkeeping: list[str] = data.get("bookkeeping", [])
         self.ignore = [self._pattern("ignore", index) for index in range(len(data.get("ignore", ())))]
         self.under_way_log = self._pattern("underWay", "log") if "log" in data.get("underWay", ()) else None
         self.under_way = self._optional_command("underWay")
@@ -80,13 +87,16 @@ class DrillFile(UserFile):
         self.error_env = self._env("permanentError", "env")
         self.error_command = self._optional_command("permanentError")
         self.skip: Mapping[str, str] = data.get("skip", {})
+        self.budget = int(data["points"]) if "points" in data else None
         self.points = int(data.get("points", DEFAULT_POINTS))
         self.slot = self._slot()
         self.timeout = int(data.get("timeoutSeconds", 600))
         self.settle = int(data.get("settleSeconds", 0))
+        self.side_by_side = int(data["parallel"]) if "parallel" in data else None
         self.parallel = int(data.get("parallel", 1))
         self.egress: list[dict[str, Any]] = data.get("allowEgress", [])
         self._check_egress()
+        self._check_hosts()
         self._check_fakes()
         if self.under_way and self.under_way_log:
             raise self.error(("underWay",), "give a log line or a command, not both")
@@ -172,15 +182,16 @@ class DrillFile(UserFile):
             raise self.error(("slot",), "must lie between the year 2000 and now")
         return slot.astimezone(UTC)
 
-    def _check_fakes(self) -> None:
-        for key in () if self.fakes else ("reset", "observe"):
-            if key not in self.data:
-                raise self.error((), f"{key!r} is a required property, unless there are `fakes`")
-        for host, fake in self.fakes.items():
+    def _check_hosts(self) -> None:
+        places: list[tuple[KeyPath, str]] = [(("fakes", host), host) for host in self.fakes]
+        for name, hosts in self.server_hosts.items():
+            places += [(("servers", name, "hosts", index), host) for index, host in enumerate(hosts)]
+        for path, host in places:
             if not HOST.fullmatch(str(host)):
-                raise self.error(
-                    ("fakes", host), "must be a host name in lower case, with no scheme, port or path"
-                )
+                raise self.error(path, "must be a host name in lower case, with no scheme, port or path")
+
+    def _check_fakes(self) -> None:
+        for host, fake in self.fakes.items():
             if "idempotencyKey" in fake and len(fake["idempotencyKey"].keys() & {"header", "field"}) != 1:
                 raise self.error(("fakes", host, "idempotencyKey"), "give either `header` or `field`")
             for index, canned in enumerate(fake.get("answers", ())):

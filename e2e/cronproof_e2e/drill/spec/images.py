@@ -9,31 +9,33 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cronproof.registry.reference import parse_reference
+from cronproof.registry.reference import parse_reference, split_reference
 from cronproof.support.errors import CronproofError
 from cronproof_e2e import images
 from cronproof_e2e.clusters import Cluster
+from cronproof_e2e.drill.servers import SERVERS
 from cronproof_e2e.drill.spec.drillfile import DrillFile
 from cronproof_e2e.drill.spec.manifests import builtin_image
+from cronproof_e2e.images.ca_bundles import bundles_in_archive, bundles_in_layers
 from cronproof_e2e.images.engine import installed_engines, save_image
 
 Loader = Callable[[Cluster], str]
 """Gets an image into a cluster, and returns the name that Pods must use."""
 
-_BUILTIN = {"busybox": images.busybox_image, "postgres": images.postgres_image, "redis": images.redis_image}
+_FROM_PACKAGES = {"conda": images.conda_image, "debian": images.debian_image, "node": images.node_image}
 
 
 def image_key(reference: str, keys: Mapping[str, object]) -> str | None:
     """The key that names an image: in full, without its digest, or without its tag too."""
-    tagged = reference.partition("@")[0]
-    return next((key for key in (reference, tagged, re.sub(r":[^:/]*$", "", tagged)) if key in keys), None)
+    parts = split_reference(reference)
+    return next((key for key in (reference, parts.tagged, parts.repository) if key in keys), None)
 
 
-def image_loaders(file: DrillFile) -> dict[str, Loader]:
-    sources = {builtin_image(kind): {"builtin": kind} for kind in file.servers.values()} | file.data.get(
-        "images", {}
-    )
-    return {key: _loader(file, key, source) for key, source in sources.items()}
+def image_loaders(file: DrillFile, ca_bundles: dict[str, list[str]]) -> dict[str, Loader]:
+    """Each loader adds its image's lists of authorities to `ca_bundles`."""
+    kinds = [kind for kind in file.servers.values() if SERVERS[kind].pod_ports()]
+    loaders: dict[str, Loader] = {builtin_image(kind): partial(_load, _builtin(kind), None) for kind in kinds}
+    return loaders | {key: _loader(file, key, ca_bundles) for key in file.data.get("images", {})}
 
 
 def load_proxy_image(cluster: Cluster) -> str:
@@ -46,33 +48,31 @@ def load_proxy_image(cluster: Cluster) -> str:
         raise CronproofError(f"cannot load the image of the drill's proxy: {error}\n{advice}") from error
 
 
-def _loader(file: DrillFile, key: str, source: dict[str, Any]) -> Loader:
-    at = ("images", key)
+def _loader(file: DrillFile, key: str, ca_bundles: dict[str, list[str]]) -> Loader:
+    at, source = ("images", key), file.data["images"][key]
     if "archive" in source:
         archive = file.path_at(*at, "archive")
         try:
             _name_in(archive, key)
         except CronproofError as error:
             raise file.error((*at, "archive"), str(error)) from error
-        return partial(_load_archive, archive, key)
+        return partial(_load_archive, archive, key, ca_bundles)
     if "local" in source:
         if not installed_engines():
             raise file.error((*at, "local"), "this needs docker or podman on PATH; or give an `archive`")
-        return partial(_load_local, source["local"])
+        return partial(_load_local, source["local"], ca_bundles)
     build: Callable[..., images.Image]
     if "builtin" in source:
-        build = _BUILTIN[source["builtin"]]
+        build = _builtin(source["builtin"])
     elif "pull" in source:
         try:
             parse_reference(source["pull"])
         except CronproofError as error:
             raise file.error((*at, "pull"), str(error)) from error
         build = partial(images.pulled_image, source["pull"])
-    elif "conda" in source:
-        sources = file.paths_at(*at, "conda", "sources")
-        build = partial(
-            images.conda_image, "drill-conda", packages=source["conda"]["packages"], sources=sources
-        )
+    elif (kind := next(iter(source))) in _FROM_PACKAGES:
+        packages, sources = source[kind].get("packages", ()), file.paths_at(*at, kind, "sources")
+        build = partial(_FROM_PACKAGES[kind], f"drill-{kind}", packages=packages, sources=sources)
     elif "binary" in source:
         build = partial(images.binary_image, "drill-binary", file.path_at(*at, "binary"))
     else:
@@ -84,19 +84,33 @@ def _loader(file: DrillFile, key: str, source: dict[str, Any]) -> Loader:
             raise file.error((*at, "python"), f"`{option}` is an option of pip; give only requirements")
         sources = file.paths_at(*at, "python", "sources")
         build = partial(images.python_image, "drill-python", packages=packages, sources=sources)
-    return lambda cluster: cluster.load_image(build(architecture=cluster.architecture)).reference
+    return partial(_load, build, ca_bundles)
 
 
-def _load_archive(archive: Path, key: str, cluster: Cluster) -> str:
+def _builtin(kind: str) -> Callable[..., Any]:
+    return images.busybox_image if kind == "busybox" else SERVERS[kind].image
+
+
+def _load(
+    build: Callable[..., images.Image], ca_bundles: dict[str, list[str]] | None, cluster: Cluster
+) -> str:
+    image = cluster.load_image(build(architecture=cluster.architecture))
+    if ca_bundles is not None:
+        ca_bundles[image.reference] = bundles_in_layers(layer.path for layer in image.layers)
+    return image.reference
+
+
+def _load_archive(archive: Path, key: str, ca_bundles: dict[str, list[str]], cluster: Cluster) -> str:
     cluster.load_archive(archive)
-    return _name_in(archive, key)
+    ca_bundles[name := _name_in(archive, key)] = bundles_in_archive(archive)
+    return name
 
 
-def _load_local(name: str, cluster: Cluster) -> str:
+def _load_local(name: str, ca_bundles: dict[str, list[str]], cluster: Cluster) -> str:
     with tempfile.TemporaryDirectory() as folder:
         archive = Path(folder, "image.tar")
         save_image(name, archive, cluster.architecture)
-        return _load_archive(archive, name, cluster)
+        return _load_archive(archive, name, ca_bundles, cluster)
 
 
 def _name_in(archive: Path, key: str) -> str:

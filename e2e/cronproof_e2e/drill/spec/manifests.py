@@ -1,5 +1,6 @@
 """The objects that a drill file names, each with its place in a file."""
 
+import copy
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,13 +14,14 @@ from cronproof.support.errors import CronproofError
 from cronproof.support.keypaths import KeyPath, path_text, value_at
 from cronproof.support.words import did_you_mean, listing
 from cronproof_e2e.clusters import Object
+from cronproof_e2e.drill.servers import SERVERS
 from cronproof_e2e.drill.spec.drillfile import DrillFile
 from cronproof_e2e.programs import conda_program
 
 # Charts are rendered before the drill's namespace exists. This name stands for it.
 RENDER_NAMESPACE = "cronproof-drill-namespace"
 
-_SERVER_PORTS = {"postgres": 5432, "redis": 6379}
+WORKER_LABELS = {"cronproof/role": "worker"}
 _TEMPLATE: KeyPath = ("spec", "template")
 POD_TEMPLATES: dict[str, KeyPath] = {
     "Pod": (),
@@ -40,6 +42,10 @@ class Manifest(SourcedObject):
     @property
     def name(self) -> str:
         return str(self.data["metadata"]["name"])
+
+    @property
+    def is_worker(self) -> bool:
+        return bool(self.at("metadata", "labels", "cronproof/role") == "worker")
 
     def at(self, *path: str | int) -> Any:
         return value_at(self.data, path)
@@ -74,10 +80,22 @@ def read_manifests(file: DrillFile) -> tuple[Manifest, list[Manifest]]:
                 ("leaveOut", index), f"no object has this kind or name{did_you_mean(entry, known)}"
             )
     return cronjob, [
-        manifest
+        _in_namespace(manifest, own)
         for manifest in own
         if manifest.data != cronjob.data and _names(manifest).isdisjoint(left_out)
     ]
+
+
+def _in_namespace(manifest: Manifest, objects: list[Manifest]) -> Manifest:
+    """Rights to a whole cluster become the same rights to the drill's namespace."""
+    if manifest.kind not in ("ClusterRole", "ClusterRoleBinding", "RoleBinding"):
+        return manifest
+    data = manifest.data | {"kind": manifest.kind.removeprefix("Cluster")}
+    if manifest.kind == "ClusterRole":
+        data["rules"] = [rule for _, rule in manifest.entries("rules") if "nonResourceURLs" not in rule]
+    elif ("ClusterRole", manifest.at("roleRef", "name")) in [(one.kind, one.name) for one in objects]:
+        data["roleRef"] = manifest.at("roleRef") | {"kind": "Role"}
+    return manifest._replace(manifest=data)
 
 
 def builtin_image(kind: str) -> str:
@@ -87,22 +105,40 @@ def builtin_image(kind: str) -> str:
 
 def _servers(file: DrillFile) -> Iterator[Manifest]:
     for name, kind in file.servers.items():
-        labels = {"cronproof/server": name}
-        specs = {
-            "Service": {"selector": labels, "ports": [{"port": _SERVER_PORTS[kind]}]},
-            "Pod": {
-                "containers": [{"name": kind, "image": builtin_image(kind)}],
-                "enableServiceLinks": False,
-            },
-        }
-        for part, spec in specs.items():
-            data = {
-                "apiVersion": "v1",
-                "kind": part,
-                "metadata": {"name": name, "labels": labels},
-                "spec": spec,
-            }
-            yield Manifest(*file.placed(data, "servers", name))
+        if numbers := SERVERS[kind].pod_ports():
+            labels = {"cronproof/server": name}
+            pod = {"containers": [{"name": kind, "image": builtin_image(kind)}], "enableServiceLinks": False}
+            ports = [{"name": f"p{port}", "port": port} for port in numbers]
+            yield _made(file, ("servers", name), "Service", labels, {"selector": labels, "ports": ports})
+            yield _made(file, ("servers", name), "Pod", labels, pod)
+
+
+def with_workers(file: DrillFile, cronjob: Manifest, objects: list[Manifest]) -> list[Manifest]:
+    """Each worker as one Pod, in place of the workload that it stands for."""
+    for name, worker in file.workers.items():
+        key, labels = ("workers", name), {**WORKER_LABELS, "cronproof/worker": name}
+        if script := worker.get("run"):
+            spec = copy.deepcopy(cronjob.at(*POD_TEMPLATES["CronJob"], "spec"))
+            command = ["sh", "-ec", script] if isinstance(script, str) else script
+            spec["containers"] = [spec["containers"][0] | {"command": command, "args": []}]
+            spec |= {"restartPolicy": "Always", "activeDeadlineSeconds": None}
+        else:
+            workloads = [one for one in objects if one.kind in POD_TEMPLATES.keys() - {"CronJob", "Job"}]
+            if not (workload := next((one for one in workloads if one.name == name), None)):
+                raise file.error(key, "give it a `run`, as no Deployment, StatefulSet or Pod has this name")
+            objects = [one for one in objects if one is not workload]
+            spec = workload.at(*POD_TEMPLATES[workload.kind], "spec")
+            labels = (workload.at(*POD_TEMPLATES[workload.kind], "metadata", "labels") or {}) | labels
+        objects = [*objects, _made(file, key, "Pod", labels, spec)]
+        if "port" in worker:
+            service = {"selector": labels, "ports": [{"port": worker["port"]}]}
+            objects.append(_made(file, key, "Service", {}, service))
+    return objects
+
+
+def _made(file: DrillFile, key: tuple[str, str], kind: str, labels: Object, spec: Object) -> Manifest:
+    data = {"apiVersion": "v1", "kind": kind, "metadata": {"name": key[1], "labels": labels}, "spec": spec}
+    return Manifest(*file.placed(data, *key))
 
 
 def _listed(file: DrillFile) -> Iterator[Manifest]:

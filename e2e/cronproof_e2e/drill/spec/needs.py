@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 from cronproof.support.keypaths import value_at
 from cronproof_e2e.clusters import Object
+from cronproof_e2e.drill.servers.settings import HOST
 from cronproof_e2e.drill.spec.confinement import decoded
-from cronproof_e2e.drill.spec.drillfile import HOST
 from cronproof_e2e.drill.spec.manifests import Manifest
 
 _URL = re.compile(r"(?:jdbc:)?[a-z][a-z0-9+]*://[^\s\"'<>]+")

@@ -15,11 +15,14 @@ from cronproof.schedule import Schedule, ScheduleError, ZoneError
 from cronproof.support.errors import CronproofError
 from cronproof.support.keypaths import KeyPath
 from cronproof.support.words import did_you_mean, listing
+from cronproof_e2e.drill.servers import SERVERS
+from cronproof_e2e.drill.servers.base import Server
 from cronproof_e2e.drill.spec.completeness import check_pod_exists, missing_references
 from cronproof_e2e.drill.spec.confinement import check_confined, decoded, home_of, is_needed
 from cronproof_e2e.drill.spec.drillfile import PLACEHOLDER, Command, DrillFile
 from cronproof_e2e.drill.spec.images import image_key, image_loaders
-from cronproof_e2e.drill.spec.manifests import POD_TEMPLATES, Manifest, read_manifests
+from cronproof_e2e.drill.spec.manifests import POD_TEMPLATES, Manifest, read_manifests, with_workers
+from cronproof_e2e.drill.spec.servers import make_servers, settings_of
 
 _TARGET_KINDS = ("Service", "Pod", "Deployment", "StatefulSet")
 _SHORTEST_SECRET = 6
@@ -34,8 +37,11 @@ class Subject:
         self.view = checked_cronjob(self.cronjob)
         for manifest in self.around:
             check_shape(manifest)
-        check_confined(self.manifests, file)
+        self.around = with_workers(file, self.cronjob, self.around)
         self.home = home_of(self.manifests) or "default"
+        self.settings = settings_of(self.cronjob, self.around, file.env)
+        hosts = [host for server in self.servers() for host in (server.name, *server.hosts)]
+        check_confined(self.manifests, file, hosts)
         self.name = self.cronjob.name
         self.schedule = self._schedule()
         slot = file.slot or latest_slot(self.schedule, datetime.now(UTC))
@@ -43,13 +49,20 @@ class Subject:
             message = "it has had no slot in five years; set `slot` in the drill file"
             raise CronproofError(self.cronjob.problem(("spec", "schedule"), message))
         self.slot = slot
-        self.loaders = image_loaders(file)
+        self.ca_bundles: dict[str, list[str]] = {}
+        """For each image that has been loaded, the files in which it lists the authorities that it trusts."""
+        self.loaders = image_loaders(file, self.ca_bundles)
         if missing := [*self._lacks(), *(() if can_pull else self._images_not_given())]:
             raise CronproofError("\n".join(missing))
 
     @property
     def manifests(self) -> list[Manifest]:
         return [self.cronjob, *self.around]
+
+    def servers(self) -> list[Server]:
+        """New ones, for one stage."""
+        services = [manifest.name for manifest in self.around if manifest.kind == "Service"]
+        return make_servers(self.file, self.settings, services, self.home)
 
     @property
     def services(self) -> list[Manifest]:
@@ -97,6 +110,10 @@ class Subject:
         for manifest in targets:
             if manifest.name == name and kind.lower() in ("", manifest.kind.lower()):
                 return manifest
+        if command.target == "job":
+            return self.cronjob
+        if name in self.file.servers:
+            raise self.file.error((*command.key, "in"), "this server has no Pod: call it from `in: job`")
         hint = _choices(name, [manifest.name for manifest in targets])
         raise self.file.error((*command.key, "in"), f"no {listing(_TARGET_KINDS, 'or')} has this name{hint}")
 
@@ -144,7 +161,7 @@ class Subject:
     def _wrong_names(self) -> Iterator[tuple[KeyPath, str]]:
         services = [service.name for service in self.services]
         for name in self.file.servers:
-            if services.count(name) > 1:
+            if services.count(name) > bool(SERVERS[self.file.servers[name]].pod_ports()):
                 yield ("servers", name), "a Service of the manifests has this name too"
         for host in self.file.fakes:
             if (
@@ -152,7 +169,9 @@ class Subject:
                 in services
             ):
                 yield ("fakes", host), "a Service of the manifests has this name too"
-        services += self.file.fakes
+        services = list(dict.fromkeys([*services, *(server.name for server in self.servers())]))
+        for name in sorted(self.file.guarantee.keys() - set(services)):
+            yield ("guarantee", name), f"no server or fake has this name{_choices(name, services)}"
         for name in self.file.hang_services:
             if name not in services:
                 neither = f"{name} is neither a fake nor a Service with TCP ports alone"

@@ -1,0 +1,174 @@
+"""S3, served by moto. A bucket is made when it is first named, and its objects are the effects."""
+
+import pickle
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import unquote
+
+from cronproof_e2e.drill.items import Item, content
+from cronproof_e2e.drill.protocols.base import Protocol, Request, generalised
+from cronproof_e2e.drill.protocols.http import (
+    SAFE_METHODS,
+    TROUBLE,
+    Http,
+    HttpRequest,
+    HttpResponse,
+    refusals,
+)
+from cronproof_e2e.drill.servers.aws import LOCK, REGION, AwsServer, regions_in
+from cronproof_e2e.drill.servers.base import Port
+from cronproof_e2e.drill.servers.settings import HOST, Address, JobSettings
+
+_PLAIN_PORT = 9000
+_BUCKET = r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]"
+# s3://BUCKET, rclone's REMOTE:BUCKET, and the flag of `aws s3api`.
+_NAMED_BUCKET = re.compile(rf"(?:\bs3a?://|\brclone\b.*?\s[\w-]*:|--bucket[= ])[\"']?({_BUCKET})")
+# restic's s3:HOST/BUCKET, and the flags of aws, rclone, s3cmd and mc.
+_NAMED_ENDPOINT = re.compile(
+    r"(?:\bs3:(?!//)(?=\w+://|[\w-]+\.[\w.:-]+/)|--(?:s3-)?endpoint(?:-url)?[= ]"
+    r"|^endpoint *= *|alias set \S+ )[\"']?(\S+?)[\"']?(?:\s|$)",
+    re.MULTILINE,
+)
+_AMAZON = re.compile(rf"\b(?:({_BUCKET})\.)?s3(?:[.-][a-z0-9-]+)*\.amazonaws\.com\b")
+_OPERATIONS = {  # by the method, and what the query says
+    ("POST", "uploads"): "CreateMultipartUpload",
+    ("POST", "uploadId"): "CompleteMultipartUpload",
+    ("POST", "delete"): "DeleteObjects",
+    ("PUT", "uploadId"): "UploadPart",
+    ("DELETE", "uploadId"): "AbortMultipartUpload",
+    ("GET", "location"): "GetBucketLocation",
+}
+_RESTIC_FILE = re.compile(r"(.*?)(data/[0-9a-f]{2}|index|locks|snapshots)/([0-9a-f]{64})")
+
+
+class S3(AwsServer):
+    kind = "s3"
+    ports = (Port(_PLAIN_PORT), Port(443, is_tls=True), Port(80))
+    tls_schemes, stem = "https", r"S3|MINIO|AWS"
+    url = f"http://{{}}:{_PLAIN_PORT}"
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._owners: dict[str, tuple[str, str]] = {}
+        self._saved = b""
+
+    @classmethod
+    def addresses_in(cls, settings: JobSettings) -> list[Address]:
+        endpoints = JobSettings({f"{n}_S3_ENDPOINT": url for n, url in _endpoints(settings)})
+        found = [*super().addresses_in(settings), *endpoints.host_variables("S3")]
+        found += [Address(host[0]) for host in _AMAZON.finditer(settings.text)]
+        found = [address for address in found if not address.host.startswith("sqs.")]
+        return found or [Address("s3.amazonaws.com")] * bool(_buckets_in(settings))
+
+    def stand_at(self, addresses: Sequence[Address], settings: JobSettings) -> None:
+        """A library makes the host name from the bucket and the region."""
+        self.settings, buckets = settings, _buckets_in(settings)
+        zones = [
+            "",
+            *(f"{dot}{region}" for region in regions_in(settings) for dot in (".", "-", ".dualstack.")),
+        ]
+        endpoints = [self.name, *(one.host for one in addresses if not _AMAZON.match(one.host))]
+        bases = [*endpoints, *(f"s3{zone}.amazonaws.com" for zone in zones)]
+        names = [f"{prefix}{base}" for base in bases for prefix in ("", *(f"{name}." for name in buckets))]
+        super().stand_at([*addresses, *map(Address, filter(HOST.fullmatch, names))], settings)
+        if not buckets and not settings.values("^AWS_ENDPOINT_URL"):
+            # The bucket is named only in the code. Given an IP address, libraries put it in the path.
+            self.defaults = {"AWS_ENDPOINT_URL_S3": f"http://{{}}:{_PLAIN_PORT}"}
+
+    def protocol(self, port: int) -> Protocol:
+        return S3Protocol(self.hosts)
+
+    def respond(self, request: HttpRequest) -> HttpResponse:
+        request = _in_path_style(request, self.hosts)
+        bucket = request.path.split("/")[1]
+        makes_it = request.method == "PUT" and request.target.strip("/") == bucket
+        with self._backend() as backend:
+            if re.fullmatch(_BUCKET, bucket) and bucket not in backend.buckets and not makes_it:
+                backend.create_bucket(bucket, REGION)
+            return self.ask_moto(request, "localhost")
+
+    def snapshot(self) -> None:
+        with self._backend() as backend:
+            self._saved = pickle.dumps((backend.buckets, backend.tagger, self._owners))
+
+    def restore(self) -> None:
+        with self._backend() as backend:
+            backend.reset()
+            backend.buckets, backend.tagger, self._owners = pickle.loads(self._saved)
+
+    def items(self) -> Iterable[Item]:
+        with self._backend() as backend:
+            buckets = {
+                # A delete marker has no value.
+                name: {key: one.value for key, one in bucket.keys.items() if hasattr(one, "value")}
+                for name, bucket in backend.buckets.items()
+            }
+        return [item for name, objects in buckets.items() for item in _items(name, objects)]
+
+    @contextmanager
+    def _backend(self) -> Iterator[Any]:
+        from moto.s3.models import s3_backends
+
+        with LOCK:
+            s3_backends.bucket_accounts = self._owners  # as in AWS, accounts would share the buckets' names
+            yield s3_backends[self.account]["aws"]
+
+
+def _items(bucket: str, objects: Mapping[str, bytes]) -> Iterator[Item]:
+    """Of a restic repository only the snapshots count: the rest is encrypted, and may be left over."""
+    for key, data in objects.items():
+        if not (restic := _RESTIC_FILE.fullmatch(key)) or f"{restic[1]}config" not in objects:
+            yield Item(bucket, {"key": key, "": content(data)})
+        elif restic[2] == "snapshots":
+            yield Item(f"{bucket}/{restic[1]}snapshots", {"id": restic[3][:8]}, {"id": "restic snapshots"})
+
+
+def _endpoints(settings: JobSettings) -> Iterator[tuple[int, str]]:
+    return enumerate(
+        [*_NAMED_ENDPOINT.findall(settings.text), *settings.values("^RCLONE_.*ENDPOINT$|^MC_HOST_")]
+    )
+
+
+def _buckets_in(settings: JobSettings) -> list[str]:
+    named = [*_NAMED_BUCKET.findall(settings.text), *settings.values("BUCKET(_NAME)?$")]
+    named += [path.split("/")[1] for path in re.findall(r"\bs3:(?:\w+://)?([^/\s]+/\S+)", settings.text)]
+    return [name for name in dict.fromkeys(named) if re.fullmatch(_BUCKET, name)]
+
+
+def _in_path_style(request: HttpRequest, hosts: Sequence[str]) -> HttpRequest:
+    host = request.headers.get("host", "").partition(":")[0]
+    if amazon := _AMAZON.fullmatch(host):
+        bucket = amazon[1]
+    else:
+        bucket = next((host.removesuffix(f".{base}") for base in hosts if host.endswith(f".{base}")), None)
+    return request._replace(target=f"/{bucket}{request.target}") if bucket else request
+
+
+class S3Protocol(Http):
+    ERRORS = refusals(
+        lambda status: (
+            f"<Error><Code>{'SlowDown' if status == 503 else 'InternalError'}</Code>"
+            f"<Message>{TROUBLE}</Message></Error>"
+        ),
+        throttled=503,
+    )
+    OPENING = None
+
+    def __init__(self, hosts: Sequence[str]) -> None:
+        super().__init__()
+        self._hosts = hosts
+
+    def describe(self, request: HttpRequest) -> Request:
+        request = _in_path_style(request, self._hosts)
+        path, query, method = unquote(request.path).strip("/"), request.query, request.method
+        operation = next((_OPERATIONS[method, key] for key in query if (method, key) in _OPERATIONS), "")
+        if not operation and "/" in path:
+            operation = "CopyObject" if "x-amz-copy-source" in request.headers else f"{method.title()}Object"
+        elif not operation:
+            operation = "ListObjects" if method == "GET" else f"{method.title()}Bucket"
+        path += f"/{query['prefix']}" if query.get("prefix") else ""
+        shape = f"{operation} {generalised(re.sub('/[0-9a-f]{2}/', '/', path))}"
+        commits = method not in SAFE_METHODS and operation not in ("UploadPart", "CreateMultipartUpload")
+        return Request(operation, f"{operation} {path}", shape, [path], commits)
