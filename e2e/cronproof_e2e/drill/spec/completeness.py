@@ -7,10 +7,17 @@ from cronproof.model.cronjob import CronJob
 from cronproof.model.references import Reference, references_of
 from cronproof.support.keypaths import value_at
 from cronproof.support.words import listing
+from cronproof_e2e.clusters import Object
 from cronproof_e2e.drill.spec.drillfile import Command, DrillFile
 from cronproof_e2e.drill.spec.manifests import POD_TEMPLATES, Manifest
 
-_MUST_BE_GIVEN = ("Secret", "ConfigMap", "PersistentVolumeClaim")
+_MUST_BE_GIVEN = ("Secret", "ConfigMap")
+_MAY_BE_EMPTY: dict[str, Object] = {
+    "ServiceAccount": {},
+    "PersistentVolumeClaim": {
+        "spec": {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    },
+}
 _CONTROLLERS_LABELS = (
     "statefulset.kubernetes.io/",
     "apps.kubernetes.io/",
@@ -45,6 +52,14 @@ def missing_references(
     for reference in references_of(CronJob(manifest)):
         if reference.kind in _MUST_BE_GIVEN and (reference.kind, reference.name) not in present:
             yield reference
+
+
+def stand_ins(file: DrillFile, job: CronJob, around: Sequence[Manifest]) -> Iterator[Manifest]:
+    """An empty claim, or an account with no rights, for each that the job names and the manifests lack."""
+    named = {(one.kind, one.name) for one in references_of(job) if one.kind in _MAY_BE_EMPTY}
+    for kind, name in sorted(named - {("ServiceAccount", "default"), *((m.kind, m.name) for m in around)}):
+        data = {"apiVersion": "v1", "kind": kind, "metadata": {"name": name}, **_MAY_BE_EMPTY[kind]}
+        yield Manifest(*file.placed(data, "cronjob"))
 
 
 def _selects(service: Manifest, server: Manifest) -> bool:

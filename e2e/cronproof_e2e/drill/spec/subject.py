@@ -17,7 +17,8 @@ from cronproof.support.keypaths import KeyPath
 from cronproof.support.words import did_you_mean, listing
 from cronproof_e2e.drill.servers import SERVERS
 from cronproof_e2e.drill.servers.base import Server
-from cronproof_e2e.drill.spec.completeness import check_pod_exists, missing_references
+from cronproof_e2e.drill.servers.kubernetes import KubernetesApi
+from cronproof_e2e.drill.spec.completeness import check_pod_exists, missing_references, stand_ins
 from cronproof_e2e.drill.spec.confinement import check_confined, decoded, home_of, is_needed
 from cronproof_e2e.drill.spec.drillfile import PLACEHOLDER, Command, DrillFile
 from cronproof_e2e.drill.spec.images import image_key, image_loaders
@@ -37,7 +38,9 @@ class Subject:
         self.view = checked_cronjob(self.cronjob)
         for manifest in self.around:
             check_shape(manifest)
-        self.around = with_workers(file, self.cronjob, self.around)
+        self.around = with_workers(
+            file, self.cronjob, [*self.around, *stand_ins(file, self.view, self.around)]
+        )
         self.home = home_of(self.manifests) or "default"
         self.settings = settings_of(self.cronjob, self.around, file.env)
         hosts = [host for server in self.servers() for host in (server.name, *server.hosts)]
@@ -62,7 +65,11 @@ class Subject:
     def servers(self) -> list[Server]:
         """New ones, for one stage."""
         services = [manifest.name for manifest in self.around if manifest.kind == "Service"]
-        return make_servers(self.file, self.settings, services, self.home)
+        servers = make_servers(self.file, self.settings, services, self.home)
+        account = self.view.pod.get("serviceAccountName") or "default"
+        bindings = (manifest for manifest in self.around if manifest.kind == "RoleBinding")
+        has_role = any(who.get("name") == account for one in bindings for _, who in one.entries("subjects"))
+        return [*servers, KubernetesApi("kubernetes", self.home)] if has_role else servers
 
     @property
     def services(self) -> list[Manifest]:
