@@ -1,8 +1,10 @@
 import difflib
 import json
 import re
+import resource
 import shutil
 import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -302,3 +304,33 @@ def test_in_a_list_an_ignore_and_a_refusal_stay_with_their_item(write, run):
         False,
         True,
     ]
+
+
+def test_a_full_disk_loses_nothing_of_a_hard_linked_file(write, tmp_path):
+    path = write("job.yaml", BARE)
+    (tmp_path / "other.txt").hardlink_to(path)
+    done = subprocess.run(
+        [sys.executable, "-B", "-m", "cronproof", "lint", ".", *EVERYTHING],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (len(BARE), len(BARE))),
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, "cannot write job.yaml" in done.stderr, path.read_text()) == (2, True, BARE)
+
+
+@pytest.mark.parametrize(
+    ("kustomization", "harm"),
+    [
+        ("configMapGenerator: [{name: copy, files: [job.yaml]}]", "it would also change data.job.yaml"),
+        (
+            "patches: [{target: {kind: CronJob}, patch: '- {op: remove, path: /spec/timezone}'}]",
+            "base would no longer render",
+        ),
+    ],
+)
+def test_a_fix_is_dropped_if_a_render_shows_that_it_does_more(write, run, on_path, kustomization, harm):
+    on_path("kustomize")
+    path = write("base/job.yaml", text := CLEAN_TEXT.replace("timeZone", "timezone"))
+    write("base/kustomization.yaml", f"resources: [job.yaml]\n{kustomization}\n")
+    assert harm in run("lint", path, *EVERYTHING).err
+    assert path.read_text() == text

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cronproof.diff.edits import edits_between
-from cronproof.diff.forecast import Deployment, first_runs
+from cronproof.diff.forecast import Rollout, first_runs
 from cronproof.diff.matching import match
 from cronproof.diff.model import Change, Comparison, Effect, Side, Version
 from cronproof.diff.windows import risky_windows
@@ -89,15 +89,15 @@ def _edited(old: Version, new: Version, at: int | None, now: int, *, recreates: 
         return change
     # A status in a file is taken to be from the moment in question.
     seen = now if old.origin == "cluster" or at is None else at
-    deployment = Deployment(old, new, seen, recreates=recreates)
-    change.forecast = deployment.at(now if at is None else at)
+    rollout = Rollout(old, new, seen, recreates=recreates)
+    change.forecast = rollout.at(now if at is None else at)
     change.effects += [each for each in change.forecast.effects if at is not None or not each.is_hazard]
-    if at is None and deployment.old_spec != deployment.new_spec:
-        change.windows, change.looked_until = risky_windows(deployment, now)
+    if at is None and rollout.old_spec != rollout.new_spec:
+        change.windows, change.looked_until = risky_windows(rollout, now)
         firsts = {effect.kind: effect for window in change.windows[::-1] for effect in window.effects}
         change.effects += sorted(firsts.values(), key=lambda effect: effect.slot or 0)
     change.effects += [*_deadline_effects(old, new), *(() if recreates else _merge_effects(old, new))]
-    change.notes += _notes(old, new, deployment)
+    change.notes += _notes(old, new, rollout)
     if change.is_always_risky(now) and any(effect.kind == "runs-at-once" for effect in change.effects):
         change.notes.append("A past slot does not start once a short startingDeadlineSeconds has passed.")
     return change
@@ -138,18 +138,18 @@ def _merge_effects(old: Version, new: Version) -> Iterator[Effect]:
         yield Effect("containers-merged", None, message)
 
 
-def _notes(old: Version, new: Version, deployment: Deployment) -> Iterator[str]:
-    before, after = deployment.old_spec.starting_deadline, deployment.new_spec.starting_deadline
-    if deployment.status is None and before and (after is None or after > before):
+def _notes(old: Version, new: Version, rollout: Rollout) -> Iterator[str]:
+    before, after = rollout.old_spec.starting_deadline, rollout.new_spec.starting_deadline
+    if rollout.status is None and before and (after is None or after > before):
         yield (
             "With the longer starting deadline, its latest slot starts at once if it was missed. "
             "Only the live status shows that: use --cluster."
         )
-    if deployment.status is None and old.subject.schedule.startswith("@every"):
+    if rollout.status is None and old.subject.schedule.startswith("@every"):
         yield "@every counts from the last run, which only --cluster shows. The worst case is assumed."
     if _tightened(old, new) is not None and not old.durations:
         yield "The shorter run deadline was not checked, because no successful Job is in view."
     if old.subject.zone_is_assumed != new.subject.zone_is_assumed:
         yield "Without timeZone, the controller manager's own zone applies. UTC is assumed."
-    if deployment.old_spec.suspended and not deployment.new_spec.suspended:
+    if rollout.old_spec.suspended and not rollout.new_spec.suspended:
         yield "Of the slots that it missed while suspended, Kubernetes starts the latest at most."

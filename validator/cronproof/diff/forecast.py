@@ -7,8 +7,7 @@ from datetime import UTC, datetime
 from cronproof.diff.model import Effect, Forecast, Start, Version
 from cronproof.diff.periods import common_period, still_wants, turn_of
 from cronproof.inputs.subjects import Subject
-from cronproof.model.due_slots import slots_of
-from cronproof.model.slots import NEVER, latest_slot
+from cronproof.model.slots import NEVER, latest_slot, slots_of
 from cronproof.schedule import Schedule
 from cronproof.schedule.grammar import Every, parse
 from cronproof.schedule.search import HOUR
@@ -34,7 +33,7 @@ def first_runs(subject: Subject, at: int) -> Forecast:
     return Forecast(None, False, [], _starts(timing_of(subject), Status(at), at), [])
 
 
-class Deployment:
+class Rollout:
     """`seen` is the time for which the old version's status holds. After it, every slot is taken to run."""
 
     def __init__(self, old: Version, new: Version, seen: int, *, recreates: bool = False) -> None:

@@ -2,7 +2,7 @@
 
 from itertools import islice, pairwise, takewhile
 
-from cronproof.diff.forecast import Deployment
+from cronproof.diff.forecast import Rollout
 from cronproof.diff.model import Window
 from cronproof.schedule import Schedule, fire_times
 from cronproof.schedule.grammar import Every, parse
@@ -13,9 +13,9 @@ from cronproof.simulate.model import Spec
 MAX_MOMENTS = 200
 
 
-def risky_windows(deployment: Deployment, now: int) -> tuple[list[Window], int]:
+def risky_windows(rollout: Rollout, now: int) -> tuple[list[Window], int]:
     """Over one cycle of both schedules, with the time up to which they were sought."""
-    specs = deployment.old_spec, deployment.new_spec
+    specs = rollout.old_spec, rollout.new_spec
     end = now + max(map(_cycle, specs))
     moments = {now, end}
     for spec in specs:  # the outcome changes only at a slot, and when a slot's starting deadline passes
@@ -25,7 +25,7 @@ def risky_windows(deployment: Deployment, now: int) -> tuple[list[Window], int]:
     edges = sorted(moments)[: MAX_MOMENTS + 1]
     windows: list[Window] = []
     for start, stop in pairwise(edges):
-        if hazards := [effect for effect in deployment.at(start).effects if effect.is_hazard]:
+        if hazards := [effect for effect in rollout.at(start).effects if effect.is_hazard]:
             last = windows[-1] if windows else None
             if last and last.end == start and [e.kind for e in last.effects] == [e.kind for e in hazards]:
                 windows[-1] = last._replace(end=stop)

@@ -22,9 +22,12 @@ class Harm(StrEnum):
 
 
 class Edit(NamedTuple):
-    """`set` writes `value` at `path`; `move` takes the entry to the path in `value`; `quote` quotes it."""
+    """`set` writes `value` at `path`; `move` takes the entry to the path in `value`; `quote` quotes it.
 
-    action: Literal["set", "move", "quote"]
+    `respell` gives a scalar new text, which its aliases then share.
+    """
+
+    action: Literal["set", "move", "quote", "respell"]
     path: KeyPath
     value: Any = None
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def write_atomically(path: str, data: bytes) -> None:
-    """Writes through a link, and keeps the mode and owner. Raises OSError."""
+    """Writes through a link of either kind, and keeps the mode and owner. Raises OSError."""
     target = Path(path).resolve()
     if target.exists() and not target.is_file():  # such as /dev/stdout, which must not be replaced
         Path(path).write_bytes(data)
@@ -22,6 +22,25 @@ def write_atomically(path: str, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(target)
+        if not target.exists() or target.stat().st_nlink == 1:
+            temporary.replace(target)
+            return
     finally:
         temporary.unlink(missing_ok=True)
+    _overwrite(target, data)  # a new file in its place would leave its other names behind
+
+
+def _overwrite(target: Path, data: bytes) -> None:
+    """The file grows first, so that a full disk stops the write before any old byte is lost."""
+    size = target.stat().st_size
+    try:
+        with target.open("ab") as file:
+            file.write(b"\n" * (len(data) - size))
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError:
+        os.truncate(target, size)
+        raise
+    with target.open("r+b") as file:
+        file.write(data)
+        file.truncate()

@@ -1,5 +1,6 @@
 """Paths of keys and indexes into YAML or JSON data."""
 
+from collections.abc import Iterator
 from typing import Any
 
 KeyPath = tuple[str | int, ...]
@@ -36,3 +37,17 @@ def list_at(node: Any, *path: str) -> list[Any]:
 
 def mappings_at(node: Any, *path: str) -> list[dict[str, Any]]:
     return [item for item in list_at(node, *path) if isinstance(item, dict)]
+
+
+def differences(old: Any, new: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any, Any]]:
+    """Each deepest path at which the two differ, with both values. A missing value is None."""
+    if old == new:
+        return
+    if all(isinstance(each, dict | None) for each in (old, new)) and (old or new):
+        for key in {**(old or {}), **(new or {})}:
+            yield from differences(value_at(old, (key,)), value_at(new, (key,)), (*path, key))
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for index, pair in enumerate(zip(old, new, strict=True)):
+            yield from differences(*pair, (*path, index))
+    else:
+        yield path, old, new

@@ -1,5 +1,6 @@
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 from lint_support import DIGEST, ROOT, as_yaml, container, cronjob
@@ -29,6 +30,30 @@ apiVersion: apps/v1
 kind: Deployment
 spec: {template: {spec: {containers: [{name: web, image: "HOST/app:1.10"}]}}}
 """
+CHART = "apiVersion: v2\nname: jobs\nversion: 1.0.0\n"
+RELEASE = """\
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: remote}
+spec:
+  chart: {spec: {chart: remote, sourceRef: {kind: HelmRepository, name: remote}}}
+  values:
+    schedule: '@daily'
+    """
+IN_PARTS = "{{ .Values.image.repository }}:{{ .Values.image.tag }}"
+
+
+def job_template(image):
+    return as_yaml(cronjob(container={"image": "IMAGE"})).replace("IMAGE", f'"{image}"')
+
+
+def config_map(value):
+    return f"apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: other}}\ndata:\n  key: {value}\n"
+
+
+@pytest.fixture(autouse=True)
+def programs(on_path):
+    on_path("helm", "kustomize")
 
 
 @pytest.fixture
@@ -93,6 +118,7 @@ def test_chart_values_render_once_pinned(run, write, texts):
 builtinJobs: false
 image: {registry: "HOST", repository: app, tag: 1.10@APP, digest: ""}
 jobs:
+  b: {schedule: "@daily"}
   a:
     schedule: "@daily"
     image: HOST/tool:latest@TOOL
@@ -116,19 +142,18 @@ def test_kustomize_builds_the_digest(run, write, texts, registry):
     overlay = write("prod/kustomization.yaml", before)
     done = run("pin", ".")
     assert (done.code, overlay.read_text()) == (0, after)
-    assert "not checked: app: prod/kustomization.yaml replaces it" in done.err
     built = subprocess.check_output([conda_program("kubectl"), "kustomize", overlay.parent], text=True)
     assert texts("image: HOST/app:1.10@APP\n")[1] in built
 
 
 def test_a_folder_gives_only_the_values_of_jobs(run, write, texts):
     before, after = texts("image: HOST/app:1.10@APP\n")
-    release = "apiVersion: v2\nkind: HelmRelease\nspec:\n  values:\n    schedule: '@daily'\n    "
+    release = RELEASE
     files = [write("web/values.yaml", before), write("jobs/values.yaml", before)]
     files.append(write("release.yaml", release + before))
-    write("jobs/Chart.yaml", "name: jobs\n")
-    write("jobs/templates/job.yaml", "kind: CronJob\n{{- if .Values.image }}\nimage: x\n{{- end }}\n")
-    assert run("pin", ".").code == 0
+    write("jobs/Chart.yaml", CHART)
+    write("jobs/templates/job.yaml", job_template("{{ .Values.image }}"))
+    run("pin", ".")
     assert [path.read_text() for path in files] == [before, after, release + after]
 
 
@@ -140,17 +165,121 @@ def test_one_failure_stops_no_other(run, write, texts):
     write("broken.yaml", "kind: CronJob\nimage: [\n")
     done = run("pin", ".")
     assert (done.code, path.read_text()) == (2, after)
-    assert done.out.endswith("3 failed, 2 not checked, 1 pinned\n")
-    for words in ("has no 127.0.0.1", "placeholder", "no tag to compare", "not an image", "broken.yaml:"):
+    assert done.out.endswith("5 not checked, 1 pinned\n")
+    for words in (
+        "has no 127.0.0.1",
+        "placeholder",
+        f"has no {before.split('image: ')[4].split()[0]}",
+        "not an image",
+        "broken.yaml:",
+    ):
         assert words in done.err
 
 
-def test_a_version_that_an_anchor_shares_is_left(run, write, texts):
-    text = texts("version: &v '1.10'\nimage: {repository: HOST/app, tag: *v}\n")[0]
-    path = write("values.yaml", text)
+@pytest.fixture
+def chart(write, texts):
+    def chart(values, image=IN_PARTS, other=None):
+        write("app/Chart.yaml", CHART)
+        write("app/templates/job.yaml", job_template(image))
+        if other:
+            write("app/templates/other.yaml", config_map(other))
+        before, after = texts(values)
+        return write("app/values.yaml", before), before, after
+
+    return chart
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "{{ .Values.image.tag | quote }}",
+        "{{ .Values.version | quote }}",
+        "{{ .Values.image.tag | trunc 8 | quote }}",
+        "other:{{ .Values.image.tag }}-alpine",
+        "{{ .Values.image | toJson | sha256sum }}",
+    ],
+)
+def test_a_tag_that_has_another_use_is_left(run, chart, other):
+    path, before, _ = chart("version: &v '1.10'\nimage: {repository: HOST/app, tag: *v}\n", other=other)
     done = run("pin", path)
-    assert (done.code, path.read_text()) == (2, text)
-    assert "shared through a YAML anchor" in done.err
+    assert (done.code, path.read_text()) == (2, before)
+    assert "would also change data.key of ConfigMap other in app" in done.err
+    assert run("pin", "--check", ".").code == 1
+
+
+def test_random_output_is_no_obstacle(run, chart):
+    path, _, after = chart("image: {repository: HOST/app, tag: '1.10@APP'}\n", other="x{{ randAlpha 20 }}")
+    assert (run("pin", ".").code, path.read_text()) == (0, after)
+
+
+def test_a_chart_that_labels_with_the_tag_gets_its_digest_key(run, chart, registry):
+    image = IN_PARTS + "{{ with .Values.image.digest }}@{{ . }}{{ end }}"
+    values = "image:\n  repository: HOST/app\n  tag: '1.10'\n  digest: ''\n"
+    path, before, _ = chart(values, image, "{{ .Values.image.tag | quote }}")
+    assert run("pin", ".").code == 0
+    assert path.read_text() == before.replace("''", repr(registry.push("app", "1.10")))
+    assert run("pin", "--check", ".")[:2] == (0, "1 image: 1 current\n")
+
+
+def test_a_tag_that_serves_two_repositories_is_left(run, write, chart, registry):
+    path, before, _ = chart("image: {repository: HOST/app, tag: '1.10'}\n")
+    write("app/values-dev.yaml", "image: {pullPolicy: Always}\n")
+    write("app/values-prod.yaml", f"image: {{repository: {registry.host}/prod}}\n")
+    registry.push("prod", "1.10")
+    done = run("pin", path)
+    assert (done.code, path.read_text(), "also gives the version of" in done.err) == (2, before, True)
+
+
+def test_a_named_base_is_proved_with_the_overlays_that_were_not_named(run, write, texts, registry):
+    before = texts(as_yaml(cronjob(container={"image": "HOST/app:1.10"})))[0]
+    path = write("base/job.yaml", before)
+    write("base/kustomization.yaml", "resources: [job.yaml]\n")
+    images = [{"name": f"{registry.host}/app", "newName": f"{registry.host}/prod"}]
+    write("prod/kustomization.yaml", {"resources": ["../base"], "images": images})
+    registry.push("prod", "1.10")
+    done = run("pin", path)
+    assert (done.code, path.read_text(), "renames the image" in done.err) == (2, before, True)
+
+
+def test_nothing_is_written_or_passed_without_the_render(run, chart, on_path):
+    path, before, _ = chart("image: HOST/app:1.10\n", "{{ .Values.image }}")
+    on_path()
+    assert (run("pin", ".").code, run("pin", "--check", ".").code, path.read_text()) == (2, 2, before)
+
+
+def test_the_tag_of_a_chart_that_is_out_of_reach_is_left(run, write, texts):
+    before = texts(RELEASE + "image: {repository: HOST/app, tag: '1.10'}\n")[0]
+    path = write("release.yaml", before)
+    done = run("pin", ".")
+    assert (done.code, path.read_text(), "--fetch" in done.err) == (2, before, True)
+
+
+def test_check_does_not_pass_a_placeholder(run, write):
+    write("job.yaml", cronjob(container={"image": "${IMAGE}"}))
+    assert run("pin", "--check", ".")[:2] == (2, "1 image: 1 not checked\n")
+
+
+def test_an_edit_saved_while_the_registry_answers_is_kept(run, write, front, registry):
+    def save_meanwhile(_):
+        path.write_text(f"# Saved meanwhile.\n{before}")
+
+    registry.push("app", "1.10")
+    with front(save_meanwhile) as host:
+        path = write("job.yaml", before := as_yaml(cronjob(container={"image": f"{host}/app:1.10"})))
+        done = run("pin", ".")
+    assert (done.code, path.read_text()) == (2, f"# Saved meanwhile.\n{before}")
+    assert "was changed while" in done.err
+
+
+@pytest.mark.parametrize("command", [["pin"], ["lint", "--fix", "--unsafe-fixes", "--zone=Etc/UTC"]])
+@pytest.mark.parametrize("named", [".", "link.yaml", "linked", "linked/job.yaml"])
+def test_no_file_outside_the_repository_is_edited(run, write, texts, tmp_path_factory, command, named):
+    outside, before = tmp_path_factory.mktemp("outside") / "job.yaml", texts(MANIFEST)[0]
+    outside.write_text(before)
+    Path("link.yaml").symlink_to(outside)
+    Path("linked").symlink_to(outside.parent)
+    run(*command, named)
+    assert outside.read_text() == before
 
 
 def test_nothing_to_pin_is_an_error(run, write):

@@ -1,117 +1,100 @@
-"""The files below some paths that name a CronJob's images."""
+"""The targets that some paths feed, and the files below them in which a digest may be written."""
 
+import json
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
-from cronproof.adopt.pin.file import File, Node, at, items, text_of
-from cronproof.adopt.pin.sites import Site, cronjob_sites, kustomize_sites, values_sites
-from cronproof.inputs.reading.types import ReadError
+from cronproof.adopt.importing.chart import CHART
+from cronproof.editing.files import EditableFile
+from cronproof.editing.proof import Proof, all_targets_around, files_of, named_targets
+from cronproof.editing.text import CannotEdit
+from cronproof.inputs.options import HelmOptions, LoadOptions
+from cronproof.inputs.repository import is_within
+from cronproof.inputs.source import Unit
 from cronproof.inputs.walk import KUSTOMIZATION_NAMES, walk
 from cronproof.support.errors import CronproofError
 
-_ABOUT_JOBS = re.compile(r"(?i)cron|schedule|builtinJobs")
-
-
-class Unread(NamedTuple):
-    where: str
-    reason: str
-    is_error: bool
-
-
-class Replacement(NamedTuple):
-    """An entry of a kustomization's `images`."""
-
-    name: str
-    renames: bool
-    file: str
+ABOUT_JOBS = re.compile(r"(?i)cron|\bschedule\b|builtinJobs")
+_OWN_CHART = "cronproof's chart with "
 
 
 class Search:
-    def __init__(self, paths: Sequence[str]) -> None:
-        self.found: list[tuple[File, list[Site]]] = []
-        self.unread: list[Unread] = []
-        self._replacements: list[Replacement] = []
-        self._templates_make_cronjobs = cache(_templates_make_cronjobs)
-        for path, is_named in _files(paths).items():
-            self._read(path, is_named)
+    def __init__(self, paths: Sequence[str], options: LoadOptions) -> None:
+        """Raises CronproofError."""
+        named = [*paths, *options.helm.values]
+        self.files = list(_files(named, options))
+        self._named = [os.path.realpath(path) for path in named]
+        read = {os.path.realpath(file.path) for file in self.files}
+        read |= {str(folder) for path in read for folder in Path(path).parents}
+        # A target with no CronJob may read the same values, and be harmed by a digest.
+        self._options = options._replace(is_needed_whole=lambda inputs: not read.isdisjoint(inputs))
+        self._load = all_targets_around(paths, self._options)
+        units = self._load()
+        rendered = {path for unit in units for path in unit.inputs}
+        self.strays = [file for file in self.files if self._is_stray_values(file, rendered)]
+        self._for_own_chart = [file for file in self.strays if _suits_own_chart(file)]
+        self.proof = Proof(lambda: self._load() + self._own_chart_targets())
 
-    def replacement_of(self, repository: str, has_tag: bool, file: File) -> str:
-        """The kustomization for which a manifest's image is only a name to replace."""
-        for entry in self._replacements:
-            is_beside = Path(entry.file).parent == Path(file.path).parent
-            is_bare = not has_tag or (entry.renames and "/" not in repository)
-            if entry.name == repository and (is_beside or is_bare):
-                return entry.file
-        return ""
+    def covers(self, unit: Unit) -> bool:
+        """Whether one of the named paths feeds it."""
+        fed = [os.path.realpath(path) for path in files_of(unit)]
+        return any(
+            is_within(path, named) or (is_within(named, path) and named not in unit.unread)
+            for path in fed
+            for named in self._named
+        )
 
-    def _read(self, path: str, is_named: bool) -> None:
-        try:
-            file = File(path)
-        except (OSError, ReadError) as error:
-            self.unread.append(Unread(path, getattr(error, "strerror", None) or str(error), True))
-            return
-        is_kustomization = Path(path).name in KUSTOMIZATION_NAMES
-        is_values = is_named or ("values" in path.lower() and self._is_about_jobs(file))
-        is_wanted = is_values or is_kustomization or re.search("CronJob|HelmRelease|Application", file.text)
-        if not is_named and not ("mage" in file.text and (is_wanted or "Kustomization" in file.text)):
-            return
-        file.parse()
-        self.unread += [Unread(f"{path}:{line}", why, not template) for line, why, template in file.unread]
-        sites = [site for root in file.roots for site in self._sites(root, file, is_values, is_kustomization)]
-        self.found.append((file, sites))
+    def keeps_digest_keys(self, file: EditableFile) -> bool:
+        """False for a chart that refuses a digest apart from its tag, as cronproof's does."""
+        may_be_foreign = file in self.strays and not re.search("(?m)^(jobs|builtinJobs):", file.text)
+        return may_be_foreign or "digest" not in self.proof.before.failure_with(file.path)
 
-    def _sites(self, root: Node, file: File, is_values: bool, is_kustomization: bool) -> Iterator[Site]:
-        kind, spec = text_of(at(root, "kind")), at(root, "spec")
-        if is_kustomization or kind == "Kustomization":
-            images = at(root, "images") or at(spec, "images")
-            for entry in items(images):
-                name, renames = text_of(at(entry, "name")), bool(text_of(at(entry, "newName")))
-                if at(entry, "newTag") or at(entry, "digest"):
-                    self._replacements.append(Replacement(name, renames, file.path))
-            yield from kustomize_sites(images)
-        elif kind in ("HelmRelease", "Application") and (is_values or _ABOUT_JOBS.search(file.text)):
-            sources = (at(spec, "source"), *items(at(spec, "sources")))
-            for values in (at(spec, "values"), *(at(each, "helm", "valuesObject") for each in sources)):
-                yield from values_sites(values)
-        elif at(root, "apiVersion") and kind:
-            yield from cronjob_sites(root)
-        elif is_values:
-            yield from values_sites(root, *_base_values(Path(file.path)))
+    def is_guessed(self, unit: Unit) -> bool:
+        """Whether it only tries some values on cronproof's chart."""
+        return unit.name.startswith(_OWN_CHART)
 
-    def _is_about_jobs(self, file: File) -> bool:
-        folder = Path(file.path).parent
-        return bool(_ABOUT_JOBS.search(file.text)) or self._templates_make_cronjobs(folder)
+    def _is_stray_values(self, file: EditableFile, rendered: set[str]) -> bool:
+        """Values of a job, for a chart that is not in view."""
+        real, data = os.path.realpath(file.path), [each.document.data for each in file.passages]
+        is_values = len(data) == 1 and isinstance(data[0], dict) and "apiVersion" not in data[0]
+        is_wanted = real in self._named or ("values" in file.path.lower() and ABOUT_JOBS.search(file.text))
+        is_read = real in rendered or (
+            Path(real).name == "values.yaml" and str(Path(real).parent) in rendered
+        )
+        return bool(is_values and is_wanted and not is_read and Path(real).name not in KUSTOMIZATION_NAMES)
+
+    def _own_chart_targets(self) -> list[Unit]:
+        units: list[Unit] = []
+        for file in self._for_own_chart:
+            base = os.path.join(os.path.dirname(file.path), "values.yaml")  # noqa: PTH118, PTH120
+            layers = [path for path in dict.fromkeys((base, file.path)) if Path(path).is_file()]
+            options = self._options._replace(helm=HelmOptions(layers), is_excluded=None)
+            found = named_targets([str(CHART)], options)
+            units += (unit._replace(name=_OWN_CHART + file.path) for unit in found)
+        return units
 
 
-def _files(paths: Sequence[str]) -> dict[str, bool]:
-    """Each once, with whether the user named it."""
-    files: dict[Path, tuple[str, bool]] = {}
+def _suits_own_chart(file: EditableFile) -> bool:
+    """cronproof's chart is seldom in the repository of its values, but it comes with the command."""
+    known = json.loads((CHART / "values.schema.json").read_text("utf-8"))["properties"]
+    return bool(file.passages[0].document.data.keys() <= known.keys())
+
+
+def _files(paths: Sequence[str], options: LoadOptions) -> Iterator[EditableFile]:
+    found: dict[str, str] = {}
     for path in paths:
         if Path(path).is_dir():
-            for source in walk(path, None):
-                files.setdefault(Path(source.file).absolute(), (source.file, False))
+            below = [source.file for source in walk(path, options.is_excluded) if not source.error]
         elif Path(path).is_file():
-            files[Path(path).absolute()] = path, True
+            below = [] if options.is_excluded and options.is_excluded(path) else [path]
         else:
             raise CronproofError(f"cannot open {path}: there is no such file or folder")
-    return dict(files.values())
-
-
-def _templates_make_cronjobs(folder: Path) -> bool:
-    if not (folder / "Chart.yaml").is_file():
-        return False
-    templates = (path for path in (folder / "templates").rglob("*") if path.is_file())
-    return any(b"CronJob" in path.read_bytes() for path in templates)
-
-
-def _base_values(path: Path) -> list[Node]:
-    if path.name != "values.yaml":
-        with suppress(OSError, ReadError):  # then a tag that needs its repository is reported
-            base = File(str(path.with_name("values.yaml")))
-            base.parse()
-            return base.roots
-    return []
+        for name in below:
+            found.setdefault(os.path.realpath(name), name)
+    for path in found.values():
+        with suppress(CannotEdit):  # if it holds a CronJob, its target is reported
+            if re.search("(?i)image|tag", (file := EditableFile(path, paths)).text):
+                yield file

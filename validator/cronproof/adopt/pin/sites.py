@@ -1,94 +1,132 @@
-"""Where a document names images: in CronJobs, in a kustomization's `images`, and in chart values."""
+"""The scalars of a file that may give an image its version. Only a render shows which of them do."""
 
+import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from cronproof.adopt.pin.file import Node, at, entries, items, text_of
+import yaml
+
+from cronproof.editing.files import EditableFile
+from cronproof.editing.text import CannotEdit, Node, Text
+from cronproof.inputs.reading.stream import BrokenDocument
+from cronproof.model.objects import is_cronjob, objects_in
+from cronproof.model.problems import Edit
+from cronproof.registry.reference import ImageReference, has_valid_name, split_reference
+from cronproof.support.keypaths import KeyPath
+
+_IMAGE_KEY = re.compile(r"(?i).*image(?:_?(?:name|ref|url))?|reference")
+_TAG_KEY = re.compile(r"(?i).*(?:tag|image[._]?version)")
+_VERSION = re.compile(r"\w[-.\w]*(?:@\S+)?")
+
+_Entries = dict[str, tuple[KeyPath, Node]]
 
 
 class Site(NamedTuple):
-    image: str  # the whole reference
-    node: Node  # the scalar that takes the digest
-    holds: Literal["reference", "tag", "digest"]
-    problem: str = ""  # why the image is not known
-    in_manifest: bool = False
+    """One way to write one image's digest."""
+
+    file: EditableFile
+    passage: int
+    line: int
+    written: ImageReference  # as far as this mapping alone gives it
+    edit: Edit  # the digest follows its value
+    cleared: KeyPath = ()  # a `digest` key that must give way
+    is_whole: bool = False  # it holds the repository too
+    is_in_cronjob: bool = False
+    otherwise: "Site | None" = None  # to try if this way does harm
+
+    @property
+    def where(self) -> str:
+        return f"{self.file.path}:{self.line}"
+
+    def edits(self, digest: str) -> list[Edit]:
+        cleared = [Edit("respell", self.cleared, "")] if self.cleared else []
+        return [self.edit._replace(value=self.edit.value + digest), *cleared]
 
 
-def cronjob_sites(root: Node) -> Iterator[Site]:
-    kind = text_of(at(root, "kind"))
-    if kind.endswith("List"):
-        for item in items(at(root, "items")):
-            if (text_of(at(item, "kind")) or kind.removesuffix("List")) == "CronJob":
-                yield from _pod_sites(item)
-    elif kind == "CronJob":
-        yield from _pod_sites(root)
+def sites_in(file: EditableFile, *, keeps_digest_keys: bool = True) -> Iterator[Site]:
+    """Unless it `keeps_digest_keys`, a digest moves from its own key to the end of the tag."""
+    for number, (text, document, _) in enumerate(file.passages):
+        if isinstance(document, BrokenDocument) or not re.search("(?i)image|tag", text):
+            continue
+        try:
+            root = Text(text).root
+        except CannotEdit:
+            continue  # the image is then reported as written nowhere that can be edited
+        has_cronjob = any(is_cronjob(manifest) for _, manifest in objects_in(document.data))
+        blank = Site(file, number, document.first_line, ImageReference(""), Edit("set", ()))
+        seen: set[int] = set()
+        for path, entries in _mappings(root, (), set()):
+            finder = _Mapping(blank._replace(is_in_cronjob=has_cronjob), path, entries, seen)
+            yield from finder.sites(keeps_digest_keys)
 
 
-def _pod_sites(cronjob: Node) -> Iterator[Site]:
-    pod = entries(at(cronjob, "spec", "jobTemplate", "spec", "template", "spec"))
-    nodes = [at(each, "image") for key in ("initContainers", "containers") for each in items(pod.get(key))]
-    nodes += [at(volume, "image", "reference") for volume in items(pod.get("volumes"))]
-    return (Site(text_of(node), node, "reference", in_manifest=True) for node in nodes if text_of(node))
-
-
-def kustomize_sites(images: Node) -> Iterator[Site]:
-    for entry in items(images):
-        fields = entries(entry)
-        name = text_of(fields.get("newName")) or text_of(fields.get("name"))
-        if text_of(fields.get("newTag")) or text_of(fields.get("digest")):
-            yield _in_parts(name, fields.get("newTag"), fields.get("digest"), entry)
-
-
-def values_sites(values: Node, *lower_layers: Node) -> Iterator[Site]:
-    """Helm merges `values` over `lower_layers`, so the repository of a tag may be there."""
-    return _values_sites(values, lower_layers, "", set())
-
-
-def _values_sites(node: Node, lower: tuple[Node, ...], inherited: str, seen: set[int]) -> Iterator[Site]:
-    if id(node) in seen:
+def _mappings(node: Node, path: KeyPath, visited: set[int]) -> Iterator[tuple[KeyPath, _Entries]]:
+    if id(node) in visited or not isinstance(node, yaml.CollectionNode):
         return
-    seen.add(id(node))
-    # The chart gives a job's or a container's tag the repository of the image above it.
-    for layer in (*lower, node):
-        inherited = _repository(at(layer, "image"), inherited)
-    for layer in (*lower, node):
-        inherited = _repository(at(layer, "defaults", "image"), inherited)
-    for item in items(node):
-        yield from _values_sites(item, (), inherited, seen)
-    for key, value in entries(node).items():
-        fields, below = entries(value), tuple(at(layer, key) for layer in lower)
-        if key != "image" and not key.endswith("Image"):
-            yield from _values_sites(value, below, inherited, seen)
-        elif text_of(whole := fields.get("reference", value)):
-            has_own_tag = key == "image" and entries(node).keys() & {"tag", "imageTag"}
-            problem = "its tag is in a key beside it" if has_own_tag else ""
-            yield Site(text_of(whole), whole, "reference", problem)
-        elif any(text_of(fields.get(part)) for part in ("repository", "tag", "digest")):
-            repository = ""
-            for layer in (*below, value):
-                repository = _repository(layer, repository)
-            repository = repository or (inherited if key == "image" else "")
-            yield _in_parts(repository, fields.get("tag"), fields.get("digest"), value)
+    visited.add(id(node))
+    if isinstance(node, yaml.MappingNode):
+        children = [(str(key.value), value) for key, value in node.value]
+        yield path, {key: ((*path, key), value) for key, value in children}
+    else:
+        children = list(enumerate(node.value))  # type: ignore[arg-type]
+    for key, child in children:
+        yield from _mappings(child, (*path, key), visited)
 
 
-def _repository(image: Node, otherwise: str) -> str:
-    if whole := text_of(image).partition("@")[0]:
-        name, _, tag = whole.rpartition(":")
-        return name if name and "/" not in tag else whole
-    registry, repository = (text_of(at(image, key)) for key in ("registry", "repository"))
-    return "/".join(filter(None, (registry, repository))) if repository else otherwise
+class _Mapping(NamedTuple):
+    blank: Site
+    path: KeyPath
+    entries: _Entries
+    seen: set[int]  # scalars, which an alias brings up again
 
+    def sites(self, keeps_digest_keys: bool) -> Iterator[Site]:
+        for key, (_, node) in self.entries.items():
+            # A JSON patch and Argo CD's parameters name the field beside its value.
+            name = self._text("path") or self._text("name") if key == "value" else key
+            if not (text := self._text(key)) or id(node) in self.seen:
+                continue
+            if _IMAGE_KEY.fullmatch(name) and has_valid_name(text):
+                self.seen.add(id(node))
+                yield from self._whole(key, split_reference(text))
+            elif _TAG_KEY.fullmatch(name) and _VERSION.fullmatch(text):
+                self.seen.add(id(node))
+                yield self._in_parts(key, keeps_digest_keys)
+        if "digest" in self.entries and not (self._text("tag") or self._text("newTag")):
+            yield self._digest_key(ImageReference(self._repository(), "", self._text("digest")), "digest")
 
-def _in_parts(repository: str, tag: Node, digest: Node, parent: Node) -> Site:
-    """The digest goes after the tag, so that the two change together, unless it has a key already."""
-    version, pinned = text_of(tag), text_of(digest)
-    if not repository:
-        return Site(version or pinned, parent, "tag", "its repository is not in this file or in values.yaml")
-    if not (version or pinned):
-        return Site(repository, parent, "tag", "it has no tag")
-    if pinned and "@" in version:
-        if version.partition("@")[2] != pinned:
-            return Site(f"{repository}:{version}", tag, "tag", "`digest` holds another digest; remove one")
-        version = version.partition("@")[0]
-    image = repository + (f":{version}" if version else "") + (f"@{pinned}" if pinned else "")
-    return Site(image, digest, "digest") if pinned else Site(image, tag, "tag")
+    def _whole(self, key: str, image: ImageReference) -> Iterator[Site]:
+        if image.tag or not image.digest:
+            prefix = f"{image.repository}:{image.tag or 'latest'}@"
+            yield self._at(key, image, prefix)._replace(is_whole=True)
+
+    def _in_parts(self, key: str, keeps_digest_keys: bool) -> Site:
+        """The digest goes after the tag, so that the two change together, unless it has a key already."""
+        tag, _, digest = self._text(key).partition("@")
+        image = ImageReference(self._repository(), tag, digest or self._text("digest"))
+        after_tag = self._at(key, image, f"{tag}@")
+        if key not in ("tag", "newTag"):
+            return after_tag
+        if not self._text("digest"):
+            return after_tag._replace(otherwise=None if digest else self._digest_key(image, key))
+        if keeps_digest_keys and not digest:
+            return self._digest_key(image, "digest")
+        return after_tag._replace(cleared=self.entries["digest"][0])
+
+    def _digest_key(self, image: ImageReference, beside: str) -> Site:
+        edit = Edit("respell" if self._text("digest") else "set", (*self.path, "digest"), "")
+        return self._at(beside, image, "")._replace(edit=edit)
+
+    def _at(self, key: str, image: ImageReference, prefix: str) -> Site:
+        path, node = self.entries[key]
+        line = self.blank.line + node.start_mark.line
+        return self.blank._replace(line=line, written=image, edit=Edit("respell", path, prefix))
+
+    def _repository(self) -> str:
+        name = self._text("repository") or self._text("newName") or self._text("name")
+        return "/".join(filter(None, (self._text("registry"), name))) if name else ""
+
+    def _text(self, key: str) -> str:
+        """As written, so that the tag 1.10 keeps its zero."""
+        node = self.entries[key][1] if key in self.entries else None
+        is_text = isinstance(node, yaml.ScalarNode) and (node.style or node.value not in ("~", "null"))
+        return str(node.value) if node and is_text else ""

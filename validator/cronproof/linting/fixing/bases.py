@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from cronproof.editing.verified import put
 from cronproof.inputs.objects import SourcedObject, objects_of
 from cronproof.inputs.source import Source, Unit
 from cronproof.inputs.untyped import text_at
-from cronproof.linting.fixing.verified import put
 from cronproof.model.objects import is_cronjob, object_name
 from cronproof.model.problems import Edit, Problem
 from cronproof.support.keypaths import KeyPath, has_key, value_at

@@ -1,16 +1,15 @@
 """Fix the text of one file: a document at a time, and a List an item at a time."""
 
 from contextlib import suppress
-from typing import NamedTuple
 
+from cronproof.editing.files import EditableFile
+from cronproof.editing.text import CannotEdit
+from cronproof.editing.verified import Draft, draft_of, edited
 from cronproof.inputs.reading.document import Document
-from cronproof.inputs.reading.stream import read_documents
 from cronproof.inputs.reading.text import with_line_feeds
 from cronproof.inputs.source import Source
 from cronproof.linting.fixing.items import Items, items_of
 from cronproof.linting.fixing.review import Review, Reviewer, caused
-from cronproof.linting.fixing.text import CannotEdit, split_lines
-from cronproof.linting.fixing.verified import Draft, draft_of, edited
 from cronproof.model.objects import objects_in
 from cronproof.model.problems import Edit
 from cronproof.support.keypaths import KeyPath, path_text
@@ -19,39 +18,19 @@ MAX_DOCUMENT_CHARACTERS = 2**20  # each edit reads the document again
 _MAX_PASSES = 10  # one fix can uncover another
 
 
-class FixedText(NamedTuple):
-    text: str
-    applied: int
-    left_alone: list[tuple[int, str]]  # line and reason
-    lacks_zone: bool
+class FileFixer:
+    """Works out the file's `text` with its fixes, and writes nothing."""
 
-
-def fix_text(text: str, source: Source, reviewer: Reviewer) -> FixedText:
-    fixer = _Fixer(source, reviewer)
-    lines = split_lines(text)
-    parts: list[str] = []
-    done = 0
-    for document in read_documents(with_line_feeds(text)):
-        start = document.first_line - 1
-        end = (
-            start + document.text.rstrip("\n").count("\n") + 1
-            if document.is_json
-            else start + document.text.count("\n")
-        )
-        if start >= done:
-            parts += (*lines[done:start], fixer.fix_document("".join(lines[start:end]), document))
-            done = end
-    return FixedText("".join((*parts, *lines[done:])), fixer.applied, fixer.left_alone, fixer.lacks_zone)
-
-
-class _Fixer:
-    def __init__(self, source: Source, reviewer: Reviewer) -> None:
-        self.source, self.reviewer = source, reviewer
+    def __init__(self, file: EditableFile, source: Source, reviewer: Reviewer) -> None:
+        self.file, self.source, self.reviewer = file, source, reviewer
         self.applied = 0
-        self.left_alone: list[tuple[int, str]] = []
+        self.edits: list[Edit] = []
+        self.left_alone: list[tuple[int, str]] = []  # line and reason
         self.lacks_zone = False
+        texts = (self._fix_document(each.text, each.document) for each in file.passages)
+        self.text = file.with_passages(dict(enumerate(texts)))
 
-    def fix_document(self, text: str, document: Document) -> str:
+    def _fix_document(self, text: str, document: Document) -> str:
         is_list = any(root for root, _ in objects_in(document.data))
         if is_list and (items := items_of(text)):
             return self._fix_items(items, document.first_line)
@@ -108,12 +87,15 @@ class _Fixer:
         draft = edited(draft, edits)
         after = self._review(draft.document)
         faults = caused(before, after, edits)
-        cures = [remedy for fault in faults if (remedy := self.reviewer.edit_for(fault, after.faults[fault]))]
-        if faults and len(cures) == len(faults):
-            draft = edited(draft, cures)
+        remedies = [
+            remedy for fault in faults if (remedy := self.reviewer.edit_for(fault, after.faults[fault]))
+        ]
+        if faults and len(remedies) == len(faults):
+            draft = edited(draft, remedies)
             after = self._review(draft.document)
             faults = caused(before, after, edits)
         if faults:
             raise CannotEdit(f"`{faults[0].rule}` would then fire: {after.faults[faults[0]].message}")
         self.applied += len(edits)
+        self.edits += (*edits, *remedies)
         return draft, after

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import yaml
 
-from cronproof.linting.fixing.text import CannotEdit, Node, Text, is_block
+from cronproof.editing.text import CannotEdit, Node, Text, is_block
 
 
 class Items(NamedTuple):

@@ -4,13 +4,13 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from cronproof.editing.edits import apply_edit
+from cronproof.editing.text import CannotEdit
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.stream import BrokenDocument, read_documents
 from cronproof.inputs.reading.text import with_line_feeds
-from cronproof.linting.fixing.edits import apply_edit
-from cronproof.linting.fixing.text import CannotEdit
 from cronproof.model.problems import Edit
-from cronproof.support.keypaths import KeyPath, has_key, value_at
+from cronproof.support.keypaths import KeyPath, differences, has_key, value_at
 
 
 class Draft(NamedTuple):
@@ -43,6 +43,11 @@ def edited(draft: Draft, edits: Sequence[Edit]) -> Draft:
 def _change(data: Any, edit: Edit, result: Any) -> None:
     if edit.action == "set":
         put(data, edit.path, edit.value)
+    elif edit.action == "respell":
+        old = value_at(data, edit.path)
+        for path, before, after in list(differences(data, result)):
+            if (before, after) == (old, edit.value):
+                put(data, path, after)
     elif edit.action == "quote":
         put(data, edit.path, str(value_at(result, edit.path)))
     elif has_key(holder := value_at(data, edit.path[:-1]), edit.path[-1]):

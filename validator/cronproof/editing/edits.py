@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import yaml
 
+from cronproof.editing.text import CannotEdit, Entry, Node, Text, is_block
 from cronproof.inputs.reading.scalars import resolve
-from cronproof.linting.fixing.text import CannotEdit, Entry, Node, Text, is_block
 from cronproof.model.problems import Edit
 from cronproof.support.keypaths import KeyPath
 
@@ -16,7 +16,7 @@ _Lines = Callable[[int], list[str]]  # an entry's lines, for a key in the given 
 
 def apply_edit(source: str, edit: Edit, *, is_json: bool) -> str:
     text = Text(source)
-    trail = text.follow(edit.path)
+    trail = text.follow(edit.path, may_be_shared=edit.action == "respell")
     exists = len(trail) > len(edit.path)
     if edit.action == "set" and not exists:
         return _add(text, trail[-1], edit.path[len(trail) - 1 :], edit.value, is_json)
@@ -25,6 +25,8 @@ def apply_edit(source: str, edit: Edit, *, is_json: bool) -> str:
     key, value = trail[-1]
     if edit.action == "move":
         return _move(text, trail[-2][1], trail[-1], edit, is_json)
+    if edit.action == "respell":
+        return _respell(text, value, edit.value, is_json)
     if not isinstance(value, yaml.ScalarNode) or text.source(value).startswith(("&", "!", "|", ">")):
         raise CannotEdit("its layout is unusual")
     written = (
@@ -34,6 +36,15 @@ def apply_edit(source: str, edit: Edit, *, is_json: bool) -> str:
     )
     gap = " " if key is not None and not text.source(value) else ""
     return text.replaced(text.offset(value.start_mark), text.offset(value.end_mark), gap + written)
+
+
+def _respell(text: Text, node: Node, value: str, is_json: bool) -> str:
+    """Keeps the scalar's quotes and anchor."""
+    start = text.text.rfind(node.value, text.offset(node.start_mark), text.offset(node.end_mark))
+    if start < 0:
+        raise CannotEdit("it is written with escapes or over several lines")
+    needs_quotes = not node.style and (is_json or resolve(value) != value)
+    return text.replaced(start, start + len(node.value), json.dumps(value) if needs_quotes else value)
 
 
 def _scalar(value: object, style: str = "") -> str:

@@ -59,7 +59,7 @@ class Text:
             elif isinstance(node, yaml.SequenceNode):
                 pending += reversed(node.value)
 
-    def follow(self, path: KeyPath) -> list[Entry]:
+    def follow(self, path: KeyPath, *, may_be_shared: bool = False) -> list[Entry]:
         """The key (None in a list) and value of each step, as far as the path exists."""
         trail: list[Entry] = [(None, self.root)]
         for step in path:
@@ -74,7 +74,7 @@ class Text:
                 raise CannotEdit(SHARED)
             else:
                 break
-        if any(id(value) in self._shared for _, value in trail):
+        if not may_be_shared and any(id(value) in self._shared for _, value in trail):
             raise CannotEdit(SHARED)
         return trail
 
