@@ -138,7 +138,7 @@ def sifted(
 def all_targets_around(paths: Sequence[str], options: LoadOptions) -> Load:
     """Those of the paths' whole repositories, since a file may feed a target that was not named."""
     roots = dict.fromkeys(os.path.relpath(root) for path in paths if (root := git_root(path)))
-    found = options._replace(helm=NO_HELM_OPTIONS, is_implied=True)
+    found = options._replace(helm=NO_HELM_OPTIONS)
 
     def load() -> list[Unit]:
         units = load_units(list(roots), found) if roots else []
@@ -158,7 +158,7 @@ def feeds_any(units: Iterable[Unit]) -> Callable[[str], bool]:
 
 
 def files_of(unit: Unit) -> Iterable[str]:
-    return unit.inputs or [source.file for source in unit.sources]
+    return {*unit.inputs, *(source.file for source in unit.sources if source.kind == "file")}
 
 
 def named_targets(paths: Sequence[str], options: LoadOptions) -> list[Unit]:
