@@ -118,12 +118,13 @@ def test_chart_values_render_once_pinned(run, write, texts):
 builtinJobs: false
 image: {registry: "HOST", repository: app, tag: 1.10@APP, digest: ""}
 jobs:
-  b: {schedule: "@daily"}
+  b: {schedule: "@daily", command: []}
   a:
     schedule: "@daily"
+    command: []
     image: HOST/tool:latest@TOOL
     sidecars:
-      - {name: s, image: {tag: latest@TOOL}}
+      - {name: s, command: [], image: {tag: latest@TOOL}}
 """)
     layer = texts("image:\n  tag: '1.10@APP'\n")
     base, prod = write("values.yaml", before), write("values-prod.yaml", layer[0])
@@ -148,13 +149,13 @@ def test_kustomize_builds_the_digest(run, write, texts, registry):
 
 def test_a_folder_gives_only_the_values_of_jobs(run, write, texts):
     before, after = texts("image: HOST/app:1.10@APP\n")
-    release = RELEASE
-    files = [write("web/values.yaml", before), write("jobs/values.yaml", before)]
-    files.append(write("release.yaml", release + before))
+    web = "replicas: 2\n" + before
+    files = [write("web/values.yaml", web), write("jobs/values.yaml", before)]
+    files.append(write("release.yaml", RELEASE + before))
     write("jobs/Chart.yaml", CHART)
     write("jobs/templates/job.yaml", job_template("{{ .Values.image }}"))
     run("pin", ".")
-    assert [path.read_text() for path in files] == [before, after, release + after]
+    assert [path.read_text() for path in files] == [web, after, RELEASE + after]
 
 
 def test_one_failure_stops_no_other(run, write, texts):
