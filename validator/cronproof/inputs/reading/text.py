@@ -58,11 +58,11 @@ def _check_size(size: int) -> None:
         )
 
 
-def decode_exactly(data: bytes) -> str:
+def decode_exactly(data: bytes, errors: str = "strict") -> str:
     """The text with its line ends as they are."""
     encoding = json.detect_encoding(data)
     try:
-        text = data.decode(encoding)
+        text = data.decode(encoding, errors)
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode(encoding, "replace")
         raise ReadError(
@@ -75,8 +75,8 @@ def decode_exactly(data: bytes) -> str:
     return text
 
 
-def decode(data: bytes) -> str:
-    return with_line_feeds(decode_exactly(data))
+def decode(data: bytes, errors: str = "strict") -> str:
+    return with_line_feeds(decode_exactly(data, errors))
 
 
 def with_line_feeds(text: str) -> str:
