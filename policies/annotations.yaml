@@ -5,6 +5,7 @@ pod:
   - aadpodidbinding
   - cluster-autoscaler.kubernetes.io/safe-to-evict
   - config.alpha.linkerd.io/
+  - config.beta.linkerd.io/
   - config.linkerd.io/
   - consul.hashicorp.com/connect-inject
   - container.apparmor.security.beta.kubernetes.io/

@@ -1,4 +1,4 @@
-# What kubectl asks of the API server.
+# What kubectl asks of the API server. e2e/tests/validator/test_kubectl_rights.py holds all of it to the real ones.
 
 # Each resource's API group, with the names that kubectl takes for it. The first name is the one in a Role.
 namespaced:
@@ -12,6 +12,7 @@ cluster-wide:
 # The verbs that a subcommand needs on what it names. `read` is `get` with a name, and `list` without.
 subcommands:
   annotate: read patch
+  apply: get
   create: create
   delete: delete
   describe: read
@@ -23,13 +24,11 @@ subcommands:
   rollout resume: read patch
   rollout status: read
   rollout undo: read patch
-  scale: patch/scale
+  scale: read patch/scale
   set env: read patch
   set image: read patch
   set resources: read patch
   wait: read
-# Options that take the next word as their value.
-valued: -n --namespace -l --selector -o --output -c --container -p --patch --type --field-selector --replicas --timeout --request-timeout --grace-period --sort-by --for --from --image --tail --since --template --cache-dir --from-file --from-literal -f --filename -k --subresource -v
 # With these it uses credentials other than the Pod's.
 foreign: --kubeconfig --context --server -s --token --as --user --cluster
 # They never reach the API server.

@@ -1,4 +1,6 @@
 # What is known of common programs. Lists are words, separated by spaces.
+# validator/tests/test_facts.py holds the options of curl and BusyBox to the real programs. The other entries
+# follow each program's own help or manual, and no test runs them.
 
 # They call other machines, and listen on no port.
 clients: aws az curl gcloud gsutil helm kubectl mariadb mariadb-dump mc mongodump mongorestore mongosh mysql mysqladmin mysqldump oc pg_basebackup pg_dump pg_dumpall pg_isready pg_restore psql rclone redis-cli reindexdb restic s3cmd vacuumdb wget
@@ -10,6 +12,37 @@ servers: httpd-foreground memcached mongod mysqld postgres redis-server supercro
 globbing: cat chmod chown cp du gunzip gzip ls mv rm
 # They write a copy of a database.
 dumps: mariadb-dump mongodump mysqldump pg_dump pg_dumpall
+# They take data to where it is kept, so a failure that goes unreported loses it.
+transfers: mongorestore pg_basebackup pg_restore rclone restic rsync s3cmd scp
+# The options that take a value. One that ends in ? takes it only if it is attached.
+valued:
+  apt apt-get: -o -t -c --option
+  apk: -p -X -t --root --repository --virtual
+  curl: >-
+    -A -b -c -C -d -D -e -E -F -H -K -m -o -P -Q -r -t -T -u -U -w -x -X -y -Y -z --cacert --cert --config
+    --connect-timeout --connect-to --cookie --data --data-binary --data-raw --data-urlencode --dump-header --form
+    --header --json --key --max-time --oauth2-bearer --output --proxy --referer --request --resolve --retry
+    --retry-delay --unix-socket --upload-file --user --user-agent --write-out
+  wget: -O -o -a -P -T -t -U -e -i -w --header --post-data --post-file --output-document --user --password
+  kubectl oc: >-
+    -n --namespace -l --selector -o --output -c --container -p --patch --type --field-selector --replicas
+    --timeout --request-timeout --grace-period --sort-by --for --from --image --tail --since --template
+    --cache-dir --from-file --from-literal -f --filename -k --subresource -v -s -L --docker-server
+    --docker-username --docker-password --docker-email --cert --key
+  psql: -c -d -f -F -h -L -o -p -P -R -T -U -v --command --dbname --file --host --port --set --username
+  pg_dump pg_dumpall pg_restore pg_isready pg_basebackup vacuumdb reindexdb: >-
+    -d -f -F -h -j -n -N -p -t -T -U -Z --dbname --file --format --host --port --username
+  mysql mysqldump mysqladmin mysqlcheck mariadb mariadb-dump: -D -h -P -S -u -p? --host --port --user --result-file
+  mkdir: -m --mode
+  mktemp: -p
+  touch: -d -r -t --date --reference
+  cp mv: -t -S --target-directory
+  tar: -f -C -T -X --file --directory --exclude
+  date: -d -D -r -s -I? --date
+  grep: -e -f -m -A -B -C
+  xargs: -a -d -E -I -L -n -P -s
+  tail: -n -c -s --pid
+  crond cron: -l -L -d -c
 # A program, and the subcommand with which it installs packages for the whole system.
 installers:
   apk: add update upgrade
@@ -50,21 +83,22 @@ databases:
     host: -h
     port: -p
     default: 6379
-# Arguments that GNU's program takes and BusyBox's refuses, as a regular expression for the command line.
+# What GNU's program takes and BusyBox's refuses: any of `options`, with a value that starts as `value` says.
 not-in-busybox:
   - program: date
-    pattern: ' (-u?d ?|--date[= ])([-+]?[0-9$][\w{}]* *(sec|min|hour|day|week|month|year)|yesterday|tomorrow|today|now|last |next )'
+    options: -d --date
+    value: '[-+]?[0-9$][\w{}]* *(sec|min|hour|day|week|month|year)|yesterday|tomorrow|today|now|last |next '
     what: a relative date
     instead: 'date -d "@$(( $(date +%s) - 7 * 86400 ))"'
   - program: grep
-    pattern: ' (-[a-zE]*P[a-z]*|--perl-regexp)( |$)'
+    options: -P --perl-regexp
     what: '`-P`'
     instead: grep -E
   - program: find
-    pattern: ' -(printf|newermt|daystart|regextype)( |$)'
+    options: -printf -newermt -daystart -regextype
     what: '`-printf`, `-newermt`, `-daystart` or `-regextype`'
     instead: find DIR -mtime +7 -exec stat -c '%Y %n' {} +
   - program: xargs
-    pattern: '^xargs( -[a-z0])* (-d|--delimiter)'
+    options: -d --delimiter
     what: '`-d`'
     instead: tr '\n' '\0' | xargs -0

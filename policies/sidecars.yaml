@@ -1,4 +1,5 @@
 # Programs that serve until they are stopped, by the last part of their image's name.
+# These are common names and have no source, so they only ever give a warning.
 images:
   - alloydb-auth-proxy
   - aws-for-fluent-bit
@@ -31,19 +32,28 @@ names:
   - istio-proxy
   - linkerd-proxy
   - vault-agent
-# A Pod label or annotation that injects a sidecar, and the annotation that lets the Pod finish.
+# A Pod label or annotation that injects a sidecar, and the annotations that let the Pod finish, the preferred first.
 # `namespace` lists the labels and annotations that inject it into every Pod of a Namespace.
 injectors:
   - key: sidecar.istio.io/inject
-    cure: sidecar.istio.io/nativeSidecar
+    source: istio/api@b8f8791d9, annotation/annotations.yaml
+    lets-finish: [sidecar.istio.io/nativeSidecar]
     namespace: [istio-injection, istio.io/rev]
+    may-default-to-native: true
   - key: linkerd.io/inject
-    cure: config.alpha.linkerd.io/proxy-enable-native-sidecar
+    source: linkerd/linkerd2@b24cd4059, pkg/k8s/labels.go
+    lets-finish:
+      - config.linkerd.io/proxy-enable-native-sidecar
+      - config.beta.linkerd.io/proxy-enable-native-sidecar
+      - config.alpha.linkerd.io/proxy-enable-native-sidecar
     namespace: [linkerd.io/inject]
+    may-default-to-native: true
   - key: vault.hashicorp.com/agent-inject
-    cure: vault.hashicorp.com/agent-pre-populate-only
+    source: hashicorp/vault-k8s@fbc5b1f, agent-inject/agent/annotations.go
+    lets-finish: [vault.hashicorp.com/agent-pre-populate-only]
   - key: dapr.io/enabled
-    cure: dapr.io/enable-native-sidecar
+    source: dapr/dapr@d8450742ce, pkg/injector/annotations
+    lets-finish: [dapr.io/enable-native-sidecar]
 # Text in a command that shows that the job stops its sidecar itself.
 stoppers:
   - quitquitquit

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import tarfile
@@ -36,9 +37,9 @@ def sarif_schema():
 
 def test_text(write, run):
     write("job.yaml", CLEAN_TEXT.replace("Seconds: 300", "Seconds: 5  # quick"))
-    assert run("lint", "job.yaml").out == (
+    assert run("lint", "job.yaml", "--all").out == (
         "warning[short-starting-deadline]: "
-        "a starting deadline of 5 s is under 10 s, so a busy controller skips runs\n"
+        "a starting deadline of 5 s is under 20 s, so a busy controller skips runs\n"
         "  --> job.yaml:12:3 (jobs/nightly-report)\n"
         "   |\n"
         "12 |   startingDeadlineSeconds: 5  # quick\n"
@@ -48,6 +49,24 @@ def test_text(write, run):
         "\n"
         "Checked 1 CronJob in 1 file: 1 warning.\n"
     )
+
+
+def test_a_passing_run_is_a_line_or_two(write, run):
+    write("jobs.yaml", *(cronjob(meta={"name": name}, container={"securityContext": {}}) for name in "abc"))
+    assert run("lint", ".").out == (
+        "Checked 3 CronJobs in 1 file: 9 warnings.\n"
+        "--all shows the details of capabilities, privilege-escalation, read-only-root.\n"
+    )
+
+
+def test_specific_harm_comes_first_and_absent_fields_are_a_table(write, run):
+    jobs = [cronjob(meta={"name": name}, spec={"concurrencyPolicy": ""}) for name in "abcd"]
+    write("jobs.yaml", *jobs, cronjob(spec={"startingDeadlineSeconds": 5}))
+    out = run("lint", ".").out
+    assert out.startswith("warning[short-starting-deadline]")
+    assert re.search(r"(?m)^concurrency-policy +error +4 +jobs.yaml:\d+: no `concurrencyPolicy`$", out)
+    assert "error[" not in out
+    assert run("lint", ".", "--all").out.count("error[concurrency-policy]") == 4
 
 
 def test_json(write, run):
@@ -98,12 +117,8 @@ def test_sarif_fingerprints_survive_moved_lines_and_other_spellings_of_the_path(
     write("job.yaml", text)
     before = fingerprints("job.yaml")
     assert before == fingerprints(write("job.yaml", "# moved\n" + text.replace("1.4.2", "1.5.0")))
-    assert before == [
-        {
-            "cronproof/v1": "d7309bcb5a33d6c818e7fe9fd6d4b2f2:1",
-            "primaryLocationLineHash": "d7309bcb5a33d6c8:1",
-        }
-    ]  # code scanning would reopen every alert if this changed
+    # Code scanning would reopen every alert if this changed.
+    assert before == [{"cronproof/v1": "d7309bcb5a33d6c818e7fe9fd6d4b2f2:1"}]
 
 
 def test_junit_fails_only_errors_and_keeps_text_as_text(write, run):

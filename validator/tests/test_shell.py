@@ -35,7 +35,7 @@ def verdict(script):
     ],
 )
 def test_a_pipe_that_hides_a_failure(script):
-    assert verdict(script).unguarded_pipe
+    assert verdict(script).unguarded_pipes
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_a_pipe_that_hides_a_failure(script):
     ],
 )
 def test_what_is_no_pipe_or_is_guarded(script):
-    assert not verdict(script).unguarded_pipe
+    assert not verdict(script).unguarded_pipes
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_what_is_no_pipe_or_is_guarded(script):
     ],
 )
 def test_a_command_whose_failure_is_lost(script, line):
-    assert verdict(script).hidden_failure.line == line
+    assert verdict(script).hidden_failures[0].line == line
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_a_command_whose_failure_is_lost(script, line):
     ],
 )
 def test_a_script_that_reports_its_failures(script):
-    assert not verdict(script).hidden_failure
+    assert not verdict(script).hidden_failures
 
 
 @pytest.mark.parametrize(
@@ -268,7 +268,7 @@ SCRIPTS = st.lists(st.sampled_from([*FRAGMENTS.split(" "), " "]), max_size=14)
 @given(SCRIPTS, st.sampled_from(["", " "]))
 def test_a_pipe_is_only_found_where_there_is_a_bar(fragments, gap):
     script = gap.join(fragments)
-    assert "|" in script or not analyse(script, frozenset()).unguarded_pipe
+    assert "|" in script or not analyse(script, frozenset()).unguarded_pipes
 
 
 @given(SCRIPTS)

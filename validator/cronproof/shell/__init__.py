@@ -15,11 +15,12 @@ _OPTION = re.compile(r"[-+][A-Za-z]+|--[-a-z]*")
 
 class Script(NamedTuple):
     path: KeyPath
-    text: str
+    text: str  # as the manifest has it
     shell: str
     options: frozenset[str]  # given to the shell itself
     is_pid_1: bool
     file: str = ""  # its key, if it is mounted from a ConfigMap
+    code: str = ""  # as the shell gets it, once the kubelet has expanded it
 
     @property
     def name(self) -> str:

@@ -7,7 +7,17 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from cronproof.shell import read_options
-from cronproof.shell.syntax import ASSIGNMENT, Block, Command, ShellError, Statement, parse_script
+from cronproof.shell.syntax import (
+    ASSIGNMENT,
+    Block,
+    Command,
+    ShellError,
+    Statement,
+    assigned_by,
+    parse_script,
+    statements_in,
+)
+from cronproof.shell.variables import last_tests
 
 # Commands whose failure nobody needs to hear of.
 _HARMLESS = {":", "[", "test", "true", "false", "yes", "echo", "printf", "date", "sleep", "pwd", "id", "ls"}
@@ -18,6 +28,7 @@ _HARMLESS |= {"mktemp", "logger"}
 # As a pipe's inner stages, these only reshape what they are given.
 _FILTERS = {"grep", "egrep", "sed", "awk", "cut", "tr", "sort", "uniq", "head", "tail", "wc", "rev", "base64"}
 _LEAVES = ("break", "continue", "exit", "return")  # `work && break` is how a retry loop tests its work
+_ALWAYS = {"while": ("true", ":", "/bin/true", "[ 1 ]", "[ true ]"), "until": ("false",)}
 
 
 class Culprit(NamedTuple):
@@ -30,22 +41,25 @@ class Culprit(NamedTuple):
         return f"`{self.program}`" if re.fullmatch(r"[-a-z0-9_.]{1,30}", self.program) else "a command"
 
 
-class Verdict(NamedTuple):
-    unguarded_pipe: Culprit | None = None
-    hidden_failure: Culprit | None = None
+class ScriptFaults(NamedTuple):
+    unguarded_pipes: tuple[Culprit, ...] = ()
+    hidden_failures: tuple[Culprit, ...] = ()
     swallows_sigterm: bool = False
     discarded: tuple[Culprit, str] | None = None  # the last work, whose result is thrown away, and how
+    endless_loop: int | None = None  # its line
 
 
 @lru_cache(maxsize=1024)
-def analyse(text: str, options: frozenset[str]) -> Verdict:
+def analyse(text: str, options: frozenset[str]) -> ScriptFaults:
     try:
         script = parse_script(text)
     except ShellError:
-        return Verdict()
-    pipe = None if "pipefail" in options or "PIPESTATUS" in text else _unguarded_pipe(script)
-    hidden = None if "errexit" in options else _hidden_failure(script)
-    return Verdict(pipe, hidden, _swallows_sigterm(script), None if hidden else _discarded(script))
+        return ScriptFaults()
+    tested = last_tests(script)
+    pipes = () if "pipefail" in options else tuple(_unguarded_pipes(script, tested))
+    hidden = () if "errexit" in options else tuple(_hidden_failures(script, tested))
+    discarded = None if hidden else _discarded(script)
+    return ScriptFaults(pipes, hidden, _swallows_sigterm(script), discarded, _endless_loop(script))
 
 
 def _arguments(command: Command) -> list[str]:
@@ -80,16 +94,29 @@ def _may_set(statement: Statement, option: str) -> bool:
     )
 
 
-def _unguarded_pipe(script: Block) -> Culprit | None:
+def _unguarded_pipes(script: Block, tested: dict[str, int]) -> Iterator[Culprit]:
+    everything = [command for statement, _ in statements_in(script) for command in _commands(statement)]
+    if any("PIPESTATUS" in command.variables for command in everything):
+        return
     # A function may be called long after it is defined, so its pipes count only if the option is never set.
     is_set = any(_may_set(statement, "pipefail") for statement in _statements(script, functions=True))
+    checked: set[int] = set()
     for statement in _statements(script, functions=not is_set):
         if _may_set(statement, "pipefail"):
             break
-        for index, pipeline in enumerate(statement.pipelines):
+        for command in _commands(statement):
+            if _is_result_tested(command, statement, tested):
+                checked.update(
+                    id(each) for block in command.substitutions for each, _ in statements_in(block)
+                )
+        for index, pipeline in enumerate(() if id(statement) in checked else statement.pipelines):
             if not _is_deliberate(statement, index) and (program := _lost_in(pipeline)):
-                return Culprit(statement.line, program)
-    return None
+                yield Culprit(statement.line, program)
+
+
+def _is_result_tested(command: Command, statement: Statement, tested: dict[str, int]) -> bool:
+    """`x=$(work)`, where a later decision depends on x."""
+    return bool(command.substitutions) and tested.get(assigned_by(command), 0) >= statement.line
 
 
 def _is_deliberate(statement: Statement, index: int) -> bool:
@@ -131,7 +158,7 @@ def _unhandled(statement: Statement) -> str | None:
     return next(filter(None, programs), None)
 
 
-def _hidden_failure(script: Block) -> Culprit | None:
+def _hidden_failures(script: Block, tested: dict[str, int]) -> Iterator[Culprit]:
     own_functions = {
         command.words[0]
         for statement in script
@@ -139,13 +166,12 @@ def _hidden_failure(script: Block) -> Culprit | None:
         if command.kind == "function"
     }
     guard = next((found for found in _statements(script, functions=True) if _may_set(found, "errexit")), None)
-    for culprit in _not_last(script, is_last=True):
+    for culprit in _not_last(script, tested, is_last=True):
         if culprit.program not in own_functions and not (guard and guard.line <= culprit.line):
-            return culprit
-    return None
+            yield culprit
 
 
-def _not_last(block: Block, *, is_last: bool) -> Iterator[Culprit]:
+def _not_last(block: Block, tested: dict[str, int], *, is_last: bool) -> Iterator[Culprit]:
     """Commands whose status is overwritten before anything reads it."""
     if block and (last := block[-1].pipelines[0][0].words)[:1] == ("exit",) and last[1:] not in ((), ("0",)):
         return  # it fails anyway, or keeps the status itself
@@ -155,10 +181,10 @@ def _not_last(block: Block, *, is_last: bool) -> Iterator[Culprit]:
         command, *others = _commands(statement)
         if command.bodies and not others and not statement.is_background:
             for body in command.bodies if command.kind != "function" else ():
-                yield from _not_last(body, is_last=is_read)
+                yield from _not_last(body, tested, is_last=is_read)
         elif (
             not is_read
-            and not _is_tested(command, block[index + 1 : index + 6])
+            and not _is_result_tested(command, statement, tested)
             and (program := _unhandled(statement))
         ):
             yield Culprit(statement.line, program)
@@ -168,13 +194,23 @@ def _is_bare_exit(statement: Statement) -> bool:
     return statement.pipelines[0][0].words == ("exit",)
 
 
-def _is_tested(command: Command, following: Block) -> bool:
-    """x=$(work), followed by a test that presumably looks at x, with only messages in between."""
-    if _arguments(command) or not command.substitutions:
-        return False
-    firsts = (statement.pipelines[0][0] for statement in following)
-    test = next((first for first in firsts if _program(first) not in ("echo", "printf")), None)
-    return test is not None and (test.kind in ("if", "case", "test") or _program(test) in ("[", "test"))
+def _endless_loop(script: Block) -> int | None:
+    """One that the script is sure to reach, and that nothing in the script can end."""
+    programs = {_program(command) for each, _ in statements_in(script) for command in _commands(each)}
+    if not programs.isdisjoint(("exit", "kill", "pkill", "killall", "eval", "source", ".")):
+        return None
+    for statement in (each for each in script if not each.is_background and "||" not in each.operators):
+        for loop in (pipeline[0] for pipeline in statement.pipelines if len(pipeline) == 1):
+            if loop.kind in _ALWAYS and _condition(loop) in _ALWAYS[loop.kind]:
+                inside = (command for each, _ in statements_in(loop.bodies[0]) for command in _commands(each))
+                if all(_program(command) not in (*_LEAVES, "exec") for command in inside):
+                    return statement.line
+    return None
+
+
+def _condition(loop: Command) -> str:
+    commands = (command for block in loop.conditions for each in block for command in _commands(each))
+    return "; ".join(" ".join(command.words) for command in commands)
 
 
 def _swallows_sigterm(script: Block) -> bool:

@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cronproof.shell import SHELLS, Script, read_options
-from cronproof.shell.syntax import ASSIGNMENT, Block, Command, ShellError, parse_script
+from cronproof.shell.options import Arguments, parse_arguments
+from cronproof.shell.syntax import ASSIGNMENT, Block, Command, ShellError, assigned_by, parse_script
 
 
 class Call(NamedTuple):
@@ -23,7 +24,12 @@ class Call(NamedTuple):
     is_piped_to: bool = False
     is_background: bool = False
     is_traced: bool = False  # `set -x` is on
+    is_bounded: bool = False  # `timeout` starts it
+    kept_in: str = ""  # the variable that its output is assigned to
+    piped_to: str = ""  # the next program of its pipeline
+    fed_by: Command | None = None  # the stage before it
     script: Script | None = None
+    valued: frozenset[str] = frozenset()  # the options of its program that take a value, where known
 
     @property
     def where(self) -> str:
@@ -57,15 +63,39 @@ class Call(NamedTuple):
     def program(self) -> str:
         return self.words[0].rpartition("/")[2] if self.words else ""
 
+    @property
+    def is_fed(self) -> bool:
+        """Whether it has any standard input."""
+        return self.is_piped_to or any(operator.startswith("<") for operator, _ in self.redirects)
+
+    @property
+    def arguments(self) -> Arguments:
+        return parse_arguments(self.words[1:], self.valued)
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return self.arguments.operands
+
+    def has(self, *names: str) -> bool:
+        """Whether it is given any of these options, alone or in a cluster such as `-fsS`."""
+        return not self.arguments.options.keys().isdisjoint(names)
+
+    def values(self, *names: str) -> list[str]:
+        """Every value of these options, however it is attached."""
+        valued = self.valued.union(name for name in names if f"{name}?" not in self.valued)
+        options = parse_arguments(self.words[1:], valued).options
+        return [value for name in names for value in options.get(name, ())]
+
     def option(self, *names: str) -> str | None:
-        """The value of the first of these options, however it is attached."""
-        for word, following in zip(self.words[1:], (*self.words[2:], ""), strict=False):
-            for name in names:
-                if word == name:
-                    return following
-                if word.startswith(prefix := f"{name}=" if name.startswith("--") else name):
-                    return word.removeprefix(prefix).removeprefix("=")
-        return None
+        """The value of the first of these options."""
+        return next(iter(self.values(*names)), None)
+
+
+def call_of(words: Sequence[str], around: Call | None = None) -> Call:
+    """The program that these words run in the end."""
+    around, inner = around or Call(()), unwrapped(words)
+    wrappers = (word.rpartition("/")[2] for word in words[: len(words) - len(inner)])
+    return around._replace(words=inner, is_bounded=around.is_bounded or "timeout" in wrappers)
 
 
 def unwrapped(words: Sequence[str]) -> tuple[str, ...]:
@@ -124,12 +154,19 @@ def _walk(block: Block, around: Call, functions: set[str]) -> Iterator[Call]:
                     is_conditional=around.is_conditional
                     or _depends(statement.pipelines[: min(index, 8)], last_or),
                     is_captured=around.is_captured or stage + 1 < len(pipeline),
-                    is_piped_to=stage > 0,
+                    is_piped_to=stage > 0 or around.is_piped_to,
+                    fed_by=pipeline[stage - 1] if stage else None,
+                    piped_to=_name(pipeline[stage + 1]) if stage + 1 < len(pipeline) else around.piped_to,
                     is_substituted=around.is_substituted and stage + 1 == len(pipeline),
                     is_background=around.is_background or statement.is_background,
                     redirects=around.redirects + command.redirects,
                 )
                 yield from _calls_of(command, here, functions)
+
+
+def _name(command: Command) -> str:
+    words = [word for word in command.words if not ASSIGNMENT.match(word)]
+    return words[0].rpartition("/")[2] if words else command.kind
 
 
 def _exits_with_failure(command: Command) -> bool:
@@ -147,11 +184,8 @@ def _depends(before: Sequence[Sequence[Command]], last_or: int) -> bool:
 
 def _calls_of(command: Command, here: Call, functions: set[str]) -> Iterator[Call]:
     for block in command.substitutions:
-        yield from _walk(
-            block,
-            here._replace(is_captured=True, is_substituted=True, is_piped_to=False, redirects=()),
-            functions,
-        )
+        inner = here._replace(is_captured=True, is_substituted=True, is_piped_to=False, redirects=())
+        yield from _walk(block, inner._replace(piped_to="", kept_in=assigned_by(command)), functions)
     for block in command.conditions:
         yield from _walk(block, here._replace(is_tested=True, is_asked=command.kind == "if"), functions)
     if command.kind == "function":
@@ -166,6 +200,4 @@ def _calls_of(command: Command, here: Call, functions: set[str]) -> Iterator[Cal
         declares = start < len(words) and words[start] in ("export", "local", "readonly", "declare", "env")
         pairs = (word.partition("=") for word in (words if declares else words[:start]) if "=" in word)
         assignments = tuple((name, value) for name, _, value in pairs)
-        yield here._replace(
-            words=unwrapped(words[start:]), assignments=assignments, variables=command.variables
-        )
+        yield call_of(words[start:], here._replace(assignments=assignments, variables=command.variables))

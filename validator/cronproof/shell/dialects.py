@@ -1,17 +1,16 @@
 """What a script uses of bash that a smaller shell lacks."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 
-from cronproof.shell.syntax import ShellError, nodes_of, parse_tree
+from cronproof.shell.syntax import ShellError, nodes_by_type
 
 _DASH = ("dash", "old-dash")
 _ALL = (*_DASH, "busybox")
 # A type of node, a pattern for the start of its text, its name, and the shells that lack it.
 _FEATURES = (
     ("command", rb"set\s[^\n;]*o\s+pipefail", "`pipefail`", ("old-dash",)),
-    ("command", rb"set\s+-[a-z]*E", "`set -E`", ("old-dash",)),
+    ("command", rb"set\s[^\n;]*o\s+errtrace", "`errtrace`", _DASH),
     ("command", rb"source\s", "`source`", _DASH),
     ("command", rb"let\s", "`let`", _DASH),
     ("command", rb"trap\s.*\sERR\b", "a trap for ERR", _DASH),
@@ -34,16 +33,14 @@ _FEATURES = (
 @lru_cache(maxsize=256)
 def first_lacking(text: str, shell: str) -> tuple[str, int] | None:
     """The first feature that the shell lacks, and its line."""
-    return next(_lacking(text, shell), None)
-
-
-def _lacking(text: str, shell: str) -> Iterator[tuple[str, int]]:
     try:
-        source, root = parse_tree(text)
+        source, nodes = nodes_by_type(text)
     except ShellError:
-        return
-    for node in nodes_of(root):
-        for kind, pattern, name, shells in _FEATURES:
-            is_lacking = node.type == kind and shell in shells
-            if is_lacking and re.match(pattern, source[node.start_byte : node.end_byte]):
-                yield name, source.count(b"\n", 0, node.start_byte) + 1
+        return None
+    uses = [
+        (node.start_byte, name)
+        for kind, pattern, name, shells in _FEATURES
+        for node in (nodes[kind] if shell in shells else ())
+        if re.match(pattern, source[node.start_byte : node.end_byte])
+    ]
+    return (min(uses)[1], source.count(b"\n", 0, min(uses)[0]) + 1) if uses else None

@@ -8,12 +8,13 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from cronproof.shell.syntax import ShellError, nodes_of, parse_tree
+from cronproof.shell.syntax import ShellError, nodes_by_type
 
 _REPAIR_BUDGET = 200_000  # characters parsed for one script
 _RESERVED = {b"then", b"elif", b"else", b"fi", b"do", b"done", b"esac", b"}"}
 # A test with no space inside its brackets, or an assignment with spaces.
 _CRAMPED = rb"\[[-!$\"]|\[ .*[\w\"]\]$|[A-Z][A-Z0-9_]* = "
+_BRANCHES = ("if_statement", "elif_clause", "else_clause", "do_group")
 _CLOSERS = {"fi": "if", "done": "do", "esac": "case", "}": "{", ")": "("}
 
 
@@ -55,15 +56,16 @@ def _indented_end(text: str) -> str | None:
 
 def _stray_word(text: str) -> str | None:
     """The grammar takes a misplaced `fi` for a program's name, and allows an empty branch."""
-    source, root = parse_tree(text)
-    for node in nodes_of(root):
+    source, nodes = nodes_by_type(text)
+    kinds = ("command_name", "test_command", "command", *_BRANCHES)
+    for node in sorted((node for kind in kinds for node in nodes[kind]), key=lambda node: node.start_byte):
         if node.type == "command_name" and (word := source[node.start_byte : node.end_byte]) in _RESERVED:
             cause = f"`{word.decode()}` on line {{}} belongs to nothing"
         elif node.type in ("test_command", "command") and re.match(
             _CRAMPED, source[node.start_byte : node.end_byte]
         ):
             cause = "a space is missing or misplaced beside `[`, `]` or `=` on line {}"
-        elif node.type in ("if_statement", "elif_clause", "else_clause", "do_group") and re.search(
+        elif node.type in _BRANCHES and re.search(
             r"(?:then|else|do) (?:fi|done|el\w+_clause|$)",
             " ".join(child.type for child in node.children if child.type != "comment") + " ",
         ):

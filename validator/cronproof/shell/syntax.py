@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -22,7 +23,7 @@ _SIMPLE = {"command", "declaration_command", "unset_command", "variable_assignme
 _ONE_LINE = {*_SIMPLE, "redirected_statement", "file_redirect"}
 _SUBSTITUTIONS = {"command_substitution", "process_substitution"}
 _CLAUSES = {"elif_clause", "else_clause", "case_item", "do_group"}
-_STATUS = re.compile(rb"\$\{?\?|PIPESTATUS")
+_STATUS = re.compile(rb"\s*\$\{?(?:\?|PIPESTATUS)")
 # Valid shell that the grammar misreads. It is shown letters instead, and words are cut from the original.
 _MISREAD = re.compile(
     rb"""[\x80-\xff]+  # its scanner can crash on a character outside ASCII
@@ -48,7 +49,7 @@ class Command(NamedTuple):
     bodies: tuple[Block, ...] = ()  # a compound command's branches, without its conditions
     substitutions: tuple[Block, ...] = ()
     conditions: tuple[Block, ...] = ()  # of `if` and `while`, and what the head of `for` or `case` runs
-    redirects: tuple[tuple[str, str], ...] = ()  # each operator, such as `2>`, with its target
+    redirects: tuple[tuple[str, str], ...] = ()  # each operator, such as `2>`, with its target or text
     variables: frozenset[str] = frozenset()  # those whose values are in its words
 
 
@@ -66,8 +67,37 @@ Block = tuple[Statement, ...]
 @lru_cache(maxsize=16)
 def parse_script(text: str) -> Block:
     """Raises ShellError."""
+    source, nodes = nodes_by_type(text)
+    expansions = (node.start_byte for node in nodes["simple_expansion"] + nodes["expansion"])
+    status_reads = sorted(offset for offset in expansions if _STATUS.match(source, offset))
+    return _Walk(source, status_reads).block(nodes["program"][0].children, 0)
+
+
+def assigned_by(command: Command) -> str:
+    """The variable of a command that only assigns, such as `export name=$(work)`."""
+    words = command.words[command.words[:1] in (("export",), ("local",), ("readonly",)) :]
+    return words[-1].partition("=")[0] if words and all(map(ASSIGNMENT.match, words)) else ""
+
+
+def statements_in(block: Block, is_condition: bool = False) -> Iterator[tuple[Statement, bool]]:
+    """At any depth, each with whether it is part of a condition."""
+    for statement in block:
+        yield statement, is_condition
+        for command in (command for pipeline in statement.pipelines for command in pipeline):
+            for inner in command.conditions:
+                yield from statements_in(inner, command.kind != "for")
+            for inner in command.bodies + command.substitutions:
+                yield from statements_in(inner, is_condition)
+
+
+@lru_cache(maxsize=16)
+def nodes_by_type(text: str) -> tuple[bytes, defaultdict[str, list[Node]]]:
+    """The bytes that the nodes' offsets count, and the nodes in the order written. Raises ShellError."""
     source, root = parse_tree(text)
-    return _Walk(source).block(root.children, 0)
+    nodes: defaultdict[str, list[Node]] = defaultdict(list)
+    for node in nodes_of(root):
+        nodes[node.type].append(node)
+    return source, nodes
 
 
 def nodes_of(root: Node) -> Iterator[Node]:
@@ -156,8 +186,8 @@ class _Expansions(NamedTuple):
 
 
 class _Walk:
-    def __init__(self, source: bytes) -> None:
-        self.source = source
+    def __init__(self, source: bytes, status_reads: list[int]) -> None:
+        self.source, self.status_reads = source, status_reads
         self.line_ends = [match.start() for match in re.finditer(b"\n", source)]
 
     def text(self, node: Node) -> str:
@@ -188,7 +218,8 @@ class _Walk:
                 pipelines[-1].append(self.command(part, depth))
         if not all(pipelines):
             raise ShellError("an operator has no command")
-        reads_status = bool(_STATUS.search(self.source, node.start_byte, node.end_byte))
+        reads = self.status_reads
+        reads_status = bisect_left(reads, node.start_byte) < bisect_left(reads, node.end_byte)
         line = bisect_left(self.line_ends, node.start_byte) + 1
         return Statement(tuple(map(tuple, pipelines)), tuple(operators), False, reads_status, line)
 
@@ -226,7 +257,8 @@ class _Walk:
                 redirects.append((operator.decode(errors="replace").strip(), target))
                 words += more
             elif part.type == "heredoc_redirect":
-                redirects.append(("<<", ""))
+                body = (child for child in part.children if child.type == "heredoc_body")
+                redirects.append(("<<", "".join(map(self.text, body))))
                 words += [self.word(each, found, depth) for each in part.children_by_field_name("argument")]
             else:
                 words.append(self.word(part, found, depth))

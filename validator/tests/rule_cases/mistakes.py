@@ -144,10 +144,10 @@ CASES = {
     "short-starting-deadline": (
         [
             {"spec": {"startingDeadlineSeconds": 0}},
-            {"spec": {"startingDeadlineSeconds": 9}},
+            {"spec": {"startingDeadlineSeconds": 10}},
             schedule("@every 1h"),
         ],
-        [{"spec": {"startingDeadlineSeconds": 10}}, schedule("@every 1h", startingDeadlineSeconds=3600)],
+        [{"spec": {"startingDeadlineSeconds": 20}}, schedule("@every 1h", startingDeadlineSeconds=3600)],
     ),
     "sidecar-never-exits": (
         [

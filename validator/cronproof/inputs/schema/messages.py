@@ -8,7 +8,7 @@ from cronproof.inputs.schema.definitions import Definitions, Schema
 from cronproof.inputs.schema.releases import NEWEST_MINOR, History
 from cronproof.model.cronjob import POD_METADATA
 from cronproof.model.problems import Edit, Fix, Problem, set_to
-from cronproof.model.secrets import mask
+from cronproof.secrets import redact
 from cronproof.support.keypaths import KeyPath
 from cronproof.support.words import closest, count, listing, quoted
 
@@ -104,7 +104,7 @@ def constraint_problem(error: Any, path: KeyPath, schema: Definitions) -> tuple[
         )
     value = error.instance
     shown = (
-        f" {quoted(mask(value[:200]))}"
+        f" {quoted(redact(value[:1000]))}"
         if isinstance(value, str)
         else f" {value}"
         if isinstance(value, int)
@@ -135,7 +135,7 @@ def _nearest(value: Any, keyword: str, holder: Schema) -> str:
     if keyword in ("minimum", "maximum"):
         is_octal_mode = holder.get("maximum") == 0o777 and re.fullmatch("[0-7]{3}", str(value))
         return f"0{value}" if is_octal_mode else str(holder[keyword])
-    if isinstance(value, str) and mask(value[:200]) == value[:200]:
+    if isinstance(value, str) and redact(value[:200]) == value[:200]:
         slug = re.sub(r"[^a-z0-9]+", "-", value.lower())[: holder.get("maxLength", 63)].strip("-")
         is_quantity = "quantity" in holder.get("description", "")
         unit = re.sub(r"(?i) ?([kmgt])i?b?$", lambda match: f"{match[1].upper()}i", value)

@@ -1,108 +1,125 @@
-"""Findings with their source line, for people."""
+"""Findings for people: specific harm first, with its source line, and then a table of what is only absent."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TextIO
 
-from cronproof.linting.causes import Cause, causes_of, ranked
+from cronproof.linting.causes import Cause, causes_of
 from cronproof.linting.findings import Finding, Report, Summary
-from cronproof.linting.formats import NO_CRONJOB, location, not_rendered, subject_of
+from cronproof.linting.formats import NO_CRONJOB, accounting_lines, location
 from cronproof.linting.rules import catalogue
+from cronproof.model.problems import Harm
 from cronproof.support.terminal import Paint, printable, table
-from cronproof.support.words import count, quoted
+from cronproof.support.words import count
 
-_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
-_MAX_TARGETS_SHOWN = 10
-_CONTAINER = re.compile(r"ontainers\[([^\]]*)\]")
+_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}  # the worst first
+_ABSENCES = (Harm.OMISSION, Harm.EXPOSURE)
+_MAX_UNFOLDED = 3  # a table of so few would be no shorter
+_MAX_LINES = 10
+_MAX_TRIED_FIXES = 100  # CronJobs on which the fixer tries its offers
 _TRAILING_COMMENT = re.compile(r"\s+#[^\"']*$")
 
 
-def write(report: Report, stream: TextIO) -> None:
+def write(report: Report, stream: TextIO, *, shows_all: bool = False) -> None:
     paint = Paint(stream)
-    causes = ranked(causes_of(report.findings))
-    stream.writelines(_item(item, paint) for item in _items(causes))
-    if len(causes) > 1 or (causes and causes[0].reach):
-        stream.write(_by_rule(causes, paint) + "\n\n")
-    stream.write(summary_line(report.summary, paint) + "\n")
-    fixes = Counter(str(finding.fix) for finding in report.findings)
-    offers = [
-        f"{fixes[kind]:,} with {flags}"
-        for kind, flags in (("safe", "--fix"), ("unsafe", "--fix --unsafe-fixes"))
-        if fixes[kind]
-    ]
-    if offers:
-        stream.write(f"Fixable: {', and another '.join(offers)}.\n")
-
-
-def _items(causes: Sequence[Cause]) -> Iterable[list[Cause]]:
-    """One container's missing hardening is one item, and so are the targets that one remedy would render."""
-    items: dict[object, list[Cause]] = {}
-    containers: dict[object, str] = {}
-    hardening = {name for name, rule in catalogue().items() if rule.subject == "hardening"}
-    hardening -= {"plain-secret", "pod-security"}  # these are things done, not things missing
-
-    def owner(cause: Cause) -> object:
-        first = cause.first
-        return first.file, first.target, first.object, first.severity, len(cause.findings)
-
-    for cause in causes:
-        if cause.first.rule in hardening and (named := _CONTAINER.search(cause.first.field)):
-            containers.setdefault(owner(cause), named[1])
-    for index, cause in enumerate(causes):
-        key: object = index
-        if cause.first.rule in hardening:  # what is set on the Pod goes with its first container
-            named = _CONTAINER.search(cause.first.field)
-            key = owner(cause), named[1] if named else containers.get(owner(cause))
-        elif cause.first.rule == "not-rendered":
-            key = cause.first.help
-        items.setdefault(key, []).append(cause)
-    return items.values()
-
-
-def _item(causes: list[Cause], paint: Paint) -> str:
-    if len(causes) == 1:
-        return _cause(causes[0], paint)
-    first = causes[0].first
-    rules = ", ".join(dict.fromkeys(cause.first.rule for cause in causes))
-    rows = [f"{each.first.source.file}:{each.first.source.line}: {each.first.message}" for each in causes]
-    if first.rule == "not-rendered":
-        title, hint = f"{count(len(causes), 'target')} may hold CronJobs, and were not rendered", first.help
-        if (more := len(rows) - _MAX_TARGETS_SHOWN) > 1:
-            rows[_MAX_TARGETS_SHOWN:] = [f"and {more:,} more, which `cronproof list` shows"]
+    causes = sorted(causes_of(each for each in report.findings if each.rule != "not-rendered"), key=_rank)
+    hidden: list[Cause]
+    if shows_all:
+        blocks, hidden = [_in_full(cause, paint) for cause in causes], []
+    elif report.summary.errors:
+        blocks, hidden = _failing(causes, paint)
     else:
-        named = next(filter(None, (_CONTAINER.search(cause.first.field) for cause in causes)), None)
-        title = f"{f'the container {quoted(named[1])}' if named else 'the Pod'} lacks hardening"
-        title += f" ({subject})" if (subject := causes[0].reach or subject_of(first)) else ""
-        hint = "`cronproof rules NAME` shows what to write"
+        blocks, hidden = _passing(causes, paint)
+    stream.writelines(blocks)
+    last = [summary_line(report.summary, paint), *map(printable, accounting_lines(report))]
+    if hidden and not report.summary.errors:
+        rules = list(dict.fromkeys(cause.first.rule for cause in hidden))
+        more = f" and {len(rules) - 5} more" if rules[6:] else ""
+        last.append(f"--all shows the details of {', '.join(rules[:5] if more else rules)}{more}.")
+    elif offers := _offers(report):
+        last.append(offers)
+    stream.write("\n".join(last) + "\n")
+
+
+def _harm(finding: Finding) -> Harm:
+    return catalogue()[finding.rule].harm if finding.rule in catalogue() else Harm.TEAM_RULE
+
+
+def _is_absence(cause: Cause) -> bool:
+    return _harm(cause.first) in _ABSENCES
+
+
+def _rank(cause: Cause) -> tuple[bool, bool, int, int]:
+    first = cause.first
+    severity = list(_COLOURS).index(first.severity)
+    return first.severity == "note", _is_absence(cause), severity, list(Harm).index(_harm(first))
+
+
+def _failing(causes: Sequence[Cause], paint: Paint) -> tuple[list[str], list[Cause]]:
+    absent = list(filter(_is_absence, causes))
+    folded = absent if len(absent) > _MAX_UNFOLDED else []
+    shown = [cause for cause in causes if not (folded and _is_absence(cause))]
+    return [*_items(shown, paint), *([_table(folded, paint)] if folded else [])], folded
+
+
+def _passing(causes: Sequence[Cause], paint: Paint) -> tuple[list[str], list[Cause]]:
+    """One line for each warning of specific harm, and for a note or two. The rest is only named."""
+    specific = [cause for cause in causes if not _is_absence(cause)]
+    if len(specific) > 2:
+        specific = [cause for cause in specific if cause.first.severity == "warning"][:_MAX_LINES]
+    lines = [f"{_head(each.first, f'{_place(each)}: {each.first.message}', paint)}\n" for each in specific]
+    return lines, list(causes)
+
+
+def _place(cause: Cause) -> str:
+    return f"{cause.first.source.file}:{cause.first.source.line}"
+
+
+def _items(causes: Sequence[Cause], paint: Paint) -> Iterator[str]:
+    """The CronJobs that were not checked for one reason are one item."""
+    items: dict[object, list[Cause]] = {}
+    for index, cause in enumerate(causes):
+        key = cause.first.help if cause.first.rule == "unchecked-cronjob" else index
+        items.setdefault(key, []).append(cause)
+    for alike in items.values():
+        yield _in_full(alike[0], paint) if len(alike) == 1 else _unchecked(alike, paint)
+
+
+def _unchecked(causes: Sequence[Cause], paint: Paint) -> str:
+    rows = [f"{_place(each)}: {each.first.message}" for each in causes]
+    if (more := len(rows) - _MAX_LINES) > 1:
+        rows[_MAX_LINES:] = [f"and {more:,} more, which --all shows"]
     lines = [
-        _head(first, rules, title, paint),
+        _head(causes[0].first, f"{count(len(causes), 'CronJob definition')} could not be checked", paint),
         *(f"  {paint('-->', 'blue')} {printable(row)}" for row in rows),
     ]
-    return "\n".join([*lines, f"   {paint('=', 'blue')} {paint('help', 'bold')}: {printable(hint)}"]) + "\n\n"
+    return "\n".join([*lines, *_help(causes[0].first, "  ", paint)]) + "\n\n"
 
 
-def _head(finding: Finding, rules: str, title: str, paint: Paint) -> str:
-    label = paint(f"{finding.severity}[{rules}]", "bold", _COLOURS[finding.severity])
+def _table(causes: Sequence[Cause], paint: Paint) -> str:
+    by_rule: dict[tuple[str, str], list[Cause]] = {}
+    for cause in causes:
+        by_rule.setdefault((cause.first.rule, cause.first.severity), []).append(cause)
+    rows = [[paint(title, "bold") for title in ("RULE", "SEVERITY", "PLACES", "THE FIRST")]]
+    for (rule, severity), alike in by_rule.items():
+        fault = re.split(r", so |: ", alike[0].first.message)[0]
+        first = printable(f"{_place(alike[0])}: {fault}")
+        rows.append([rule, paint(severity, _COLOURS[severity]), f"{len(alike):,}", first])
+    return f"{table(rows)}\n--all shows each of these places, and what to write there.\n\n"
+
+
+def _head(finding: Finding, title: str, paint: Paint) -> str:
+    label = paint(f"{finding.severity}[{finding.rule}]", "bold", _COLOURS[finding.severity])
     return f"{label}: {paint(printable(title), 'bold')}"
 
 
-def _by_rule(causes: Sequence[Cause], paint: Paint) -> str:
-    places: Counter[tuple[str, str]] = Counter()
-    findings: Counter[tuple[str, str]] = Counter()
-    for cause in causes:
-        places[key := (cause.first.rule, cause.first.severity)] += 1
-        findings[key] += len(cause.findings)
-    head = [paint(title, "bold") for title in ("RULE", "SEVERITY", "PLACES", "FINDINGS")]
-    return table([head, *([*key, f"{number:,}", f"{findings[key]:,}"] for key, number in places.items())])
-
-
-def _cause(cause: Cause, paint: Paint) -> str:
+def _in_full(cause: Cause, paint: Paint) -> str:
     finding = cause.first
     colour, number = _COLOURS[finding.severity], finding.source.line
     margin = " " * len(str(number))
     lines = [
-        _head(finding, finding.rule, finding.message, paint),
+        _head(finding, finding.message, paint),
         f"{margin}{paint('-->', 'blue')} {printable(location(cause))}",
     ]
     if excerpt := finding.excerpt.replace("\t", " "):
@@ -114,10 +131,26 @@ def _cause(cause: Cause, paint: Paint) -> str:
         bar = paint(f"{margin} |", "blue")
         lines += [bar, f"{paint(f'{number} |', 'blue')} {before}{marked}"]
         lines.append(f"{bar} {' ' * len(before)}{paint('^' * width, 'bold', colour)}")
+    return "\n".join([*lines, *_help(finding, margin, paint)]) + "\n\n"
+
+
+def _help(finding: Finding, margin: str, paint: Paint) -> list[str]:
     first, *rest = map(printable, finding.help.split("\n"))
-    lines.append(f"{margin} {paint('=', 'blue')} {paint('help', 'bold')}: {first}")
-    lines += [f"{margin}       {paint(line, 'green')}" for line in rest]
-    return "\n".join(lines) + "\n\n"
+    return [
+        f"{margin} {paint('=', 'blue')} {paint('help', 'bold')}: {first}",
+        *(f"{margin}       {paint(line, 'green')}" for line in rest),
+    ]
+
+
+def _offers(report: Report) -> str:
+    fixes = Counter(str(finding.fix) for finding in report.findings)
+    bound = "up to " if report.summary.cronjobs > _MAX_TRIED_FIXES else ""
+    offers = [
+        f"{fixes[kind]:,} with {flags}"
+        for kind, flags in (("safe", "--fix"), ("unsafe", "--fix --unsafe-fixes"))
+        if fixes[kind]
+    ]
+    return f"Fixable: {bound}{', and another '.join(offers)}." if offers else ""
 
 
 def summary_line(summary: Summary, paint: Paint) -> str:
@@ -144,7 +177,6 @@ def summary_line(summary: Summary, paint: Paint) -> str:
     else:
         line = f"{paint(NO_CRONJOB, 'bold', 'yellow')} Read {files}{f': {verdict}' if found else ''}."
     asides = (
-        (summary.unrendered, not_rendered(summary)),
         (summary.skipped, f"{count(summary.skipped, 'document')} skipped"),
         (summary.other_objects, f"{count(summary.other_objects, 'object')} of other kinds left alone"),
         (summary.ignored, f"{count(summary.ignored, 'finding')} ignored"),

@@ -42,12 +42,11 @@ def _called(launch: Launch) -> Iterator[Address]:
 def _of_call(call: Call, launch: Launch) -> Iterator[tuple[str, int | None]]:
     values = launch.values
     is_web = call.program in ("curl", "wget")
-    if is_web and (call.option("-x", "--proxy", "--unix-socket", "--resolve", "--connect-to") is not None):
+    if is_web and call.has("-x", "--proxy", "--unix-socket", "--resolve", "--connect-to"):
         return
-    for before, word in zip(call.words, call.words[1:], strict=False):
-        is_data = is_web and re.fullmatch(r"-[dHeFAu]|--(?:data.*|header|referer|form|user|json)", before)
+    for word in (*call.operands, *call.values("--url")) if is_web else call.words[1:]:
         is_bare = is_web and re.match(rf"{_HOST}:[0-9]+(?:/|$)", word)
-        if not is_data and (url := _of_url(f"http://{word}" if is_bare else word)):
+        if url := _of_url(f"http://{word}" if is_bare else word):
             yield url
     for entry in programs()["databases"]:
         if call.program in entry["programs"].split():
@@ -64,7 +63,7 @@ def _may_set_a_port(launch: Launch) -> bool:
     return (
         not is_whole
         or not {"PGPORT", "MYSQL_TCP_PORT"}.isdisjoint(names)
-        or launch.mentions("PGPORT|defaults-")
+        or launch.has_word("^PGPORT=|^--defaults-")
     )
 
 

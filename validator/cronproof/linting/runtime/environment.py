@@ -1,7 +1,7 @@
 """A container's variables, and the `$(NAME)` that the kubelet expands."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from cronproof.linting.neighbours import data_of
@@ -10,6 +10,9 @@ from cronproof.model.unit import UnitView
 from cronproof.support.keypaths import KeyPath
 
 _SOURCES = (("ConfigMap", "configMapRef", "configMapKeyRef"), ("Secret", "secretRef", "secretKeyRef"))
+_REFERENCE, _ESCAPE = re.compile(r"\$\$|\$\(([^)]*)\)"), re.compile(r"\$\$(){0}")
+# The kubelet's own variables for Services, and those that well-known webhooks add.
+_FROM_ELSEWHERE = r"(?:AWS|AZURE|DD|KUBERNETES|OTEL)_\w+|\w+_(?:SERVICE_(?:HOST|PORT\w*)|PORT_[0-9]+_\w+)"
 
 
 class Variable(NamedTuple):
@@ -57,12 +60,21 @@ def environment_of(container: Container, unit: UnitView) -> Environment:
 
 def expanded(text: str, values: Mapping[str, str]) -> str:
     """As the kubelet does: `$$` becomes `$`, and all from `$(` to the next `)` stays unless it is a name."""
-    if "$" not in text:
-        return text
-    end = text.rfind(")") + 1
-    closed = re.sub(
-        r"\$\$|\$\(([^)]*)\)",
-        lambda match: "$" if match[1] is None else values.get(match[1], match[0]),
-        text[:end],
-    )
-    return closed + text[end:].replace("$$", "$")
+    pieces, done = [], 0
+    for match in references_in(text):
+        pieces += [text[done : match.start()], "$" if match[1] is None else values.get(match[1], match[0])]
+        done = match.end()
+    return "".join((*pieces, text[done:]))
+
+
+def references_in(text: str) -> Iterator[re.Match[str]]:
+    """Each `$$` and `$(...)` that the kubelet sees. Group 1 is None for the first."""
+    end = text.rfind(")") + 1  # past it no reference closes, and looking for one would take quadratic time
+    yield from _REFERENCE.finditer(text, 0, end)
+    yield from _ESCAPE.finditer(text, end)
+
+
+def may_come_from_elsewhere(name: str, *, is_whole: bool) -> bool:
+    """Whether something out of view may set it. A name in lower case is more likely a command."""
+    is_variable = re.fullmatch(r"[A-Z_][A-Z0-9_]*", name)
+    return bool(is_variable and (not is_whole or re.fullmatch(_FROM_ELSEWHERE, name)))

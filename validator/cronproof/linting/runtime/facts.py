@@ -1,10 +1,12 @@
 """The facts about images and programs in `policies/`."""
 
 import re
+from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from cronproof.inputs.policies import policy_file
+from cronproof.registry.reference import split_reference
 
 # Docker Hub, its public mirrors, and the usual paths of a pull-through cache.
 _HUB = r"(?:(?:index\.|registry-1\.)?docker\.io/|mirror\.gcr\.io/|public\.ecr\.aws/docker/"
@@ -23,23 +25,22 @@ class Image(NamedTuple):
     entrypoint: str = ""
     fallback: str = ""
     default: str = ""
+    is_checked: bool = True  # each entry that it matches has a source
 
 
 UNKNOWN = Image()
 
 
-def repository_of(reference: str) -> str:
-    name = reference.partition("@")[0]
-    repository, _, tag = name.rpartition(":")
-    return repository if repository and "/" not in tag else name
-
-
-def image_of(reference: str) -> Image:
-    repository = repository_of(reference)
-    if repository.rpartition("/")[2] not in _last_parts() and "/distroless/" not in repository:
+def image_of(text: str) -> Image:
+    reference = split_reference(text)
+    if reference.basename not in _last_parts() and "/distroless/" not in reference.repository:
         return UNKNOWN
-    name, pinned, _ = reference.partition("@")
-    return _known_image(repository, name[len(repository) + 1 :] or ("" if pinned else "latest"))
+    return _known_image(reference.repository, reference.tag or ("" if reference.digest else "latest"))
+
+
+def base_named_in(text: str) -> str:
+    """The system that a tag or a folder names, such as `bookworm` in `17-bookworm`."""
+    return next((base for base in _expand("BASES") if base in text), "")
 
 
 @cache
@@ -49,23 +50,47 @@ def _images() -> Any:
 
 @cache
 def _last_parts() -> frozenset[str]:
-    return frozenset(
-        name.rpartition("/")[2] for each in _images()["images"] for name in each["names"].split()
-    )
+    names = (name for each in _images()["images"] for name in each.get("names", "").split())
+    return frozenset(name.rpartition("/")[2] for name in (*names, *_images()["official"].split()))
+
+
+@cache
+def _expand(words: str) -> tuple[str, ...]:
+    """With the members of each set in place of its name."""
+    sets = _images()["sets"]
+    return tuple(each for word in words.split() for each in (_expand(sets[word]) if word in sets else [word]))
+
+
+@cache
+def _bases(repository: str) -> dict[str, str]:
+    by_base = _published_tags()[repository]
+    return {tag: base for base, tags in by_base.items() for tag in tags.split()}
+
+
+@cache
+def _published_tags() -> Any:
+    return policy_file("image-bases.json")["tags"]
 
 
 @lru_cache(maxsize=1024)
 def _known_image(repository: str, tag: str) -> Image:
-    name = re.sub(f"^{_HUB}", "", repository)
-    names, sets = {name, f"{name.rpartition('/')[0]}/*"}, _images()["sets"]
-    image = UNKNOWN
+    name, image = re.sub(f"^{_HUB}", "", repository), UNKNOWN
+    is_official = name in _images()["official"].split()
+    base = _bases(name).get(tag) or base_named_in(tag) if is_official else ""
     for entry in _images()["images"]:
-        if not names.isdisjoint(entry["names"].split()) and re.fullmatch(entry.get("tags", ".*"), tag):
-            lacks = {each for word in entry.get("lacks", "").split() for each in sets.get(word, word).split()}
+        if (
+            ("names" not in entry or any(_is_named(name, each) for each in entry["names"].split()))
+            and ("bases" not in entry or base in _expand(entry["bases"]))
+            and ("tags" not in entry or re.fullmatch(entry["tags"], tag))
+        ):
             facts: dict[str, Any] = {field: entry[field] for field in Image._fields if field in entry}
-            facts |= {"name": name, "tag": tag, "lacks": image.lacks | lacks}
-            image = image._replace(**facts)
+            facts |= {"name": name, "tag": tag, "lacks": image.lacks.union(_expand(entry.get("lacks", "")))}
+            image = image._replace(**facts, is_checked=image.is_checked and "source" in entry)
     return image
+
+
+def _is_named(name: str, pattern: str) -> bool:
+    return fnmatchcase(name, pattern) if "[" in pattern else name == pattern
 
 
 @cache
@@ -76,3 +101,13 @@ def programs() -> Any:
 @cache
 def programs_that_are(*groups: str) -> frozenset[str]:
     return frozenset(name for group in groups for name in programs()[group].split())
+
+
+def valued_options(program: str) -> frozenset[str]:
+    return _valued().get(program, frozenset())
+
+
+@cache
+def _valued() -> dict[str, frozenset[str]]:
+    table = programs()["valued"]
+    return {name: frozenset(options.split()) for names, options in table.items() for name in names.split()}

@@ -1,5 +1,6 @@
 """What a container's kubectl commands ask of the API server."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
@@ -7,9 +8,10 @@ from typing import Any, NamedTuple
 from cronproof.inputs.policies import policy_file
 from cronproof.linting.runtime.launch import Launch
 from cronproof.shell.calls import Call
+from cronproof.shell.options import parse_arguments
 
 ALL_NAMESPACES = "*"
-_LOGS_IN = r"KUBECONFIG|kubeconfig|\.kube\b|get-credentials|\b(?:oc|tsh) (?:kube )?login|kubectl config "
+_LOGS_IN = r"KUBECONFIG|kubeconfig|\.kube\b|get-credentials"
 
 
 class Request(NamedTuple):
@@ -40,7 +42,9 @@ def _resources() -> dict[str, tuple[str, str, bool]]:
 def _has_kubeconfig(launch: Launch) -> bool:
     folders = [mount.get("mountPath", "") for mount in launch.container.spec.get("volumeMounts", ())]
     return (
-        launch.mentions(_LOGS_IN)
+        launch.has_word(_LOGS_IN)
+        or any(call.operands[:1] == ("config",) for call in launch.calls_of("kubectl", "oc"))
+        or any("login" in call.operands[:2] for call in launch.calls_of("oc", "tsh"))
         or "KUBECONFIG" in launch.environment.variables
         or any(".kube" in folder for folder in folders)
     )
@@ -48,43 +52,34 @@ def _has_kubeconfig(launch: Launch) -> bool:
 
 def uses_helm_as_the_pod(launch: Launch) -> bool:
     online = _facts()["helm"].split()
-    is_used = any(call.words[1] in online for call in launch.calls_of("helm") if call.words[1:])
-    return is_used and not _has_kubeconfig(launch) and not launch.mentions("--kube-")
+    calls = (call for call in launch.calls_of("helm") if call.words[1:] and call.words[1] in online)
+    is_used = any(not any(name.startswith("--kube-") for name in call.arguments.options) for call in calls)
+    return is_used and not _has_kubeconfig(launch)
 
 
 def calls_as_the_pod(launch: Launch) -> Iterator[Call]:
     """The kubectl commands that reach the API server with the Pod's own token."""
     calls = launch.calls_of("kubectl", "oc")
     for call in calls if calls and not _has_kubeconfig(launch) else ():
-        words = _operands(call)
-        is_local = call.option("--dry-run", "--local") is not None or not words or "$" in words[0]
-        is_foreign = any(word.partition("=")[0] in _facts()["foreign"].split() for word in _own_words(call))
-        if not (is_local or is_foreign or words[0] in _facts()["offline"].split()):
-            yield call
-
-
-def _own_words(call: Call) -> tuple[str, ...]:
-    return call.words[1 : call.words.index("--")] if "--" in call.words else call.words[1:]
-
-
-def _operands(call: Call) -> list[str]:
-    words, valued = _own_words(call), _facts()["valued"].split()
-    return [
-        word
-        for before, word in zip(("", *words), words, strict=False)
-        if word[:1] != "-" and before not in valued
-    ]
+        words = call.operands
+        is_local = call.has("--dry-run", "--local") or not words or "$" in words[0]
+        if not (
+            is_local or call.has(*_facts()["foreign"].split()) or words[0] in _facts()["offline"].split()
+        ):
+            file = launch.file(call.option("-f", "--filename") or "-") if words[0] == "apply" else None
+            yield call._replace(redirects=(("<<", file.text),)) if file and file.text else call
 
 
 def requests_of(call: Call) -> Iterator[Request]:
     """Those that it surely makes. Nothing for a command or a resource that is not known."""
-    call = call._replace(words=(call.words[0], *_own_words(call)))
-    command, *rest = _operands(call)
+    command, *rest = call.operands
     namespace = call.option("-n", "--namespace") or ""
-    if not {"-A", "--all-namespaces", "--all-namespaces=true"}.isdisjoint(call.words):
+    if call.has("-A", "--all-namespaces"):
         namespace = ALL_NAMESPACES
     is_known = "$" not in namespace and not any(word.startswith("$") for word in rest[2:])
-    for verb, kind, name in _needs(call, command, rest):
+    if command == "apply":
+        is_known &= "namespace:" not in _input_of(call) and call.fed_by is None
+    for verb, kind, name in _applied(call) if command == "apply" else _needs(call, command, rest):
         verb, _, subresource = verb.partition("/")
         kind, _, stated_group = kind.lower().partition(".")
         group, resource, is_cluster_wide = _resources().get(kind, ("", "", False))
@@ -105,19 +100,40 @@ def requests_of(call: Call) -> Iterator[Request]:
             )
 
 
+def _input_of(call: Call) -> str:
+    """The here-document that it reads, itself or through `cat`."""
+    is_passed_on = call.fed_by and call.fed_by.words == ("cat",)
+    redirects = call.fed_by.redirects if call.fed_by and is_passed_on else call.redirects
+    return "".join(text for operator, text in redirects if operator == "<<")
+
+
+def _applied(call: Call) -> Iterator[tuple[str, str, str | None]]:
+    """Whether an object is then created, patched or left as it is depends on the cluster."""
+    kinds = re.findall(r"(?m)^kind: *(\w+) *$", _input_of(call))
+    if call.fed_by and call.fed_by.words[:1] == ("kubectl",):
+        made = parse_arguments(call.fed_by.words[1:], call.valued).operands
+        kinds += made[1:2] if made[:1] == ("create",) else ()
+    for kind in kinds:
+        yield "patch" if call.has("--server-side") else _facts()["subcommands"]["apply"], kind, None
+
+
 def _needs(call: Call, command: str, rest: list[str]) -> Iterator[tuple[str, str, str | None]]:
     if command in ("exec", "cp", "logs"):
         yield "get/log" if command == "logs" else "create/exec", "pods", None
+        if command == "cp" or (rest and "/" not in rest[0]):
+            yield "get", "pods", None
         if command != "cp" and rest and "/" in rest[0]:
             yield "get", rest[0].partition("/")[0], rest[0].partition("/")[2]
     if command in ("cordon", "uncordon", "drain"):
         yield "patch", "nodes", None
+        if rest and "$" not in rest[0]:
+            yield "get", "nodes", None
     if command == "create" and "/" in (source := call.option("--from") or ""):
         yield "get", source.partition("/")[0], source.partition("/")[2]
     if command in ("rollout", "set") and rest:
         command, rest = f"{command} {rest[0]}", rest[1:]
     verbs = _facts()["subcommands"].get(command, "").split()
-    if not rest or call.option("--subresource", "--current-replicas") is not None:
+    if not rest or call.has("--subresource", "--current-replicas"):
         return
     kinds, slash, name = rest[0].partition("/")
     name = name if slash else next((word for word in rest[1:2] if "=" not in word), "")

@@ -4,22 +4,30 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from cronproof.linting.runtime.environment import Environment, environment_of, expanded
-from cronproof.linting.runtime.facts import Image, programs_that_are
+from cronproof.linting.runtime.environment import (
+    Environment,
+    environment_of,
+    expanded,
+    may_come_from_elsewhere,
+    references_in,
+)
+from cronproof.linting.runtime.facts import Image, programs_that_are, valued_options
 from cronproof.linting.runtime.files import File, Mount, absolute, file_in, mount_of
 from cronproof.model.cronjob import Container, CronJob
+from cronproof.model.problems import Harm
 from cronproof.model.unit import UnitView
+from cronproof.secrets import is_secret_name
 from cronproof.shell import SHELLS, Script, read_options, script_of
-from cronproof.shell.calls import Call, calls_in, interpreter_of, unwrapped
+from cronproof.shell.calls import Call, call_of, calls_in, interpreter_of
+from cronproof.shell.variables import Variables, variables_in
 from cronproof.support.keypaths import KeyPath
 
 if TYPE_CHECKING:
-    from cronproof.shell.analysis import Verdict
+    from cronproof.shell.analysis import ScriptFaults
 
 _MAX_SCRIPTS = 10  # of one container, where mounted scripts run each other
-_READ = r"\b(?:for|read(?: -\w+)*) ([\w ]{1,200})"
 
 
 class Launch:
@@ -27,17 +35,17 @@ class Launch:
         self.job, self.container, self.image, self.unit = job, container, image, unit
         self.command: list[str] = container.spec.get("command", [])
         self.words: list[str] = self.command + container.spec.get("args", [])
-        self.inline = script_of(container.spec, container.path)
-        self.scripts: list[
-            Script
-        ] = []  # the inline one, then those that are mounted from a ConfigMap in view
-        self._mentioned: dict[str, bool] = {}
+        inline = script_of(container.spec, container.path)
+        self.inline = inline and inline._replace(code=self._expanded(inline.text))
+        self.scripts: list[Script] = []  # the inline one, then those mounted from a ConfigMap in view
         self.calls: list[Call] = []
+        self._by_program: dict[str, list[int]] = {}
+        self._found_words: dict[str, bool] = {}
         self.is_followed = bool(self.argv)  # `calls` holds all that the manifest has the container run
         if self.argv:
-            self._add(Call(unwrapped(self.argv)))
+            self._add(call_of(self.argv))
         if self.inline and (self.command or self.image.entrypoint in ("", "none")):
-            self._follow(self.inline)
+            self._follow(self.inline, self.calls[0] if self.calls else None)
 
     @cached_property
     def environment(self) -> Environment:
@@ -51,16 +59,36 @@ class Launch:
             return self.command and words
         if image.entrypoint not in ("", "none"):
             return [image.entrypoint, *words]
-        is_command = bool(words) and (self.inline or not re.match(r"-|\w+://|[\w.-]+[:/]", words[0]))
-        return [image.fallback, *words] if image.fallback and words and not is_command else words
+        if not (words and image.fallback) or self.inline:
+            return words
+        # Some entry points also give their program whatever is not the name of a command.
+        is_own = re.match(r"-|\w+://|\w[\w.-]*[:/]" if image.fallback in ("curl", "node") else "-", words[0])
+        return [image.fallback, *words] if is_own else words
+
+    @cached_property
+    def variables(self) -> Variables:
+        """Of all its scripts."""
+        each = [variables_in(script.code) for script in self.scripts]
+        named = frozenset(name for own in each for name in own.named)
+        looped = frozenset(name for own in each for name in own.looped)
+        otherwise = {name for own in each for name in own.named - own.only_expanded}
+        read = {
+            word for call in self.calls_of("read", "getopts", "mapfile", "readarray") for word in call.words
+        }
+        return Variables(named, named - otherwise - read, looped | read)
+
+    @cached_property
+    def filled_in(self) -> frozenset[str]:
+        """The variables that the kubelet puts into the inline script, whatever quotes they are in."""
+        return frozenset(
+            match[1] for match in references_in(self.inline.text if self.inline else "") if match[1]
+        )
 
     @cached_property
     def values(self) -> dict[str, str]:
         """Those that hold throughout: the container's, and those that a script sets once."""
         times = Counter(name for call in self.calls for name in call.assigned)
-        looped = {
-            name for each in self.scripts for words in re.findall(_READ, each.text) for name in words.split()
-        }
+        looped = self.variables.looped
         known = self.environment.values
         values = {name: value for name, value in known.items() if name not in times and name not in looped}
         for call in self.calls:
@@ -103,7 +131,8 @@ class Launch:
         return file_in(mount, self.unit) if mount and "$" not in path else None
 
     def calls_of(self, *programs: str) -> list[Call]:
-        return [call for call in self.calls if call.program in programs]
+        indexes = sorted(index for program in programs for index in self._by_program.get(program, ()))
+        return [self.calls[index] for index in indexes]
 
     @property
     def is_alone(self) -> bool:
@@ -124,37 +153,57 @@ class Launch:
             self.is_followed and shells <= len(self.scripts) and all(c.program in known for c in self.calls)
         )
 
-    def mentions(self, pattern: str) -> bool:
-        if pattern not in self._mentioned:
-            texts = (*self.words, *(each.text for each in self.scripts))
-            self._mentioned[pattern] = any(re.search(pattern, text) for text in texts)
-        return self._mentioned[pattern]
+    @property
+    def image_harm(self) -> Harm | None:
+        """For a finding that rests on a fact about the image: never an error, unless that has a source."""
+        return None if self.image.is_checked else Harm.LIKELY_FAILURE
 
-    def text_of(self, script: Script) -> str:
-        """As the shell gets it. A `$(NAME)` that the kubelet fills in is shown as `${NAME}`."""
-        text = script.text.replace("$${", "${")  # Flux's escape, in a file that it has yet to apply
-        if script.file or "$" not in text:
-            return text
-        return expanded(text, {name: f"${{{name}}}" for name in self.environment.variables})
+    def has_word(self, pattern: str) -> bool:
+        """Whether any argument, assignment, redirection or here-document matches. Comments are no words."""
+        if pattern not in self._found_words:
+            self._found_words[pattern] = any(map(re.compile(pattern).search, self._all_words))
+        return self._found_words[pattern]
 
-    def verdicts(self) -> Iterator[tuple[Script, "Verdict"]]:
+    @cached_property
+    def _all_words(self) -> set[str]:
+        words = set(self.words)
+        for call in self.calls:
+            words.update(call.words, map("=".join, call.assignments), (file for _, file in call.redirects))
+        return words - {self.inline.text} if self.inline and self.is_followed else words
+
+    def faults(self) -> Iterator[tuple[Script, "ScriptFaults"]]:
         from cronproof.shell.analysis import analyse
 
         scripts = self.scripts or filter(None, [self.inline])
-        return ((script, analyse(script.text, script.options)) for script in scripts)
+        return ((script, analyse(script.code, script.options)) for script in scripts)
 
-    def _follow(self, script: Script, caller: Call | None = None) -> None:
+    def _expanded(self, text: str) -> str:
+        """As the kubelet does it. A value that the files do not show becomes `${NAME}`."""
+        if "$" not in text:
+            return text
+        variables, is_whole = self.environment
+        values = {}
+        for name in filter(None, (match[1] for match in references_in(text))):
+            value = variables[name].value if name in variables else None
+            if value is not None and "$" not in value and not is_secret_name(name):
+                values[name] = value
+            elif name in variables or may_come_from_elsewhere(name, is_whole=is_whole):
+                values[name] = f"${{{name}}}"
+        return expanded(text, values)
+
+    def _follow(self, script: Script, caller: Call | None) -> None:
         self.scripts.append(script)
-        calls = calls_in(self.text_of(script), not script.options.isdisjoint(("x", "xtrace")))
+        calls = calls_in(script.code, not script.options.isdisjoint(("x", "xtrace")))
         self.is_followed &= calls is not None
+        flags = ("is_tested", "is_conditional", "is_captured", "is_background", "is_bounded")
+        inherited: dict[str, Any] = {flag: True for flag in flags if caller and getattr(caller, flag)}
         for call in calls or ():
-            if caller:
-                flags = ("is_tested", "is_conditional", "is_captured", "is_background")
-                call = call._replace(**{flag: getattr(caller, flag) or getattr(call, flag) for flag in flags})
-            self._add(call._replace(script=script))
+            self._add(call._replace(script=script, **inherited))
 
     def _add(self, call: Call) -> None:
-        self.calls.append(call)
+        self._by_program.setdefault(call.program, []).append(len(self.calls))
+        valued = valued_options(call.program)
+        self.calls.append(call._replace(valued=valued) if valued else call)
         if "volumeMounts" in self.container.spec and len(self.scripts) < _MAX_SCRIPTS:
             script = self._mounted_script(call)
             if script and all(script.file != other.file for other in self.scripts):
@@ -175,7 +224,8 @@ class Launch:
                 return None
             options = read_options(words[1:])[0]
         is_pid_1 = within is None and bool(self.command) and call.words == tuple(self.words)
-        return Script(self.place(call), file.text, shell, frozenset(options), is_pid_1, file.key)
+        code = file.text.replace("$${", "${")  # Flux's escape, in a file that it has yet to apply
+        return Script(self.place(call), file.text, shell, frozenset(options), is_pid_1, file.key, code)
 
 
 def _filled_in(word: str, values: dict[str, str]) -> str:

@@ -1,7 +1,6 @@
 """The files and folders that a container's commands write."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from cronproof.linting.runtime.facts import programs
@@ -9,6 +8,13 @@ from cronproof.linting.runtime.launch import Launch
 from cronproof.shell.calls import Call
 
 _ANY_PROGRAMS_OUTPUT = ("--output", "--out", "--output-file", "--output-dir", "--outfile", "--log-file")
+_COPIES = {
+    ("aws", "s3", "cp"),
+    ("aws", "s3", "sync"),
+    ("git", "clone"),
+    ("rclone", "copy"),
+    ("rclone", "sync"),
+}
 
 
 def writes_of(launch: Launch) -> Iterator[tuple[Call, str]]:
@@ -24,26 +30,23 @@ def writes_of(launch: Launch) -> Iterator[tuple[Call, str]]:
 
 
 def _named(call: Call, launch: Launch) -> Iterator[str]:
-    program, line = call.program, " ".join(call.words[1:])
-    operands = [word for word in call.words[1:] if not word.startswith("-")]
-    has_valued_option = re.search(r"(?:^| )(?:-[a-zA-Z]*[dmrtT](?: |$)|--\w+-)", line)
-    if program in ("touch", "tee", "mkdir") and not has_valued_option:
+    program, operands = call.program, call.operands
+    if program in ("touch", "tee", "mkdir"):
         # `mkdir -p` succeeds where the folder is in the image already.
         yield from (
             each for each in operands if program != "mkdir" or launch.resolved(each).startswith("/tmp/")
         )
-    elif program in ("cp", "mv", "chmod") and len(operands) > 1 and "-t" not in call.words:
-        yield operands[-1]
-    elif program == "mktemp" and not operands and not re.search(r"-u|--tmpdir", line):
-        if launch.environment.is_whole and not launch.mentions("TMPDIR"):
+    elif program in ("cp", "mv", "chmod") and len(operands) > 1:
+        yield call.option("-t", "--target-directory") or operands[-1]
+    elif program == "mktemp" and not operands and not call.has("-u", "-p", "--tmpdir"):
+        if launch.environment.is_whole and "TMPDIR" not in launch.variables.named:
             yield "$TMPDIR/" if "TMPDIR" in launch.environment.variables else "/tmp/"
-    elif program == "tar" and re.match(r"-?(?=[a-zA-Z]*c)[a-zA-Z]+f ", line):
-        yield call.words[2]
-    elif re.fullmatch(r"(?:aws s3 (?:cp|sync)|git clone|rclone (?:copy|sync)) \S+ \S+", f"{program} {line}"):
+    elif program == "tar" and call.words[1:]:
+        dashed = call._replace(words=("tar", f"-{call.words[1].removeprefix('-')}", *call.words[2:]))
+        yield (dashed.option("-f", "--file") or "") if dashed.has("-c", "--create") else ""
+    elif (program, *call.words[1:-2]) in _COPIES:
         yield call.words[-1]
     elif options := programs()["outputs"].get(program, "").split():
-        # The option may end a cluster of them, as in `curl -fsSo`.
-        clustered = re.search(rf"(?:^| )-[fsSLkq]+{options[0][1]} (\S+)", line)
-        yield clustered[1] if clustered else call.option(*options) or ""
+        yield call.option(*options) or ""
     elif (output := launch.resolved(call.option(*_ANY_PROGRAMS_OUTPUT) or "")).startswith("/"):
         yield output

@@ -4,7 +4,6 @@
 option. `psql -W` prompts even when `PGPASSWORD` is set, and `apt-get install` asks unless it has `-y`.
 """
 
-import re
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
@@ -24,28 +23,30 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
 
 def _problems(launch: Launch) -> Iterator[Problem]:
     for call in launch.calls:
-        is_answered = call.is_piped_to or any(operator.startswith("<") for operator, _ in call.redirects)
-        if question := _question(call, is_answered, launch):
+        if question := _question(call, launch):
             yield Problem(
                 launch.place(call), f"`{call.program}`{call.where} asks {question}, and gets no answer"
             )
             return
 
 
-def _question(call: Call, is_answered: bool, launch: Launch) -> str | None:
-    program, words = call.program, set(call.words[1:])
-    if re.fullmatch(r"(?:mysql|mariadb)[-a-z]*", program) and not words.isdisjoint(("-p", "--password")):
+def _question(call: Call, launch: Launch) -> str | None:
+    program = call.program
+    if program.startswith(("mysql", "mariadb")) and not {"-p", "--password"}.isdisjoint(call.words):
         return "for a password, since none is attached to its option"
-    if is_answered:
+    if call.is_fed:
         return None
-    if re.fullmatch(r"psql|pg_dump|pg_dumpall|pg_restore|vacuumdb", program) and "-W" in words:
+    if program in ("psql", "pg_dump", "pg_dumpall", "pg_restore", "vacuumdb") and call.has("-W"):
         return "for a password because of `-W`"
-    says_yes = launch.mentions(r"(?i) -[a-z]*y|--yes|assume-?yes|-qq|-q=?2")
-    if (
-        program in ("apt", "apt-get", "yum", "dnf")
-        and "install" in words
-        and launch.image.name
-        and not says_yes
-    ):
+    is_install = program in ("apt", "apt-get", "yum", "dnf") and "install" in call.operands
+    if is_install and launch.image.name and not _says_yes(call, launch):
         return "whether to go on, since it has no `-y`"
     return None
+
+
+def _says_yes(call: Call, launch: Launch) -> bool:
+    """The second level of `-q` implies it, and it may be set in the package manager's configuration."""
+    options = (word for word in call.words[1:] if word.startswith("-") and not word.startswith("--"))
+    is_silent = sum(word.count("q") for word in options) > 1 or call.option("-q") == "2"
+    is_hidden = any(word.startswith("$") for word in call.words[1 : call.words.index("install")])
+    return call.has("-y", "--yes") or is_silent or is_hidden or launch.has_word("(?i)assume-?yes")

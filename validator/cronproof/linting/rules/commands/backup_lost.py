@@ -13,7 +13,7 @@ from cronproof.linting.runtime.writes import writes_of
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 
-HARM = Harm.MISTAKE
+HARM = Harm.SILENT_LOSS
 HELP = "write to a claim, or upload the file:\n  persistentVolumeClaim:\n    claimName: my-backup"
 
 

@@ -38,18 +38,15 @@ def _problems(launch: Launch) -> Iterator[Problem]:
         yield Problem(
             launch.place(call), message, "name the server, in `env`:\n  - {name: PGHOST, value: db}"
         )
-    if launch.mentions(r"localhost|127\.0\.0\.1") or "localhost" in str(launch.environment.values):
-        is_closed = launch.runs_only("clients", "local") and not any(
-            call.is_background for call in launch.calls
-        )
-        for address in addresses_of(launch) if is_closed else ():
-            if (
-                address.is_called
-                and address.host in ("localhost", "127.0.0.1")
-                and address.port not in _MESH_PORTS
-            ):
-                yield Problem(address.path, "the job calls localhost, but nothing else runs in its Pod")
-                return
+    is_closed = launch.runs_only("clients", "local") and not any(call.is_background for call in launch.calls)
+    for address in addresses_of(launch) if is_closed else ():
+        if (
+            address.is_called
+            and address.host in ("localhost", "127.0.0.1")
+            and address.port not in _MESH_PORTS
+        ):
+            yield Problem(address.path, "the job calls localhost, but nothing else runs in its Pod")
+            return
 
 
 def _without_a_host(launch: Launch) -> Call | None:
@@ -59,12 +56,12 @@ def _without_a_host(launch: Launch) -> Call | None:
     may_be_told = not is_whole or not {"PGHOST", "PGHOSTADDR", "PGSERVICE"}.isdisjoint(names)
     if launch.image.name != "postgres" or may_be_told or any("/run" in folder for folder in folders):
         return None
-    if launch.mentions(r"PG[HS]") or not launch.runs_only("clients", "local"):
+    if launch.has_word(r"^PG[HS]") or not launch.runs_only("clients", "local"):
         return None
     for call in launch.calls_of("psql", "pg_dump", "pg_dumpall", "vacuumdb", "reindexdb"):
-        line = " ".join(call.words)
-        if not call.is_tested and not re.search(
-            r" -[a-zA-Z]*[hV]|--(?:host|version|help)|://|\$|host=|service=", line
-        ):
+        is_told = call.has("-h", "-V", "--host", "--version", "--help") or any(
+            re.search(r"://|\$|host=|service=", word) for word in call.words
+        )
+        if not (call.is_tested or is_told):
             return call
     return None

@@ -31,7 +31,9 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
 
 def _problems(launch: Launch) -> Iterator[Problem]:
     words = launch.words
-    if launch.inline and re.fullmatch(r"""(["'])[-\w./]+ [^"']*\1""", launch.inline.text.strip()[:2000]):
+    calls = [call for call in launch.calls[:3] if call.script]
+    is_one_word = len(calls) == len(calls[0].words) == 1 if calls else False
+    if launch.inline and is_one_word and re.fullmatch(_SEVERAL_WORDS, calls[0].words[0][:2000]):
         message = "the whole script is in quotes, so the shell looks for a program of that name"
         yield Problem(launch.inline.path, message, "remove the inner quotes")
     if not words or launch.argv != words:

@@ -13,7 +13,7 @@ from cronproof.model.problems import Harm, Problem
 from cronproof.shell import SHELLS
 from cronproof.support.words import quoted
 
-HARM = Harm.MISTAKE
+HARM = Harm.SILENT_LOSS
 HELP = 'say what to run:\n  command: ["/bin/sh", "-c", "find /data -mtime +30 -delete"]'
 
 
@@ -29,7 +29,7 @@ def _problems(launch: Launch) -> Iterator[Problem]:
         message = (
             f"with no command, the image {quoted(launch.image.name)} exits at once, and the run succeeds"
         )
-        yield Problem((*launch.container.path, "image"), message)
+        yield Problem((*launch.container.path, "image"), message, harm=launch.image_harm)
     elif len(launch.argv) == 1 and launch.calls[0].program in SHELLS:
         yield Problem(
             launch.path_of(0), "the shell is given no script, so it exits at once, and the run succeeds"

@@ -39,4 +39,4 @@ def _problems(launch: Launch) -> Iterator[Problem]:
     message = (
         f"the image's entry point is `{entrypoint}`, which takes {mistake} for a subcommand and refuses it"
     )
-    yield Problem(launch.path_of(0), message)
+    yield Problem(launch.path_of(0), message, harm=launch.image_harm)

@@ -2,12 +2,14 @@
 
 After `work || true` the run succeeds whatever happens. So it does after `work &` with no `wait $!`, after
 `set +e`, and after `dump && upload; echo done`, since `set -e` does not apply before `&&`. A step that is
-tolerated after other work is left alone, since it may be a clean-up.
+tolerated after other work is left alone, since it may be a clean-up. Where the work is a dump or a transfer,
+the finding is an error.
 """
 
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
+from cronproof.linting.runtime.losses import harm_of
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 
@@ -17,8 +19,12 @@ HELP = 'keep the failure:\n  /app/report || { echo "report failed"; exit 1; }'
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for launch in context.launches:
-        for script, verdict in launch.verdicts():
-            if script in launch.scripts[:1] and not launch.container.is_init and verdict.discarded:
-                culprit, how = verdict.discarded
+        for script, faults in launch.faults():
+            if script in launch.scripts[:1] and not launch.container.is_init and faults.discarded:
+                culprit, how = faults.discarded
                 message = f"{culprit.name} on line {culprit.line} of {script.name} {how}"
-                yield Problem(script.path, f"{message}, so the run succeeds if it fails")
+                yield Problem(
+                    script.path,
+                    f"{message}, so the run succeeds if it fails",
+                    harm=harm_of(culprit, script, launch),
+                )

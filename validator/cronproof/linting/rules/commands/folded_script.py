@@ -25,27 +25,25 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
 
 def _problems(launch: Launch) -> Iterator[Problem]:
     for call in launch.calls:
-        options, used = read_options(call.words[1:])
-        if (
-            call.script
-            and call.program == "set"
-            and options
-            and call.words[1 + used :]
-            and "--" not in call.words
-        ):
+        options, used = read_options(call.words[1:]) if call.program == "set" else (set(), 0)
+        if call.script and options and call.words[1 + used :] and "--" not in call.words:
+            harm = Harm.SILENT_LOSS
             cause = f"`set`{call.where} takes the commands after it for its arguments, so they never run"
         elif (
             call.script
             and any(re.match(r" (?:--?[a-zA-Z][-\w]*(?:=|$)|$)", word) for word in call.words)
-            and re.search(r" \\ +\S", call.script.text)
+            and "\\ " in call.script.code  # the parser drops the backslash, and quotes give the same word
         ):
+            harm = HARM
             cause = f"a backslash{call.where} escapes a space, which becomes part of the next argument"
         else:
             continue
-        yield Problem(launch.place(call), cause)
+        yield Problem(launch.place(call), cause, harm=harm)
         return
-    text = launch.inline.text.strip() if launch.inline else ""
-    if launch.inline and text.startswith("#") and "\n" not in text:
-        yield Problem(
-            launch.inline.path, "the script is one line that starts with `#`, so all of it is a comment"
-        )
+    script = launch.inline
+    is_empty = (
+        script and launch.scripts and launch.is_followed and not any(call.script for call in launch.calls)
+    )
+    if script and is_empty and len(script.code.strip().splitlines()) == 1:
+        message = "the script is one line that starts with `#`, so all of it is a comment"
+        yield Problem(script.path, message, harm=Harm.SILENT_LOSS)

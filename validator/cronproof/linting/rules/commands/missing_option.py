@@ -12,6 +12,7 @@ from cronproof.linting.runtime.facts import programs
 from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell.calls import Call
 
 HARM = Harm.LIKELY_FAILURE
 HELP = "use a form that BusyBox has, or an image with GNU's tools:\n  image: docker.io/library/debian:13-slim"
@@ -27,11 +28,20 @@ def _problems(launch: Launch) -> Iterator[Problem]:
         return
     for entry in programs()["not-in-busybox"]:
         for call in launch.calls_of(entry["program"]):
-            line = " ".join((call.program, *call.words[1:]))[:2000]
-            if not call.is_tested and re.search(entry["pattern"], line):
+            if not call.is_tested and _is_given(call, entry["options"].split(), entry.get("value", "")):
                 yield Problem(
                     launch.place(call),
                     f"`{call.program}`{call.where} is BusyBox's in this image, and refuses {entry['what']}",
                     f"use an image with GNU's tools, or write:\n  {entry['instead']}",
                 )
                 break
+
+
+def _is_given(call: Call, options: list[str], value: str) -> bool:
+    if call.program == "find":  # its options are whole words
+        return not set(options).isdisjoint(call.words)
+    if call.program == "xargs":  # those after the first operand are its command's
+        call = call._replace(
+            words=call.words[: call.words.index(call.operands[0], 1) if call.operands else None]
+        )
+    return call.has(*options) and any(re.match(value, each[:2000]) for each in call.values(*options))

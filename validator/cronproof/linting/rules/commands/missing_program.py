@@ -23,6 +23,7 @@ HARM = Harm.FAILURE
 HELP = "use an image that has it, or a program that this one has:\n  image: docker.io/curlimages/curl:8.10.1"
 
 _SYSTEM_FOLDERS = ("", "/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin")
+_BINS = ("bin", "sbin", "local")
 _BUILT_IN = {"", ":", "break", "command", "continue", "local", "return", "shift", "unset"}
 
 
@@ -38,10 +39,10 @@ def _problems(launch: Launch) -> Iterator[Problem]:
     if not lacks or _has_tools_from_elsewhere(launch):
         return
     installs = [_may_install(call, launch) for call in launch.calls]
-    ever_installs = any(installs)
+    ever_installs, expected = any(installs), _expected(launch)
     for call, may_install in zip(launch.calls, installs, strict=True):
         folder, _, name = _program_file(call, launch).rpartition("/")
-        is_missing = name in lacks and folder in _SYSTEM_FOLDERS and not _is_expected(name, launch)
+        is_missing = name in lacks and folder in _SYSTEM_FOLDERS and expected.isdisjoint((name, *_BINS))
         if may_install and not is_missing:
             return
         # A function's body is written before the commands that run ahead of it.
@@ -53,6 +54,7 @@ def _problems(launch: Launch) -> Iterator[Problem]:
                 launch.place(call),
                 f"the image {quoted(launch.image.name)} has {what}, so {effect}",
                 shown="strict" if call.is_tested or call.is_conditional else "always",
+                harm=launch.image_harm,
             )
             if not call.script:
                 return
@@ -113,9 +115,9 @@ def _has_tools_from_elsewhere(launch: Launch) -> bool:
     )
 
 
-def _is_expected(name: str, launch: Launch) -> bool:
-    """The script looks for it first, or puts it in place."""
-    written = (word for call in launch.calls_of("cp", "mv", "chmod", "tar", "unzip") for word in call.words)
-    return launch.mentions(rf"(?:command -v|which|type|hash|-x) +(?:\S*/)?{name}\b") or any(
-        re.search(rf"(?:^|/)(?:{name}|s?bin/?|usr/local/?)$", word) for word in written
-    )
+def _expected(launch: Launch) -> set[str]:
+    """The last parts of the paths that the script looks for first, or puts in place."""
+    looks = launch.calls_of("command", "which", "type", "hash")
+    looks += [call for call in launch.calls_of("[", "test") if "-x" in call.words]
+    calls = (*looks, *launch.calls_of("cp", "mv", "chmod", "tar", "unzip"))
+    return {word.rstrip("/").rpartition("/")[2] for call in calls for word in call.words[1:]}

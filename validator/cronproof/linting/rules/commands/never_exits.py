@@ -8,6 +8,7 @@ the container itself.
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.facts import programs_that_are
@@ -36,13 +37,16 @@ def _problems(launch: Launch) -> Iterator[Problem]:
         or (not launch.is_alone and job.pod.get("shareProcessNamespace"))
     ):
         return
-    others = (str(each.spec) for each in job.containers if each is not container)
-    if any(re.search(r"(?i)kill|shutdown|quit|\bstop\b", text) for text in others):
+    others = (each for each in job.containers if each is not container)
+    if any(re.search(r"(?i)kill|shutdown|quit|\bstop\b", str(each.spec)) for each in others):
         return
-    if launch.inline and (loop := _endless_loop(launch.inline.text)):
-        yield Problem(
-            launch.inline.path, f"nothing ends the loop on line {loop} of the script, so the run never ends"
-        )
+    is_stopped = launch.calls_of("kill", "pkill", "killall") or any(
+        call.is_bounded for call in launch.calls[:1]
+    )
+    for script, faults in islice(launch.faults(), 1):
+        if faults.endless_loop and not is_stopped:
+            loop = f"the loop on line {faults.endless_loop} of {script.name}"
+            yield Problem(script.path, f"nothing ends {loop}, so the run never ends")
     if launch.image.default == "serve" and launch.argv[:1] in ([], ["server"]) and not launch.command:
         if launch.argv or not launch.words:
             message = f"with no command, {quoted(launch.image.name)} starts a server, so the run never ends"
@@ -50,28 +54,18 @@ def _problems(launch: Launch) -> Iterator[Problem]:
         return
     for call in launch.calls:
         is_sure = not (call.is_conditional or call.is_background or call.is_captured or call.is_tested)
-        if (
-            is_sure
-            and (cause := _endless(call, job.deadline))
-            and not launch.mentions(r"\b(?:timeout|kill)\b")
-        ):
+        if is_sure and not (is_stopped or call.is_bounded) and (cause := _endless(call, job.deadline)):
             yield Problem(launch.place(call), f"`{call.program}`{call.where} {cause}")
             return
 
 
-def _endless_loop(text: str) -> int | None:
-    loop = re.search(r"(?m)(?:^|; )while (?:true|:) *[;\n]\s*do\b", text)
-    can_end = re.search(r"\b(?:break|exit|return|exec|kill|timeout)\b|(?<![&>])&(?![&>])|<<", text)
-    return text.count("\n", 0, loop.start()) + 1 if loop and not can_end else None
-
-
 def _endless(call: Call, deadline: int | None) -> str | None:
     program, arguments = call.program, " ".join(call.words[1:])
-    is_server = program in programs_that_are("servers") and not re.search(
-        r"(?i)--?(?:v\b|version|help|fork|daemon|test)", arguments
+    is_server = program in programs_that_are("servers") and not any(
+        re.match(r"(?i)--?(?:v$|version|help|fork|daemon|test)", word) for word in call.words[1:]
     )
-    is_cron = program in ("cron", "crond") and re.search(r"(?:^| )-[fn]\b", arguments)
-    is_tail = program == "tail" and re.search(r"(?:^| )-[fF]\b", arguments) and "--pid" not in arguments
+    is_cron = program in ("cron", "crond") and call.has("-f", "-n")
+    is_tail = program == "tail" and call.has("-f", "-F") and not call.has("--pid")
     if is_server or is_cron or is_tail or (program == "sleep" and arguments in ("inf", "infinity")):
         return "never returns, so the run never ends"
     wait = re.fullmatch(r"([0-9]{1,12})([smhd]?)", arguments) if program == "sleep" else None

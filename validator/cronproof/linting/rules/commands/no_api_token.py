@@ -35,8 +35,8 @@ def _problems(launch: Launch) -> Iterator[Problem]:
         need = "kubectl has no kubeconfig either"
     elif uses_helm_as_the_pod(launch):
         need = "helm has no kubeconfig either"
-    elif launch.mentions(r"/run/secrets/kubernetes\.io/serviceaccount") and not launch.mentions(
-        r"-[fer] \S*/run/secrets"
+    elif launch.has_word(_TOKEN_FOLDER.removeprefix("/var")) and not any(
+        "/run/secrets" in word for call in launch.calls_of("[", "test") for word in call.words
     ):
         need = "the command reads the token's folder"
     else:

@@ -13,12 +13,12 @@ from cronproof.linting.runtime.facts import programs
 from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import EMPTY, CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell.calls import Call
 
 HARM = Harm.LIKELY_FAILURE
 HELP = "use an image that already has the tools:\n  image: docker.io/curlimages/curl:8.10.1"
 
-_LIBRARY_INSTALL = r"(?:pip3?|python[0-9.]* -m pip|gem) install |npm (?:i|install) (?:.* )?(?:-g|--global)\b"
-_ELSEWHERE = r"(?i)--(?:target|prefix|root|install-dir)| -t |venv|activate|HOME|PIP_|NPM_|GEM_|USERBASE"
+_ELSEWHERE = r"^(?:--(?:target|prefix|root|install-dir)|-t$)|venv|activate|HOME|PIP_|(?i:NPM_)|GEM_|USERBASE"
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
@@ -30,8 +30,7 @@ def _problems(launch: Launch) -> Iterator[Problem]:
     yield from _system_packages(launch)
     if launch.container.security.get("readOnlyRootFilesystem") and not _has_a_place_of_its_own(launch):
         for call in launch.calls:
-            line = " ".join((call.program, *call.words[1:8]))
-            if not call.is_tested and re.match(_LIBRARY_INSTALL, line):
+            if not call.is_tested and _installs_libraries(call):
                 cause = "the root filesystem is read-only"
                 yield Problem(
                     launch.place(call), f"`{call.program}`{call.where} cannot install, since {cause}"
@@ -39,11 +38,18 @@ def _problems(launch: Launch) -> Iterator[Problem]:
                 return
 
 
+def _installs_libraries(call: Call) -> bool:
+    is_module = call.program.startswith("python") and call.words[1:3] == ("-m", "pip")
+    if call.program == "npm":
+        return call.operands[:1] in (("i",), ("install",)) and call.has("-g", "--global")
+    return (is_module or call.program in ("pip", "pip3", "gem")) and "install" in call.operands[:2]
+
+
 def _has_a_place_of_its_own(launch: Launch) -> bool:
     """For Python's, Node's or Ruby's packages."""
     spec = launch.container.spec
     folders = (mount.get("mountPath", "") for mount in spec.get("volumeMounts", ()))
-    is_moved = launch.mentions(_ELSEWHERE) or re.search(_ELSEWHERE, " ".join(launch.environment.variables))
+    is_moved = launch.has_word(_ELSEWHERE) or re.search(_ELSEWHERE, " ".join(launch.environment.variables))
     has_volume = any(re.match(r"/(?:root|home|usr|opt|\.local)\b|.*venv", folder) for folder in folders)
     return has_volume or bool(spec.get("volumeMounts") and (is_moved or not launch.environment.is_whole))
 
@@ -59,7 +65,7 @@ def _system_packages(launch: Launch) -> Iterator[Problem]:
     elif (
         "ALL" in capabilities.get("drop", ())
         and not capabilities.get("add")
-        and not launch.mentions("Sandbox")
+        and not launch.has_word("Sandbox")
     ):
         cause, installers = (
             "it has no capability to change to its own user",
@@ -68,7 +74,7 @@ def _system_packages(launch: Launch) -> Iterator[Problem]:
     else:
         return
     for call in launch.calls_of(*installers):
-        is_elsewhere = call.option("--root", "-p", "--installroot", "-o") is not None
+        is_elsewhere = call.has("--root", "-p", "--installroot", "-o")
         if not (
             call.is_tested or is_elsewhere or set(installers[call.program].split()).isdisjoint(call.words)
         ):

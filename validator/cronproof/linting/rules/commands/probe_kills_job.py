@@ -28,7 +28,7 @@ def _problems(launch: Launch) -> Iterator[Problem]:
     has_company = len(job.containers) > 1 and (
         not launch.is_alone or any(c.is_sidecar for c in job.containers)
     )
-    if has_company or job.pod.get("hostNetwork") or launch.mentions(r"port-forward|\b(?:serve|proxy|rcd)\b"):
+    if has_company or job.pod.get("hostNetwork") or launch.has_word("^(?:port-forward|serve|proxy|rcd)$"):
         return
     for field in ("livenessProbe", "startupProbe"):
         probe = spec.get(field, EMPTY)

@@ -45,9 +45,9 @@ def _problems(launch: Launch) -> Iterator[Problem]:
         if not call.script or not call.words or call.program in programs_that_are("local"):
             continue
         if _EXPAND_LATER.isdisjoint(word.rpartition("/")[2] for word in call.words):
-            for name in re.findall(r"\$\{?([A-Za-z_]\w+)", " ".join(call.words[1:])):
+            for name in re.findall(r"(?<!\$)\$\{?([A-Za-z_]\w+)", " ".join(call.words[1:])):
                 # Kubernetes' own $(NAME) is filled in whatever quotes it is in.
-                is_text = name not in call.variables and f"$({name})" not in call.script.text
+                is_text = name not in call.variables and name not in launch.filled_in
                 if is_text and (name in launch.environment.variables or name in launch.values):
                     message = (
                         f"`${name}`{call.where} is quoted, so the program gets that text and not the value"

@@ -2,7 +2,8 @@
 
 `set -x` prints each command with its variables filled in, `curl -v` prints the headers that it sends, and
 `echo` and `env` print what they are given. Logs are kept longer, and read more widely, than Secrets. A
-variable counts if its name, or its key in a Secret, is that of a password, token or key.
+variable counts if its name, or its key in a Secret, is that of a password, token or key. It is only a warning
+where the command may not run, or where the value is not known to come from a Secret.
 """
 
 import re
@@ -12,10 +13,10 @@ from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
-from cronproof.model.secrets import is_secret_name
+from cronproof.secrets import is_secret_name
 from cronproof.shell.calls import Call
 
-HARM = Harm.MISTAKE
+HARM = Harm.LEAK
 HELP = (
     'change the secret, and keep it out of the log:\n  set +x\n  curl -H "Authorization: Bearer $TOKEN" ...'
 )
@@ -32,10 +33,13 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
 
 def _problems(launch: Launch) -> Iterator[Problem]:
     secrets = _secrets(launch) if launch.calls else set()
-    for call in launch.calls:
-        if cause := _cause(call, secrets, launch):
-            yield Problem(launch.place(call), f"{cause} to the Pod's log")
-            return
+    variables = launch.environment.variables
+    known = {name for name in secrets if name in variables}
+    for names, harm in ((known, None), (secrets, Harm.MISTAKE)):
+        for call in launch.calls:
+            if (harm or not call.is_conditional) and (cause := _cause(call, names, launch)):
+                yield Problem(launch.place(call), f"{cause} to the Pod's log", harm=harm)
+                return
 
 
 def _secrets(launch: Launch) -> set[str]:
@@ -74,14 +78,15 @@ def _cause(call: Call, secrets: set[str], launch: Launch) -> str | None:
     if call.program == "cat" and is_shown and any(_is_secret_file(word, launch) for word in call.words[1:]):
         printer = "`cat`" if call.is_logged else "with tracing (`-x`) on, the shell"
         return f"{printer}{call.where} prints a secret's file"
-    exported = min(secrets & launch.environment.variables.keys(), default=None)
-    if call.is_logged and exported and line in ("env", "printenv", "set", "export", "export -p"):
+    prints_all = line in ("env", "printenv", "set", "export", "export -p") and call.is_logged
+    if prints_all and (exported := min(secrets & launch.environment.variables.keys(), default=None)):
         return f"`{line}`{call.where} prints every variable, `{exported}` among them,"
-    is_verbose = call.program == "curl" and re.search(r" (?:-[fsSkLi]*v[vfsSkLi]*|--verbose)(?: |$)", line)
-    sends = used or re.search(r"(?i)authorization:[^$]{0,20}\$", line)
-    in_header = re.search(r"(?i)(?: -H ?| --header )[^$]{0,60}\$| (?:-u|--user|--oauth2-bearer) ", line)
-    if is_verbose and sends and in_header and not is_quiet:
-        return f"`curl -v`{call.where} prints the credentials in its request's headers"
+    if call.program == "curl" and call.has("-v", "--verbose") and not is_quiet:
+        sent = " ".join(call.values("-H", "--header", "-u", "--user", "--oauth2-bearer"))
+        if secrets.intersection(re.findall(r"\$[{(]?(\w+)", sent)) or re.search(
+            r"(?i)authorization:[^$]{0,20}\$", sent
+        ):
+            return f"`curl -v`{call.where} prints the credentials in its request's headers"
     return None
 
 

@@ -4,7 +4,6 @@ Only the first word after `-c` is the script. The rest become `$0`, `$1` and so 
 without its options, and a second command never runs.
 """
 
-import re
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
@@ -12,6 +11,7 @@ from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell import SHELLS
+from cronproof.shell.variables import reads_arguments
 
 HARM = Harm.MISTAKE
 HELP = 'put the whole command line in one item:\n  command: ["/bin/sh", "-c", "/app/report --once"]'
@@ -24,9 +24,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
 
 def _problems(launch: Launch) -> Iterator[Problem]:
     script = launch.inline
-    if script is None or re.search(
-        r"\$\{?[0-9@*#]|\bgetopts\b|\bfor \w+;? *do|(?:^|\s)(?:\.|source) ", script.text
-    ):
+    if script is None or reads_arguments(script.code) or launch.calls_of("getopts", ".", "source"):
         return
     index = next(index for index in range(len(launch.words)) if launch.path_of(index) == script.path) + 1
     extra = launch.words[index:]

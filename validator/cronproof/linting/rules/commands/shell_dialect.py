@@ -6,7 +6,6 @@ effect in `sh -c` or `sh FILE`. The shell of each public image is listed in `pol
 that first tests which shell it has is left alone.
 """
 
-import re
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
@@ -19,22 +18,27 @@ from cronproof.shell.dialects import first_lacking
 HARM = Harm.LIKELY_FAILURE
 HELP = 'run it with bash, in an image that has it:\n  command: ["/bin/bash", "-c", "..."]'
 
-_TESTS_ITS_SHELL = r"BASH_VERSION|\(\s*set -o pipefail|pipefail +2>|set -o *\|"
-
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for launch in context.launches:
         for script in launch.scripts:
             shell = _dialect(script, launch)
-            if shell and not re.search(_TESTS_ITS_SHELL, script.text):
+            if shell and not _tests_its_shell(launch):
                 is_given = shell == "old-dash" and "pipefail" in script.options
-                if lacking := ("`pipefail`", 0) if is_given else first_lacking(launch.text_of(script), shell):
+                if lacking := ("`pipefail`", 0) if is_given else first_lacking(script.code, shell):
                     feature, line = lacking
                     name = "BusyBox's shell" if shell == "busybox" else "dash"
                     use = f"line {line} of {script.name} uses" if line else "its options ask for"
                     yield Problem(
                         script.path, f"`{script.shell}` here is {name}, and {use} {feature}, which it lacks"
                     )
+
+
+def _tests_its_shell(launch: Launch) -> bool:
+    tries = (call for call in launch.calls_of("set") if "pipefail" in call.words or call.words[1:] == ("-o",))
+    return "BASH_VERSION" in launch.variables.named or any(
+        call.is_tested or call.is_captured or call.redirects for call in tries
+    )
 
 
 def _dialect(script: Script, launch: Launch) -> str | None:

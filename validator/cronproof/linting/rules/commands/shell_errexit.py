@@ -2,11 +2,13 @@
 
 `migrate; echo done` always succeeds. Commands that are followed by `||` or a look at `$?` are left alone. A
 `#!/bin/sh -e` line has no effect in `sh -c`. Scripts that are mounted from a ConfigMap in view are read too.
+Where the step is a dump or a transfer, and nothing later could notice its failure, the finding is an error.
 """
 
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
+from cronproof.linting.runtime.losses import worst_of
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 
@@ -16,10 +18,12 @@ HELP = "stop at the first failure:\n  - |\n    set -eu\n    ..."
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for launch in context.launches:
-        for script, verdict in launch.verdicts():
-            if culprit := verdict.hidden_failure:
+        for script, faults in launch.faults():
+            if faults.hidden_failures:
+                culprit, harm = worst_of(faults.hidden_failures, script, launch)
                 yield Problem(
                     script.path,
                     f"without `set -e`, {script.name} goes on and can succeed "
                     f"after {culprit.name} fails on its line {culprit.line}",
+                    harm=harm,
                 )

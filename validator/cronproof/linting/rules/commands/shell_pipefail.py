@@ -1,12 +1,14 @@
 """A shell pipe hides the failure of any stage but its last.
 
-`pg_dump | gzip` succeeds with an empty backup. Pipes in conditions, after `echo`, or ending in `|| true` are
-left alone, and so is everything after the script sources a file.
+`pg_dump | gzip` succeeds with an empty backup. Pipes in conditions, after `echo`, ending in `|| true`, or
+whose result the script tests are left alone, and so is everything after the script sources a file.
+Where the step is a dump or a transfer, and nothing later could notice its failure, the finding is an error.
 """
 
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
+from cronproof.linting.runtime.losses import worst_of
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 
@@ -19,10 +21,12 @@ HELP = (
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for launch in context.launches:
-        for script, verdict in launch.verdicts():
-            if culprit := verdict.unguarded_pipe:
+        for script, faults in launch.faults():
+            if faults.unguarded_pipes:
+                culprit, harm = worst_of(faults.unguarded_pipes, script, launch)
                 yield Problem(
                     script.path,
                     f"without pipefail, the pipe on line {culprit.line} "
                     f"of {script.name} succeeds even if {culprit.name} fails",
+                    harm=harm,
                 )

@@ -20,8 +20,8 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         if job.concurrency_policy == "Replace" and not (
             job.pod.get("shareProcessNamespace") or job.pod.get("hostPID")
         ):
-            for script, verdict in launch.verdicts():
-                if script.is_pid_1 and verdict.swallows_sigterm:
+            for script, faults in launch.faults():
+                if script.is_pid_1 and faults.swallows_sigterm:
                     message = (
                         f"{script.shell} as PID 1 ignores SIGTERM, "
                         "so under Replace the old run goes on beside the new one"

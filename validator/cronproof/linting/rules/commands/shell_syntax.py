@@ -25,6 +25,6 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
             if re.search(r"(?m)^[^#\n]*\r$", script.text):
                 cause: str | None = "its lines end in CRLF, and the shell takes each CR for part of a word"
             else:
-                cause = syntax_error(launch.text_of(script))
+                cause = syntax_error(script.code)
             if cause:
                 yield Problem(script.path, f"{script.name} has a syntax error: {cause}")

@@ -33,18 +33,16 @@ def _problems(launch: Launch) -> Iterator[Problem]:
     if not launch.scripts or not launch.environment.is_whole or launch.calls_of(".", "source", "eval"):
         return
     variables = launch.environment.variables
+    unused = sorted(variables.keys() - launch.variables.named - launch.filled_in)
+    tested = {name for call in launch.calls_of("[", "test") for name in call.variables}
     for call in launch.calls:
         for name in sorted(call.variables - variables.keys()):
             if not re.fullmatch(r"[A-Z][A-Z0-9_]{2,}", name) or re.fullmatch(_ALWAYS_SET, name):
                 continue
             # Any other use of the name may set it, or test whether it is set.
-            if launch.mentions(rf'(?<![$\w]){name}\b|-[nz] "?\${name}\b'):
+            if name not in launch.variables.only_expanded or name in tested:
                 continue
-            slips = [
-                known
-                for known in variables
-                if _is_slip(name, known) and not launch.mentions(rf"\b{re.escape(known)}\b")
-            ]
+            slips = [known for known in unused if _is_slip(name, known)]
             if slips or (launch.image.lacks and not call.is_conditional):
                 hint = f"; did you mean `{slips[0]}`?" if slips else ""
                 yield Problem(launch.place(call), f"`${name}`{call.where} is not set{hint}")

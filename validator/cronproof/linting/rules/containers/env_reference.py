@@ -1,19 +1,24 @@
 """A reference to a variable is not expanded, so the job gets its text.
 
 Kubernetes expands `$(NAME)` in `env` only if NAME comes earlier in the list, and `JOB_COMPLETION_INDEX` is
-added last. It never expands `$NAME`, and knows nothing of the image's own variables, such as `PATH`. It also
-turns `$$` into `$`, even in a script. A name that an `envFrom` out of view or an injector may supply is left
-alone.
+added last. It never expands `$NAME` or runs `$(date)`, and knows nothing of the image's own variables, such
+as `PATH`. It also turns `$$` into `$`, even in a script. A name that an `envFrom` out of view or an injector
+may supply is left alone.
 """
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
 
 from cronproof.linting.context import Context
+from cronproof.linting.runtime.environment import imported, may_come_from_elsewhere, references_in
 from cronproof.model.cronjob import Container, CronJob, Mapping
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import UnitView
 from cronproof.shell import script_of
+from cronproof.shell.syntax import ShellError, nodes_by_type
+from cronproof.support.keypaths import KeyPath
 
 HARM = Harm.MISTAKE
 HELP = (
@@ -26,21 +31,20 @@ _INDEX_HELP = (
     "read it from the Pod's annotation:\n  valueFrom:\n    fieldRef:\n"
     "      fieldPath: metadata.annotations['batch.kubernetes.io/job-completion-index']"
 )
-# The kubelet's own variables for Services, and those that well-known webhooks add.
-_FROM_ELSEWHERE = r"(?:AWS|AZURE|DD|KUBERNETES|OTEL)_\w+|\w+_(?:SERVICE_(?:HOST|PORT\w*)|PORT_[0-9]+_\w+)"
+# A value with other words in it may be a script.
+_SUBSTITUTION = r"\S{0,200}?(?<!\$)(?:\$\(|`)(?:date|hostname|pwd|whoami|uuidgen|cat)(?: [^)`]*)?[)`]\S*$"
+_PATTERN_PROGRAMS = (b"awk", b"egrep", b"expr", b"grep", b"jq", b"perl", b"sed")
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for container in job.containers:
         spec = container.spec
         texts = [entry.get("value", "") for entry in spec.get("env", ())]
-        if "$" in "".join((*texts, *spec.get("command", ()), *spec.get("args", ()))):
+        if "$" in (text := "".join((*texts, *spec.get("command", ()), *spec.get("args", ())))) or "`" in text:
             yield from _unexpanded(job, container, context.unit)
 
 
 def _unexpanded(job: CronJob, container: Container, unit: UnitView) -> Iterator[Problem]:
-    from cronproof.linting.runtime.environment import imported
-
     variables, is_whole = imported(container, unit)
     defined, entries = set(variables), container.spec.get("env", ())
     listed_names = {entry.get("name") for entry in entries}
@@ -58,7 +62,10 @@ def _unexpanded(job: CronJob, container: Container, unit: UnitView) -> Iterator[
                 yield Problem(
                     path, f"no variable `{name}` is defined before this, so `$({name})` stays as text"
                 )
-        if meant := _in_shell_form(entry, defined):
+        if re.match(_SUBSTITUTION, text):
+            message = "no shell reads `env`, so the job gets the text of this command and not its output"
+            yield Problem(path, message, "set it in the script:\n  REPORT_DAY=$(date -u +%F)")
+        elif meant := _in_shell_form(entry, defined):
             yield Problem(path, f"Kubernetes expands only `$({meant})`, so this stays as text")
         defined.add(entry.get("name", ""))
     if job.job.get("completionMode") == "Indexed":
@@ -67,34 +74,57 @@ def _unexpanded(job: CronJob, container: Container, unit: UnitView) -> Iterator[
     for field in ("command", "args"):
         for index, text in enumerate(container.spec.get(field, ())):
             path = (*container.path, field, index)
-            is_script = script is not None and script.path == path
-            code = re.sub(r"(?<!\S)#.*", "", text) if is_script else text
-            names = [name for name in _references(code, defined) if is_whole and _must_be_listed(name)]
-            if names:
-                effect = "the shell runs it as a command" if is_script else "it stays as text"
-                yield Problem(path, f"`$({names[0]})` names no variable in `env`, so {effect}")
-            elif is_script and (nested := _nested(code, defined)):
-                message = f"Kubernetes does not expand `$({nested})` inside another `$(`"
-                yield Problem(
-                    path, f"{message}, so the shell runs it", f"let the shell expand it:\n  ${{{nested}}}"
-                )
-            elif is_script and re.search(r"(?<![$\\])\$\$(?![\w{($@*?#!])", re.sub(r"\$\([^)]*", "", code)):
-                message = "Kubernetes turns `$$` into `$` before the shell sees it"
-                yield Problem(path, message, "write `$$$$` for each `$$`")
+            if script and script.path == path:
+                yield from islice(_in_script(text, path, defined, is_whole), 1)
+            elif names := [name for name in _references(text, defined) if is_whole and _must_be_listed(name)]:
+                yield Problem(path, f"`$({names[0]})` names no variable in `env`, so it stays as text")
+
+
+def _in_script(text: str, path: KeyPath, defined: set[str], is_whole: bool) -> Iterator[Problem]:
+    for match in references_in(text):
+        name, following = match[1], text[match.end() : match.end() + 1]
+        if name is None:
+            # Before a name or a bracket, it is an escape for the shell's own `$`.
+            is_escape = re.match(r"[\w{($@*?#!']", following) or text[: match.start()].endswith(("$", "\\"))
+            if not is_escape and not _is_in(text, match.start(), patterns=True):
+                yield Problem(path, "Kubernetes turns `$$` into `$` before the shell sees it", "write `$$$$`")
+        elif name not in defined and is_whole and _must_be_listed(name) and not _is_in(text, match.start()):
+            yield Problem(path, f"`$({name})` names no variable in `env`, so the shell runs it as a command")
+        elif "$(" in name and (inner := name.rpartition("$(")[2]) in defined and inner.isupper():
+            message = f"Kubernetes does not expand `$({inner})` inside another `$(`, so the shell runs it"
+            if not _is_in(text, match.start()):
+                yield Problem(path, message, f"let the shell expand it:\n  ${{{inner}}}")
+
+
+def _is_in(script: str, offset: int, *, patterns: bool = False) -> bool:
+    """Whether it is in a comment, or in a pattern, where a lone `$` is meant: it ends the line."""
+    offset = len(script[:offset].encode(errors="replace"))
+    return any(start <= offset < end for start, end in _harmless_spans(script, patterns))
+
+
+@lru_cache(maxsize=4)
+def _harmless_spans(script: str, patterns: bool) -> list[tuple[int, int]]:
+    try:
+        source, nodes = nodes_by_type(re.sub(r"\$\$(?=[({])", "_$", script))
+    except ShellError:
+        return [(0, len(script) * 4)]
+    commands = (
+        node
+        for node in nodes["command"]
+        if source[node.start_byte : node.end_byte].split()[0] in _PATTERN_PROGRAMS
+    )
+    found = [*nodes["comment"], *((*commands, *nodes["regex"]) if patterns else ())]
+    return [(node.start_byte, node.end_byte) for node in found]
 
 
 def _references(text: str, defined: set[str]) -> list[str]:
-    return [name for name in re.findall(r"\$\$|\$\(([A-Za-z_]\w*)\)", text) if name and name not in defined]
-
-
-def _nested(text: str, defined: set[str]) -> str | None:
-    inner = (reference.rpartition("$(") for reference in re.findall(r"\$\$|\$\(([^)]*)", text))
-    return next((name for _, opener, name in inner if opener and name in defined and name.isupper()), None)
+    names = (match[1] for match in references_in(text))
+    return [name for name in names if name and name.isidentifier() and name not in defined]
 
 
 def _must_be_listed(name: str) -> bool:
     """A name in lower case is more likely a command, or another tool's syntax."""
-    return name.isupper() and not re.fullmatch(_FROM_ELSEWHERE, name)
+    return name.isidentifier() and name.isupper() and not may_come_from_elsewhere(name, is_whole=True)
 
 
 def _in_shell_form(entry: Mapping, defined: set[str]) -> str | None:

@@ -4,12 +4,12 @@ A CronJob starts a new Pod for each run. With a tag, a push to the registry chan
 deployment and no way to roll back. The API server accepts a malformed reference; the pull then fails.
 """
 
-import re
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.registry.reference import has_valid_name, is_digest
 from cronproof.support.words import quoted
 
 HARM = Harm.OMISSION
@@ -18,26 +18,19 @@ HELP = (
     "registry.example.com/team/job:1.4.2@sha256:<64 hex digits>"
 )
 
-_DIGEST = re.compile(r"sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128}")
-_PART = r"[a-z0-9]++(?:(?:\.|__?|-+)[a-z0-9]++)*+"
-_NAME = re.compile(
-    rf"(?:(?:[A-Za-z0-9][-A-Za-z0-9.]*+|\[[0-9a-fA-F:]+\])(?::[0-9]+)?/)?{_PART}(?:/{_PART})*+(?::\w[-\w.]{{0,127}})?",
-    re.ASCII,
-)
-
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for container in job.containers:
         image = container.spec.get("image", "")
-        name, pinned, digest = image.partition("@")
-        if not _NAME.fullmatch(name):  # not shown: it may be a URL with a password
+        _, pinned, digest = image.partition("@")
+        if not has_valid_name(image):  # not shown: it may be a URL with a password
             message = "this is not an image reference, so every run fails to pull it"
         elif not pinned:
             message = (
                 f"the image {quoted(image, 200)} has no digest, "
                 "so a push to its tag changes what the next run executes"
             )
-        elif not _DIGEST.fullmatch(digest):
+        elif not is_digest(digest):
             message = (
                 "the digest is not sha256: and 64 lower-case hex digits, so every run fails to pull the image"
             )

@@ -2,7 +2,7 @@
 
 The default retries a failed run six times, over more than ten minutes, whether or not the job is safe to
 repeat. `recommended` reports it only where no run deadline bounds the retries, and they can reach the next
-run: under `Allow`, or when the waits alone outlast the interval. `--fix` spells out the default.
+run: under `Allow`, or when the waits alone outlast the interval.
 """
 
 from collections.abc import Iterator
@@ -23,8 +23,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         retries = range(1, job.backoff_limit + 1)
         waits = sum(retry_delay(retry, in_place=job.restarts_in_place) for retry in retries)
         can_overlap = job.concurrency_policy == "Allow" or (job.gaps and job.gaps.shortest <= waits)
-        # Where the deadline leaves no room for six retries, the fix has to lower the limit as well.
-        fix = set_to(path, job.backoff_limit, is_safe=job.deadline is None or waits < job.deadline)
+        fix = set_to(path, 2)
         yield Problem(
             path, message, fix=fix, shown="always" if can_overlap and not job.deadline else "strict"
         )

@@ -1,7 +1,8 @@
 """Both history limits are stated.
 
 The defaults keep three successful Jobs and only one failed Job, so the second failure of an incident erases
-the logs of the first. `--fix` spells out those defaults.
+the logs of the first. `--fix` writes the first limit; the second keeps more Jobs than today, so it needs
+`--unsafe-fixes`.
 """
 
 from collections.abc import Iterator
@@ -29,5 +30,5 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 (*SPEC, field),
                 f"no `{field}`, so {effect}",
                 f"add, beside `schedule`:\n  {field}: {suggested}",
-                set_to((*SPEC, field), default, is_safe=True),
+                set_to((*SPEC, field), suggested, is_safe=suggested == default),
             )

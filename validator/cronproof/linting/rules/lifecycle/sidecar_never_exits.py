@@ -2,8 +2,8 @@
 
 A Job completes only when every ordinary container has exited. A native sidecar is stopped for you. Known
 images and injectors are listed in `policies/sidecars.yaml`; a job that stops its sidecar itself is left
-alone. A mesh that the Namespace turns on counts too. Recent meshes inject native sidecars by default, so that
-case is reported under `strict` only, unless the Pod turns native sidecars off.
+alone. A mesh that the Namespace turns on counts too. Recent meshes inject native sidecars by default, so a
+mesh is reported under `strict` only, unless the Pod turns native sidecars off.
 """
 
 from collections.abc import Iterator
@@ -15,8 +15,9 @@ from cronproof.linting.context import Context
 from cronproof.model.cronjob import EMPTY, POD_METADATA, Container, CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member
+from cronproof.registry.reference import split_reference
 from cronproof.shell import script_of
-from cronproof.support.keypaths import value_at
+from cronproof.support.keypaths import mapping_at, value_at
 from cronproof.support.words import quoted
 
 HARM = Harm.MISTAKE
@@ -64,14 +65,14 @@ def _listed(job: CronJob) -> Iterator[Problem]:
 
 
 def _is_server(container: Container) -> bool:
-    program = container.spec.get("image", "").partition("@")[0].rpartition("/")[2].partition(":")[0]
+    program = split_reference(container.spec.get("image", "")).basename
     return program in _known()["images"] or container.name in _known()["names"]
 
 
 def _injected(job: CronJob, namespace: Member | None) -> Iterator[Problem]:
     annotations = job.pod_metadata.get("annotations", EMPTY)
     for injector in _known()["injectors"]:
-        key, remedy = injector["key"], injector["cure"]
+        key, remedy = injector["key"], injector["lets-finish"][0]
         group = "labels" if key in job.pod_labels else "annotations"
         own = job.pod_metadata.get(group, EMPTY).get(key)
         if own is None and namespace and _is_injected_in(namespace, injector.get("namespace", ())):
@@ -81,14 +82,21 @@ def _injected(job: CronJob, namespace: Member | None) -> Iterator[Problem]:
             path, sidecar = (*POD_METADATA, group, key), "the injected sidecar"
         else:
             continue
-        if annotations.get(remedy) != "true" and not _stops_sidecars(job):
-            is_sure = annotations.get(remedy) == "false"
+        inherited = mapping_at(namespace.manifest, "metadata", "annotations") if namespace else EMPTY
+        stated = (
+            each[name]
+            for each in (annotations, inherited)
+            for name in injector["lets-finish"]
+            if name in each
+        )
+        if (setting := next(stated, None)) != "true" and not _stops_sidecars(job):
+            is_sure = setting == "false" or not injector.get("may-default-to-native")
             doubt = "" if is_sure else ", unless the injector defaults to native sidecars"
             yield Problem(
                 path,
                 f"{sidecar} never exits, so the Job never completes{doubt}",
                 f'add, to the Pod:\n  annotations:\n    {remedy}: "true"',
-                shown="always" if own or is_sure else "strict",
+                shown="always" if is_sure else "strict",
             )
 
 

@@ -9,10 +9,11 @@ from collections.abc import Hashable, Iterator
 
 from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described, unless_excused, workloads
-from cronproof.linting.runtime.facts import UNKNOWN, image_of, repository_of
+from cronproof.linting.runtime.facts import UNKNOWN, image_of
 from cronproof.model.cronjob import CronJob, Mapping
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member, UnitView
+from cronproof.registry.reference import split_reference
 from cronproof.support.keypaths import mappings_at
 
 HARM = Harm.LIKELY_FAILURE
@@ -26,7 +27,9 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
     if job.pod.get("imagePullSecrets") or _has_secrets(account):
         return
     for container in job.containers:
-        for workload in context.unit.look_up(_by_image, repository_of(container.spec.get("image", "")))[:1]:
+        for workload in context.unit.look_up(
+            _by_image, split_reference(container.spec.get("image", "")).repository
+        )[:1]:
             yield Problem(
                 (*container.path, "image"),
                 f"{described(workload)} pulls this image with a pull secret, and the job has none",
@@ -42,7 +45,9 @@ def _by_image(unit: UnitView) -> Iterator[tuple[Hashable, Member]]:
         account = unit.named("ServiceAccount", name, workload.member)
         if mappings_at(workload.pod, "imagePullSecrets") or _has_secrets(account):
             images = {
-                repository_of(str(each.get("image"))) for each in workload.containers if _may_be_private(each)
+                split_reference(str(each.get("image"))).repository
+                for each in workload.containers
+                if _may_be_private(each)
             }
             # With images from several places, the secret may be for another of them.
             if len({image.rpartition("/")[0] for image in images}) == 1:
@@ -55,4 +60,4 @@ def _has_secrets(account: Member | None) -> bool:
 
 def _may_be_private(container: Mapping) -> bool:
     image = str(container.get("image"))
-    return image_of(image) is UNKNOWN and not re.fullmatch(_PUBLIC, repository_of(image))
+    return image_of(image) is UNKNOWN and not re.fullmatch(_PUBLIC, split_reference(image).repository)

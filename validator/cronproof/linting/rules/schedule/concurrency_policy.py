@@ -1,7 +1,7 @@
 """`concurrencyPolicy` is stated.
 
-The default is Allow: when a run is slow, the next one starts beside it and works on the same data. `--fix`
-spells out that default; choose Forbid yourself where runs must not overlap.
+The default is Allow: when a run is slow, the next one starts beside it and works on the same data.
+`--unsafe-fixes` writes Forbid; write Allow or Replace yourself where that is what you mean.
 """
 
 from collections.abc import Iterator
@@ -18,4 +18,4 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
     if not job.spec.get("concurrencyPolicy"):
         path = (*SPEC, "concurrencyPolicy")
         message = "no `concurrencyPolicy`, so a slow run and the next one work on the same data at once"
-        yield Problem(path, message, fix=set_to(path, "Allow", is_safe=True))
+        yield Problem(path, message, fix=set_to(path, "Forbid"))
