@@ -1,1 +1,1 @@
-"""Judge whether CronJobs have succeeded when they should have."""
+"""Watch live CronJobs and mend them: the judge, its sources, the exporter and the on-call commands."""

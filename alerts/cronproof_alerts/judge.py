@@ -1,136 +1,151 @@
-"""Whether a CronJob is overdue, and why. Pure: the caller supplies the time."""
+"""How a CronJob stands, and why, from its history. Pure."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
-from functools import partial
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
-from cronproof.model.ledger import Pause
-from cronproof.model.live import moment
-from cronproof.model.overdue import due_at, overdue_at
-from cronproof.model.runs import stamp
-from cronproof.model.slots import NEVER, schedule_of, slot_after
-from cronproof.schedule import Schedule, ScheduleError
+from cronproof.model.grace import GRACE_ANNOTATION, parse_grace
+from cronproof.model.history import History, Slot
+from cronproof.model.overdue import overdue_at
+from cronproof.model.record import RunRecord
+from cronproof.model.slots import NEVER
+from cronproof.schedule import ScheduleError
+from cronproof.schedule.times import utc_text
 from cronproof.support.words import count, duration
-from cronproof_alerts.facts import CronJob, Run
 
-State = Literal["overdue", "unknown", "failing", "behind", "due", "running", "suspended", "never", "ok"]
+JobState = Literal["overdue", "unknown", "failing", "behind", "due", "running", "suspended", "never", "ok"]
 
 # The controller and the exporter each take a moment to show a new Job.
-_TIME_TO_START = timedelta(minutes=2)
+_TIME_TO_START = 120
 
 
-@dataclass(frozen=True)
-class Verdict:
-    job: CronJob
-    state: State
-    grace: timedelta
-    due: datetime | None = None
-    next_run: datetime | None = None
+class Standing(NamedTuple):
+    history: History
+    state: JobState
+    grace: int
     reason: str = ""
-    owed: Sequence[int] | None = None
-    """Slots that did not succeed. None where that is not looked for."""
+    due: int = NEVER
+    unsettled: Sequence[Slot] | None = None
+    """The slots that are owed or in doubt. None where they are not looked for."""
+    owes: bool = False
+
+    @property
+    def is_pause_expired(self) -> bool:
+        pause = self.history.record.pause
+        return pause is not None and pause.until < self.history.now
+
+    @property
+    def needs_action(self) -> bool:
+        return self.state == "overdue" or self.owes or self.is_pause_expired
 
 
-def judge(job: CronJob, now: datetime, default_grace: timedelta, default_zone: str) -> Verdict:
-    """A job whose slot has passed within its grace is `running` until `explain` knows better."""
-    grace = default_grace if job.grace_seconds is None else timedelta(seconds=job.grace_seconds)
-    if job.suspended:
-        return Verdict(job, "suspended", grace, reason=_pause(job.pause, now) if job.pause else "")
-    if job.problem:
-        return Verdict(job, "unknown", grace, reason=job.problem)
-    try:
-        schedule = schedule_of(job.schedule, job.zone or default_zone)
-    except ScheduleError as error:
-        return Verdict(job, "unknown", grace, reason=f"cannot read the schedule: {error}")
-    seconds = int(grace.total_seconds())
-    if (due := due_of(job, schedule, seconds)) == NEVER:
-        return Verdict(job, "never", grace, reason="the schedule never occurs")
-    is_overdue = now.timestamp() > overdue_at(due, unix(job.resumed_at), seconds)
-    state: State = "overdue" if is_overdue else "running" if due <= now.timestamp() else "ok"
-    next_run = slot_after(schedule, now, job.last_slot or job.created_at)
-    return Verdict(job, state, grace, moment(due), next_run)
+def judge(history: History, default_grace: int, refusal: str = "") -> Standing:
+    """`refusal` is why the controller could not make a Job, where that is known."""
+    standing = _by_schedule(history, default_grace, refusal)
+    return standing._replace(reason=_joined(standing.reason, *_holds(history)))
 
 
-def explain(verdict: Verdict, runs: Sequence[Run], now: datetime) -> Verdict:
-    """Say what became of the slots of a job that is `running` or `overdue`."""
-    job, due = verdict.job, verdict.due
-    if due is None or verdict.state not in ("running", "overdue"):
-        return verdict
-    settled = job.last_success or job.created_at
-    runs = sorted(runs, key=lambda run: run.created_at)
-    failed = [run for run in runs if run.failure is not None and run.created_at >= settled]
-    going = [run for run in runs if run.failure is None]
-    causes = []
-    if failed:
-        last = failed[-1]
-        several = f", the last of {count(len(failed), 'failed Job')}" if len(failed) > 1 else ""
-        causes.append(f"Job {last.name} failed{_details(last)}{several}")
-    if going and (failed or going[0].troubles or verdict.state == "overdue" or going[0].created_at < due):
-        age = roughly(now - going[0].created_at)
-        causes.append(f"Job {going[0].name} is unfinished after {age}{_details(going[0])}")
-    waited = now - max(due, job.resumed_at or due) > _TIME_TO_START
-    if not (failed or going) and ((waited and not job.active) or verdict.state == "overdue"):
-        started = job.last_slot is not None and job.last_slot >= due
-        causes.append("its Job cannot be found" if started else "no Job was started")
-    if not causes:
-        return (
-            verdict
-            if going or job.active
-            else replace(verdict, state="due", reason="its Job has yet to start")
-        )
-    summary = f"due {roughly(now - due)} ago" + ("" if job.last_success else ", never succeeded")
-    state: State = "overdue" if verdict.state == "overdue" else "failing"
-    return replace(verdict, state=state, reason=f"{summary}: {'; '.join(causes)}")
-
-
-def with_owed(verdict: Verdict, owed: Sequence[int] | None) -> Verdict:
+def with_debts(standing: Standing, unsettled: Sequence[Slot]) -> Standing:
     """A later success ends `overdue`, but does not do the work of the slots before it."""
-    if not owed:
-        return replace(verdict, owed=owed)
-    first = stamp(moment(owed[0]))
-    remark = f"{len(owed):,} slots are owed, from {first}" if owed[1:] else f"the slot {first} is owed"
-    state: State = "behind" if verdict.state == "ok" else verdict.state
-    return replace(verdict, state=state, reason="; ".join(filter(None, [verdict.reason, remark])), owed=owed)
+    remarks = []
+    for slots, verb in (
+        ([slot for slot in unsettled if slot.is_owed], ("is", "are")),
+        ([slot for slot in unsettled if slot.is_in_doubt], ("may be", "may be")),
+    ):
+        if slots:
+            first = utc_text(slots[0].time)
+            several = f"{len(slots):,} slots {verb[1]} owed, from {first}"
+            remarks.append(several if slots[1:] else f"the slot {first} {verb[0]} owed")
+    return owing(standing._replace(unsettled=unsettled), _joined(*remarks))
 
 
-def _pause(pause: Pause, now: datetime) -> str:
-    left = moment(pause.until) - now
-    end = (
-        f"for another {roughly(left)}"
-        if left > timedelta()
-        else f"and the pause expired {roughly(-left)} ago"
-    )
-    return f"paused by {pause.author} {end}"
+def owing(standing: Standing, remark: str) -> Standing:
+    if not remark:
+        return standing
+    state: JobState = "behind" if standing.state == "ok" else standing.state
+    return standing._replace(state=state, reason=_joined(standing.reason, remark), owes=True)
 
 
-def roughly(span: timedelta) -> str:
+def roughly(seconds: float) -> str:
     """In its two largest units."""
-    seconds = max(0.0, span.total_seconds())
     unit = 3600 if seconds >= 86400 else 60 if seconds >= 3600 else 1
-    return duration(seconds // unit * unit)
+    return duration(max(0, seconds) // unit * unit)
 
 
-def unix(time: datetime | None) -> int:
-    return int(time.timestamp()) if time else 0
+def _by_schedule(history: History, grace: int, refusal: str) -> Standing:
+    live, now = history.live, history.now
+    try:
+        own = parse_grace(live.annotations.get(GRACE_ANNOTATION))
+        grace = grace if own is None else own
+        live.schedule(live.controller_zone)
+    except (ValueError, ScheduleError) as error:
+        if not history.is_silenced:
+            subject = "cannot read the schedule: " * isinstance(error, ScheduleError)
+            return Standing(history, "unknown", grace, f"{subject}{error}")
+    if history.is_silenced:
+        return Standing(history, "suspended", grace)
+    if (due := history.due(grace)) == NEVER:
+        return Standing(history, "never", grace, "the schedule never occurs")
+    if due > now:
+        failure = _last_failure(history)
+        return Standing(history, "failing" if failure else "ok", grace, failure and f"Job {failure}", due)
+    is_overdue = now > overdue_at(due, history.resumed, grace)
+    if causes := _joined(*_causes(history, due, is_overdue, refusal)):
+        summary = f"due {roughly(now - due)} ago" + ("" if live.last_success else ", never succeeded")
+        return Standing(history, "overdue" if is_overdue else "failing", grace, f"{summary}: {causes}", due)
+    if history.record.active or live.active:
+        return Standing(history, "running", grace, due=due)
+    return Standing(history, "due", grace, "its Job has yet to start", due)
 
 
-def following(job: CronJob, schedule: Schedule, instant: int) -> int:
-    return unix(slot_after(schedule, moment(instant), job.last_slot or job.created_at)) or NEVER
+def _last_failure(history: History) -> str:
+    """A success for another slot, or of a run that began earlier, does not make up for it."""
+    ended = [run for run in history.runs if run.result in ("succeeded", "failed")]
+    if not ended:
+        return ""
+    last = ended[-1]
+    if last.result == "failed" and history.live.last_success <= max(
+        last.started, last.ended, *(run.ended for run in ended)
+    ):
+        slots = history.slots(last.slot, last.slot) if last.slot else []
+        return (
+            ""
+            if any(slot.state == "written off" for slot in slots)
+            else f"{last.name} failed{_details(last)}"
+        )
+    latest = history.slots(history.live.last_slot, history.live.last_slot)
+    failed = [slot.runs[-1] for slot in latest if slot.state == "failed" and slot.runs]
+    return f"{failed[0].name} failed{_details(failed[0])}" if failed else ""
 
 
-def due_of(job: CronJob, schedule: Schedule, grace: int) -> int:
-    return due_at(
-        unix(job.last_success or job.created_at),
-        partial(following, job, schedule),
-        grace,
-        last_slot=unix(job.last_slot),
-        edited=unix(job.edited_at),
-        missed_before_edit=unix(job.missed_before_edit),
-    )
+def _causes(history: History, due: int, is_overdue: bool, refusal: str) -> Iterator[str]:
+    live, now = history.live, history.now
+    failed = [run for run in history.runs if run.result == "failed" and run.started >= live.settled]
+    going = next((run for run in history.runs if run.result == "running"), None)
+    if failed:
+        several = f", the last of {count(len(failed), 'failed Job')}" if len(failed) > 1 else ""
+        yield f"Job {failed[-1].name} failed{_details(failed[-1])}{several}"
+    if going and (failed or going.why or is_overdue or going.started < due):
+        yield f"Job {going.name} is unfinished after {roughly(now - going.started)}{_details(going)}"
+    has_waited = now - max(due, history.resumed) > _TIME_TO_START
+    if refusal and not going:
+        yield f"no Job could be made ({refusal})"
+    elif not (failed or going) and ((has_waited and not live.active) or is_overdue):
+        yield "its Job cannot be found" if live.last_slot >= due else "no Job was started"
 
 
-def _details(run: Run) -> str:
-    details = ", ".join(filter(None, [run.failure, *run.troubles]))
-    return f" ({details})" if details else ""
+def _holds(history: History) -> Iterator[str]:
+    for hold in history.record.open_holds:
+        left = hold.until - history.now
+        if hold.author:
+            end = (
+                f"for another {roughly(left)}" if left >= 0 else f"and the pause expired {roughly(-left)} ago"
+            )
+            yield f"{hold} {end}"
+
+
+def _details(run: RunRecord) -> str:
+    return f" ({run.why})" if run.why else ""
+
+
+def _joined(*remarks: str) -> str:
+    return "; ".join(filter(None, remarks))

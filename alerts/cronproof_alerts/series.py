@@ -11,6 +11,13 @@ PAUSED_UNTIL_LABEL = "annotation_cronproof_paused_until"
 # In `cronproof_release`, on the exporter's series. A release's name there always has a slash.
 EXPORTER_RELEASE = "exporter"
 
+# Of the exporter. The first also has the schedule, and the second the latest slot with each result.
+LAST_SUCCESS = "cronproof_last_success"
+LATEST_RUN = "cronproof_latest_run"
+OWED_SLOTS = "cronjob:owed_slots:count"
+# Starts the last part of a Job's name if the CronJob was suspended only for its sake. The rules can see that.
+HELD_JOB_MARK = "h"
+
 GONE_AFTER = 420  # outlasts a restart of an exporter
 HELD_BACK_AFTER = 60
 DELAYED_AFTER = 300

@@ -10,11 +10,12 @@ import pytest
 
 from cronproof.kube.connection import Connection
 from cronproof.model.live import seconds
+from cronproof.model.record import RunRecord
 from cronproof_alerts.exporter import mirror
 from cronproof_alerts.exporter.collector import families
-from cronproof_alerts.exporter.cronjobs import CronJobs
+from cronproof_alerts.exporter.cronjobs import WatchedCronJobs
 from cronproof_alerts.exporter.findings import Findings
-from cronproof_alerts.exporter.runs import Job, read_pod
+from cronproof_alerts.exporter.runs import RunCauses, WatchedJob, read_pod
 from cronproof_e2e.waiting import wait_until
 
 
@@ -37,8 +38,8 @@ def manifest(schedule="0 * * * *", slot=None, success=None, active=0, managers=(
 
 
 def values(watched, now, jobs=(), pods=(), findings=None):
-    samples = (findings or Findings()).samples({"1": watched}, dict(jobs), dict(pods), now)
-    return {f"{name} {reason}".strip(): value for _, (name, value, reason) in samples}
+    samples = (findings or Findings(RunCauses())).samples({"1": watched}, dict(jobs), dict(pods), now)
+    return {" ".join([name, *labels]): value for _, (name, value, labels) in samples}
 
 
 @pytest.mark.parametrize(
@@ -66,34 +67,34 @@ def values(watched, now, jobs=(), pods=(), findings=None):
     ],
 )
 def test_it_pages_one_grace_after_the_right_slot(cronjob, controller_zone, due):
-    watched = CronJobs(zone=controller_zone).observe(cronjob, at(due), True)
+    watched = WatchedCronJobs(zone=controller_zone).observe(cronjob, at(due), True)
     assert "CronJobOverdue" not in values(watched, at(due) + 3600)
     assert values(watched, at(due) + 3601)["CronJobOverdue"] == at(due)
 
 
 def test_a_moments_suspension_restarts_the_grace_and_a_restart_remembers_it(tmp_path):
-    tracked = CronJobs()
+    tracked = WatchedCronJobs()
     for is_suspended in (False, True, False):
         tracked.observe(manifest(suspend=is_suspended), at("01-01T05:00"), False)
     tracked.save(tmp_path / "state")
-    restarted = CronJobs()
+    restarted = WatchedCronJobs()
     restarted.load(tmp_path / "state")
     watched = restarted.observe(manifest(), at("01-01T05:30"), True)
     assert values(watched, at("01-01T05:30"))["cronjob:overdue_at:seconds"] == at("01-01T06:00")
 
 
-@pytest.mark.parametrize("state", ["", "[]", '{"cronjobs": {"1": ["x"]}, "time": 0}'])
+@pytest.mark.parametrize("state", ["", "[]", '{"records": {"1": ["x"]}, "time": 0}'])
 def test_without_its_memory_it_infers_a_resume(tmp_path, state):
     (tmp_path / "state").write_text(state)
-    tracked = CronJobs()
+    tracked = WatchedCronJobs()
     tracked.load(tmp_path / "state")
     watched = tracked.observe(manifest(managers=[("01-01T05:00", "f:suspend")]), at("01-01T05:30"), True)
     assert values(watched, at("01-01T05:30"))["cronjob:overdue_at:seconds"] == at("01-01T06:00")
 
 
 def test_the_warnings():
-    now, findings = at("01-01T02:20"), Findings()
-    watched = CronJobs().observe(manifest(slot="01-01T01:00", active=1), now, True)
+    now, findings = at("01-01T02:20"), Findings(RunCauses())
+    watched = WatchedCronJobs().observe(manifest(slot="01-01T01:00", active=1), now, True)
     waiting = {
         "state": {"waiting": {"reason": "ImagePullBackOff"}},
         "lastState": {"terminated": {"reason": "OOMKilled"}},
@@ -104,10 +105,10 @@ def test_the_warnings():
             "status": {"containerStatuses": [waiting]},
         }
     )
-    hung = "j", Job("1", "running", at("01-01T01:00"), at("01-01T01:00") + 5, 0, 600, True)
+    hung = "j", WatchedJob("1", RunRecord("j", at("01-01T01:00"), at("01-01T01:00") + 5), 600, True)
     findings.evictions["j"] = now
     for minute in (10, 20):  # only one failed Job is kept
-        failed = f"f{minute}", Job("1", "failed", 0, at(f"01-01T00:{minute}"), now, 0, True)
+        failed = f"f{minute}", WatchedJob("1", RunRecord("f", 0, at(f"01-01T00:{minute}"), "failed"), 0, True)
         found = values(watched, now, [hung, failed], {"p": pod}, findings)
     assert found["cronjob:start_delay:seconds"] == 5
     assert {name for name in found if name.startswith("CronJob")} == {
@@ -120,12 +121,14 @@ def test_the_warnings():
         (manifest(timeZone="Mars/Olympus"), "CronJobNoNextSlot"),
         (manifest(suspend=True), "CronJobSuspendedTooLong"),
     ):
-        found = values(CronJobs().observe(cronjob, now, True), at("01-01T01:06"))
+        found = values(WatchedCronJobs().observe(cronjob, now, True), at("01-01T01:06"))
         assert [name for name in found if name.startswith("CronJob")] == [finding]
 
 
 def test_old_facts_are_not_served():
-    samples = list(Findings().samples({"1": CronJobs().observe(manifest(), 1, True)}, {}, {}, 1))
+    samples = list(
+        Findings(RunCauses()).samples({"1": WatchedCronJobs().observe(manifest(), 1, True)}, {}, {}, 1)
+    )
     assert "cronjob:due_at:seconds" in [family.name for family in families(samples, 400, "")]
     assert [family.name for family in families(samples, 500, "")] == ["cronproof_exporter_lag_seconds"]
 

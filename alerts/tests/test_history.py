@@ -1,28 +1,25 @@
 """What became of each slot, from a CronJob, its Jobs and its record. Times are hours since the first slot."""
 
 import json
+from pathlib import Path
 
 import pytest
 
+from cronproof.model.causes import run_of
 from cronproof.model.cronjob import CronJob
+from cronproof.model.evidence import bring_up_to_date
 from cronproof.model.history import History
-from cronproof.model.ledger import (
-    LEDGER_ANNOTATION,
-    MAX_BYTES,
-    Author,
-    Pause,
-    Run,
-    current_ledger,
-    read_ledger,
-)
 from cronproof.model.live import LiveCronJob, moment
+from cronproof.model.record import Author, Hold, RunRecord
+from cronproof.model.record_format import MAX_BYTES, RECORD_ANNOTATION, text_of
 from cronproof.model.runs import MANUAL, SLOT_ANNOTATION, job_from, stamp
 from cronproof.model.slots import job_name
-from cronproof.operate.backfill import MAX_SLOTS
 from cronproof.support.errors import CronproofError
+from cronproof_alerts.sources.records import stored_record
 
 ZERO = 1767225600
 ANA = Author("backfill", "ana", "INC-42")
+PAUSE = ANA._replace(command="pause")
 
 
 def at(hours):
@@ -33,7 +30,7 @@ def text(hours):
     return None if hours is None else stamp(moment(at(hours)))
 
 
-def cronjob(slot, success, ledger=None, **spec):
+def cronjob(slot, success, record=None, **spec):
     pod = {"containers": [{"name": "job"}]}
     spec = {"schedule": "0 * * * *", "jobTemplate": {"spec": {"template": {"spec": pod}}}, **spec}
     metadata = {
@@ -45,8 +42,8 @@ def cronjob(slot, success, ledger=None, **spec):
     }
     made = CronJob({"metadata": metadata, "spec": spec})
     made.manifest["status"] = {"lastScheduleTime": text(slot), "lastSuccessfulTime": text(success)}
-    if ledger:
-        metadata["annotations"][LEDGER_ANNOTATION] = ledger.annotations(made)[LEDGER_ANNOTATION]
+    if record:
+        metadata["annotations"][RECORD_ANNOTATION] = text_of(record, made)
     return made
 
 
@@ -66,8 +63,10 @@ def job(slot, result, *, by_hand=None, ended=None):
 
 
 def history(manifest, jobs, now):
-    live = LiveCronJob(manifest)
-    return History(live, current_ledger(live, jobs, at(now)), at(now))
+    live = LiveCronJob(manifest.manifest)
+    record = stored_record(None, live)
+    bring_up_to_date(record, live, [run_of(one, "a") for one in jobs], at(now))
+    return History(live, record, at(now))
 
 
 def states(found):
@@ -78,8 +77,8 @@ def test_a_success_by_hand_does_not_hide_the_slots_that_are_still_owed():
     before = history(cronjob(6, 0.01), [job(0, "Complete"), job(6, "Failed")], 6.5)
     assert states(before) == "succeeded missed missed missed missed missed failed"
     reruns = [job(1, "Complete", by_hand=6.6), job(2, "Complete", by_hand=6.7)]
-    during = history(cronjob(6, 6.71, before.ledger), reruns, 6.8)
-    after = history(cronjob(8, 8.01, during.ledger), [job(8, "Complete")], 8.5)
+    during = history(cronjob(6, 6.71, before.record), reruns, 6.8)
+    after = history(cronjob(8, 8.01, during.record), [job(8, "Complete")], 8.5)
     assert states(after) == "succeeded succeeded succeeded missed missed missed failed unknown succeeded"
     assert [slot.time for slot in after.owed()] == [at(3), at(4), at(5), at(6)]
 
@@ -112,7 +111,7 @@ def test_a_success_by_hand_does_not_hide_the_slots_that_are_still_owed():
             cronjob(3, 3.21),
             [job(3, "Failed"), job(None, "Complete", by_hand=3.2)],
             "unknown " * 3 + "unknown",
-            "gone",
+            "older ones are deleted",
         ),
     ],
 )
@@ -124,8 +123,8 @@ def test_a_slot_is_owed_only_on_proof(manifest, jobs, expected, why):
 
 def test_a_pause_explains_its_slots_after_the_resume():
     paused = history(cronjob(0, 0.01, suspend=True), [], 3.5)
-    paused.ledger.pauses.append(Pause(at(0.5), at(9), ANA, at(3.5), ANA))
-    found = history(cronjob(3, 3.6, paused.ledger), [], 3.7)
+    paused.record.holds = {"1": Hold("1", at(0.5), at(9), PAUSE, end=at(3.5))}
+    found = history(cronjob(3, 3.6, paused.record), [], 3.7)
     assert [(slot.time, slot.why) for slot in found.owed()] == [
         (at(n), "paused by ana (INC-42)") for n in (1, 2)
     ]
@@ -136,78 +135,71 @@ def test_an_interval_counts_from_its_last_slot():
     assert [slot.time for slot in found.owed()] == [at(1), at(2.5), at(4)]
 
 
-@pytest.mark.parametrize(
-    ("success", "is_paused", "result"),
-    [(0.01, True, "failed"), (3.3, True, "succeeded"), (3.3, False, "unknown")],
-)
-def test_a_run_whose_job_went_unseen(success, is_paused, result):
-    ledger = history(cronjob(3, 0.01), [], 3.1).ledger
-    ledger.runs["a-m1"] = Run("a-m1", at(1), at(3.2), author=ANA)
-    ledger.pauses.append(Pause(at(3.1), at(9), ANA))
-    found = history(cronjob(3, success, ledger, suspend=is_paused), [], 3.5)
+@pytest.mark.parametrize(("success", "result"), [(0.01, "failed"), (3.3, "unknown")])
+def test_a_run_whose_job_went_unseen(success, result):
+    record = history(cronjob(3, 0.01), [], 3.1).record
+    record.runs["a-m1"] = RunRecord("a-m1", at(1), at(3.2), author=ANA)
+    found = history(cronjob(3, success, record), [], 3.5)
     assert found.slots(at(1), at(1))[0].state == result
 
 
 def test_the_record_is_bounded_and_what_it_drops_is_not_owed_again():
-    ledger, author = (
-        history(cronjob(3000, None), [], 3000.5).ledger,
+    record, author = (
+        history(cronjob(3000, None), [], 3000.5).record,
         Author("backfill", "é" * 300, "é" * 1000),
     )
     for hour in range(3001):
-        ledger.runs[f"a-m{hour:07}"] = Run(
-            f"a-m{hour:07}", at(hour), at(3001) + hour, "succeeded", at(3002), "", author
+        record.add_run(
+            RunRecord(f"a-m{hour:07}", at(hour), at(3001) + hour, "succeeded", at(3002), "", author)
         )
-    manifest = cronjob(3000, 3002, ledger)
-    assert len(manifest.annotations[LEDGER_ANNOTATION].encode()) <= MAX_BYTES
-    assert len(read_ledger(manifest).runs) > MAX_SLOTS
+    manifest = cronjob(3000, 3002, record)
+    assert len(manifest.annotations[RECORD_ANNOTATION].encode()) <= MAX_BYTES
     assert set(states(history(manifest, [], 3000.9)).split()) == {"unknown", "succeeded"}
 
 
 @pytest.mark.parametrize(
     "change",
-    [{"version": 2}, {"runs": [[1]]}, {"gaps": [["x", 1, "", "", 0]]}, {"forgotten": 1e99}, {"pauses": 3}],
+    [{"version": 3}, {"runs": [[1]]}, {"spans": [["x", 1, "", 0]]}, {"seen": 1e99}, {"holds": 3}],
 )
 def test_a_damaged_record_is_named(change):
-    manifest = cronjob(1, None, history(cronjob(1, None), [], 2).ledger)
-    manifest.annotations[LEDGER_ANNOTATION] = json.dumps(
-        json.loads(manifest.annotations[LEDGER_ANNOTATION]) | change
+    manifest = cronjob(1, None, history(cronjob(1, None), [], 2).record)
+    manifest.annotations[RECORD_ANNOTATION] = json.dumps(
+        json.loads(manifest.annotations[RECORD_ANNOTATION]) | change
     )
     with pytest.raises(CronproofError, match="cronproof/history of a is damaged"):
-        read_ledger(manifest)
+        history(manifest, [], 2)
 
 
 def test_a_longer_deadline_may_have_started_the_last_skipped_slot():
-    ledger = history(cronjob(0, 0.01, startingDeadlineSeconds=300), [], 2.3).ledger
+    record = history(cronjob(0, 0.01, startingDeadlineSeconds=300), [], 2.3).record
     for deadline, owed in ((300, [at(1), at(2)]), (3000, [at(1)])):
-        found = history(cronjob(5, 5.01, ledger, startingDeadlineSeconds=deadline), [], 5.5)
+        found = history(cronjob(5, 5.01, record, startingDeadlineSeconds=deadline), [], 5.5)
         assert [slot.time for slot in found.owed()] == owed
 
 
 def test_a_long_backfill_does_not_erase_the_rest_of_its_debt():
-    ledger = history(cronjob(830, None), [job(830, "Failed")], 830.5).ledger
+    record = history(cronjob(830, None), [job(830, "Failed")], 830.5).record
     for hour in range(800):
         name = f"a-m{hour:07}"
-        ledger.runs[name] = Run(name, at(hour), at(830.5) + hour, "succeeded", at(830.8), "", ANA)
-    found = history(cronjob(830, 830.8, ledger), [], 830.9)
-    assert found.ledger.forgotten
+        record.add_run(RunRecord(name, at(hour), at(830.5) + hour, "succeeded", at(830.8), "", ANA))
+    found = history(cronjob(830, 830.8, record), [], 830.9)
     assert [slot.time for slot in found.owed()] == [at(hour) for hour in range(800, 831)]
 
 
-def test_failures_that_a_later_success_hid_are_in_doubt():
+def test_failures_that_a_later_success_hid_stay_owed():
     found = history(cronjob(7, 7.01), [job(0, "Complete"), job(6, "Failed"), job(7, "Complete")], 7.5)
-    (owed,) = found.owed()
-    assert [slot.time for slot in found.doubtful(owed)] == [at(hour) for hour in range(1, 6)]
+    assert [slot.time for slot in found.unsettled()] == [at(hour) for hour in range(1, 7)]
 
 
 def test_a_pause_that_ended_some_other_way_does_not_come_back():
-    ledger = history(cronjob(0, 0.01), [], 0.5).ledger
-    ledger.pauses.append(Pause(at(0.5), at(2), ANA))
-    assert read_ledger(cronjob(0, 0.01, ledger, suspend=True)).pause
-    assert not read_ledger(cronjob(195, 195.01, ledger, suspend=True)).pause
+    record = history(cronjob(0, 0.01), [], 0.5).record
+    record.holds["1"] = Hold("1", at(0.5), at(2), PAUSE)
+    assert history(cronjob(0, 0.01, record, suspend=True), [], 196).record.pause
+    assert not history(cronjob(195, 195.01, record, suspend=True), [], 196).record.pause
 
 
 def test_a_last_run_at_another_hour_puts_the_controllers_zone_in_doubt():
-    manifest = cronjob(1, 1.01, schedule="0 2 * * *")
+    manifest = cronjob(1, 1.01, schedule="0 2 * * *").manifest
     assert "--time-zone" in LiveCronJob(manifest).zone_doubt
     assert not LiveCronJob(manifest, "Europe/Berlin").zone_doubt
 
@@ -215,4 +207,18 @@ def test_a_last_run_at_another_hour_puts_the_controllers_zone_in_doubt():
 def test_an_impossible_slot_on_a_job_is_no_slot():
     rerun = job(1, "Failed", by_hand=1.2)
     rerun["metadata"]["annotations"][SLOT_ANNOTATION] = "2026-02-30T00:00:00Z"
-    assert [run.slot for run in history(cronjob(1, None), [rerun], 1.5).ledger.runs.values()] == [None]
+    assert [run.slot for run in history(cronjob(1, None), [rerun], 1.5).record.runs.values()] == [None]
+
+
+def test_the_record_of_version_1_is_read_whole():
+    manifest = cronjob(8, 8.01, suspend=True)
+    manifest.annotations[RECORD_ANNOTATION] = (Path(__file__).parent / "record-v1.json").read_text()
+    for _ in ("as it was written", "as it is written now"):
+        found = history(manifest, [], 8.5)
+        assert states(found) == "succeeded succeeded failed missed missed missed failed unknown unknown"
+        assert [(run.name, run.why, run.author) for run in found.runs[-2:]] == [
+            ("a-m6.6", "", Author("kubectl")),
+            ("a-m6.7", "Why", Author("kubectl")),
+        ]
+        assert [hold[1:4] for hold in found.record.holds.values() if hold.author] == [(at(6.5), at(9), PAUSE)]
+        manifest = cronjob(8, 8.01, found.record, suspend=True)

@@ -1,17 +1,21 @@
 """`status`, `simulate` and the exporter find, to the minute, the spans of the table that tests the rules."""
 
 import json
-from datetime import UTC, datetime, timedelta
+from collections import defaultdict
 
 import pytest
 
 from alert_source.overdue_cases import GROUPS, minutes, played
+from cronproof.model.evidence import bring_up_to_date, note_watched
+from cronproof.model.history import History
+from cronproof.model.live import LiveCronJob
+from cronproof.model.record import Record
 from cronproof.model.slots import NEVER
 from cronproof.simulate.model import PAST_SLOT, Edit, Run, Scenario, Span, merged
 from cronproof.simulate.overdue import overdue_spans
-from cronproof_alerts.exporter.cronjobs import CronJobs
+from cronproof_alerts.exporter.cronjobs import WatchedCronJobs
 from cronproof_alerts.exporter.findings import Findings
-from cronproof_alerts.facts import CronJob
+from cronproof_alerts.exporter.runs import RunCauses
 from cronproof_alerts.judge import judge
 
 YEAR_2026 = 1767225600
@@ -25,27 +29,24 @@ def expected(case, end):
     ]
 
 
-def at(minute):
-    return None if minute is None else datetime.fromtimestamp(minute * 60, UTC)
+def in_2026(manifest):
+    """The first second of 1970 would be taken for "never". 2026 starts on a Thursday too."""
+    return json.loads(json.dumps(manifest).replace('"1970-', '"2026-'))
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_status(name):
-    """With the resume, the edit and the due time as the rules record them."""
+    """With a record that is brought up to date at each change."""
     case, end = CASES[name]
-    overdue, before, resumed, edited, due = [], case | {"suspend": False}, None, None, None
+    overdue, records, before = [], defaultdict(Record), None
     for now, job in played(case, end):
-        settings = job.settings
-        resumed = at(now) if before["suspend"] else resumed
-        edited = at(now) if before["schedule"] != settings["schedule"] else edited
-        facts = CronJob(
-            *("ns", name, settings["schedule"], settings["zone"], at(job.created), settings["suspend"]),
-            *(at(job.last_success), at(job.last_slot), None, resumed, edited),
-            missed_before_edit=due if due and edited and due <= edited else None,
-        )
-        verdict = judge(facts, at(now + 0.5), timedelta(minutes=case.get("grace", 60)), "Etc/UTC")
-        overdue += [now] * (job.exists and verdict.state == "overdue")
-        before, due = dict(settings), verdict.due
+        clock = YEAR_2026 + now * 60
+        if before != (before := job.manifest(name)):
+            live = LiveCronJob(in_2026(before))
+            note_watched(record := records[live.uid], live, live.last_slot, clock)
+            bring_up_to_date(record, live, (), clock)
+        standing = judge(History(live, record, clock + 30), 3600)
+        overdue += [now] * (job.exists and standing.state == "overdue")
     assert overdue == expected(case, end)
 
 
@@ -79,12 +80,13 @@ def test_simulate(name):
 def test_exporter(name):
     """It watches the API server, so the comings and goings of kube-state-metrics are nothing to it."""
     case, end = CASES[name]
-    tracked, findings, overdue, paging = CronJobs(), Findings(), [], set()
+    tracked, findings, overdue, paging = WatchedCronJobs(), Findings(RunCauses()), [], set()
+    before = None
     for now, job in played(case, end):
-        # The first second of 1970 would be taken for "never". 2026 starts on a Thursday too.
-        manifest = json.loads(json.dumps(job.manifest(name)).replace('"1970-', '"2026-'))
         clock = YEAR_2026 + now * 60
-        watched = {"uid": tracked.observe(manifest, clock, False)} if job.exists else {}
+        if before != (before := job.manifest(name)):
+            latest = tracked.observe(in_2026(before), clock, False)
+        watched = {"uid": latest} if job.exists else {}
         values = {sample.name: sample.value for _, sample in findings.samples(watched, {}, {}, clock + 30)}
         overdue += [now] * (
             job.exists and values["cronjob:seen_at:seconds"] > values["cronjob:overdue_at:seconds"]

@@ -2,10 +2,9 @@
 
 import time
 
-from cronproof.model.history import Slot
-from cronproof_alerts.client import Prometheus
-from cronproof_alerts.history import remembered
-from cronproof_alerts.metrics import MetricsSource
+from cronproof_alerts.sources import remembered
+from cronproof_alerts.sources.metrics import MetricsSource
+from cronproof_alerts.sources.prometheus import Prometheus
 from cronproof_e2e.commands import run
 from cronproof_e2e.monitoring import run_prometheus
 from cronproof_e2e.programs.monitoring import promtool
@@ -38,6 +37,6 @@ def test_results_and_skipped_slots(tmp_path):
     with run_prometheus(tmp_path) as server:
         source = MetricsSource(Prometheus(server.url), {"namespace": "ns"}, has_own_grace=False)
         runs = sorted((one.slot, one.result, one.why) for one in remembered.runs(source, "a", slots[0]))
-        unstarted = remembered.unstarted(source, "a", [Slot(slot, "unknown") for slot in slots])
+        unstarted = remembered.unstarted(source, "a", slots)
     assert runs == [(slots[0], "succeeded", ""), (slots[1], "failed", "DeadlineExceeded")]
     assert unstarted == {slots[2]: "the CronJob was suspended"}

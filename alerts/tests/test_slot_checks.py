@@ -1,15 +1,19 @@
 import pytest
 
 from cronproof.cli import main
-from cronproof.model.cronjob import CronJob
-from cronproof.model.live import seconds
-from cronproof.operate.trigger import check_slot
+from cronproof.model.live import LiveCronJob, seconds
 from cronproof.support.errors import CronproofError
+from cronproof_alerts.operate.manual_runs import check_slot
 
 
 @pytest.mark.parametrize("prefix", ["TZ", "CRON_TZ"])
 def test_a_slot_is_checked_in_the_zone_that_an_old_schedule_names(prefix):
-    cronjob = CronJob({"spec": {"schedule": f"{prefix}=Asia/Tokyo 30 4 * * *"}})
+    cronjob = LiveCronJob(
+        {
+            "metadata": {"creationTimestamp": "2024-01-01T00:00:00Z"},
+            "spec": {"schedule": f"{prefix}=Asia/Tokyo 30 4 * * *"},
+        }
+    )
     check_slot(cronjob, seconds("2024-03-01T19:30:00Z"))
     with pytest.raises(CronproofError, match="the next one is 2024-03-02T19:30:00Z"):
         check_slot(cronjob, seconds("2024-03-02T04:30:00Z"))
@@ -23,6 +27,7 @@ def test_a_slot_is_checked_in_the_zone_that_an_old_schedule_names(prefix):
         ("backfill a --from 2024-01-02T00:00Z --to 2024-01-01T00:00Z", "later than --to"),
         ("backfill a --from 2024-01-02 --to 2024-01-03", "with its offset"),
         ("backfill a --missed", "--context or --kubeconfig"),
+        ("write-off a", "--missed, or both --from and --to"),
         ("pause a", "--context or --kubeconfig"),
         ("pause a --until 2024-01-01T00:00Z", "already passed"),
         ("resume a", "--context or --kubeconfig"),

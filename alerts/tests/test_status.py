@@ -134,7 +134,8 @@ def test_json(status, prometheus):
     broken = report["cronjobs"][0]
     assert broken["reason"].endswith("ago: Job broken-1 failed (DeadlineExceeded)")
     assert broken["last_success"] < broken["due"] < report["time"] < broken["next_run"]
-    assert " ".join(broken) == "namespace name schedule state reason last_success due next_run grace_seconds"
+    keys = "namespace name schedule state reason last_success due next_run grace_seconds pause_expired"
+    assert " ".join(broken) == keys
 
 
 def test_table(status, prometheus):
@@ -179,7 +180,6 @@ def test_one_cluster_of_several(status, prometheus):
         (["-n", "numbers"], "cannot judge 2 CronJobs"),
         (["-n", "twice"], "--label cluster=NAME"),
         (["-n", "monitoring"], "found no CronJobs"),
-        (["--context", "prod"], "not both"),
         (["--grace", "soon"], "--grace"),
         (["--token-file", "absent"], "cannot read the token"),
         (["--ca-file", "absent"], "cannot read the CA"),

@@ -74,9 +74,9 @@ def test_the_production_rules_pass_promtool(helm, tmp_path):
     rules = rule["spec"]["groups"][0]["rules"]
     assert {one.get("alert") for one in rules} & {"CronJobEvicted", "CronJobOverdue"} == {"CronJobOverdue"}
     graces = [one["expr"] for one in rules if one.get("record") == "cronjob:grace:seconds"]
-    assert graces == ["vector(1200)", "vector(2100)", "vector(11100)"]
+    assert graces == ["vector(1140)", "vector(2040)", "vector(11100)"]
     annotations = [job.cronjob["metadata"]["annotations"] for job in release.jobs.values()]
-    assert [one["cronproof/grace-seconds"] for one in annotations] == ["1200", "2100", "11100"]
+    assert [one["cronproof/grace-seconds"] for one in annotations] == ["1140", "2040", "11100"]
 
 
 def test_two_releases_and_the_cluster_wide_file_give_one_page_for_each_job(helm3, tmp_path):
@@ -179,8 +179,8 @@ def test_a_release_names_the_cluster_and_needs_no_honor_labels(helm3, tmp_path):
     assert_pages(tmp_path, [rule_file(release, tmp_path / "rules.json")], series, {"4m": pages})
 
 
-def test_the_exporter_only_reads_and_its_pages_have_the_jobs_routing(helm, tmp_path):
-    exporter = ON | {"image": helm.image}
+def test_without_its_record_the_exporter_only_reads_and_its_pages_have_the_jobs_routing(helm, tmp_path):
+    exporter = ON | {"image": helm.image, "record": False}
     release = helm.render_jobs(
         {"a": {"alerts": {"labels": {"team": "billing"}}}}, alerts=ON, exporter=exporter
     )

@@ -9,17 +9,21 @@ from prometheus_client.core import GaugeMetricFamily
 
 from cronproof.kube.batch import collection
 from cronproof.kube.connection import Connection
+from cronproof.model.causes import owner_of, pod_causes
 from cronproof.model.runs import Object
 from cronproof.support.errors import CronproofError
-from cronproof_alerts.exporter.cronjobs import CronJobs, Watched
-from cronproof_alerts.exporter.findings import FACTS, Findings, Sample
+from cronproof_alerts.exporter.cronjobs import Watched, WatchedCronJobs
+from cronproof_alerts.exporter.findings import DETAILS, FACTS, Findings, Gauge
 from cronproof_alerts.exporter.mirror import WATCH_SECONDS, Mirror, log
-from cronproof_alerts.exporter.runs import Pod, read_job, read_pod
+from cronproof_alerts.exporter.recorder import Recorder
+from cronproof_alerts.exporter.runs import WatchedJob, WatchedPod, read_job, read_pod
 from cronproof_alerts.series import EXPORTER_RELEASE, GONE_AFTER
+
+_FRESH_WITHIN = 6 * WATCH_SECONDS
 
 
 def families(
-    samples: Iterable[tuple[Watched, Sample]], lag: float, watches: str
+    samples: Iterable[tuple[Watched, Gauge]], lag: float, watches: str
 ) -> Iterator[GaugeMetricFamily]:
     freshness = GaugeMetricFamily(
         "cronproof_exporter_lag_seconds",
@@ -35,46 +39,54 @@ def families(
         name: GaugeMetricFamily(name, text, labels=[*key, "cronproof_release"])
         for name, text in FACTS.items()
     }
+    details = {
+        name: GaugeMetricFamily(name, text, labels=[*key, *labels])
+        for name, (text, *labels) in DETAILS.items()
+    }
     findings = GaugeMetricFamily(
         "cronproof_finding", "An alert's condition holds.", labels=[*key, "watches", "finding", "reason"]
     )
-    for job, (name, value, reason) in samples:
+    for job, (name, value, labels) in samples:
         if name in facts:
             facts[name].add_metric([job.namespace, job.name, EXPORTER_RELEASE], value)
+        elif name in details:
+            details[name].add_metric([job.namespace, job.name, *labels], value)
         else:
-            findings.add_metric([job.namespace, job.name, watches, name, reason], value)
-    yield from (*facts.values(), findings)
+            findings.add_metric([job.namespace, job.name, watches, name, *(labels or [""])], value)
+    yield from (*facts.values(), *details.values(), findings)
 
 
 class Collector:
-    def __init__(self, connection: Connection, namespace: str, tracked: CronJobs) -> None:
+    def __init__(
+        self, connection: Connection, namespace: str, tracked: WatchedCronJobs, records: bool
+    ) -> None:
         self._namespace, self._tracked = namespace, tracked
-        self._findings, self._scraping = Findings(), threading.Lock()
-        self._cronjobs = Mirror(
-            connection,
-            collection("cronjobs", namespace),
-            lambda item, after_gap: tracked.observe(item, int(time.time()), after_gap),
-        )
-        self._jobs = Mirror(connection, collection("jobs", namespace), lambda item, _: read_job(item))
-        self._pods = Mirror(
+        self.cronjobs = Mirror(connection, collection("cronjobs", namespace), self.keep_cronjob)
+        self.jobs: Mirror[WatchedJob] = Mirror(connection, collection("jobs", namespace), self.keep_job)
+        self._pods: Mirror[WatchedPod] = Mirror(
             connection, collection("pods", namespace), self._keep_pod, {"labelSelector": "job-name"}
         )
+        self.recorder = Recorder(connection, tracked, lambda: self.jobs.objects.copy(), records)
+        self._findings, self._scraping = Findings(self.recorder.causes), threading.Lock()
+        self._waiting: set[str] = set()
 
     def run(self, stop: threading.Event, state_file: Path | None) -> None:
-        for mirror in (self._cronjobs, self._jobs, self._pods):
-            threading.Thread(target=mirror.run, args=[stop], daemon=True).start()
+        for work in (self.cronjobs.run, self.jobs.run, self._pods.run, self._record):
+            threading.Thread(target=work, args=[stop], daemon=True).start()
         deleted: set[str] = set()
         is_last = False
         while not is_last:
             is_last = stop.wait(WATCH_SECONDS)
-            if self._cronjobs.confirmed <= self._tracked.remembered_until:
+            if self.cronjobs.confirmed <= self._tracked.remembered_until:
                 continue
-            self._tracked.remembered_until = self._cronjobs.confirmed
+            self._tracked.remembered_until = self.cronjobs.confirmed
             # Twice in a row, since one that a list has just found is not in the copy yet.
-            absent = set(self._tracked.memories.copy()) - set(self._cronjobs.objects.copy())
+            absent = set(self._tracked.memories.copy()) - set(self.cronjobs.objects.copy())
             for uid in absent & deleted:
-                del self._tracked.memories[uid]
+                self._tracked.forget(uid)
             deleted = absent - deleted
+            self.recorder.tidy()
+            self._ask_why_runs_wait()
             try:
                 if state_file:
                     self._tracked.save(state_file)
@@ -83,15 +95,65 @@ class Collector:
 
     def collect(self) -> list[GaugeMetricFamily]:
         """Nothing until the first lists are in. Pods only explain, so the rest does not wait for them."""
-        if not (confirmed := min(self._cronjobs.confirmed, self._jobs.confirmed)):
+        if not (confirmed := self._confirmed):
             return []
         with self._scraping:
-            copies = self._cronjobs.objects.copy(), self._jobs.objects.copy(), self._pods.objects.copy()
-            samples = self._findings.samples(*copies, confirmed)
+            known = self._tracked.by_uid.copy()
+            cronjobs = {uid: known[uid] for uid in self.cronjobs.objects.copy() if uid in known}
+            samples = self._findings.samples(
+                cronjobs, self.jobs.objects.copy(), self._pods.objects.copy(), confirmed
+            )
             return list(families(samples, time.time() - confirmed, self._namespace))
 
-    def _keep_pod(self, item: Object, is_listed: bool) -> Pod | None:
-        pod, earlier = read_pod(item), self._pods.objects.get(item["metadata"]["uid"])
+    def keep_cronjob(self, item: Object, is_listed: bool) -> bool:
+        before = self._tracked.by_uid.get(uid := item["metadata"]["uid"])
+        watched = self._tracked.observe(item, int(time.time()), is_listed)
+        has_unseen_runs = is_listed and before and before.version != watched.version
+        if not before or has_unseen_runs or watched.changes != before.changes:
+            self.recorder.ask(uid)
+        return True
+
+    def keep_job(self, item: Object, is_listed: bool) -> WatchedJob | None:
+        job, earlier = read_job(item), self.jobs.objects.get(uid := item["metadata"]["uid"])
+        is_news = earlier.run.result == "running" if earlier else not is_listed
+        if job and job.run.result != "running" and is_news:
+            self.recorder.job_ended(uid, job)
+        return job
+
+    @property
+    def _confirmed(self) -> float:
+        return min(self.cronjobs.confirmed, self.jobs.confirmed)
+
+    def _record(self, stop: threading.Event) -> None:
+        while not stop.is_set():
+            is_fresh = time.time() - self._confirmed < _FRESH_WITHIN
+            if not (is_fresh and self.recorder.work()):
+                stop.wait(0.5)
+
+    def _ask_why_runs_wait(self) -> None:
+        """Only an event tells why a Pod was refused, or why a volume does not mount."""
+        jobs, now = self.jobs.objects.copy(), time.time()
+        creating = {
+            pod.owner for pod in self._pods.objects.copy().values() if "ContainerCreating" in pod.troubles
+        }
+        waiting = {
+            uid
+            for uid, job in jobs.items()
+            if job.run.result == "running"
+            and now - job.run.started > WATCH_SECONDS
+            and (uid in creating or not job.has_had_pods)
+        }
+        for uid in waiting - self._waiting:
+            self.recorder.ask(jobs[uid].owner)
+        self._waiting = waiting
+
+    def _keep_pod(self, item: Object, is_listed: bool) -> WatchedPod | None:
+        pod, earlier = read_pod(item), self._pods.objects.get(uid := item["metadata"]["uid"])
         if pod and "Evicted" in pod.troubles and not (earlier and "Evicted" in earlier.troubles):
             self._findings.evictions[pod.owner] = time.time()
+        job, causes = owner_of(item, "Job"), list(pod_causes(item))
+        if job and (causes or "deletionTimestamp" not in item["metadata"]):
+            self.recorder.causes.note(job["uid"], uid, causes)
+            if (item.get("status") or {}).get("phase") == "Running":
+                self.recorder.causes.note(job["uid"], "events", ())
         return pod

@@ -1,115 +1,139 @@
-"""Each CronJob with its due time, and the resumes and edits that only a watcher sees. In Unix seconds."""
+"""Each CronJob with its due time, and the resumes, edits and skipped slots that only a watcher sees."""
 
 import json
+import sys
+import threading
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from cronproof.model.grace import DEFAULT_GRACE
-from cronproof.model.live import moment
+from cronproof.inputs.reading.text import decode
+from cronproof.inputs.reading.types import ReadError
+from cronproof.model.evidence import bring_up_to_date, note_watched
+from cronproof.model.grace import DEFAULT_GRACE, GRACE_ANNOTATION, parse_grace
+from cronproof.model.history import History
+from cronproof.model.live import LiveCronJob
+from cronproof.model.record import Record
+from cronproof.model.record_format import RECORD_ANNOTATION, record_in, text_of
 from cronproof.model.runs import Object
-from cronproof.model.slots import DEFAULT_ZONE, NEVER, schedule_of
-from cronproof.schedule import ScheduleError
+from cronproof.model.slots import DEFAULT_ZONE
 from cronproof.support.atomic import write_atomically
-from cronproof_alerts.cluster import read_cronjob
+from cronproof.support.errors import CronproofError
 from cronproof_alerts.exporter.mirror import log
-from cronproof_alerts.judge import due_of, following, unix
 
-
-class Memory(NamedTuple):
-    """What the CronJob itself would not tell after a restart."""
-
-    schedule: str
-    suspended: int  # since when; 0 if it is not
-    resumed: int
-    edited: int
-    missed: int
-    due: int
+_SPANS_REMEMBERED = 20
 
 
 class Watched(NamedTuple):
     namespace: str
     name: str
-    memory: Memory
+    schedule: str
+    zone: str
+    version: str
+    changes: int  # differs after an edit, a pause or a command
     settled: int
+    last_success: int
+    due: int
+    edited: int
+    resumed: int
+    is_silenced: bool
+    paused_until: int
     grace: int
     last_slot: int
     next_slot: int  # the first after that one
     awaited: int  # the first that is still to get a Job, and that no success or edit has made void
-    active: int
+    is_active: bool
     forbids: bool
-    paused_until: int
+    owed: int
 
 
-class CronJobs:
+class WatchedCronJobs:
     def __init__(self, grace: int = DEFAULT_GRACE, zone: str = DEFAULT_ZONE) -> None:
-        self._grace, self._zone = grace, zone
-        self.memories: dict[str, Memory] = {}
+        self._grace, self.zone, self._lock = grace, zone, threading.Lock()
+        self.by_uid: dict[str, Watched] = {}
+        self.memories: dict[str, str] = {}
+        """The part of each record that the due time needs, and what is yet to be stored. Text is smallest."""
         self.remembered_until = 0.0
         """The memories hold every change up to this time."""
 
     def observe(self, item: Object, now: int, after_gap: bool) -> Watched:
-        job, uid = read_cronjob(item, self._zone), item["metadata"]["uid"]
-        zone = job.zone or self._zone
-        grace = self._grace if job.grace_seconds is None else job.grace_seconds
-        memory = Memory(
-            f"{zone} {job.schedule}",
-            now * job.suspended,
-            unix(job.resumed_at),
-            unix(job.edited_at),
-            unix(job.missed_before_edit),
-            NEVER,
+        live = LiveCronJob(item, self.zone)
+        with self._lock:
+            record, before = self.memory(live), self.by_uid.get(live.uid)
+            if record.schedules and after_gap:
+                note_watched(record, live, live.last_slot, max(record.seen, int(self.remembered_until)))
+            elif before:
+                note_watched(record, live, before.last_slot or live.created, now)
+            with suppress(CronproofError):  # the recorder reports a damaged record
+                written = record_in(live.annotations.get(RECORD_ANNOTATION), live)
+                record.merge(Record(schedules=written.schedules, holds=written.holds))
+            bring_up_to_date(record, live, (), now)
+            return self._keep(History(live, record, now), before.owed if before else 0, record)
+
+    def learn(self, history: History, owed: int, is_stored: bool) -> bool:
+        """From the whole record. False if the watch has not seen the same version of the CronJob."""
+        live = history.live
+        with self._lock:
+            if (
+                live.uid not in self.by_uid
+                or self.by_uid[live.uid].version != live.metadata["resourceVersion"]
+            ):
+                return False
+            self._keep(history, owed, Record() if is_stored else self.memory(live))
+            return True
+
+    def memory(self, live: LiveCronJob) -> Record:
+        try:
+            return record_in(self.memories.get(live.uid), live)
+        except CronproofError:  # from a damaged state file
+            return Record()
+
+    def forget(self, uid: str) -> None:
+        self.memories.pop(uid, None)
+        self.by_uid.pop(uid, None)
+
+    def _keep(self, history: History, owed: int, unstored: Record) -> Watched:
+        live, record, grace = history.live, history.record, self._grace
+        spans = unstored.spans[-_SPANS_REMEMBERED:]
+        self.memories[live.uid] = text_of(
+            Record(spans, {}, record.schedules[-3:], record.holds, record.seen), live
         )
-        if before := self.memories.get(uid):
-            memory = _updated(before, memory, now, self.remembered_until if after_gap else now)
-        job = replace(job, edited_at=moment(memory.edited), missed_before_edit=moment(memory.missed))
-        settled, anchor = unix(job.last_success or job.created_at), unix(job.last_slot or job.created_at)
-        next_slot = awaited = NEVER
-        with suppress(ScheduleError):
-            schedule = schedule_of(job.schedule, zone)
-            memory = memory._replace(due=due_of(job, schedule, grace))
-            next_slot = following(job, schedule, anchor)
-            since = max(settled, memory.edited)
-            awaited = next_slot if next_slot > since else following(job, schedule, since)
-        self.memories[uid] = memory
-        forbids = item["spec"].get("concurrencyPolicy") == "Forbid"
-        paused_until = job.pause.until if job.pause else 0
-        return Watched(
-            *(job.namespace, job.name, memory, settled, grace, unix(job.last_slot)),
-            *(next_slot, awaited, job.active, forbids, paused_until),
+        with suppress(ValueError):
+            grace = grace if (own := parse_grace(live.annotations.get(GRACE_ANNOTATION))) is None else own
+        self.by_uid[live.uid] = watched = Watched(
+            namespace=sys.intern(live.namespace),
+            name=live.name,
+            schedule=sys.intern(live.spec["schedule"]),
+            zone=sys.intern(live.spec.get("timeZone") or "local"),
+            version=live.metadata.get("resourceVersion", ""),
+            changes=hash((live.metadata.get("generation"), live.annotations.get(RECORD_ANNOTATION))),
+            settled=live.settled,
+            last_success=live.last_success,
+            due=history.due(grace),
+            edited=history.edited,
+            resumed=history.resumed,
+            is_silenced=history.is_silenced,
+            paused_until=record.pause.until if record.pause else 0,
+            grace=grace,
+            last_slot=live.last_slot,
+            next_slot=live.slot_after(live.anchor),
+            awaited=live.slot_after(max(live.anchor, live.settled, history.edited)),
+            is_active=bool(live.active),
+            forbids=live.concurrency_policy == "Forbid",
+            owed=owed,
         )
+        return watched
 
     def load(self, path: Path) -> None:
         try:
-            document = json.loads(path.read_bytes())
-            memories = {
-                uid: Memory(str(text), *map(int, times))
-                for uid, (text, *times) in document["cronjobs"].items()
-            }
-            self.remembered_until, self.memories = float(document["time"]), memories
+            document = json.loads(decode(path.read_bytes()))
+            self.remembered_until, self.memories = float(document["time"]), dict(document["records"])
         except FileNotFoundError:
             pass
-        except (OSError, ValueError, TypeError, LookupError, AttributeError) as error:
+        except (OSError, ReadError, ValueError, TypeError, LookupError) as error:
             log.warning("cannot read %s, so earlier resumes and edits are inferred: %r", path, error)
 
     def save(self, path: Path) -> None:
         write_atomically(
-            str(path), json.dumps({"time": self.remembered_until, "cronjobs": self.memories.copy()}).encode()
+            str(path), json.dumps({"time": self.remembered_until, "records": self.memories.copy()}).encode()
         )
-
-
-def _updated(before: Memory, inferred: Memory, now: int, known_until: float) -> Memory:
-    """What was seen counts for more than what `managedFields` suggests, except for the time out of sight."""
-
-    def changed_at(has_changed: bool, guess: int, earlier: int) -> int:
-        return guess if guess > known_until else now if has_changed else earlier
-
-    is_edited = before.schedule != inferred.schedule
-    edited = changed_at(True, inferred.edited, 0) if is_edited else before.edited
-    resumed = changed_at(bool(before.suspended and not inferred.suspended), inferred.resumed, before.resumed)
-    # A slot that passed during a suspension was not missed, so an edit takes it away.
-    passed = min(before.suspended or NEVER, edited) if is_edited else edited
-    missed = before.due if before.due <= passed else 0 if is_edited else before.missed
-    suspended = inferred.suspended and (before.suspended or now)
-    return Memory(inferred.schedule, suspended, resumed, edited, missed, NEVER)

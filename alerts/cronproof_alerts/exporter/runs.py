@@ -2,55 +2,73 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from cronproof.model.ledger import Result, run_of
+from cronproof.model.causes import owner_of, run_of
 from cronproof.model.live import seconds
+from cronproof.model.record import RunRecord
 from cronproof.model.runs import Object
 
 _CANNOT_START = re.compile("CreateContainer.*Error|RunContainerError")
+_SOURCES_KEPT = 2
 
 
-class Job(NamedTuple):
+class WatchedJob(NamedTuple):
     owner: str  # a uid
-    result: Result
-    slot: int  # 0 for a run by hand
-    started: int
-    ended: int
+    run: RunRecord
     deadline: int
     has_had_pods: bool
 
+    def is_unexplained(self, causes: Sequence[str]) -> bool:
+        return self.run.result != "succeeded" and not causes
 
-class Pod(NamedTuple):
+
+class WatchedPod(NamedTuple):
     owner: str
     troubles: frozenset[str]
 
 
-def read_job(item: Object) -> Job | None:
-    owner, status = _owner(item, "CronJob"), item.get("status") or {}
-    if not owner or "startTime" not in status:
+class RunCauses:
+    """By the Job's uid. They outlast the Pod, which a deadline deletes."""
+
+    def __init__(self) -> None:
+        self._causes: dict[str, dict[str, Sequence[str]]] = {}
+        self._strays: set[str] = set()
+
+    def note(self, job: str, source: str, causes: Sequence[str]) -> None:
+        """`source` is a Pod's uid, or the events. Its earlier causes are replaced."""
+        others = [pair for pair in self._causes.get(job, {}).items() if pair[0] != source]
+        if causes or job in self._causes:
+            self._causes[job] = dict([*others, *[(source, causes)] * bool(causes)][-_SOURCES_KEPT:])
+
+    def of(self, job: str) -> list[str]:
+        return list(dict.fromkeys(cause for causes in self._causes.get(job, {}).values() for cause in causes))
+
+    def keep_only(self, jobs: Collection[str]) -> None:
+        """Twice in a row, since a Pod may be seen before its Job."""
+        absent = {uid for uid in self._causes.copy() if uid not in jobs}
+        for uid in absent & self._strays:
+            del self._causes[uid]
+        self._strays = absent
+
+
+def read_job(item: Object) -> WatchedJob | None:
+    owner, status = owner_of(item, "CronJob"), item.get("status") or {}
+    if not owner:
         return None
     run = run_of(item, owner["name"])
-    return Job(
+    return WatchedJob(
         sys.intern(owner["uid"]),
-        run.result,
-        0 if run.author else run.slot or 0,
-        seconds(status["startTime"]),
-        seconds(status.get("completionTime")) or run.ended,
+        run._replace(ended=seconds(status.get("completionTime")) or run.ended),
         item["spec"].get("activeDeadlineSeconds", 0),
-        any(status.get(field) for field in ("active", "failed", "succeeded")),
+        "startTime" not in status or any(status.get(field) for field in ("active", "failed", "succeeded")),
     )
 
 
-def read_pod(item: Object) -> Pod | None:
-    owner, troubles = _owner(item, "Job"), frozenset(_troubles(item.get("status") or {}))
-    return Pod(owner["uid"], troubles) if owner and troubles else None
-
-
-def _owner(item: Object, kind: str) -> Object | None:
-    owners = item["metadata"].get("ownerReferences") or ()
-    return next((owner for owner in owners if owner["kind"] == kind and owner.get("controller", True)), None)
+def read_pod(item: Object) -> WatchedPod | None:
+    owner, troubles = owner_of(item, "Job"), frozenset(_troubles(item.get("status") or {}))
+    return WatchedPod(owner["uid"], troubles) if owner and troubles else None
 
 
 def _troubles(status: Object) -> Iterator[str]:

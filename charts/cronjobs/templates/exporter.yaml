@@ -1,6 +1,7 @@
 {{- $exporter := .Values.exporter | default dict }}
 {{- if and $exporter.enabled (ne (toString .Values.enabled) "false") }}
 {{- $name := print (include "cronjobs.alertsName" .) "-exporter" }}
+{{- $records := ne (toString $exporter.record) "false" }}
 {{- $metadata := include "cronjobs.metadata" (dict "root" . "name" $name) }}
 {{- $selector := dict "cronproof/exporter" (sha256sum $name | trunc 16) }}
 {{- $pod := dict "name" "exporter" "sidecars" list "initContainers" list "extraContainers" list }}
@@ -25,6 +26,10 @@ metadata:
 rules:
   - {apiGroups: [batch], resources: [cronjobs, jobs], verbs: [list, watch]}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [events], verbs: [list]}
+  {{- if $records }}
+  - {apiGroups: [""], resources: [configmaps], verbs: [get, create, update]}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: {{ $kind }}Binding
@@ -70,6 +75,9 @@ spec:
           args:
             - --listen=0.0.0.0:9877
             - --state-file=/state/cronjobs.json
+            {{- if not $records }}
+            - --no-record
+            {{- end }}
             {{- if not $exporter.clusterWide }}
             - --namespace={{ .Release.Namespace }}
             {{- end }}

@@ -4,7 +4,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from cronproof.kube.connection import Connection
-from cronproof.operate.follow import follow
+from cronproof.model.runs import outcome
+from cronproof_alerts.operate.follow import follow
 
 REASON = 'INC-42: "late" $(data) <b>\nsecond line'
 
@@ -119,4 +120,4 @@ def test_waiting_survives_a_version_that_the_server_has_forgotten(
     job["metadata"]["resourceVersion"] = "1"
     job["status"] = {}
     _, kubeconfig = flags_for("list,watch", "jobs")
-    assert follow(Connection(str(kubeconfig)), job)["type"] in ("Complete", "SuccessCriteriaMet")
+    assert outcome(follow(Connection(str(kubeconfig)), job)[0])["type"] == "Complete"

@@ -1,34 +1,28 @@
-"""Where CronJobs and Jobs are in the API."""
+"""Where the objects around a CronJob are in the API, and what the user may do with them."""
 
 from typing import Any
 from urllib.parse import quote
 
 from cronproof.kube.connection import ApiError, Connection
-from cronproof.support.errors import CronproofError
 
 
-def collection(kind: str, namespace: str | None) -> str:
-    """Of `cronjobs`, `jobs` or `pods`, in one namespace or in all."""
-    api = "/api/v1" if kind == "pods" else "/apis/batch/v1"
-    return f"{api}/namespaces/{quote(namespace, safe='')}/{kind}" if namespace else f"{api}/{kind}"
+def collection(kind: str, namespace: str | None, name: str | None = None) -> str:
+    """Of `cronjobs`, `jobs` or a core kind, in one namespace or in all. With a name, that object."""
+    api = "/apis/batch/v1" if kind in ("cronjobs", "jobs") else "/api/v1"
+    path = f"{api}/namespaces/{quote(namespace, safe='')}/{kind}" if namespace else f"{api}/{kind}"
+    return path if name is None else f"{path}/{quote(name or ' ', safe='')}"
 
 
-def read_with_jobs(
-    connection: Connection, namespace: str, name: str
-) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """A CronJob, and then the Jobs that it owns: manual ones too, which `status.active` leaves out."""
+def get_if_present(connection: Connection, path: str) -> dict[str, Any] | None:
     try:
-        cronjob = connection.request(
-            "GET", f"{collection('cronjobs', namespace)}/{quote(name or ' ', safe='')}"
-        )
+        return connection.request("GET", path)
     except ApiError as error:
-        raise CronproofError(
-            f"cannot read the CronJob in the namespace {namespace}: {error.reason}"
-        ) from error
-    return cronjob, [
-        job
-        for job in connection.items(collection("jobs", namespace))
-        if any(
-            owner["uid"] == cronjob["metadata"]["uid"] for owner in job["metadata"].get("ownerReferences", ())
-        )
-    ]
+        if error.status != 404:
+            raise
+    return None
+
+
+def is_allowed(connection: Connection, **attributes: str) -> bool:
+    """`attributes` are those of a SelfSubjectAccessReview, such as `verb` and `resource`."""
+    path, spec = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", {"resourceAttributes": attributes}
+    return bool(connection.request("POST", path, body={"spec": spec})["status"]["allowed"])

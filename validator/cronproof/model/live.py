@@ -1,20 +1,18 @@
-"""What a CronJob in a cluster tells of its past. Times are Unix seconds, and 0 is never."""
+"""A CronJob in a cluster, with what its status tells of its past. Times are Unix seconds, and 0 is never."""
 
 import json
-from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cached_property
-from itertools import takewhile
 
-from cronproof.model.cronjob import EMPTY, CronJob
+from cronproof.model.cronjob import EMPTY, CronJob, Mapping
 from cronproof.model.runs import SLOT_VARIABLE
 from cronproof.model.slots import DEFAULT_ZONE, NEVER, is_slot, slot_after, slots_of
-from cronproof.schedule import Schedule, ScheduleError, fire_times
+from cronproof.schedule import Schedule, ScheduleError
 
 READS_SLOT_ANNOTATION = "cronproof/reads-slot"
+AFTER_ANNOTATION = "cronproof/after"
+FIELD_MANAGER = "cronproof-operate"
 _SHORTEST_SAFE_TTL = 60
-# The chart's built-in jobs.
-_REFERENCE_JOBS = [["python", "-m", f"cronjobs.{name}"] for name in ("dispatcher", "processor", "retention")]
 
 
 def seconds(text: str | None) -> int:
@@ -25,52 +23,55 @@ def moment(instant: float) -> datetime:
     return datetime.fromtimestamp(instant, UTC)
 
 
-def slots_between(schedule: Schedule, after: int, until: int, anchor: int) -> Iterator[int]:
-    """`anchor` is a time from which `@every` counts."""
-    if (first := slot_after(schedule, moment(after), moment(anchor))) and first.timestamp() <= until:
-        yield int(first.timestamp())
-        yield from takewhile(until.__ge__, fire_times(schedule, first.timestamp()))
-
-
-class LiveCronJob:
-    def __init__(self, cronjob: CronJob, controller_zone: str = DEFAULT_ZONE) -> None:
-        self.job, self._zone = cronjob, controller_zone
-        status = cronjob.manifest.get("status") or EMPTY
-        self.created = seconds(cronjob.metadata["creationTimestamp"])
+class LiveCronJob(CronJob):
+    def __init__(self, manifest: Mapping, controller_zone: str = DEFAULT_ZONE) -> None:
+        super().__init__(manifest)
+        self.controller_zone = controller_zone
+        self.uid: str = self.metadata.get("uid", "")
+        status = manifest.get("status") or EMPTY
+        self.created = seconds(self.metadata["creationTimestamp"])
         self.last_slot = seconds(status.get("lastScheduleTime"))
         self.last_success = seconds(status.get("lastSuccessfulTime"))
+        self.active: list[Mapping] = status.get("active") or []
+        self.settled = self.last_success or self.created
         self.origin = min(filter(None, (self.created, self.last_slot, self.last_success)))
         """Its status can be older than it is, after a restore from a backup."""
-        self.deadline = NEVER if cronjob.starting_deadline is None else cronjob.starting_deadline
-        self.active = len(status.get("active") or ())
         self.anchor = self.last_slot or self.created
         """The controller starts only slots after this."""
+        self.calendar: Schedule | None = None
+        """None where the schedule cannot be read, as with a zone that only the cluster knows."""
+        with suppress(ScheduleError):
+            self.calendar = self.schedule(controller_zone)
 
-    @cached_property
-    def schedule(self) -> Schedule | None:
-        try:
-            return self.job.schedule(self._zone)
-        except ScheduleError:  # such as a zone that only the cluster knows
+    def __str__(self) -> str:
+        return f"{self.namespace}/{self.name}"
+
+    def slot_after(self, instant: int) -> int:
+        return slot_after(self.calendar, instant, self.anchor) if self.calendar else NEVER
+
+    def has_slot(self, instant: int) -> bool:
+        return self.calendar is not None and is_slot(self.calendar, instant)
+
+    def slot_to_start(self, now: int) -> int | None:
+        """The missed slot that the controller starts as soon as nothing holds it back."""
+        deadline = self.starting_deadline
+        earliest = self.anchor if deadline is None else max(self.anchor, now - deadline)
+        if self.calendar is None or self.slot_after(self.anchor) > now:
             return None
-
-    @property
-    def is_last_slot_foreign(self) -> bool:
-        """Whether it belongs to some other schedule, which proves an edit since."""
-        return bool(self.last_slot and self.schedule and not is_slot(self.schedule, moment(self.last_slot)))
+        # Past the cache, which would keep every slot since then for as long as an exporter runs.
+        slots = slots_of.__wrapped__(self.calendar.expression, self.calendar.zone, earliest)
+        return slots.to_start(earliest, now)
 
     @property
     def zone_doubt(self) -> str:
         """Why the zone that is assumed for the controller looks wrong, if it does."""
-        if self.job.spec.get("timeZone") or not self.is_last_slot_foreign or self.changed("f:schedule"):
+        fits = not (self.last_slot and self.calendar) or self.has_slot(self.last_slot)
+        if fits or self.spec.get("timeZone") or self.changed("schedule"):
             return ""
         return (
-            f"{self.job.name} has no timeZone, and its last run was not at a slot in {self._zone}. "
+            f"{self.name} has no timeZone, and its last run was not at a slot in {self.controller_zone}. "
             "Unless its schedule was edited since, give the controller's zone with --time-zone"
         )
-
-    @cached_property
-    def edited(self) -> int:
-        return self.changed("f:schedule", counts_deployments=self.is_last_slot_foreign)
 
     def changed(self, field: str, *, counts_deployments: bool = False) -> int:
         """The last write, after the creation, by whoever set this field. Kubernetes records nothing closer.
@@ -79,29 +80,26 @@ class LiveCronJob:
         """
         times = (
             seconds(entry.get("time"))
-            for entry in self.job.metadata.get("managedFields") or ()
-            if field in (fields := entry.get("fieldsV1", EMPTY).get("f:spec", EMPTY))
+            for entry in self.metadata.get("managedFields") or ()
+            if f"f:{field}" in (fields := entry.get("fieldsV1", EMPTY).get("f:spec", EMPTY))
             and (counts_deployments or "f:jobTemplate" not in fields)
+            and entry.get("manager") != FIELD_MANAGER
         )
         return min((time for time in times if time > self.created), default=0)
 
     @property
     def sees_every_success(self) -> bool:
         """A Job that is deleted as it ends may never reach `lastSuccessfulTime`."""
-        return self.job.successes_kept > 0 and (self.job.ttl is None or self.job.ttl >= _SHORTEST_SAFE_TTL)
+        return self.successes_kept > 0 and (self.ttl is None or self.ttl >= _SHORTEST_SAFE_TTL)
 
     @property
     def reads_slot(self) -> bool:
         """Whether the manifest shows that a run made for a past slot would work for that slot."""
-        if (stated := self.job.annotations.get(READS_SLOT_ANNOTATION)) is not None:
+        if (stated := self.annotations.get(READS_SLOT_ANNOTATION)) is not None:
             return stated == "true"
-        commands = (container.spec.get("command") for container in self.job.containers)
-        return SLOT_VARIABLE in json.dumps(self.job.pod) or any(one in _REFERENCE_JOBS for one in commands)
+        return SLOT_VARIABLE in json.dumps(self.pod)
 
-    def slot_to_start(self, now: int) -> int | None:
-        """The missed slot that the controller starts as soon as nothing holds it back."""
-        if self.schedule is None:
-            return None
-        deadline = self.job.starting_deadline
-        earliest = self.anchor if deadline is None else max(self.anchor, now - deadline)
-        return slots_of(self.schedule.expression, self.schedule.zone, earliest).to_start(earliest, now)
+    @property
+    def follows(self) -> list[str]:
+        """The CronJobs whose run for a slot must come before this one's."""
+        return self.annotations.get(AFTER_ANNOTATION, "").replace(",", " ").split()

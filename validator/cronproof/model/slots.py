@@ -1,9 +1,8 @@
 """Slots: the times at which a CronJob is due, which one the controller starts, and its Job's name."""
 
 from bisect import bisect_right
-from collections import deque
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import islice, takewhile
 
@@ -15,7 +14,7 @@ from cronproof.schedule.zones import DAY, date_of, load_zone
 DEFAULT_ZONE = "Etc/UTC"  # assumed for the controller's own
 NEVER = 2**62  # later than any instant in Unix seconds, even after durations are added to one
 
-_LOOK_BACKS = [timedelta(minutes=2), timedelta(hours=2), *(timedelta(days) for days in (2, 35, 365, 1788))]
+_LOOK_BACK = 1788 * DAY
 
 
 def schedule_of(expression: str, zone: str) -> Schedule:
@@ -33,25 +32,37 @@ def is_interval(schedule: Schedule) -> bool:
     return schedule.expression.startswith("@every")
 
 
-def is_slot(schedule: Schedule, instant: datetime) -> bool:
-    return is_interval(schedule) or next(schedule.after(instant - timedelta(seconds=1)), None) == instant
+def is_slot(schedule: Schedule, instant: int) -> bool:
+    return is_interval(schedule) or slot_after(schedule, instant - 1, 0) == instant
 
 
-def slot_after(schedule: Schedule, instant: datetime, last_slot: datetime) -> datetime | None:
-    """`last_slot` is the latest that got a Job, or else the CronJob's creation."""
-    slot = next(schedule.after(instant), None)
-    if slot and is_interval(schedule):
-        step = slot - instant.replace(microsecond=0)
-        return last_slot + ((instant - last_slot) // step + 1) * step
-    return slot
+def slot_after(schedule: Schedule, instant: int, anchor: int) -> int:
+    """NEVER if there is none. `anchor` is any time from which `@every` has counted."""
+    slot = next(fire_times(schedule, instant), NEVER)
+    return slot - (instant - anchor) % (slot - instant) if slot < NEVER and is_interval(schedule) else slot
+
+
+def slots_between(schedule: Schedule, after: int, until: int, anchor: int) -> Iterator[int]:
+    if after < until and (first := slot_after(schedule, after, anchor)) <= until:
+        yield first
+        yield from takewhile(until.__ge__, fire_times(schedule, first))
+
+
+def last_slot_between(schedule: Schedule, after: int, until: int, anchor: int) -> int:
+    """0 if there is none."""
+    window = 120
+    while True:
+        last = max(slots_between(schedule, max(after, until - window), until, anchor), default=0)
+        if last or until - window <= after:
+            return last
+        window *= 16
 
 
 def latest_slot(schedule: Schedule, by: datetime) -> datetime | None:
     """None if there was none in almost five years."""
-    for window in _LOOK_BACKS:
-        if last := deque(takewhile(lambda slot: slot <= by, schedule.after(by - window)), maxlen=1):
-            return last[0].replace(second=0)
-    return None
+    until = int(by.timestamp())
+    slot = last_slot_between(schedule, until - _LOOK_BACK, until, until)
+    return datetime.fromtimestamp(slot // 60 * 60, UTC) if slot else None
 
 
 def job_name(cronjob_name: str, slot: datetime) -> str:

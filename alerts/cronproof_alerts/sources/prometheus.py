@@ -1,6 +1,5 @@
 """Queries to one Prometheus server, and to no other."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
@@ -9,6 +8,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from cronproof.inputs.reading.text import decode, read_bytes
+from cronproof.inputs.reading.types import ReadError
 from cronproof.model.live import moment
 from cronproof.support.errors import CronproofError, needs_extra
 
@@ -18,16 +19,18 @@ TIMEOUT_SECONDS = 30
 _OPTIONS: dict[str, Any] = {"partial_response": "false"}
 
 Sample = tuple[dict[str, str], float]
+TimeSeries = tuple[dict[str, str], dict[int, float]]
 
 
 def read_token(path: str | None) -> str | None:
     if path is None and not os.environ.get(TOKEN_VARIABLE):
         return None
     try:
-        data = os.fsencode(os.environ[TOKEN_VARIABLE]) if path is None else Path(path).read_bytes()
+        token = (os.environ[TOKEN_VARIABLE] if path is None else decode(read_bytes(path))).strip()
+    except ReadError:
+        token = ""
     except OSError as error:
         raise CronproofError(f"cannot read the token in {path}: {error.strerror}") from error
-    token = data.decode(json.detect_encoding(data), "replace").strip()
     if not re.fullmatch(r"[!-~]{1,65536}", token):
         raise CronproofError(
             f"{path or TOKEN_VARIABLE} must hold just the token: one word of printable ASCII"
@@ -64,13 +67,15 @@ class Prometheus:
             result = self._client.custom_query(expression, _OPTIONS | {"time": time})
             return [(dict(sample["metric"]), float(sample["value"][1])) for sample in result]
 
-    def values_over(self, expression: str, start: int, end: int, step: int) -> dict[int, float]:
-        """Of an expression that gives one series."""
+    def series_over(self, expression: str, start: int, end: int, step: int) -> list[TimeSeries]:
         with self._explaining():
             result = self._client.custom_query_range(
                 expression, moment(start), moment(end), str(step), _OPTIONS
             )
-            return {int(time): float(value) for series in result for time, value in series["values"]}
+            return [
+                (dict(one["metric"]), {int(time): float(value) for time, value in one["values"]})
+                for one in result
+            ]
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

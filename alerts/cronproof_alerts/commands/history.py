@@ -5,23 +5,23 @@ import sys
 import time
 
 from cronproof.inputs.times import add_zone_flag, parse_offset_time
-from cronproof.kube.batch import read_with_jobs
 from cronproof.kube.connection import Connection, add_connection_flags
-from cronproof.model.cronjob import CronJob
 from cronproof.model.history import History, Slot
-from cronproof.model.ledger import current_ledger
-from cronproof.model.live import LiveCronJob
 from cronproof.support.errors import CronproofError
 from cronproof.support.terminal import Paint
-from cronproof_alerts.history import remembered
-from cronproof_alerts.history.output import as_json, as_text
-from cronproof_alerts.metrics import MetricsSource, add_prometheus_flags, source_from
+from cronproof_alerts.operate.follow import attempts, log_lines, pods_of
+from cronproof_alerts.operate.handle import CronJobHandle
+from cronproof_alerts.reports.history import as_json, as_text
+from cronproof_alerts.sources.cluster import say
+from cronproof_alerts.sources.metrics import add_prometheus_flags, source_from
+from cronproof_alerts.sources.remembered import recall
 
 _EPILOG = """\
 examples:
   cronproof history invoices -n billing
   cronproof history invoices -n billing --from 2026-03-01T00:00Z --prometheus http://localhost:9090"""
 _DEFAULT_LIMIT = 20
+_LOG_LINES = 50
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"only the latest N (default: {_DEFAULT_LIMIT}, or all with --from)",
     )
+    add("--logs", action="store_true", help="add the last lines of each failed run whose Pod remains")
     add("--format", choices=("text", "json"), default="text", help="default: text")
     add_zone_flag(parser)
     add_connection_flags(parser)
@@ -53,27 +54,39 @@ def run(args: argparse.Namespace) -> int:
         raise CronproofError("--limit must be at least 1")
     connection = Connection(args.kubeconfig, args.context)
     namespace = args.namespace or connection.default_namespace
-    source = source_from(args, namespace)
-    manifest, jobs = read_with_jobs(connection, namespace, args.name)
-    live = LiveCronJob(CronJob(manifest), args.time_zone)
-    if live.schedule is None:
-        print(
-            "cronproof: the schedule or its zone cannot be read, so only slots with a Job show",
-            file=sys.stderr,
-        )
-    if live.zone_doubt:
-        print(f"cronproof: {live.zone_doubt}", file=sys.stderr)
-    history = History(live, current_ledger(live, jobs, now), now)
+    metrics = source_from(args, namespace)
+    (job,) = CronJobHandle.open(connection, namespace, [args.name], args.time_zone)
+    if job.live.calendar is None:
+        say("cronproof: the schedule or its zone cannot be read, so only slots with a Job show")
+    if job.live.zone_doubt:
+        say(f"cronproof: {job.live.zone_doubt}")
+    if metrics:
+        job.recalled = recall(metrics, job.history, first)
+        job.refresh()
+    history = job.history
     slots = history.slots(first, last)[-(args.limit or 0) :] if first else _latest(history, last, args.limit)
-    if source and slots:
-        history = _with_prometheus(history, source, slots)
-        slots = history.slots(slots[0].time, last)[-(args.limit or 0) :]
     earlier = sum(slot.time < slots[0].time for slot in history.owed()) if slots else 0
-    is_json = args.format == "json"
-    print(
-        as_json(history, slots, earlier) if is_json else as_text(history, slots, earlier, Paint(sys.stdout))
-    )
+    failed = [run.name for slot in slots for run in slot.runs if run.result == "failed" and args.logs]
+    logs = {name: _logs(job, name) for name in failed}
+    if args.format == "json":
+        print(as_json(history, slots, earlier, logs))
+    else:
+        print(as_text(history, slots, earlier, logs, Paint(sys.stdout)))
     return 0
+
+
+def _logs(job: CronJobHandle, name: str) -> dict[str, list[str]]:
+    """Of the run's last Pod, by container."""
+    is_kept = any(run.name == name for run in job.jobs)
+    logs = {}
+    for pod in pods_of(job.connection, job.namespace, name)[-1:] if is_kept else ():
+        for container, _ in attempts(pod):
+            source = f"{pod['metadata']['name']}/{container}"
+            try:
+                logs[source] = list(log_lines(job.connection, pod, container, tailLines=_LOG_LINES))
+            except CronproofError as error:
+                say(f"cronproof: no logs from {source}: {error}")
+    return logs
 
 
 def _latest(history: History, last: int, limit: int | None) -> list[Slot]:
@@ -81,15 +94,3 @@ def _latest(history: History, last: int, limit: int | None) -> list[Slot]:
     while len(slots := history.slots(max(1, last - window), last)) < limit and window < last:
         window *= 4
     return slots[-limit:]
-
-
-def _with_prometheus(history: History, source: MetricsSource, slots: list[Slot]) -> History:
-    live, ledger = history.live, history.ledger
-    source.check_has(live.job.name, slots[0].time)
-    for run in remembered.runs(source, live.job.name, slots[0].time):
-        known = ledger.runs.get(run.name)
-        if known and known.result == "unknown":
-            ledger.runs[run.name] = known.with_result_of(run)
-        elif not known and run.started >= live.origin:
-            ledger.runs[run.name] = run
-    return History(live, ledger, history.now, remembered.unstarted(source, live.job.name, slots))

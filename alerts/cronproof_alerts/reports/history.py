@@ -2,35 +2,40 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from cronproof.model.history import History, Slot
-from cronproof.model.ledger import Run
-from cronproof.model.live import moment
-from cronproof.model.runs import stamp
+from cronproof.model.record import RunRecord
+from cronproof.schedule.times import utc_text
 from cronproof.support.terminal import Paint, printable, table
 from cronproof.support.words import count, duration
+from cronproof_alerts.reports.status import instant
 
+Logs = Mapping[str, Mapping[str, Sequence[str]]]  # by Job, then by Pod and container
 _COLOURS = {"succeeded": "green", "running": "green", "failed": "red", "missed": "red", "skipped": "yellow"}
 
 
-def as_json(history: History, slots: Sequence[Slot], earlier: int) -> str:
-    job, pause = history.live.job, history.ledger.pause
+def as_json(history: History, slots: Sequence[Slot], earlier: int, logs: Logs) -> str:
+    job, pause = history.live, history.record.pause
     document = {
-        "time": _instant(history.now),
+        "time": instant(history.now),
         "namespace": job.namespace,
         "name": job.name,
         "schedule": job.spec["schedule"],
         "suspended": job.is_suspended,
         "pause": pause
-        and {"by": pause.author.user, "reason": pause.author.reason, "until": _instant(pause.until)},
+        and pause.author
+        and {"by": pause.author.user, "reason": pause.author.reason, "until": instant(pause.until)},
         "slots": [
             {
-                "slot": _instant(slot.time),
+                "slot": instant(slot.time),
                 "state": slot.state,
                 "why": slot.why or None,
                 "owed": slot.is_owed,
-                "runs": [_run(run) for run in slot.runs],
+                "in_doubt": slot.is_in_doubt,
+                "runs": [
+                    _run(run) | ({"logs": logs[run.name]} if run.name in logs else {}) for run in slot.runs
+                ],
             }
             for slot in slots
         ],
@@ -43,27 +48,27 @@ def as_json(history: History, slots: Sequence[Slot], earlier: int) -> str:
     return json.dumps(document, indent=2)
 
 
-def _run(run: Run) -> dict[str, object]:
+def _run(run: RunRecord) -> dict[str, object]:
     return {
         "job": run.name,
         "result": run.result,
         "why": run.why or None,
-        "started": _instant(run.started),
-        "ended": _instant(run.ended),
+        "started": instant(run.started),
+        "ended": instant(run.ended),
         "started_with": run.author.command if run.author else "schedule",
         "by": (run.author and run.author.user) or None,
         "reason": (run.author and run.author.reason) or None,
     }
 
 
-def as_text(history: History, slots: Sequence[Slot], earlier: int, paint: Paint) -> str:
+def as_text(history: History, slots: Sequence[Slot], earlier: int, logs: Logs, paint: Paint) -> str:
     rows = [[paint(title, "bold") for title in ("SLOT", "STATE", "JOB", "TOOK", "WHY")]]
     for slot in slots:
         own = [run for run in slot.runs if run.slot]
         run = next((run for run in reversed(own) if run.result == slot.state), own[-1] if own else None)
         rows.append(
             [
-                stamp(moment(slot.time)),
+                utc_text(slot.time),
                 paint(slot.state, _COLOURS.get(slot.state, "dim")),
                 printable(run.name) if run else "-",
                 duration(run.ended - run.started) if run and run.ended else "-",
@@ -82,18 +87,20 @@ def as_text(history: History, slots: Sequence[Slot], earlier: int, paint: Paint)
         lines.append(
             f"{count(earlier, 'earlier slot')} did not succeed either; see more with --limit or --from."
         )
-    if pause := history.ledger.pause:
-        lines.append(printable(f"Paused by {pause.author} until {_instant(pause.until)}."))
+    if history.edited and slots and history.edited >= slots[0].time - 86400:
+        lines.append(f"The present schedule is known to apply from {utc_text(history.edited)}.")
+    for hold in history.record.open_holds:
+        lines.append(printable(f"It is {hold}{f' until {instant(hold.until)}' if hold.author else ''}."))
+    for name, containers in logs.items():
+        lines += [] if containers else ["", f"--- {name}: no Pod with a log remains"]
+        for source, log in containers.items():
+            lines += ["", f"--- {source}", *map(printable, log)]
     return "\n".join(lines)
 
 
-def _story(run: Run, is_shown: bool) -> str:
+def _story(run: RunRecord, is_shown: bool) -> str:
     result = run.result + (f" ({run.why})" if run.why else "")
     if not run.author:
         return "" if is_shown else f"the scheduled run: {result}"
     verb = "rerun" if run.slot else f"{run.name}, for no slot,"
     return f"{verb} by {run.author}" + ("" if is_shown else f": {result}")
-
-
-def _instant(time: int) -> str | None:
-    return stamp(moment(time)) if time else None

@@ -2,17 +2,17 @@
 
 import argparse
 
-from cronproof.commands.operating import add_flags, connect, past_time
-from cronproof.operate import trigger
-from cronproof.operate.target import Target
 from cronproof.support.errors import CronproofError
+from cronproof_alerts.commands.operating import add_flags, connect, past_time
+from cronproof_alerts.operate.manual_runs import check_slot
+from cronproof_alerts.operate.trigger import trigger
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
         'example:\n  cronproof trigger nightly-report --context prod -n jobs --reason "INC-42" --wait'
     )
-    add_flags(parser)
+    add_flags(parser, selects=False)
     add = parser.add_argument
     add(
         "--slot",
@@ -28,12 +28,7 @@ def run(args: argparse.Namespace) -> int:
     if len(args.slot or ()) > 1:
         raise CronproofError("trigger runs one --slot; for several, use cronproof backfill")
     slot = past_time(args.slot[0], "--slot") if args.slot else None
-    connection, author = connect(args, "trigger")
-    target = Target(connection, args.namespace, args.name, args.time_zone)
+    (job,), author = connect(args, "trigger")
     if slot and not args.force:
-        trigger.check_slot(target.cronjob, slot, args.time_zone)
-    job = trigger.start(target, author, slot, args.force)
-    if args.wait:
-        return int(not trigger.wait(target, job))
-    print(job["metadata"]["name"])
-    return 0
+        check_slot(job.live, slot)
+    return int(not trigger(job, author, slot, force=args.force, waits=args.wait))

@@ -1,0 +1,1 @@
+"""The subcommands that watch and mend live CronJobs."""

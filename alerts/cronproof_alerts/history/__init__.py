@@ -1,1 +1,0 @@
-"""`cronproof history`: what became of each slot of one CronJob."""

@@ -1,0 +1,1 @@
+"""The judge's answers as tables or as JSON."""

@@ -1,0 +1,1 @@
+"""Where the facts about a CronJob come from: the cluster, its stored record and Prometheus."""
