@@ -31,11 +31,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--only", action="append", default=[], metavar="NAME", help="import just this CronJob; * matches")
     add = parser.add_argument_group("crontabs").add_argument
     add("--image", help="the image that has the jobs' programs")
-    add("--zone", help="the time zone of the machine that ran them (default: Etc/UTC)")
+    add("--zone", help="the time zone of the machine that ran them, unless CRON_TZ says")
     add(
         "--crontab",
         choices=("user", "system"),
-        help="whether a user precedes each command, as in /etc/crontab (default: by the file's looks)",
+        help="whether a user precedes each command, as in /etc/crontab (where the file leaves it open)",
     )
     add_input_flags(parser)
 

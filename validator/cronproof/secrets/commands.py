@@ -16,9 +16,9 @@ from cronproof.secrets.names import (
     named,
     without_references,
 )
-from cronproof.secrets.patterns import in_text
+from cronproof.secrets.patterns import in_text, is_assigned
 from cronproof.secrets.programs import in_arguments
-from cronproof.secrets.words import ScriptWords, Word, text_of
+from cronproof.secrets.words import ScriptWords, Word, as_literal, text_of
 from cronproof.shell.syntax import ShellError, nodes_of
 from cronproof.support.lazy_regex import lazy_regex
 
@@ -29,6 +29,9 @@ _MAX_NESTING = 4  # of scripts in scripts
 _QUOTED = r"""(?:"((?:[^"\\\n]|\\.){0,2000}+)"|'([^'\n]{0,2000}+)')"""
 _ROUGH_WORD = lazy_regex(rf"""(?:\\"|[^\s"'\[\]]|{_QUOTED})+""")
 _SETTING = lazy_regex(r"(?s)(-[-\w.]+|[\w.]+(?==\S+$))=(?!.*[&;,][-\w.]+=)(.+)")
+_COMMENT = lazy_regex(
+    r"(?i)(?<!\S)#.{0,200}?\b(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|login|cred\w*)\b.*"
+)
 _HEADER = lazy_regex(r"([-\w]+):(\S+)")
 _READS_A_PASSWORD = lazy_regex(
     r"-stdin\b|passphrase-fd|sudo -S|chpasswd|kinit|-pass stdin|\.pgpass|passwd-s3fs"
@@ -42,6 +45,7 @@ _PIPED = lazy_regex(
 class InScript(NamedTuple):
     credential: Credential  # by its place in the script
     characters: Word
+    word: Word  # the whole of it
 
 
 def in_value(name: str, value: str, depth: int = 0) -> list[Credential]:
@@ -63,7 +67,9 @@ def in_command(words: Sequence[str], depth: int = 0) -> Iterator[tuple[int, Cred
         found = list(_in_word(words[index], word, plain[index - 1] if index else "", depth))
         if (option := by_option.get(index)) and (option.is_certain or not found):
             found.insert(0, option)
-        yield from ((index, each) for each in merged(found))
+        yield from (
+            (index, each) for each in merged(found) if not is_assigned(word[each.start : each.end], word)
+        )
 
 
 def _in_word(written: str, word: str, before: str, depth: int) -> Iterator[Credential]:
@@ -82,10 +88,14 @@ def _in_word(written: str, word: str, before: str, depth: int) -> Iterator[Crede
 
 def in_free_text(text: str, depth: int = 0) -> Iterator[Credential]:
     """For what is not known to be shell, such as a log or a line of YAML. Words are split by their looks."""
+    if '\\"' in text and depth < _MAX_NESTING:
+        yield from _unescaped(text, depth + 1)
     text = without_references(text)
     yield from in_text(text)
     for line in re.finditer(".+", text) if "echo" in text or "printf" in text or "<<<" in text else ():
         yield from (each.shifted(line.start()) for each in _piped(line[0]))
+    for comment in _COMMENT.finditer(text) if "#" in text else ():
+        yield from (each.shifted(comment.start()) for each in _in_comment(comment[0]))
     if depth > _MAX_NESTING:
         return
     words, offsets = [], []
@@ -100,6 +110,26 @@ def in_free_text(text: str, depth: int = 0) -> Iterator[Credential]:
             yield from (each.shifted(match.start() + quoted.start() + 1) for each in inside)
     for index, found in in_arguments(words):
         yield found._replace(start=offsets[index][found.start], end=offsets[index][found.end - 1] + 1)
+
+
+def _unescaped(text: str, depth: int) -> Iterator[Credential]:
+    """What a quoted string holds, as JSON and Go write one."""
+    for quoted in re.finditer(_QUOTED, text):
+        characters = list(re.finditer(r'\\(["\\])|(.)', quoted[1] or ""))
+        inside = "".join(each[1] or each[2] for each in characters)
+        for found in in_free_text(inside, depth) if '"' in inside else ():
+            start, end = characters[found.start].start(), characters[found.end - 1].end()
+            yield found._replace(start=start, end=end).shifted(quoted.start(1))
+
+
+def _in_comment(comment: str) -> Iterator[Credential]:
+    """In prose about a credential: what follows `password is`, and any word that mixes letters and digits."""
+    stated = r"\b(?:pass(?:word|wd|phrase)?|pwd?|secret|token)(?: (?:is|was)(?= \S+$)| ?[:=]) *(\S+)"
+    for match in re.finditer(
+        rf"(?i){stated}|(?<![^\s:=/])((?=[^\s/]*[0-9])(?=[^\s/]*[a-z])[^\s/:=]{{6,}})", comment
+    ):
+        if is_written_out(match[group := match.lastindex or 0]):
+            yield Credential(*match.span(group), "comment", False)
 
 
 def _piped(line: str) -> Iterator[Credential]:
@@ -120,6 +150,7 @@ def in_script(text: str, depth: int = 0) -> list[InScript] | None:
             InScript(
                 each._replace(start=word[each.start].start, end=word[each.end - 1].end),
                 word[each.start : each.end],
+                word,
             )
             for node in nodes_of(script.root)
             for word, each in _in_node(script, node, depth)
@@ -137,11 +168,11 @@ def in_script(text: str, depth: int = 0) -> list[InScript] | None:
 
 def _in_node(script: ScriptWords, node: Node, depth: int) -> Iterable[tuple[Word, Credential]]:
     if node.type == "variable_assignment":
-        name, _, value = text_of(word := script.word(node)).partition("=")
+        name, _, value = as_literal(word := script.word(node)).partition("=")
         return [(word, each.shifted(len(name) + 1)) for each in in_value(name, value, depth)]
     if node.type in ("command", "declaration_command"):
         words = script.arguments(node)
-        found = [(words[index], each) for index, each in in_command(list(map(text_of, words)), depth)]
+        found = [(words[index], each) for index, each in in_command(list(map(as_literal, words)), depth)]
         start, end = script.span(node)
         line = without_references(script.text[start : end + 300].partition("\n")[0])
         for piped in _piped(line) if line.startswith(("echo", "printf")) or "<<<" in line else ():

@@ -82,6 +82,17 @@ def _telling_parts(written: Written) -> Iterator[str]:
     yield from (part for part in parts if not _COMMON.fullmatch(part))
 
 
+def is_distinctive(key: str, value: str) -> bool:
+    """Whether a manifest would not have a Secret's value by chance, as it might a host or `postgres`."""
+    value = value.strip()
+    if len(value) < (12 if value.isalpha() else 8):
+        return False
+    if is_secret_name(key) or any(each.is_certain for each in in_free_text(value[:20_000])):
+        return True
+    is_address = re.fullmatch(r"(\w+://)?[a-z0-9]+([-./:_][a-z0-9]+)+/?", value)
+    return not is_address and any(map(str.isdigit, value))
+
+
 _remembered = KnownValues()
 _unread: list[Callable[[], Iterable[str]]] = []
 
@@ -107,8 +118,13 @@ def remembered() -> KnownValues:
     return _remembered
 
 
+def inherit(values: KnownValues) -> None:
+    """For a worker process that was not forked."""
+    global _remembered
+    _remembered = values
+
+
 def forget() -> None:
     """For a process that goes on to other input."""
-    global _remembered
-    _remembered = KnownValues()
+    inherit(KnownValues())
     _unread.clear()

@@ -36,7 +36,7 @@ def merged(found: Iterable[Credential]) -> list[Credential]:
 
 _SECRET_WORD = (
     r"(?:PASSWORD|PASSWD|PASSPHRASE|PASSCODE|(?:(?<![A-Z])|DB|PG|SQL|SSH|FTP|SMTP|MAIL|ROOT|ADMIN|USER)PASS"
-    r"|(?:_|DB)PWD?|SECRET|TOKEN|CREDENTIALS?|(?:BASIC|CLI|HTTP)_?AUTH"
+    r"|(?:^|_|DB)PWD?|SECRET|TOKEN|CREDENTIALS?|(?:BASIC|CLI|HTTP)_?AUTH"
     r"|(?:API|PRIVATE|SECRET|SECRET_ACCESS|ENCRYPTION|SIGNING|MASTER|LICENSE|AUTH|ACCOUNT)_?KEY(?:_BASE)?)"
 )
 _SECRET_NAME = lazy_regex(
@@ -54,10 +54,11 @@ _SETTING_NAME = lazy_regex(
 _ABOUT_A_SECRET = lazy_regex(
     r"(?:FILES?|PATH|DIR|NAMES?|NAMESPACES?|UR[LI]|ENDPOINT|HOST|IDS?|ARN|REF|TTL|TYPE|LENGTH|DAYS|SECONDS|ENV"
     r"|COMMAND|CMD|PREFIX|MODE|VERSION|REGION|USER|SHA\d*|CHECKSUM|DIGEST|COMMIT|REVISION|TAG|IMAGE|UUID|UID"
-    r"|FINGERPRINT|HASH|BUCKET|CHANNEL|FORMAT|FIELD|PROVIDER|SOURCE|PUBLIC_?KEY|CERT|CERTIFICATE)$"
+    r"|SELECTOR|LABELS|TEMPLATE|FINGERPRINT|HASH|BUCKET|CHANNEL|FORMAT|FIELD|PROVIDER|SOURCE|PUBLIC_?KEY|CERT|CERTIFICATE)$"
 )
 _NO_SECRET = lazy_regex(
-    r"(?is)\W*|true|false|yes|no|on|off|none|null|nil|[0-9]{1,3}|x+|redacted|--?[a-z][-a-z]*|%\(?\w*\)?s"
+    r"(?is)\W*|true|false|yes|no|on|off|none|null|nil|[0-9]{1,3}|x+|redacted|--?[a-z][-a-z]*"
+    r"|%\(?\w*\)?s|(?:bearer|basic) ?"
     r"|(?![A-Z0-9/+]{40}$)(?:\.{0,2}|~|\0+)(?:/[-\w.\0*]+)+/?"  # a path, but no AWS key that starts with /
     r"|[-\w./\0]+\.(?:json|ya?ml|pem|key|txt|p12|crt|conf|gz|csv|sql)"
     r"|(?:[a-z][-+a-z0-9]*://|vault:|arn:|secret:|projects/|ssm:|env:|file:|ENC\[|@/).*"  # where one is kept
@@ -65,16 +66,17 @@ _NO_SECRET = lazy_regex(
     r"|(?:your|replace|insert)[-_ ][-_ a-z]*|(?:change|replace)[-_]?me"
 )
 _OBJECT_NAME = lazy_regex(
-    r"[a-z0-9]+(?:[-./][a-z0-9]+)*[-./](?:secrets?|tls|certs?|creds|credentials|token|auth|keys?)"
+    r"[a-z0-9]+(?:[-./][a-z0-9]+)*[-./](?:secrets?|tls|certs?|certificate|creds|credentials|token|auth|keys?)"
 )
-_WORDS = lazy_regex(r"[a-z]+(?:[-_./: ,][a-z0-9]{1,12})*|[A-Z]+(?:_[A-Z]+)+|(?:[A-Z]?[a-z]{2,})+")
+_WORDS = lazy_regex(r"[a-z]+(?:[-_./: ,][a-z0-9]{1,12})*|[A-Z]+[0-9]?(?:_[A-Z]+[0-9]?)+|(?:[A-Z]?[a-z]{2,})+")
 _IDENTIFIER = lazy_regex(
-    r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{1,2}[0-9]s?(?=[A-Z]|$)|(?:[A-Z]{2,4}|V|v)(?![a-z])|(?<=[A-Z])[0-9]{1,3}|64|256)++"
+    r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{1,2}[0-9]s?(?=[A-Z]|$)|(?:(?<![A-Z])[A-Z]{2,5}|V|v)(?![a-z])"
+    r"|(?<=[A-Z])[0-9]{1,3}|64|256)++"
 )
 _RUN = lazy_regex(r"[A-Za-z0-9]{16,}")
 _REFERENCE = lazy_regex(
-    r"\$\{\w+:?[-=][^}]|(\$\([-\w.]+\)|\$\(|\$?\{\{.{0,200}?\}\}|\$\{[^{}]{0,200}\}"
-    r"|(?<![\w$])\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|[0-9])(?![\w$])|\*{8})"
+    r"\$\{\w+:?[-=][^}]|(\$?\$\([-\w.]+\)|\$?\$\(|\$?\{\{.{0,200}?\}\}|\$?\$\{[^{}]{0,200}\}"
+    r"""|(?:(?<![^-\s"'=:/@,(?&.])|(?<=\s-\w))\$\$?(?:[A-Z_][A-Z0-9_]*|[a-z_]+|[0-9])(?![\w$])|\*{8})"""
 )
 
 

@@ -14,22 +14,16 @@ from cronproof.support.keypaths import KeyPath
 from cronproof.support.lazy_regex import lazy_regex
 
 _MAX_DEPTH = 100
-_HINT = lazy_regex(r"(?i)pass|pw|secret|token|key|auth|cred|_pat|@|hook|/bot|identified|xox|[a-z0-9]{16}")
+_HINT = lazy_regex(
+    r"(?i)pass|pw|secret|token|key|auth|cred|_pat|@|hook|/bot|identified|xox|sig=|from-literal|[a-z0-9]{16}"
+)
+# The kubelet makes one `$` of two. These are expansions of the same length, so that no place moves.
+_ESCAPED_DOLLAR = lazy_regex(r"(?:(?<!\w)|(?<=\s-\w))\$\$([({]|(?=[A-Za-z_]))")
+_UNESCAPED = {"": "$_", "{": "${_", "(": "$( "}
 _SECRET_FIELDS = ("data", "stringData")
 _COMMAND_FIELDS = ("command", "args")
 # Kubernetes' own words for the name of a Secret, and for what merely looks random.
-_NAMES = {
-    "name",
-    "secretName",
-    "secret",
-    "uid",
-    "generateName",
-    "namespace",
-    "digest",
-    "tag",
-    "kind",
-    "apiVersion",
-}
+_NAMES = {"name", "secretName", "uid", "generateName", "namespace", "digest", "tag", "kind", "apiVersion"}
 
 
 class Written(NamedTuple):
@@ -83,7 +77,7 @@ def _in_arguments(container: dict[str, Any]) -> Iterator[Written]:
 
 @lru_cache(maxsize=1024)
 def _in_command(words: tuple[str, ...]) -> list[tuple[int, Credential]]:
-    return list(in_command(words))
+    return list(in_command([_ESCAPED_DOLLAR.sub(lambda match: _UNESCAPED[match[1]], word) for word in words]))
 
 
 @lru_cache(maxsize=4096)
@@ -111,11 +105,7 @@ def _walk(node: Any, path: KeyPath, name: str = "") -> Iterator[Written]:
         else:
             is_plural = re.search(r"(?i)(?:password|token|api_?key)s$", name)
             for index, item in enumerate(node):
-                yield from _walk(
-                    item,
-                    (*path, index),
-                    name[:-1] if is_plural else "",
-                )
+                yield from _walk(item, (*path, index), name[:-1] if is_plural else "")
 
 
 def _in_mapping(node: dict[Any, Any], path: KeyPath) -> Iterator[Written]:
@@ -126,7 +116,11 @@ def _in_mapping(node: dict[Any, Any], path: KeyPath) -> Iterator[Written]:
         field, here = str(key).strip(), (*path, key)
         if (is_secret and field in _SECRET_FIELDS) or (field == "literals" and "secretGenerator" in path):
             yield from _all_of(value, here, field)
-        elif field in _COMMAND_FIELDS and isinstance(value, list) and key == field:
+        elif (key in _COMMAND_FIELDS and isinstance(value, list)) or (
+            field.endswith("KeyRef")
+            and isinstance(value, dict)
+            and value.keys() <= {"name", "key", "optional"}
+        ):
             continue
         elif field == "value" or (
             variable and is_secret_name(variable) and "env" in path[-2:] and field != "name"
@@ -135,8 +129,7 @@ def _in_mapping(node: dict[Any, Any], path: KeyPath) -> Iterator[Written]:
             for item_path, item in _scalars(value, here) if field != "valueFrom" else ():
                 yield from _walk(item, item_path, str(variable or (path or [""])[-1]))
         else:
-            is_reference = field in _NAMES and not (field == "secret" and isinstance(value, str))
-            yield from _walk(value, here, "name" if is_reference else field)
+            yield from _walk(value, here, "name" if field in _NAMES else field)
 
 
 def _scalars(node: Any, path: KeyPath, depth: int = 3) -> Iterator[tuple[KeyPath, Any]]:

@@ -9,6 +9,7 @@ from cronproof.secrets.names import (
     Credential,
     has_random_run,
     is_written_out,
+    looks_like_a_key,
     looks_like_a_password,
     named,
 )
@@ -25,7 +26,11 @@ _SETTING = lazy_regex(
     r"""(?P<sign>=(?!=)|\\?["']?\]?(?: =>? |: +|:[-=])|\\?["']:|:(?=\w))"""
     f"(?={_VALUE})"
 )
-_URL = lazy_regex(r"""://(?P<host>[^\s/"'?]*+)(?P<path>/[^\s"'?\\\0<>,;|)\]]*+)?""")
+_HEADER_NAME = lazy_regex(r"(?i)x-|[-\w]+-(?:key|token)$|apikey$")
+_SHOWN_IN_QUERY = lazy_regex(r"(?i)^(?:id|ref|uuid|sha\d*|commit|version|checksum|name|database|db)$|_id$")
+_URL = lazy_regex(
+    r"""://(?P<host>[^\s/"'?]*+)(?P<path>/[^\s"'?\\\0<>,;|)\]]*+)?(?:\?(?P<query>\w++)=*+(?![^\s"'&]))?"""
+)
 _WEBHOOK = lazy_regex(r"(?i)hooks?\b|webhookb2|/bot[0-9]+:")
 _PING = lazy_regex(r"(?i)ping|health|cronitor|nosnch|snitch|heartbeat|push|ntfy|trigger|cron|token|key")
 _TOKEN_IN_PATH = lazy_regex(
@@ -52,8 +57,8 @@ _FORMS = [
     ),
     (
         "authorization",
-        r"""(?i)authorization\\?["']?[:=] *\\?["']?(?:[a-z][-\w]{2,15} +(?=[^-\s|>&])|(?!\w+ *\0))"""
-        r"""([^\s"'\\]++)""",
+        r"""(?i)authorization\\?["']?[:=] *\\?["']?(?:[a-z][-\w]{2,15} +(?=[^-\s|>&])"""
+        r"""|(?!\w+[ "'\\]*\0))([^\s"'\\]++)""",
         "Authorization header",
         True,
     ),
@@ -68,6 +73,8 @@ _FORMS = [
     ),
     ("login", r"""\blogin[ \n]+\S+(?:\s+|\\n)password +([^\s"'\\]+)""", "netrc password", True),
     ("</", r"(?i)<(?:\w*password|\w*secret|\w*token|apikey)>([^<]+)</", "password", True),
+    ("user ", r"""(?m)(?:^ *|["']|quote )user \w+ ((?=\S*[0-9])\S{5,}?)(?:["']|$)""", "FTP password", False),
+    (",p= p=", r"(?<![-\w])(?:[hDtuPS]=[^\s,]+,)+p=([^\s,\"']+)", "DSN password", True),
     (".auth(", r"""\.auth\( *\\?["'][^"']*["'], *\\?["']([^"'\\]+)""", "password", True),
     (
         "private key",
@@ -119,22 +126,29 @@ def _in_settings(text: str) -> Iterator[Credential]:
         if kind == "bare":
             value = value.rstrip(")]}") if not re.search(r"[(\[{]", value) else value
             is_prose = sign == ": " and value.isalpha() and text[start + len(value) :][:1] == " "
-            is_code = re.match(r"[\w.]+[(\[]|[{\[(|>]|os\.|process\.env|\$\{", value)
-            if (is_prose and value.islower() and "-" not in name) or is_code or sign.endswith((" = ", "> ")):
+            if (is_prose and value.islower() and "-" not in name) or _is_code(sign, value, text):
                 continue
-        if (sign in (":-", ":=") and before != "${") or (sign == ":" and not looks_like_a_password(value)):
+        is_header = bool(_HEADER_NAME.match(name))
+        if sign in (":-", ":=") and before != "${":
             continue
-        is_query = before.endswith(("?", "&"))
-        if (
-            is_query
-            and name.lower() in ("key", "k", "code", "hash", "p", "t")
-            and looks_like_a_password(value)
-        ):
-            yield Credential(start, start + len(value), name, name == "key")
-        elif found := named("password" if name.lower() == "pwd" and before[-1:] == ";" else name, value):
-            # A bare word after a colon may be prose, unless the name is a header's.
-            is_sure = sign[0] != ":" or kind != "bare" or bool(re.match(r"(?i)x-|\w+-(?:key|token)$", name))
-            yield found._replace(is_certain=found.is_certain and is_sure).shifted(start)
+        if sign == ":" and not (is_header or looks_like_a_key(value)):
+            continue
+        if before.endswith(("?", "&")) and looks_like_a_key(value) and not _SHOWN_IN_QUERY.search(name):
+            yield Credential(start, start + len(value), name, name.lower() in ("key", "sig"))
+        if found := named(name, value):
+            is_prose = sign[0] == ":" and kind == "bare" and not is_header
+            yield found._replace(is_certain=found.is_certain and not is_prose).shifted(start)
+
+
+def _is_code(sign: str, bare: str, text: str) -> bool:
+    is_constant = sign.endswith(('": ', "': ")) and re.fullmatch("[A-Z_]+", bare)
+    is_expression = re.match(r"[\w.]+[(\[]|[{\[(|>]|os\.|process\.env|\$\{", bare)
+    return bool(is_constant or is_expression) or sign.endswith((" = ", "> ")) or is_assigned(bare, text)
+
+
+def is_assigned(word: str, program: str) -> bool:
+    """Then it names a variable of that program, and is no value."""
+    return word.isidentifier() and f"{word} = " in program
 
 
 def _in_urls(text: str) -> Iterator[Credential]:
@@ -143,7 +157,9 @@ def _in_urls(text: str) -> Iterator[Credential]:
         user, has_user, host = match["host"].rpartition("@")
         user = user.removesuffix(":x-oauth-basic").removesuffix(":")
         if has_user and ":" not in user and (looks_like_a_password(user) or has_random_run(user)):
-            yield Credential(match.start("host"), match.start("host") + len(user), "URL token", False)
+            yield Credential(0, len(user), "URL token", "git" in host).shifted(match.start("host"))
+        if looks_like_a_key(match["query"] or ""):
+            yield Credential(*match.span("query"), "URL token", False)
         path = (match["path"] or "/")[1:]
         is_webhook = bool(_WEBHOOK.search(f"{host}/{path}"))
         if is_webhook or _PING.search(f"{host}/{path}"):

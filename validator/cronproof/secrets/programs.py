@@ -27,7 +27,10 @@ _OPTIONS = {
     r"ldap\w+": "-w",
     r"sqlcmd|bcp|osql|isql|tsql|ipmitool|mosquitto_[ps]ub|zip|unzip": "-P",
     r"smbclient|rpcclient|smbget": "-U% --user%",
-    r"lftp": "-u, --user,",
+    r"lftp|open": "-u, --user,",
+    r"transmission-remote": "-n: --auth:",
+    r"kubectl|oc": "--from-literal=",
+    r"swift": "-K",
     r"openssl": "-k -K -pass: -passin: -passout: -password:",
     r"keytool|jarsigner": "-storepass -keypass -srcstorepass -deststorepass",
     r"snmp\w+": "-c -A -X",
@@ -40,6 +43,7 @@ _OPTIONS = {
     r"sqlplus|rman|expdp|impdp|sqlldr|exp|imp": "",
 }
 _SEPARATORS = {"|", "||", "&&", ";", "&"}
+_LOGIN = lazy_regex(r"(?:(?:-u|--user|--?auth) |\S* --?(?:auth|user)=)([^\s:]+):(?!//)(\S+)")
 _ORACLE_LOGIN = lazy_regex(r"(?:userid=)?\w+/([^@/\s.]+)(?:@.*)?")
 
 
@@ -71,7 +75,7 @@ def in_arguments(words: Sequence[str]) -> Iterator[tuple[int, Credential]]:
         elif found := _in_word(program, words, index, index - start):
             yield index, found
         elif re.fullmatch(r"\.?|.*bin", folder) and not (program and before.startswith("-")):
-            if _options_of(name) is not None and (not program or program in ("podman", "mc")):
+            if _options_of(name) is not None and program in ("", "podman", "mc", "kubectl", "oc", "lftp"):
                 program, start = name, index
             elif _options_of(f"{name} login"):
                 start = index
@@ -88,6 +92,9 @@ def _in_word(program: str, words: Sequence[str], index: int, place: int) -> Cred
         return (
             Credential(start, end, f"{program} password", True) if is_written_out(word[start:end]) else None
         )
+    if login := _LOGIN.fullmatch(f"{before} {word}"):
+        is_password = login[2] != login[1] and not login[2].isdigit() and is_written_out(login[2])
+        return Credential(len(word) - len(login[2]), len(word), "login", False) if is_password else None
     if word.startswith("-"):
         is_attached = word.startswith("-p") and not word.startswith("-pa") and _is_mixed(word[2:])
         return Credential(2, len(word), "-p", False) if is_attached else None
@@ -100,14 +107,20 @@ def _in_word(program: str, words: Sequence[str], index: int, place: int) -> Cred
             if is_switch and not _is_mixed(word)
             else found._replace(is_certain=found.is_certain and is_sure)
         )
-    user, _, password = word.partition(":")
-    if before in ("-u", "--user", "--auth") and password != user and is_written_out(password):
-        return None if password.isdigit() else Credential(len(user) + 1, len(word), before, False)
-    if before in ("-p", "-P") and _is_mixed(word):
+    if before in ("-p", "-P") and (_is_mixed(word) or (not program and _is_beside_a_user(words, index))):
         return Credential(0, len(word), before, False)
+    if before in ("root", "admin", "sa") and _is_mixed(word) and "." not in word:
+        return Credential(0, len(word), "argument", False)
     if looks_like_a_key(word) and not (before.startswith("-") and is_identifier_name(before)):
         return Credential(0, len(word), "argument", False)
     return None
+
+
+def _is_beside_a_user(words: Sequence[str], index: int) -> bool:
+    """As in `-u bob -p word`. A number there is a port."""
+    neighbours = {*words[max(index - 3, 0) : index][:1], *words[index + 1 : index + 2]}
+    is_word = words[index].isalpha() and is_written_out(words[index])
+    return is_word and bool(neighbours & {"-u", "-U", "--user", "--username"})
 
 
 def _is_mixed(word: str) -> bool:
@@ -142,6 +155,7 @@ def _start_of_positional(program: str, words: Sequence[str], index: int, place: 
     is_password = (
         (program == "mc" and len(before) > 3 and "://" in before[-2] and {"set", "add"} & set(before))
         or (program == "htpasswd" and index + 1 == len(words) and re.search(r" -\w*b", " ".join(before)))
+        or (index > 1 and list(words[index - 2 : index]) == ["vault", "login"] and words[index].isalnum())
         or (index > 2 and words[index - 2] == "set" and named(words[index - 1], words[index]))  # aws, npm
     )
     return 0 if is_password else None

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 HERE_DOCUMENT = "<<"
-VERBATIM = "#"  # nothing expands there, and there is no quote to close
+COMMENT = "#"
+VERBATIM = "\\"  # nothing expands there, and there is no quote to close
 
 _EXPANSIONS = {
     "simple_expansion",
@@ -31,7 +32,7 @@ class Character(NamedTuple):
     text: str  # as the program receives it
     start: int
     end: int
-    quote: str  # the one that is open there, if any, or HERE_DOCUMENT or VERBATIM
+    quote: str  # the one that is open there, if any, or one of the three above
 
 
 Word = list[Character]
@@ -39,6 +40,12 @@ Word = list[Character]
 
 def text_of(word: Word) -> str:
     return "".join(character.text for character in word)
+
+
+def as_literal(word: Word) -> str:
+    """Of the same length, with no `$` that could be taken for a variable's where the shell saw none."""
+    text = text_of(word)
+    return text if " " in text else re.sub(r"\$(?![({A-Z])", "#", text)
 
 
 class ScriptWords:
@@ -68,7 +75,9 @@ class ScriptWords:
 
     def body(self, node: Node) -> Word:
         """Of a here-document or a comment."""
-        siblings = node.parent.children if node.parent and node.type == "heredoc_body" else ()
+        if node.type == "comment":
+            return self._characters(*self.span(node), COMMENT)
+        siblings = node.parent.children if node.parent else ()
         ends = [self.text[slice(*self.span(each))] for each in siblings if each.type == "heredoc_start"]
         is_unquoted = ends and ends[0].isidentifier()
         return self._characters(*self.span(node), HERE_DOCUMENT if is_unquoted else VERBATIM)

@@ -6,7 +6,8 @@ import yaml
 
 from cronproof.adopt.importing.classic_schedule import kubernetes_schedule
 from cronproof.adopt.importing.crontab import Crontab
-from cronproof.adopt.importing.original import Refusal
+from cronproof.adopt.importing.original import CannotImport
+from cronproof.support.errors import CronproofError
 
 CRONTAB = r"""# m h dom mon dow command
 SHELL=/bin/bash
@@ -23,7 +24,7 @@ GREETING=bye
 
 
 def only_job(line, **options):
-    [job] = Crontab("crontab", line, **options).jobs("app:1", set())
+    [job] = Crontab("crontab", line, zone="Etc/UTC", **options).jobs("app:1", set())
     return job
 
 
@@ -64,7 +65,7 @@ def test_schedules_are_translated(cron, kubernetes):
     ],
 )
 def test_schedules_are_refused(cron, cause):
-    with pytest.raises(Refusal, match=cause):
+    with pytest.raises(CannotImport, match=cause):
         kubernetes_schedule(cron)
 
 
@@ -123,8 +124,59 @@ def test_a_whole_crontab(run, write, on_path, data):
 
 def test_without_an_image(run, write, on_path):
     on_path("helm")
-    done = run("import", write("crontab", "0 0 * * * PGPASSWORD=Sup3rS3cret pg_dump\n"))
+    done = run("import", write("crontab", "0 0 * * * pg_dump\n"), "--zone=Etc/UTC")
     assert (done.code, "image" in yaml.safe_load(done.out)) == (0, False)
     assert "A crontab names no image" in done.err
-    assert "seems to hold a password" in done.err
-    assert "not valid UTF-8" in run("import", write("crontab", b"0 0 * * * caf\xe9\n"), "--image=a:1").err
+
+
+def test_a_zone_is_never_assumed(run, write):
+    done = run("import", write("crontab", "0 0 * * * /bin/a\n"))
+    assert (done.code, done.out) == (2, "")
+    assert "crontab:1: cron ran this in its machine's time zone" in done.err
+
+
+def test_latin_1_harms_only_a_command(run, write, on_path):
+    on_path("helm")
+    done = run("import", write("crontab", b"# caf\xe9\n0 0 * * * /a\n0 0 * * * /caf\xe9\n"), "--zone=UTC")
+    assert list(yaml.safe_load(done.out)["jobs"]) == ["a"]
+    assert "crontab:3: it, or a variable above it, is not valid UTF-8" in done.err
+
+
+@pytest.mark.parametrize(
+    ("file", "commands", "is_system"),
+    [
+        ("etc/cron.d/app", ["deploy report"], True),
+        ("var/spool/cron/root", ["report /srv"], False),
+        ("x", ["deploy /opt/app/bin/report", "ubuntu /opt/backup.sh"], True),
+        ("x", ["www-data php cron.php"], True),
+        ("x", ["php /srv/cron.php", "cd /srv && make", "git pull", "backup --all"], False),
+        ("x", ["deploy /opt/app/bin/report"], None),
+        ("x", ["postgres pg_dump shop"], None),
+        ("x", ["git /usr/bin/git gc"], None),
+        ("x", ["app cd /srv && make"], None),
+        ("x", ["report daily"], None),
+        ("x", ["root /bin/a", "/bin/b"], None),
+    ],
+)
+def test_a_user_field_is_recognised_or_asked_about(file, commands, is_system):
+    text = "".join(f"0 0 * * * {command}\n" for command in commands)
+    if is_system is None:
+        with pytest.raises(CronproofError, match=r"x:1: .* pass --crontab system or --crontab user"):
+            Crontab(file, text)
+    else:
+        assert Crontab(file, text).is_system is is_system
+
+
+def test_comments_come_along(run, write, on_path):
+    on_path("helm")
+    crontab = (
+        "# m h dom mon dow command\n# Where reports go\nOUT=/srv\n\n# Switched off\n# 0 1 * * * /old\n\n"
+        "# Finance reads this; the password is hunter22\n0 2 * * * /report\n# Second\n0 3 * * * /sync\n"
+    )
+    lines = run("import", write("crontab", crontab), "--zone=UTC").out.splitlines()
+    described = {line.strip(): lines[at + 1].strip() for at, line in enumerate(lines) if "# " in line}
+    assert described == {
+        "# Where reports go": "OUT: /srv",
+        "# Finance reads this; the password is ********": "report:",
+        "# Second": "sync:",
+    }

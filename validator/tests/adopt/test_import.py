@@ -140,7 +140,7 @@ def test_a_secrets_value_is_never_copied(run, write, flags):
     write("secret.yaml", secret | {"data": {"password": base64.b64encode(password.encode()).decode()}})
     copied = bare("copied", {"env": [{"name": "DB", "value": password}]})
     copied["metadata"]["annotations"] = {"kubectl.kubernetes.io/last-applied-configuration": password}
-    write("jobs.yaml", copied, bare("inline", {"args": [f"--auth={password}"]}))
+    write("jobs.yaml", copied, bare("inline", {"args": [f"--with={password}"]}))
     done = run("import", ".", *flags)
     assert (done.code, password in done.out + done.err) == (1, False)
     reference = {"valueFrom": {"secretKeyRef": {"name": "db", "key": "password"}}}
@@ -175,12 +175,13 @@ def test_a_reference_is_made_only_where_it_gives_the_same_value(run, write):
     assert [each["valueFrom"]["secretKeyRef"]["name"] for each in env.values()] == ["pass", "job", "job"]
 
 
-def test_a_password_in_plain_text(run, write):
+@pytest.mark.parametrize("flags", [[], ["--keep-behaviour"]])
+def test_a_password_in_plain_text(run, write, flags):
     path = write("job.yaml", bare("a", {"env": [{"name": "API_TOKEN", "value": "tok_1234567890"}]}))
-    moved, kept = run("import", path), run("import", path, "--keep-behaviour")
-    assert "tok_123" not in moved.out + moved.err + kept.err
-    assert "Create the Secret a" in moved.err
-    assert ("tok_1234567890" in kept.out, "secret in plain text" in kept.err) == (True, True)
+    done = run("import", path, *flags)
+    assert "tok_123" not in done.out + done.err
+    assert "kubectl create secret generic a --from-env-file=a.env" in done.err
+    assert "API_TOKEN, for the value of API_TOKEN (" in done.err
 
 
 def test_what_cannot_be_carried_is_named_and_the_rest_goes_on(run, write):

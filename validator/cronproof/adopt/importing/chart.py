@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import cast
 
-from cronproof.adopt.importing.original import Refusal
+from cronproof.adopt.importing.original import CannotImport
 from cronproof.inputs.reading.document import YamlDocument
 from cronproof.inputs.reading.stream import read_documents
 from cronproof.model.cronjob import CronJob, Mapping
@@ -39,7 +39,7 @@ def chart_keys() -> Mapping:
 
 
 def render(values: str, release: str) -> dict[str, CronJob]:
-    """The CronJobs by name. Raises Refusal, with the chart's reason."""
+    """The CronJobs by name. Raises CannotImport, with the chart's reason."""
     if not (helm := shutil.which("helm")):
         raise CronproofError("import renders its result to check it, so it needs Helm 3 or 4 on PATH")
     try:
@@ -50,6 +50,6 @@ def render(values: str, release: str) -> dict[str, CronJob]:
     if done.returncode:
         reason = done.stderr.decode(errors="replace").partition("\nUse --debug")[0]
         reason = re.sub(r"(?s)^.*?(execution error at \S+|chart\(s\):\s+cronjobs:)", "", reason)
-        raise Refusal(f"the chart refuses it: {' '.join(reason.split()).removeprefix('- ')}")
+        raise CannotImport(f"the chart refuses it: {' '.join(reason.split()).removeprefix('- ')}")
     manifests = (document.data for document in read_documents(done.stdout.decode()))
     return {each["metadata"]["name"]: CronJob(each) for each in manifests if each["kind"] == "CronJob"}

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from cronproof.adopt.importing.original import Refusal
+from cronproof.adopt.importing.original import CannotImport
 from cronproof.schedule.grammar import (
     DAY,
     FIELDS,
@@ -20,12 +20,14 @@ _ITEM = re.compile(r"(\*|(\w+)-(\w+))(?:/([0-9]{1,4}))?|(\w+)", re.ASCII)
 
 
 def kubernetes_schedule(expression: str) -> tuple[str, str]:
-    """The schedule, and why it is spelt otherwise, if it is. Raises Refusal."""
+    """The schedule, and why it is spelt otherwise, if it is. Raises CannotImport."""
     if expression == "@reboot":
-        raise Refusal("@reboot runs when the machine starts, which a CronJob has no notion of; use a Job")
+        raise CannotImport(
+            "@reboot runs when the machine starts, which a CronJob has no notion of; use a Job"
+        )
     if expression.startswith("@"):
         if expression not in MACROS:
-            raise Refusal(f"cron has no macro {expression}")
+            raise CannotImport(f"cron has no macro {expression}")
         return expression, ""
     texts = expression.split()
     values = [_values(text, field) for text, field in zip(texts, FIELDS, strict=True)]
@@ -39,7 +41,7 @@ def kubernetes_schedule(expression: str) -> tuple[str, str]:
     assert isinstance(timing, Fields)
     if timing.either_day != either and not (every_day and every_weekday):
         if not (every_day or every_weekday):
-            raise Refusal(
+            raise CannotImport(
                 f"cron runs `{expression}` only on days that match both day fields, and Kubernetes would run "
                 "it on days that match either; drop one field, and let the job check the date"
             )
@@ -59,12 +61,12 @@ def _values(text: str, field: Field) -> set[int]:
     for item in text.split(","):
         if not (match := _ITEM.fullmatch(item)) or (match[4] and not int(match[4])):
             hint = "; pick the value yourself" if "~" in item else "; write a value, a range, or a range/step"
-            raise Refusal(f"not every cron reads the {field.name} `{item}`, or reads it alike{hint}")
+            raise CannotImport(f"not every cron reads the {field.name} `{item}`, or reads it alike{hint}")
         first, last = field.low, high
         if match[1] != "*":
             first, last = (_value(word or match[5], field, high) for word in match.group(2, 3))
         if first > last:
-            raise Refusal(
+            raise CannotImport(
                 f"the {field.name} range `{item}` runs backwards, and crons differ on that; split it"
             )
         values.update(range(first, last + 1, int(match[4] or 1)))
@@ -75,7 +77,7 @@ def _value(word: str, field: Field, high: int) -> int:
     if word.lower() in field.names:
         return field.low + field.names.index(word.lower())
     if not (word.isdigit() and len(word) < 10 and field.low <= int(word) <= high):
-        raise Refusal(f"`{word}` is not a {field.name} ({field.low}-{high})")
+        raise CannotImport(f"`{word}` is not a {field.name} ({field.low}-{high})")
     return int(word)
 
 

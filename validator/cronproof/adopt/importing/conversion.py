@@ -4,14 +4,16 @@ import copy
 from dataclasses import dataclass
 
 from cronproof.adopt.importing.chart import render
-from cronproof.adopt.importing.differences import Difference, differences
+from cronproof.adopt.importing.comments import with_comments
+from cronproof.adopt.importing.credentials import Credentials
+from cronproof.adopt.importing.differences import FieldChange, differences
 from cronproof.adopt.importing.gathering import Gathered
-from cronproof.adopt.importing.original import Original, Refusal
-from cronproof.adopt.importing.secrets import withhold_secrets
+from cronproof.adopt.importing.original import CannotImport, Original
 from cronproof.adopt.importing.settings import OTHER_CONTAINERS, settings_of
 from cronproof.adopt.importing.values import values_of, values_text
 from cronproof.inputs.subjects import LeftOut
 from cronproof.model.cronjob import CronJob, Mapping
+from cronproof.registry.reference import split_reference
 
 NO_IMAGE = "cronproof.invalid/none:latest"  # for a crontab, which names none
 
@@ -22,7 +24,7 @@ _STAND_IN = "@sha256:" + "0" * 64  # the chart renders no image without a digest
 class Conversion:
     values: str  # empty if no job could be imported
     originals: list[Original]
-    differences: dict[str, list[Difference]]  # by the CronJob's name
+    differences: dict[str, list[FieldChange]]  # by the CronJob's name
     unpinned: list[str]
 
 
@@ -31,7 +33,7 @@ def convert(gathered: Gathered, release: str, *, keep_behaviour: bool) -> Conver
     by_name = {original.job.name: original for original in gathered.originals}
     jobs: dict[str, Mapping] = {}
 
-    def refuse(name: str, refusal: Refusal) -> None:
+    def refuse(name: str, refusal: CannotImport) -> None:
         jobs.pop(name, None)
         gathered.add(LeftOut(by_name.pop(name).where, f"{name}: {refusal}", True))
 
@@ -39,7 +41,7 @@ def convert(gathered: Gathered, release: str, *, keep_behaviour: bool) -> Conver
         """Helm stops at the first fault, so halve the jobs until each fault has its own."""
         try:
             return _rendered({name: jobs[name] for name in names}, release)
-        except Refusal as refusal:
+        except CannotImport as refusal:
             if len(names) == 1:
                 refuse(names[0], refusal)
             else:
@@ -47,25 +49,32 @@ def convert(gathered: Gathered, release: str, *, keep_behaviour: bool) -> Conver
                 sift(names[len(names) // 2 :])
             return {}
 
+    credentials = Credentials(gathered.secrets)
     for name, original in list(by_name.items()):
         try:
-            withhold_secrets(original, gathered.secrets, keep_behaviour=keep_behaviour)
+            credentials.withhold(original)
+        except CannotImport as refusal:
+            refuse(name, refusal)
+    for name, original in list(by_name.items()):
+        try:
+            credentials.check_none_is_left(original)
             jobs[name] = settings_of(original.job, keep_behaviour=keep_behaviour)
-        except Refusal as refusal:
+        except CannotImport as refusal:
             refuse(name, refusal)
     rendered = sift(list(jobs)) if jobs else {}
     if not jobs:
         return Conversion("", [], {}, [])
     rendered = rendered or _rendered(jobs, release)
     values = values_of(jobs)
-    if values.get("image", {}).get("repository") == NO_IMAGE.partition(":")[0]:
+    if values.get("image", {}).get("repository") == split_reference(NO_IMAGE).repository:
         del values["image"]
     images = (container.spec["image"] for each in by_name.values() for container in each.job.containers)
+    comments = {name: original.comments for name, original in by_name.items()}
     return Conversion(
-        values_text(values),
+        with_comments(values_text(values), comments, credentials.known()),
         list(by_name.values()),
         {name: differences(original.job, rendered[name]) for name, original in by_name.items()},
-        sorted({image for image in images if "@" not in image}),
+        sorted({image for image in images if not split_reference(image).digest}),
     )
 
 
@@ -73,7 +82,7 @@ def _rendered(jobs: dict[str, Mapping], release: str) -> dict[str, CronJob]:
     jobs = copy.deepcopy(jobs)
     for settings in jobs.values():
         for owner in (settings, *(each for kind in OTHER_CONTAINERS for each in settings.get(kind, ()))):
-            if "@" not in owner["image"].get("tag", "@"):
+            if (tag := owner["image"].get("tag")) and not split_reference(tag).digest:
                 owner["image"]["tag"] += _STAND_IN
     rendered = render(values_text(values_of(jobs)), release)
     for container in (each for job in rendered.values() for each in job.containers):

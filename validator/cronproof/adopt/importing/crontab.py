@@ -5,22 +5,27 @@ import shlex
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import PurePath
 
 from cronproof.adopt.importing.classic_schedule import kubernetes_schedule
-from cronproof.adopt.importing.original import Original, Refusal, tidied
+from cronproof.adopt.importing.crontab_form import has_user_field
+from cronproof.adopt.importing.original import CannotImport, Comment, Original, tidied
 from cronproof.adopt.importing.settings import SLOT_VARIABLES
 from cronproof.inputs.subjects import LeftOut, zone_problem
 from cronproof.model.cronjob import CronJob, Mapping
 from cronproof.schedule.clock_changes import disturbed_runs
 from cronproof.schedule.grammar import Fields
 from cronproof.schedule.zones import DAY, wall_text
+from cronproof.secrets import MASK, redact
+from cronproof.support.errors import CronproofError
 
 _SETTING = re.compile(r"""(["']?)([A-Za-z_][^\s="']*)\1\s*=\s*(.*)""")
 # cronie takes a `-` before the schedule and `-n` after it, which concern only its log and its mail.
 _ENTRY = re.compile(r"-?(@\w+|[*0-9~?]\S*(?:\s+\S+){4})\s+(?:-n\s+)?(.+)")
 _LIKE_A_SCHEDULE = re.compile(r"-?(@[a-z]+|[*0-9][-*,/0-9~]*\s+[*0-9]\S*)\s")
-_ACCOUNTS = {"root", "www-data", "nobody", "postgres", "daemon", "apache"}
+_LEGEND = re.compile(r"(?i)\bm(?:in\w*)?\s+h(?:our)?\s+d\w+\s+mon|(?:\*\s+){5}\W*(?:user\S*\s+)?command")
+_SECRET = "crontab"  # one for all the jobs, since they share the variables
 _CRONS_OWN = {
     "MAILTO": "MAILTO has no counterpart: output goes to the Pod's log, and alerts report failures.",
     "RANDOM_DELAY": "RANDOM_DELAY has no counterpart: the job starts at its slot.",
@@ -41,30 +46,39 @@ class Crontab:
     zone: str | None = None  # the machine's
 
     def __post_init__(self) -> None:
+        """Raises CronproofError."""
         if self.is_system is None:
-            path = PurePath(self.file)
-            entries = (_ENTRY.fullmatch(line) for _, line in _lines(self.text))
-            has_account = any(entry and entry[2].split()[0] in _ACCOUNTS for entry in entries)
-            self.is_system = has_account or "cron.d" in path.parts or path.parts[-2:] == ("etc", "crontab")
+            entries = {number: _ENTRY.fullmatch(line) for number, line, _ in _lines(self.text)}
+            commands = {number: entry[2] for number, entry in entries.items() if entry}
+            self.is_system = has_user_field(self.file, self.text, commands)
 
     def jobs(self, image: str, taken: set[str]) -> Iterator[Original | LeftOut]:
-        """Adds each job's name to `taken`."""
+        """Adds each job's name to `taken`. Raises CronproofError."""
         variables: dict[str, str] = {}
-        for number, line in _lines(self.text):
+        described: dict[str, list[Comment]] = {}
+        for number, line, comments in _lines(self.text):
             where = f"{self.file}:{number}"
             if setting := _SETTING.fullmatch(line):
-                value = setting[3]
+                name, value = setting[2], setting[3]
                 is_quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
-                variables[setting[2]] = value[1:-1] if is_quoted else value
+                variables[name] = value[1:-1] if is_quoted else value
+                key = "timeZone" if name == "CRON_TZ" else name
+                described[name] = [Comment(key, text) for text in comments if key not in _CRONS_OWN]
                 continue
             try:
-                yield self._job(line, where, variables, image, taken)
-            except Refusal as refusal:
+                original = self._job(line, where, variables, image, taken)
+            except CannotImport as refusal:
                 yield LeftOut(where, str(refusal), True)
+            else:
+                original.comments = [*(Comment("", text) for text in comments), *chain(*described.values())]
+                original.secret_name = _SECRET
+                yield original
 
     def _job(self, line: str, where: str, variables: dict[str, str], image: str, taken: set[str]) -> Original:
         if not (entry := _ENTRY.fullmatch(line)):
-            raise Refusal("it is neither NAME=value nor a schedule and a command")
+            raise CannotImport("it is neither NAME=value nor a schedule and a command")
+        if "\ufffd" in "".join([line, *variables.values()]):
+            raise CannotImport("it, or a variable above it, is not valid UTF-8; save the file as UTF-8")
         written, command = " ".join(entry[1].split()), entry[2]
         schedule, reason = kubernetes_schedule(written)
         notes = [f"`{written}` became `{schedule}`, because {reason}."] if reason else []
@@ -72,7 +86,7 @@ class Crontab:
         if self.is_system:
             user, *rest = command.split(None, 1)
             if not rest or not re.fullmatch(r"[-\w.]+\$?", user):
-                raise Refusal("a system crontab needs a user before the command; try --crontab user")
+                raise CannotImport("a system crontab needs a user before the command; try --crontab user")
             command = rest[0]
             notes.append(f"cron ran it as {user}. Set podSecurityContext.runAsUser if it needs that user.")
         script = _script(command, notes)
@@ -89,29 +103,46 @@ class Crontab:
             notes.append("cron started it in the user's home folder. It now starts in the image's own.")
         # cron never retries.
         job = {"backoffLimit": 0, "template": {"spec": {"restartPolicy": "Never", "containers": [container]}}}
-        spec = {"schedule": schedule, "timeZone": self._zone(variables, notes), "jobTemplate": {"spec": job}}
-        metadata = {"name": _name(command, taken)}
+        spec = {"schedule": schedule, "timeZone": self._zone(variables, where), "jobTemplate": {"spec": job}}
+        metadata = {"name": _name(redact(command), taken)}
         manifest = {"apiVersion": "batch/v1", "kind": "CronJob", "metadata": metadata, "spec": spec}
         original = tidied(CronJob(manifest), where)
         original.notes += [*notes, *_clock_change_notes(original.job)]
         return original
 
-    def _zone(self, variables: dict[str, str], notes: list[str]) -> str:
+    def _zone(self, variables: dict[str, str], where: str) -> str:
         if not (zone := variables.get("CRON_TZ") or self.zone):
-            notes.append("cron used the machine's time zone. UTC is assumed; if that is wrong, pass --zone.")
-        elif problem := zone_problem(zone):
-            raise Refusal(f"CRON_TZ {problem}")
-        return zone or "Etc/UTC"
+            raise CronproofError(
+                f"{where}: cron ran this in its machine's time zone, which the file does not name; "
+                "pass it with --zone, such as --zone Etc/UTC"
+            )
+        if problem := zone_problem(zone):
+            raise CannotImport(f"CRON_TZ {problem}")
+        return zone
 
 
 def looks_like_a_crontab(text: str) -> bool:
-    first = next((line for _, line in _lines(text) if not _SETTING.fullmatch(line)), "")
+    first = next((line for _, line, _ in _lines(text) if not _SETTING.fullmatch(line)), "")
     return bool(_LIKE_A_SCHEDULE.match(first))
 
 
-def _lines(text: str) -> Iterator[tuple[int, str]]:
-    lines = enumerate((line.strip(" \t") for line in text.split("\n")), 1)
-    return ((number, line) for number, line in lines if line and not line.startswith("#"))
+def _lines(text: str) -> Iterator[tuple[int, str, list[str]]]:
+    """Each with the comments above it, back to the legend of the fields or a line that is switched off."""
+    comments: list[str] = []
+    paragraph = 0  # where the comments since the last empty line start
+    for number, line in enumerate((line.strip(" \t") for line in text.split("\n")), 1):
+        inside = line.lstrip("# \t")
+        if not line:
+            paragraph = len(comments)
+        elif not line.startswith("#"):
+            yield number, line, comments
+            comments, paragraph = [], 0
+        elif _LEGEND.search(inside):
+            comments, paragraph = [], 0
+        elif _LIKE_A_SCHEDULE.match(inside) and _ENTRY.fullmatch(inside):
+            del comments[paragraph:]
+        elif inside and not re.match(r"\w+=", inside):
+            comments.append(line)
 
 
 def _script(command: str, notes: list[str]) -> str:
@@ -133,8 +164,8 @@ def _script(command: str, notes: list[str]) -> str:
         is_cut = script.count("$(") > script.count(")") or script.count("`") % 2 == 1
     except ValueError:
         is_cut = True
-    if is_cut or script.endswith("+"):  # as in `date +%F`
-        raise Refusal(r"cron ends the command at its first %, which leaves it broken; write \% there")
+    if is_cut or script.endswith("+") or redact(script).endswith(MASK):  # in `date +%F`, or in a password
+        raise CannotImport(r"cron ends the command at its first %, which leaves it broken; write \% there")
     notes.append("As in cron, the text after its first % is the command's standard input.")
     end = "EOF"
     while end in lines:

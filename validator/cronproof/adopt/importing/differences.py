@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from cronproof.adopt.importing.original import default_pull_policy, tidied
 from cronproof.adopt.importing.settings import SLOT_VARIABLES
 from cronproof.model.cronjob import EMPTY, CronJob, Mapping
-from cronproof.model.secrets import mask
+from cronproof.secrets import redact
 
 _RISKS = {
     "activeDeadlineSeconds": "a run that takes longer is stopped",
@@ -39,19 +39,19 @@ _HARMLESS = re.compile(
 _TAKEN_WHOLE = re.compile(r"podFailurePolicy|.*\.(seccompProfile|capabilities)|.*(env|volumes|Mounts)\..*")
 
 
-class Difference(NamedTuple):
+class FieldChange(NamedTuple):
     field: str
     before: str  # empty if it was unset
     after: str
     risk: str  # empty if it cannot stop a job
 
 
-def differences(original: CronJob, rendered: CronJob) -> list[Difference]:
+def differences(original: CronJob, rendered: CronJob) -> list[FieldChange]:
     before, after = _behaviour(original), _behaviour(tidied(rendered, "").job)
     if before["serviceAccountName"] != after["serviceAccountName"] == rendered.name:
         after["serviceAccountName"] = "a new one"
     return [
-        Difference(field, _shown(field, old), _shown(field, new), _risk(field))
+        FieldChange(field, _shown(field, old), _shown(field, new), _risk(field))
         for field, old, new in _compared(before, after, "")
     ]
 
@@ -110,7 +110,7 @@ def _shown(field: str, value: Any) -> str:
         return ""
     if re.search(r"env\.|^volumes\.|\.volumeMounts\.|^podFailurePolicy", field):
         return "set"
-    return mask(value if isinstance(value, str) else json.dumps(value))[:200] or '""'
+    return redact(value if isinstance(value, str) else json.dumps(value))[:200] or '""'
 
 
 def _risk(field: str) -> str:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from cronproof.adopt.importing.original import Original, Refusal, tidied
-from cronproof.adopt.importing.secrets import Known, known_secrets
+from cronproof.adopt.importing.comments import comments_in_manifest
+from cronproof.adopt.importing.credentials import SecretEntry, secret_entries
+from cronproof.adopt.importing.original import CannotImport, Original, tidied
 from cronproof.inputs.objects import Found, SourcedObject, Unreadable, cronjobs_of, objects_of
 from cronproof.inputs.source import Unit
 from cronproof.inputs.subjects import LeftOut, schedule_problem, zone_problem
@@ -20,7 +21,7 @@ class Gathered:
     originals: list[Original] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     others: list[str] = field(default_factory=list)  # objects that are not CronJobs, as Kind/name
-    secrets: list[Known] = field(default_factory=list)
+    secrets: list[SecretEntry] = field(default_factory=list)
     namespace: str = ""
 
     def add(self, entry: Original | LeftOut) -> None:
@@ -49,15 +50,15 @@ def gather(units: Sequence[Unit], namespace: str | None, only: Sequence[str]) ->
                     f"{name} is in both {firsts[name][0].name} and {unit.name}; pick one with --target"
                 )
             if name in firsts:
-                raise Refusal(f"the CronJob at {firsts[name][1]} has the same name")
+                raise CannotImport(f"the CronJob at {firsts[name][1]} has the same name")
             firsts[name] = unit, where
             gathered.add(original)
-        except Refusal as refusal:
+        except CannotImport as refusal:
             gathered.add(LeftOut(where, f"{name or 'a CronJob'}: {refusal}", True))
     beside = {id(unit) for unit, _ in chosen}
     nearby = [unit for unit in units if id(unit) in beside or unit.origin == "file"]
     manifests = [entry.manifest for entry in objects_of(nearby) if isinstance(entry, SourcedObject)]
-    gathered.secrets = known_secrets(manifests)
+    gathered.secrets = secret_entries(manifests)
     gathered.others = [
         f"{manifest['kind']}/{object_name(manifest).rpartition('/')[2]}"
         for manifest in manifests
@@ -86,16 +87,20 @@ def _chosen(
 def _checked(found: Found) -> Original:
     if found.schema_problems:
         path, message = found.schema_problems[0]
-        raise Refusal(f"{message} ({found.placed.where(path)})")
+        raise CannotImport(f"{message} ({found.placed.where(path)})")
     if not found.job.name:
-        raise Refusal("it has no name")
+        raise CannotImport("it has no name")
     live = found.placed.source.live or found.placed.manifest
     if owner := value_at(live, ("metadata", "ownerReferences", 0)):
-        raise Refusal(f"it belongs to the {owner.get('kind')} {owner.get('name')}, which would undo a change")
+        raise CannotImport(
+            f"it belongs to the {owner.get('kind')} {owner.get('name')}, which would undo a change"
+        )
     original = tidied(found.job, found.placed.where())
+    if found.placed.source.kind in ("file", "stdin") and not found.placed.root:
+        original.comments += comments_in_manifest(found.placed.document.text)
     spec = original.job.spec
     if problem := schedule_problem(spec.get("schedule", "")) or zone_problem(spec.get("timeZone", "UTC")):
-        raise Refusal(problem)
+        raise CannotImport(problem)
     return original
 
 

@@ -2,10 +2,10 @@
 
 import copy
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from cronproof.model.cronjob import CronJob, Mapping
-from cronproof.registry.reference import InvalidReference, Reference, parse_reference
+from cronproof.registry.reference import ImageReference, InvalidReference, parse_reference
 from cronproof.schedule.dialects import split_zone_prefix
 
 # What tools write to track an object. The first can hold a copy of anything, secrets included.
@@ -30,8 +30,22 @@ _FILLED_IN: Mapping = {
 }
 
 
-class Refusal(Exception):
+class CannotImport(Exception):
     """Why a job cannot be imported."""
+
+
+class Comment(NamedTuple):
+    key: str  # the field or variable that it describes; empty for the whole job
+    text: str
+
+
+class SecretKey(NamedTuple):
+    """One that the user has to make."""
+
+    secret: str
+    key: str
+    description: str  # of where its value is in the input
+    has_lines: bool
 
 
 @dataclass
@@ -39,10 +53,13 @@ class Original:
     job: CronJob
     where: str
     notes: list[str] = field(default_factory=list)
+    comments: list[Comment] = field(default_factory=list)
+    secret_name: str = ""  # for its credentials, where that is not the job's own name
+    secret_keys: list[SecretKey] = field(default_factory=list)
 
 
 def tidied(job: CronJob, where: str) -> Original:
-    """The same job, with one spelling for each thing that has several. Raises Refusal."""
+    """The same job, with one spelling for each thing that has several. Raises CannotImport."""
     manifest, notes = _without_nulls(copy.deepcopy(job.manifest)), []
     job = CronJob(manifest)
     if manifest.get("apiVersion") != "batch/v1":
@@ -91,11 +108,11 @@ def default_pull_policy(image: str) -> str:
     return "Always" if parse_reference(image).tag == "latest" else "IfNotPresent"
 
 
-def _image(text: str) -> Reference:
+def _image(text: str) -> ImageReference:
     try:
         reference = parse_reference(text)
     except InvalidReference as error:
-        raise Refusal(f"its image {error}") from error
+        raise CannotImport(f"its image {error}") from error
     return reference if reference.tag or reference.digest else reference._replace(tag="latest")
 
 

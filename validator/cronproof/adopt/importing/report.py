@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from cronproof.adopt.importing.chart import CHART
 from cronproof.adopt.importing.conversion import NO_IMAGE, Conversion
-from cronproof.adopt.importing.differences import Difference
+from cronproof.adopt.importing.differences import FieldChange
 from cronproof.adopt.importing.gathering import Gathered
+from cronproof.adopt.importing.original import Original, SecretKey
+from cronproof.secrets import redact
 from cronproof.support.words import count, listing
 
 _MOST_OTHERS = 20
@@ -32,7 +34,10 @@ def report(conversion: Conversion, gathered: Gathered, release: str) -> Iterator
         ),
         "Other differences": _harmless(harmless, total),
         "Notes": (f"{_which(names, total)}: {note}" for note, names in notes.items()),
-        "Not imported": (f"{entry.source}: {entry.message}" for entry in gathered.left_out),
+        "Credentials were not copied, and the jobs cannot start until you make these Secrets": _new_secrets(
+            conversion.originals, gathered.namespace
+        ),
+        "Not imported": (f"{entry.source}: {redact(entry.message)}" for entry in gathered.left_out),
         "Not CronJobs, so keep deploying them as you do today": [listing(others)] if others else [],
         "Next": _next_steps(conversion, gathered.namespace, release) if total else [],
     }
@@ -43,8 +48,30 @@ def report(conversion: Conversion, gathered: Gathered, release: str) -> Iterator
     yield f"Imported {count(total, 'CronJob')}{left}."
 
 
-def _changes(found: Sequence[tuple[str, Difference]], total: int) -> Iterator[str]:
-    by_risk: dict[str, dict[Difference, list[str]]] = defaultdict(lambda: defaultdict(list))
+def _new_secrets(originals: Sequence[Original], namespace: str) -> Iterator[str]:
+    """The values come from files, so that they stay out of the shell's history."""
+    secrets: dict[str, dict[str, tuple[SecretKey, str]]] = defaultdict(dict)
+    for original in originals:
+        for each in original.secret_keys:
+            secrets[each.secret].setdefault(each.key, (each, original.where))
+    for secret, keys in secrets.items():
+        command = f"kubectl{_in_namespace(namespace)} create secret generic {secret}"
+        if any(each.has_lines for each, _ in keys.values()):
+            yield f"Put each value, and nothing more, in a file of the folder {secret}/ that is named:"
+            command += f" --from-file={secret}/"
+        else:
+            yield f"Write a line KEY=value, with no quotes, in {secret}.env for each of:"
+            command += f" --from-env-file={secret}.env"
+        yield from (f"  {key}, for {each.description} ({where})" for key, (each, where) in keys.items())
+        yield f"Then run this, and delete what you wrote: {command}"
+
+
+def _in_namespace(namespace: str) -> str:
+    return f" -n {shlex.quote(namespace)}" if namespace else ""
+
+
+def _changes(found: Sequence[tuple[str, FieldChange]], total: int) -> Iterator[str]:
+    by_risk: dict[str, dict[FieldChange, list[str]]] = defaultdict(lambda: defaultdict(list))
     for name, difference in found:
         by_risk[difference.risk][difference].append(name)
     for risk, differences in by_risk.items():
@@ -55,7 +82,7 @@ def _changes(found: Sequence[tuple[str, Difference]], total: int) -> Iterator[st
             yield f"{'  ' * bool(risk)}{change} ({_which(names, total)})"
 
 
-def _harmless(found: Sequence[tuple[str, Difference]], total: int) -> Iterator[str]:
+def _harmless(found: Sequence[tuple[str, FieldChange]], total: int) -> Iterator[str]:
     """The chart's own labels, annotations and variables take one line for each place."""
     added: dict[str, dict[str, None]] = defaultdict(dict)
     rest = []
@@ -80,6 +107,6 @@ def _next_steps(conversion: Conversion, namespace: str, release: str) -> Iterato
         yield "A crontab names no image. Pass --image, or set `image` to one that has the jobs' programs."
     elif conversion.unpinned:
         yield f"The chart needs a digest for {listing(conversion.unpinned)}. Run: cronproof pin VALUES"
-    where = f" -n {shlex.quote(namespace)}" if namespace else ""
+    where = _in_namespace(namespace)
     yield "If these CronJobs are running, first read the cut-over steps in docs/adopt.md. To install:"
     yield f"  helm upgrade --install {shlex.quote(release)} {shlex.quote(str(CHART))}{where} -f VALUES"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from cronproof.adopt.importing.chart import chart_defaults, chart_keys
-from cronproof.adopt.importing.original import Refusal
+from cronproof.adopt.importing.original import CannotImport
 from cronproof.model.cronjob import EMPTY, Container, CronJob, Mapping
 from cronproof.registry.reference import parse_reference
 
@@ -28,12 +28,12 @@ _NAMED_IN_CONTAINER = (
 
 
 def settings_of(job: CronJob, *, keep_behaviour: bool) -> Mapping:
-    """Raises Refusal."""
+    """Raises CannotImport."""
     regular = [container for container in job.containers if not container.is_init]
     if not regular:
-        raise Refusal("it has no container")
+        raise CannotImport("it has no container")
     if job.restart_policy == "Always":
-        raise Refusal("its restartPolicy must be Never or OnFailure")
+        raise CannotImport("its restartPolicy must be Never or OnFailure")
     defaults = _kubernetes_defaults() if keep_behaviour else _fitting_defaults(job)
     main = _container(regular[0], job, defaults)
     settings = {"schedule": job.spec["schedule"], **defaults, **_without(job.spec, ["jobTemplate"])}

@@ -8,8 +8,9 @@ from cronproof.adopt.importing.conversion import NO_IMAGE
 from cronproof.adopt.importing.crontab import Crontab, looks_like_a_crontab
 from cronproof.adopt.importing.gathering import Gathered, gather, is_chosen
 from cronproof.inputs.flags import units_from
+from cronproof.inputs.reading.text import decode, read_bytes
 from cronproof.inputs.reading.types import ReadError
-from cronproof.inputs.source import Source, Unit
+from cronproof.inputs.source import Unit
 from cronproof.inputs.subjects import LeftOut, check_flags
 from cronproof.registry.reference import parse_reference
 from cronproof.support.errors import CronproofError
@@ -23,9 +24,9 @@ def jobs_from(args: argparse.Namespace) -> Gathered:
     units = units_from(args, args.paths)
     form = None if args.crontab is None else args.crontab == "system"
     crontabs = {
-        unit.name: Crontab(source.file, source.read(), form, args.zone)
+        unit.name: Crontab(unit.sources[0].file, text, form, args.zone)
         for unit in units
-        if (source := _crontab_in(unit, is_declared=form is not None))
+        if (text := _crontab_in(unit, is_declared=form is not None))
     }
     if not crontabs:
         gathered = gather(units, args.namespace, args.only)
@@ -37,18 +38,16 @@ def jobs_from(args: argparse.Namespace) -> Gathered:
     gathered, names = Gathered(namespace=args.namespace or ""), set[str]()
     for crontab in crontabs.values():
         for entry in crontab.jobs(image, names):
-            if isinstance(entry, LeftOut):
+            if isinstance(entry, LeftOut) or is_chosen(entry.job.name, args.only):
                 gathered.add(entry)
-            elif is_chosen(entry.job.name, args.only):
-                gathered.add(entry)
-                if form is None and not crontab.is_system:
-                    entry.notes.append("If a user name precedes the command, pass --crontab system.")
     return gathered
 
 
-def _crontab_in(unit: Unit, *, is_declared: bool) -> Source | None:
+def _crontab_in(unit: Unit, *, is_declared: bool) -> str | None:
     if len(unit.sources) == 1 and ((source := unit.sources[0]).named or source.kind == "stdin"):
-        with suppress(ReadError):  # the loader reports it
-            if looks_like_a_crontab(source.read()) or is_declared:
-                return source
+        with suppress(ReadError, OSError):  # the loader reports it
+            # cron takes any bytes, and old crontabs have Latin-1 in their comments.
+            text = source.text if source.kind == "stdin" else decode(read_bytes(source.file), "replace")
+            if text and (looks_like_a_crontab(text) or is_declared):
+                return text
     return None
