@@ -21,9 +21,9 @@ inputs:
     default: ""
   require-cronjobs:
     description: Fail if no CronJob was checked.
-    default: "true"
+    default: "false"
   require-rendered:
-    description: Fail if a target that may hold a CronJob could not be rendered.
+    description: Also fail if a remote chart that shows no sign of a CronJob could not be rendered.
     default: "false"
   fetch:
     description: Download remote charts, dependencies and bases. Leave it off for strangers' pull requests.
@@ -44,7 +44,7 @@ inputs:
     description: A folder for each drill file's HTML and JUnit report.
     default: ""
   diff:
-    description: On a pull request, write what deploying it does to the job summary. "true", "false", or "fail" to fail on a hazard too.
+    description: On a pull request, write what deploying it does to the job summary. "true", "false", or "fail" to fail on a hazard too. An unchecked CronJob fails unless this is "false".
     default: "true"
 runs:
   using: composite
@@ -68,6 +68,25 @@ runs:
         "$venv/bin/pip" install --quiet --constraint "$GITHUB_ACTION_PATH/requirements-dev.txt" "$GITHUB_ACTION_PATH" py-rattler
         programs=$("$venv/bin/python" -I -m cronproof_e2e.programs helm kustomize)
         printf 'export LD_LIBRARY_PATH=%q PATH=%q\n' "$LD_LIBRARY_PATH" "$venv/bin:$programs:$PATH" >"$settings"
+    - id: base
+      if: github.event.pull_request
+      shell: bash
+      env:
+        EVENT_BASE: ${{ github.event.pull_request.base.sha }}
+        EVENT_HEAD: ${{ github.event.pull_request.head.sha }}
+      run: |
+        # The event's base can lag behind the one that GitHub merged into, and the pull request would then be
+        # blamed for what others pushed. cat-file shows the parents in a shallow clone too.
+        read -r first second _ <<<"$(git cat-file commit HEAD | sed -n '/^$/q; s/^parent //p' | xargs)"
+        base=$EVENT_BASE
+        if [ "$second" = "$EVENT_HEAD" ] || [[ $GITHUB_REF = refs/pull/*/merge && $(git rev-parse HEAD) = "$GITHUB_SHA" ]]; then
+          base=$first
+        elif [ "$(git rev-parse --is-shallow-repository)" = true ]; then
+          # The pull request's own branch is checked out, so its base is where it forked.
+          git fetch --quiet --no-tags --depth=500 origin "$base" "$EVENT_HEAD" || true
+        fi
+        git cat-file -e "$base" 2>/dev/null || git fetch --quiet --no-tags --depth=1 origin "$base" || true
+        echo "commit=$(git merge-base "$base" HEAD 2>/dev/null || echo "$base")" >>"$GITHUB_OUTPUT"
     - id: lint
       if: inputs.lint != 'false'
       shell: bash
@@ -83,7 +102,7 @@ runs:
         REQUIRE_RENDERED: ${{ inputs.require-rendered }}
         FETCH: ${{ inputs.fetch }}
         CHANGED_ONLY: ${{ inputs.changed-only }}
-        BASE: ${{ github.event.pull_request.base.sha }}
+        BASE: ${{ steps.base.outputs.commit }}
       run: |
         source "$RUNNER_TEMP/cronproof.env"
         args=()
@@ -95,18 +114,18 @@ runs:
         while IFS= read -r path; do [ -z "$path" ] || args+=("${path/#-/./-}"); done <<<"$PATHS"
         if [ -n "$SARIF_FILE" ]; then
           # It covers every target, or code scanning would take the others' alerts for fixed.
-          # Python also exits 1 when it crashes, so only a whole report counts as findings.
-          cronproof lint --format sarif "${args[@]}" >"$SARIF_FILE" || [ $? = 1 ] || { rm -f "$SARIF_FILE"; exit 2; }
+          # Python also exits 1 when it crashes, and an unchecked CronJob exits 2, so the report itself decides.
+          cronproof lint --format sarif "${args[@]}" >"$SARIF_FILE" || true
           if ! python -I -m json.tool <"$SARIF_FILE" >/dev/null 2>&1; then
             rm -f "$SARIF_FILE"
-            echo "::error title=cronproof::cronproof crashed, so nothing was checked."
+            echo "::error title=cronproof::cronproof crashed or could not start, so nothing was checked."
             exit 2
           fi
         fi
         [ "$REQUIRE_CRONJOBS" != true ] || args+=(--require-cronjobs)
         [ "$REQUIRE_RENDERED" != true ] || args+=(--require-rendered)
         if [ "$CHANGED_ONLY" = true ] && [ -n "$BASE" ]; then
-          if git cat-file -e "$BASE" 2>/dev/null || git fetch --quiet --no-tags --depth=1 origin "$BASE"; then
+          if git cat-file -e "$BASE" 2>/dev/null; then
             args+=("--changed-since=$BASE")
           else
             echo "The pull request's base cannot be fetched, so every target is checked."
@@ -120,18 +139,20 @@ runs:
         PATHS: ${{ inputs.paths }}
         VALUES: ${{ inputs.values }}
         FETCH: ${{ inputs.fetch }}
+        BASELINE: ${{ inputs.baseline }}
         DIFF: ${{ inputs.diff }}
-        BASE: ${{ github.event.pull_request.base.sha }}
+        BASE: ${{ steps.base.outputs.commit }}
       run: |
         source "$RUNNER_TEMP/cronproof.env"
         args=() status=0
+        [ -z "$BASELINE" ] || args+=("--baseline=$BASELINE")
         [ "$FETCH" != true ] || args+=(--fetch)
         while IFS= read -r file; do [ -z "$file" ] || args+=("--values=$file"); done <<<"$VALUES"
         while IFS= read -r path; do [ -z "$path" ] || args+=("${path/#-/./-}"); done <<<"$PATHS"
-        git cat-file -e "$BASE" 2>/dev/null || git fetch --quiet --no-tags --depth=1 origin "$BASE" || true
         summary=$(cronproof diff --format markdown "--against=$BASE" "${args[@]}") || status=$?
         echo "${summary:-cronproof could not compare the CronJobs with the base. The log says why.}" >>"$GITHUB_STEP_SUMMARY"
-        [ "$DIFF" != fail ] || exit "$status"
+        # A hazard fails the job only on request. What could not be compared always does.
+        [ "$status" = 1 ] && [ -n "$summary" ] && [ "$DIFF" != fail ] || exit "$status"
     - id: drill
       if: ${{ !cancelled() && steps.install.outcome == 'success' && inputs.drills != '' }}
       shell: bash

@@ -6,7 +6,7 @@ cronjobs:
     - export PATH="$(python -m cronproof_e2e.programs helm kustomize):$PATH"
     # The first run writes the report for the merge request; the second shows the findings in the log.
     - cronproof lint . --format junit > cronproof.xml || true
-    - cronproof lint . --require-cronjobs
+    - cronproof lint .
   artifacts:
     when: always
     reports:

@@ -13,12 +13,19 @@ from lint_support import FAULTS, ROOT
 from cronproof_e2e.programs import conda_program
 
 FAULTY = (FAULTS / "05-no-timezone.yaml").read_text()
+IDENTITY = ("-c", "user.name=test", "-c", "user.email=test@example.com")
 
 
 def call(*command, check=True, **options):
     done = subprocess.run([str(word) for word in command], capture_output=True, text=True, **options)
     assert not (check and done.returncode), done.stdout + done.stderr
     return done
+
+
+def commit(message):
+    call("git", "add", ".")
+    call("git", *IDENTITY, "commit", "--quiet", "--allow-empty", "-m", message)
+    return call("git", "rev-parse", "HEAD").stdout.strip()
 
 
 def test_the_action_and_ci_examples_are_well_formed():
@@ -108,10 +115,7 @@ def test_the_action_does_not_take_a_crash_for_findings(write, tmp_path, action):
 def test_the_action_checks_what_a_pull_request_feeds(write, tmp_path, action):
     shutil.copytree(ROOT / "examples/gitops", tmp_path, dirs_exist_ok=True)
     call("git", "init", "--quiet")
-    call("git", "add", ".")
-    call(
-        "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet", "-m", "base"
-    )
+    commit("base")
     inputs = {"PATHS": ".", "CHANGED_ONLY": "true", "BASE": "HEAD", "REQUIRE_CRONJOBS": "true"}
     assert action("lint", **inputs).returncode == 0
     write("charts/billing/values-staging.yaml", "jobs: [{name: a, schedule: '@daily'}]")
@@ -122,16 +126,50 @@ def test_the_action_checks_what_a_pull_request_feeds(write, tmp_path, action):
 def test_the_action_writes_what_a_pull_request_does_to_the_summary(write, tmp_path, action):
     job = write("job.yaml", FAULTY)
     call("git", "init", "--quiet")
-    call("git", "add", ".")
-    call("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "base")
+    commit("base")
     job.unlink()
     summary = tmp_path / "summary.md"
     inputs = {"PATHS": ".", "BASE": "HEAD", "GITHUB_STEP_SUMMARY": str(summary)}
     assert action("diff", DIFF="true", **inputs).returncode == 0
     assert "**Hazard, removed:**" in summary.read_text()
     assert action("diff", DIFF="fail", **inputs).returncode == 1
-    assert action("diff", DIFF="fail", **inputs | {"PATHS": "missing"}).returncode == 2
+    assert action("diff", DIFF="true", **inputs | {"PATHS": "missing"}).returncode == 2
     assert "could not compare" in summary.read_text()
+
+
+def test_the_action_fails_for_a_cronjob_that_it_cannot_check(write, tmp_path, action):
+    write("job.jsonnet", "{ apiVersion: 'batch/v1', kind: 'CronJob', spec: { schedule: '@daily' } }")
+    call("git", "init", "--quiet")
+    commit("base")
+    inputs = {"PATHS": ".", "BASE": "HEAD", "GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md")}
+    assert action("diff", DIFF="true", **inputs).returncode == 2
+    assert action("lint", SARIF_FILE="out.sarif", **inputs).returncode == 2
+    assert "job.jsonnet" in (tmp_path / "out.sarif").read_text()
+
+
+@pytest.mark.parametrize("checked_out", ["merge", "head"])
+def test_the_action_does_not_blame_a_pull_request_for_what_others_pushed(
+    write, tmp_path, monkeypatch, action, checked_out
+):
+    call("git", "init", "--quiet", "--initial-branch=main")
+    commits = {"fork": commit("fork")}
+    call("git", "switch", "-qc", "change")
+    commits["head"] = commit("change")
+    call("git", "switch", "-q", "main")
+    commits["other"] = commit("someone else's")
+    call("git", *IDENTITY, "merge", "--no-ff", "-qm", "merge", "change")
+    commits["merge"] = call("git", "rev-parse", "HEAD").stdout.strip()
+    # As actions/checkout does it: one commit, fetched by its name.
+    call("git", "init", "--quiet", "runner")
+    monkeypatch.chdir("runner")
+    call("git", "remote", "add", "origin", tmp_path.as_uri())
+    call("git", "fetch", "--quiet", "--depth=1", "origin", commits[checked_out])
+    call("git", "checkout", "--quiet", "FETCH_HEAD")
+    stated, right = ("fork", "other") if checked_out == "merge" else ("other", "fork")
+    event = {"EVENT_BASE": commits[stated], "EVENT_HEAD": commits["head"], "GITHUB_SHA": commits["merge"]}
+    done = action("base", GITHUB_REF="refs/pull/1/merge", GITHUB_OUTPUT=str(tmp_path / "output"), **event)
+    assert (tmp_path / "output").read_text() == f"commit={commits[right]}\n", done.stderr
+    call("git", "cat-file", "-e", commits[right])
 
 
 @pytest.mark.install

@@ -1,13 +1,14 @@
 """Each CronJob's change, with its effects."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from cronproof.diff.dependencies import compare_dependencies
 from cronproof.diff.edits import edits_between
 from cronproof.diff.forecast import Rollout, first_runs
 from cronproof.diff.matching import match
-from cronproof.diff.model import Change, Comparison, Effect, Side, Version
+from cronproof.diff.model import Change, Comparison, Effect, Omission, Side, Version
 from cronproof.diff.windows import risky_windows
-from cronproof.inputs.subjects import LeftOut
 from cronproof.schedule.zones import load_zone
 from cronproof.simulate.status import status_of
 from cronproof.support.words import count, duration, listing
@@ -16,25 +17,33 @@ _DELETION = "deletes its history, and kills its Job if one is running"
 
 
 def compare(old: Side, new: Side, at: int | None, now: int) -> Comparison:
-    matches, left_out = match(old, new), [*old.left_out, *new.left_out]
-    start = now if at is None else at
-    kept = [_edited(before, after, at, now) for before, after in matches.kept]
+    matches, start = match(old, new), now if at is None else at
+    omissions = [*(each for each in old.omissions if each.is_changed), *new.omissions]
+    dropped = new.leftovers(old)
+    suppliers = {
+        need: [each for each in found if each.unit not in dropped] for need, found in new.suppliers.items()
+    }
+    kept = []
+    for before, after in matches.kept:
+        kept.append(change := _edited(before, after, at, now))
+        edits, effects = compare_dependencies(before, after, old, replace(new, suppliers=suppliers))
+        change.edits += edits
+        change.effects += effects
     changes = [change for change in kept if change.edits or change.effects]
     unchanged = len(kept) - len(changes)
     for before, after in matches.renamed:
         changes += [_removed(before, after.origin), _renamed(before, after, at, now)]
     is_all_helm = {version.origin for version in new.versions} == {"helm"}
     removed = [each for each in matches.removed if not (is_all_helm and _is_foreign_to_helm(each))]
-    for versions, own, other in ((removed, old, new), (matches.added, new, old)):
-        unknown = {place for place, _ in other.unread - own.unread}
+    for versions, other in ((removed, new), (matches.added, old)):
         for version in versions:
-            if version.place in unknown:
+            if version.place in other.unread or version.definition in other.unread_files:
                 message = f"{version.subject.name} may be in what could not be read on the other side"
-                left_out.append(LeftOut(version.subject.source, message, False))
+                omissions.append(Omission(version.subject.source, message))
             else:
                 changes.append(_added(version, start) if other is old else _removed(version, version.origin))
     changes.sort(key=lambda change: (not change.is_hazard, change.target, change.name))
-    return Comparison(at, now, changes, unchanged, left_out)
+    return Comparison(at, now, changes, unchanged, list(dict.fromkeys(omissions)))
 
 
 def _change(version: Version) -> Change:
@@ -74,8 +83,9 @@ def _removed(version: Version, origin: str) -> Change:
 
 def _renamed(old: Version, new: Version, at: int | None, now: int) -> Change:
     change = _edited(old, new, at, now, recreates=True)
+    verb = "has moved from" if old.subject.job.name == new.subject.job.name else "seems to take the place of"
     message = (
-        f"It seems to take the place of {old.subject.name}. To Kubernetes they are two CronJobs: "
+        f"It {verb} {old.subject.name}. To Kubernetes they are two CronJobs: "
         "if the old one stays, both run in every slot, and no concurrency policy keeps them apart."
     )
     change.effects[:0] = [*_added(new, now if at is None else at).effects, Effect("renamed", None, message)]

@@ -3,24 +3,31 @@
 from collections.abc import Iterator
 from typing import Any
 
+from cronproof.diff.defaults import without_defaults
 from cronproof.diff.model import Version
-from cronproof.model.cronjob import EMPTY
-from cronproof.model.quantity import parse_quantity
+from cronproof.support.keypaths import KeyPath, differences, mapping_at
 from cronproof.support.words import listing
 
 _MOST_FIELDS = 6
+_TEMPLATE = ("spec", "jobTemplate")
+_LEADS_ON = ("spec", "jobTemplate", "template", "metadata", "containers", "initContainers")
 
 
 def edits_between(old: Version, new: Version) -> list[str]:
     before, after = _settings(old), _settings(new)
-    edits = [f"{key}: {before[key]} -> {after[key]}" for key in before if before[key] != after[key]]
-    old_template, new_template = (each.subject.job.spec.get("jobTemplate", EMPTY) for each in (old, new))
-    changed = _changed(old_template, new_template, "jobTemplate", is_live=old.origin == "cluster")
-    shown = {key for key in before if before[key] != after[key]}
-    fields = [name for name in dict.fromkeys(changed) if name not in shown]
-    if len(fields) > _MOST_FIELDS:
-        fields[_MOST_FIELDS - 1 :] = [f"{len(fields) - _MOST_FIELDS + 1} more"]
-    return edits + ([f"the Job template, from the next run on: {listing(fields)}"] if fields else [])
+    shown = [key for key in before if before[key] != after[key]]
+    edits = [f"{key}: {before[key]} -> {after[key]}" for key in shown]
+    paths = [path for path in _changed_paths(old, new) if not (len(path) <= 4 and path[-1] in shown)]
+    for label, is_in_template in (("the Job template, from the next run on", True), ("the CronJob", False)):
+        fields = list(
+            dict.fromkeys(_name(path) for path in paths if (path[:2] == _TEMPLATE) == is_in_template)
+        )
+        if len(fields) > _MOST_FIELDS:
+            fields[_MOST_FIELDS - 1 :] = [f"{len(fields) - _MOST_FIELDS + 1} more"]
+        edits += [f"{label}: {listing(fields)}"] if fields else []
+    if old.place != new.place and {old.origin, new.origin} != {"file"}:
+        edits.append(f"deployed by: {old.target} -> {new.target}")
+    return edits
 
 
 def _settings(version: Version) -> dict[str, str]:
@@ -38,25 +45,25 @@ def _settings(version: Version) -> dict[str, str]:
     return {key: "unset" if value is None else str(value) for key, value in settings.items()}
 
 
-def _changed(old: Any, new: Any, key: str, *, is_live: bool) -> Iterator[str]:
-    """The fields that differ. In a live object, an extra field may be one that the server added."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        is_free = key in ("labels", "annotations", "resources", "securityContext", "metadata")
-        for inner in new if is_live else {**old, **new}:
-            found = _changed(old.get(inner), new.get(inner), inner, is_live=is_live)
-            yield from (key if is_free else name for name in found)
-    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        for pair in zip(old, new, strict=True):
-            found = _changed(*pair, key, is_live=is_live)
-            yield from (name if key.lower().endswith("containers") else key for name in found)
-    elif old != new and not (old in (None, "", [], {}) and new in (None, "", [], {})):
-        # The server leaves out most false values, and writes a quantity in its own way.
-        is_same = (old is None and new is False) or (
-            isinstance(old, str) and isinstance(new, str | int | float) and _is_same_amount(old, new)
-        )
-        if not (is_live and is_same):
-            yield key
+def _changed_paths(old: Version, new: Version) -> Iterator[KeyPath]:
+    """Every field that differs, even one that our schema does not know."""
+    before, after = _compared(old), _compared(new)
+    if old.is_live or new.is_live:
+        before, after = without_defaults(before), without_defaults(after)
+        for side in (before, after):
+            side["spec"] = {key: value for key, value in side["spec"].items() if key not in _settings(old)}
+    for path, _, value in differences(before, after):
+        # Tools and people put labels and annotations on a live object, and a deployment leaves those.
+        if not (old.is_live and path[0] == "metadata" and value is None):
+            yield path
 
 
-def _is_same_amount(old: str, new: str | float) -> bool:
-    return (amount := parse_quantity(old)) is not None and amount == parse_quantity(new)
+def _compared(version: Version) -> dict[str, Any]:
+    metadata = {key: mapping_at(version.raw, "metadata", key) for key in ("labels", "annotations")}
+    return {"metadata": metadata, "spec": mapping_at(version.raw, "spec")}
+
+
+def _name(path: KeyPath) -> str:
+    """The first key that says more than where it is."""
+    keys = [key for key in path if isinstance(key, str)]
+    return next((key for key in keys if key not in _LEADS_ON), keys[-1])

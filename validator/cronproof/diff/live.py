@@ -1,13 +1,14 @@
 """A cluster as the old side."""
 
+from collections.abc import Collection, Sequence
 from urllib.parse import quote
 
-from cronproof.diff.model import Side, Version
+from cronproof.diff.changes import ChangedFiles
+from cronproof.diff.dependencies import needs_of
+from cronproof.diff.model import Need, Omission, Side, Supplier, Version
 from cronproof.diff.sides import Durations, durations_of, side_of
 from cronproof.inputs.cluster import cluster_unit
 from cronproof.kube.connection import ApiError, Connection
-from cronproof.model.cronjob import CronJob
-from cronproof.model.objects import object_name
 from cronproof.support.keypaths import value_at
 
 _RELEASE = "meta.helm.sh/release-name"
@@ -19,14 +20,16 @@ def sides_with_cluster(connection: Connection, new: Side, namespace: str | None)
     """The CronJobs in the namespaces that `new` deploys to, and `new` as that cluster would take it."""
     default = namespace or connection.default_namespace
     versions = [
-        _changed(each, metadata={"namespace": each.subject.job.namespace or default}) for each in new.versions
+        each.having(metadata={"namespace": each.subject.job.namespace or default}) for each in new.versions
     ]
     versions = [each for each in versions if namespace in (None, each.subject.job.namespace)]
     old = Side(places={""})
     for name in sorted({each.subject.job.namespace for each in versions} or {default}):
         if _exists(connection, name) or namespace:
-            found = side_of([cluster_unit(connection, name)], durations=_durations(connection, name))
-            old.left_out += found.left_out
+            found = side_of(
+                [cluster_unit(connection, name)], ChangedFiles("/"), durations=_durations(connection, name)
+            )
+            old.omissions += found.omissions
             old.versions += [each._replace(place="") for each in found.versions]
     live = {each.subject.name: each for each in old.versions}
     versions = [_as_deployed(each._replace(place=""), live.get(each.subject.name)) for each in versions]
@@ -36,8 +39,33 @@ def sides_with_cluster(connection: Connection, new: Side, namespace: str | None)
     old.versions = [
         each for each in old.versions if each.subject.job.annotations.get(_RELEASE) in {None, *releases}
     ]
-    old.unread = {("", entry) for entry in old.left_out}
-    return old, Side(versions, new.left_out, {""}, {("", content) for _, content in new.unread})
+    old.unread = {""} if old.omissions else set()
+    suppliers = {need: [each._replace(place="") for each in found] for need, found in new.suppliers.items()}
+    _add_config_maps(connection, old, versions, suppliers.keys(), releases - {None})
+    return old, Side(versions, suppliers, new.omissions, {""}, {""} if new.unread else set())
+
+
+def _add_config_maps(
+    connection: Connection,
+    old: Side,
+    jobs: Sequence[Version],
+    written: Collection[Need],
+    releases: Collection[object],
+) -> None:
+    """Those that the jobs use, and that the new side has or that its Helm releases had."""
+    used = {(each.subject.job.namespace, need) for each in jobs for need in needs_of(each.subject.job)}
+    for namespace, need in sorted(each for each in used if each[1].kind == "ConfigMap"):
+        url = f"/api/v1/namespaces/{quote(namespace, safe='')}/configmaps/{quote(need.name, safe='')}"
+        try:
+            found = {"apiVersion": "v1", "kind": "ConfigMap"} | connection.request("GET", url)
+        except ApiError as error:
+            if error.status not in (403, 404):
+                raise
+            if error.status == 403 and need in written:
+                old.omissions.append(Omission(f"{namespace}/{need.name}", "you may not read this ConfigMap"))
+            continue
+        if need in written or value_at(found, ("metadata", "annotations", _RELEASE)) in releases:
+            old.suppliers.setdefault(need, []).append(Supplier(str(need), namespace, "", "", found))
 
 
 def _exists(connection: Connection, namespace: str) -> bool:
@@ -65,7 +93,7 @@ def _as_deployed(new: Version, live: Version | None) -> Version:
         "cronproof/paused-until" in live.subject.job.annotations
         and "cronproof/cronjob" in new.subject.job.labels
     ):
-        return _changed(new, spec={"suspend": True})  # the chart keeps a pause, whatever its values say
+        return new.having(spec={"suspend": True})  # the chart keeps a pause, whatever its values say
     if "suspend" in new.subject.job.spec:
         return new
     is_deployers = any(
@@ -73,12 +101,4 @@ def _as_deployed(new: Version, live: Version | None) -> Version:
         and (entry.get("manager", "").startswith(_DEPLOYERS) or entry.get("manager") == "kubectl")
         for entry in live.raw["metadata"].get("managedFields", ())
     )
-    return new if is_deployers else _changed(new, spec={"suspend": True})
-
-
-def _changed(version: Version, **parts: dict[str, object]) -> Version:
-    manifest = version.subject.job.manifest
-    manifest = manifest | {key: manifest.get(key, {}) | fields for key, fields in parts.items()}
-    return version._replace(
-        subject=version.subject._replace(name=object_name(manifest), job=CronJob(manifest))
-    )
+    return new if is_deployers else new.having(spec={"suspend": True})

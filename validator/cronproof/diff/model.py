@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from cronproof.inputs.subjects import LeftOut, Subject
+from cronproof.inputs.subjects import Subject
+from cronproof.model.cronjob import CronJob
+from cronproof.model.objects import object_name
 from cronproof.schedule.zones import Zone
+from cronproof.support.keypaths import mapping_at
 
 Kind = Literal[
     "runs-at-once",
@@ -13,6 +16,7 @@ Kind = Literal[
     "run-killed",
     "deadline-exceeded",
     "containers-merged",
+    "dependency-removed",
     "removed",
     "renamed",
     "added",
@@ -29,14 +33,71 @@ class Version(NamedTuple):
     origin: str  # of its unit
     raw: dict[str, Any]  # with the status and metadata that a cluster gave it
     durations: tuple[int, ...] = ()  # of its successful Jobs, where those are in view
+    unit: str = ""  # its name, as the other side would spell it
+    definition: str = ""  # the file that defines it, from the side's folder
+
+    @property
+    def is_live(self) -> bool:
+        """From a cluster, or from a file that was saved from one."""
+        return self.origin == "cluster" or "uid" in mapping_at(self.raw, "metadata")
+
+    def having(self, **parts: dict[str, object]) -> "Version":
+        manifest = self.subject.job.manifest
+        manifest = manifest | {key: manifest.get(key, {}) | fields for key, fields in parts.items()}
+        return self._replace(subject=self.subject._replace(name=object_name(manifest), job=CronJob(manifest)))
+
+
+class Need(NamedTuple):
+    kind: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name}"
+
+
+class Supplier(NamedTuple):
+    """An object that is, or makes, what a job may need."""
+
+    name: str  # with its kind
+    namespace: str
+    place: str
+    unit: str
+    manifest: dict[str, Any]
+
+
+class Omission(NamedTuple):
+    """Something that was not compared."""
+
+    source: str
+    message: str
+    blocks: bool = True  # it holds or feeds a CronJob, so no verdict is whole without it
+    target: str = ""
+    is_changed: bool = True
 
 
 @dataclass
 class Side:
+    """Files are named from the side's folder."""
+
     versions: list[Version] = field(default_factory=list)
-    left_out: list[LeftOut] = field(default_factory=list)
+    suppliers: dict[Need, list[Supplier]] = field(default_factory=dict)
+    omissions: list[Omission] = field(default_factory=list)
     places: set[str] = field(default_factory=set)
-    unread: set[tuple[str, object]] = field(default_factory=set)  # by place, what may hold more CronJobs
+    unread: set[str] = field(default_factory=set)  # places that have changed, and may hold more than was seen
+    unread_files: set[str] = field(default_factory=set)  # those that feed them
+    files: dict[str, frozenset[str]] = field(default_factory=dict)  # that feed each unit
+    guesses: set[str] = field(default_factory=set)  # units that no other deploys
+    read: set[str] = field(default_factory=set)  # the files of its rendered targets
+    present: set[str] = field(default_factory=set)  # the changed files that exist on this side
+
+    def leftovers(self, other: "Side") -> set[str]:
+        """Units that stand alone here only because what deploys their files on the other side does not."""
+        own = self.present - other.present
+        return {
+            name
+            for name in self.guesses - other.files.keys()
+            if self.files[name] & other.read and not self.files[name] & own
+        }
 
 
 class Effect(NamedTuple):
@@ -99,10 +160,10 @@ class Comparison:
     now: int
     changes: list[Change]
     unchanged: int
-    left_out: list[LeftOut]
+    omissions: list[Omission]
 
     @property
     def exit_code(self) -> int:
         if any(change.is_hazard for change in self.changes):
             return 1
-        return 2 if any(entry.is_error for entry in self.left_out) else 0
+        return 2 if any(each.blocks for each in self.omissions) else 0

@@ -25,7 +25,7 @@ def as_text(comparison: Comparison, paint: Paint) -> Iterator[str]:
             yield f"  {kind}: {printable(effect.message)}"
         yield from (f"  note: {printable(note)}" for note in change.notes)
         yield ""
-    yield from (printable(f"{each.source}: not compared: {each.message}") for each in comparison.left_out)
+    yield from (printable(f"{subject}: not compared: {why}") for subject, why in _omissions(comparison))
     yield _summary(comparison)
 
 
@@ -41,10 +41,22 @@ def as_markdown(comparison: Comparison) -> Iterator[str]:
             yield from (f"| {label} | {'<br>'.join(map(_escaped, lines))} |" for label, lines in facts)
     if (rest := len(comparison.changes) - _MOST_IN_MARKDOWN) > 0:
         yield from ("", f"{count(rest, 'more change')} not shown. Hazards come first.")
-    if comparison.left_out:
+    if omissions := list(_omissions(comparison))[:_MOST_IN_MARKDOWN]:
         yield from ("", "#### Not compared", "")
-        shown = comparison.left_out[:_MOST_IN_MARKDOWN]
-        yield from (f"- {_escaped(each.source)}: {_escaped(each.message)}" for each in shown)
+        yield from (f"- {_escaped(subject)}: {_escaped(why)}" for subject, why in omissions)
+
+
+def _omissions(comparison: Comparison) -> Iterator[tuple[str, str]]:
+    """Those that the change does not touch take one line."""
+    yield from ((each.source, each.message) for each in comparison.omissions if each.is_changed)
+    rest = sorted(
+        (each for each in comparison.omissions if not each.is_changed), key=lambda each: not each.blocks
+    )
+    if names := list(dict.fromkeys(each.target for each in rest)):
+        shown = listing([*names[:3], *([f"{len(names) - 3:,} more"] if names[3:] else [])])
+        blocking = len({each.target for each in rest if each.blocks})
+        why = f"{blocking:,} with an unchecked CronJob" if blocking else "none is required"
+        yield f"{count(len(names), 'unchanged target')} ({shown})", f"{why}; `cronproof list` says why"
 
 
 def as_json(comparison: Comparison) -> str:
@@ -52,7 +64,15 @@ def as_json(comparison: Comparison) -> str:
         "at": _stamp(comparison.at),
         "changes": [_change_json(change) for change in comparison.changes],
         "unchanged": comparison.unchanged,
-        "left_out": [{"source": each.source, "message": each.message} for each in comparison.left_out],
+        "left_out": [
+            {
+                "source": each.source,
+                "message": each.message,
+                "changed": each.is_changed,
+                "blocks": each.blocks,
+            }
+            for each in comparison.omissions
+        ],
     }
     return json.dumps(document, indent=2)
 
@@ -130,7 +150,7 @@ def _summary(comparison: Comparison) -> str:
     moment = f"Deployed at {readable(comparison.at)}: " if comparison.at is not None else ""
     parts = [f"{count(len(comparison.changes), 'CronJob')} changed, {hazards or 'none'} with a hazard"]
     parts += [f"{comparison.unchanged:,} unchanged"]
-    parts += [f"{len(comparison.left_out):,} not compared"] if comparison.left_out else []
+    parts += [f"{len(comparison.omissions):,} not compared"] if comparison.omissions else []
     return f"{moment}{'; '.join(parts)}."
 
 

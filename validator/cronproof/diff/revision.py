@@ -15,14 +15,17 @@ def repository_root(folder: Path) -> Path:
     return Path(_git(folder, "rev-parse", "--show-toplevel")).resolve()
 
 
-@contextmanager
-def checked_out(root: Path, revision: str) -> Iterator[None]:
-    """Works in a copy of the repository at `revision`. The repository itself is only read."""
+def commit_of(root: Path, revision: str) -> str:
     try:
-        commit = _git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        return _git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
     except CronproofError as error:
         message = f"git has no revision {quoted(revision)}; in a shallow clone, fetch it first"
         raise CronproofError(message) from error
+
+
+@contextmanager
+def checked_out(root: Path, commit: str) -> Iterator[None]:
+    """Works in a copy of the repository at `commit`. The repository itself is only read."""
     objects = (root / _git(root, "rev-parse", "--git-path", "objects")).resolve()
     with tempfile.TemporaryDirectory(prefix="cronproof-") as folder:
         copy = Path(folder).resolve() / root.name

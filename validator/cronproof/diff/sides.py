@@ -1,55 +1,95 @@
 """From units to a side of the change."""
 
+import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import Any
 
-from cronproof.diff.model import Side, Version
+from cronproof.diff.changes import ChangedFiles, unread_values
+from cronproof.diff.dependencies import supplied_by
+from cronproof.diff.model import Omission, Side, Supplier, Version
+from cronproof.editing.proof import files_of
 from cronproof.inputs.objects import Found, SourcedObject, cronjobs_of, objects_of
-from cronproof.inputs.reading.types import ReadError
+from cronproof.inputs.selection import fed_by
 from cronproof.inputs.source import Unit
-from cronproof.inputs.subjects import LeftOut, from_manifests
+from cronproof.inputs.subjects import from_manifests
+from cronproof.inputs.untyped import text_at
 from cronproof.simulate.manifest import NEEDED_PATHS
 from cronproof.simulate.status import instant_at
 from cronproof.support.keypaths import value_at
 
 Durations = dict[tuple[str, str], tuple[int, ...]]  # by the CronJob's namespace and name
 
+_UNREAD_VALUES = "it looks like values for a CronJob, and no target reads it; name it under `targets`"
 
-def side_of(units: Sequence[Unit], root: str = "", durations: Durations | None = None) -> Side:
+
+def side_of(
+    units: Sequence[Unit], changed: ChangedFiles, root: str = "", durations: Durations | None = None
+) -> Side:
     """`root` is what the names of the side's targets start with, and those of the other side do not."""
-    side = Side()
+    side = Side(present={name for name in changed.names or () if os.path.lexists(f"{changed.top}/{name}")})
+    fed = {id(unit) for unit in (units if changed.names is None else fed_by(units, changed.paths))}
     for unit in units:
-        place = unit.name.removeprefix(root).lstrip("/")
+        place = name = unit.name.removeprefix(root).lstrip("/")
         if unit.origin in ("file", "stdin", "cluster"):
             place = posixpath.dirname(place)  # kubectl applies a folder as one
         side.places.add(place)
-        by_name: dict[str, Version] = {}
-        for entry in cronjobs_of([unit]):
-            subjects = from_manifests([entry], zone=None, needs=NEEDED_PATHS)
-            side.left_out += subjects.left_out
-            if not (isinstance(entry, Found) and subjects.usable):
-                side.unread.add((place, _content(unit)))
-                continue
-            raw = entry.placed.source.live or entry.placed.manifest
-            took = (durations or {}).get((entry.job.namespace, entry.job.name), ())
-            subject = subjects.usable[0]
-            if earlier := by_name.get(subject.name):
-                message = f"{subject.name} is there twice, and the one at {subject.source} is applied last"
-                side.left_out.append(LeftOut(earlier.subject.source, message, False))
-            by_name[subject.name] = Version(subject, unit.name, place, unit.origin, raw, took)
-        side.versions += by_name.values()
+        files = frozenset(map(changed.name_of, files_of(unit)))
+        side.files[name] = files
+        side.guesses.update([] if unit.ancestors else [name])
+        side.read.update(files if unit.sources and unit.origin != "file" else ())
+        omissions = [
+            Omission(f"{gap.file}:{gap.line}", f"{gap.message(unit.name)}; {gap.remedy}", gap.blocks)
+            for gap in unit.gaps
+        ]
+        omissions += _add_cronjobs(side, unit, name, place, changed, durations or {})
+        side.omissions += (each._replace(target=unit.name, is_changed=id(unit) in fed) for each in omissions)
+        if id(unit) in fed and (unit.gaps or any(each.blocks for each in omissions)):
+            side.unread.add(place)
+            side.unread_files |= files
+        _add_suppliers(side, unit, name, place)
     return side
 
 
-def _content(unit: Unit) -> object:
-    """Equal on both sides only for a file that has not changed, and so has not taken in a CronJob."""
-    with suppress(ReadError):
-        if unit.origin == "file" and not unit.gaps:
-            return tuple(source.read() for source in unit.sources)
-    return object()
+def add_unread_values(side: Side, paths: Sequence[str], units: Sequence[Unit]) -> None:
+    side.omissions += (
+        Omission(os.path.relpath(path), _UNREAD_VALUES) for path in unread_values(paths, units)
+    )
+
+
+def _add_cronjobs(
+    side: Side, unit: Unit, name: str, place: str, changed: ChangedFiles, durations: Durations
+) -> list[Omission]:
+    by_name: dict[str, Version] = {}
+    omissions = []
+    for entry in cronjobs_of([unit._replace(gaps=())]):
+        subjects = from_manifests([entry], zone=None, needs=NEEDED_PATHS)
+        omissions += [Omission(each.source, each.message) for each in subjects.left_out]
+        if not (isinstance(entry, Found) and subjects.usable):
+            continue
+        source, subject = entry.placed.source, subjects.usable[0]
+        took = durations.get((entry.job.namespace, entry.job.name), ())
+        definition = changed.name_of(subject.source.rpartition(":")[0])
+        raw = source.live or entry.placed.manifest
+        version = Version(subject, unit.name, place, unit.origin, raw, took, name, definition)
+        if source.namespace and not entry.job.namespace:
+            version = version.having(metadata={"namespace": source.namespace})
+        if earlier := by_name.get(version.subject.name):
+            message = f"{subject.name} is there twice, and the one at {subject.source} is applied last"
+            omissions.append(Omission(earlier.subject.source, message, blocks=False))
+        by_name[version.subject.name] = version
+    side.versions += by_name.values()
+    return omissions
+
+
+def _add_suppliers(side: Side, unit: Unit, name: str, place: str) -> None:
+    for entry in objects_of([unit]):
+        if isinstance(entry, SourcedObject):
+            label = f"{entry.manifest.get('kind')} {text_at(entry.manifest, 'metadata', 'name')}"
+            for need, namespace in supplied_by(entry.manifest):
+                supplier = Supplier(label, namespace or entry.source.namespace, place, name, entry.manifest)
+                side.suppliers.setdefault(need, []).append(supplier)
 
 
 def saved_jobs(units: Sequence[Unit]) -> Iterable[dict[str, Any]]:

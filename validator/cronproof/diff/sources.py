@@ -1,16 +1,20 @@
 """From the command line to the two sides."""
 
 import argparse
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from cronproof.diff.changes import ChangedFiles, differing_files
 from cronproof.diff.model import Side
-from cronproof.diff.revision import checked_out, repository_root
-from cronproof.diff.sides import durations_of, saved_jobs, side_of
+from cronproof.diff.revision import checked_out, commit_of, repository_root
+from cronproof.diff.sides import add_unread_values, durations_of, saved_jobs, side_of
 from cronproof.inputs import is_chart
-from cronproof.inputs.flags import units_from
-from cronproof.inputs.selection import named
+from cronproof.inputs.flags import configured, units_from
+from cronproof.inputs.origins.files import forget_files
+from cronproof.inputs.repository import is_within
+from cronproof.inputs.selection import changed_since, named
 from cronproof.inputs.source import Unit
 from cronproof.kube.connection import Connection
 from cronproof.support.errors import CronproofError
@@ -28,18 +32,41 @@ def sides_from(args: argparse.Namespace) -> tuple[Side, Side]:
     if len(args.paths) != 2 or args.paths == ["-", "-"]:
         raise CronproofError("name OLD and NEW, or name the new side and give --against REF or --cluster")
     old_path, new_path = args.paths
+    tops = [os.path.realpath(path if Path(path).is_dir() else Path(path).parent) for path in args.paths]
+    are_trees = all(Path(path).is_dir() for path in args.paths)
+    names = differing_files(*tops) if are_trees else None
+    changed = [ChangedFiles(top, names) for top in tops]
     # With one chart among the two, the values are for that one.
     has_chart = any(map(is_chart, args.paths))
-    loaded = (
-        _load(args, [path], **_NO_VALUES if has_chart and not is_chart(path) else {}) for path in args.paths
-    )
+    loaded = [
+        _load(args, [path], own, **_NO_VALUES if has_chart and not is_chart(path) else {})
+        for path, own in zip(args.paths, changed, strict=True)
+    ]
     old, new = _chosen(args, *loaded)
-    old_side = side_of(old, _root(old_path, old), durations_of(saved_jobs(old)))
-    return old_side, side_of(new, _root(new_path, new))
+    old_side = side_of(old, changed[0], _root(old_path, old), durations_of(saved_jobs(old)))
+    new_side = side_of(new, changed[1], _root(new_path, new))
+    for side, path, own, units in zip((old_side, new_side), args.paths, changed, loaded, strict=True):
+        _account(args, side, [path], own, units)
+    return old_side, new_side
 
 
-def _load(args: argparse.Namespace, paths: Sequence[str], **flags: object) -> list[Unit]:
-    return units_from(argparse.Namespace(**vars(args) | {"target": []} | flags), paths)
+def _load(
+    args: argparse.Namespace, paths: Sequence[str], changed: ChangedFiles, **flags: object
+) -> list[Unit]:
+    """A changed target is rendered even if it has no CronJob, for it may have what a job needs."""
+    options = configured(paths)._replace(is_needed_whole=changed.feed_test())
+    return units_from(argparse.Namespace(**vars(args) | {"target": []} | flags), paths, options)
+
+
+def _account(
+    args: argparse.Namespace, side: Side, paths: Sequence[str], changed: ChangedFiles, units: Sequence[Unit]
+) -> None:
+    """Names the changed files below the paths that may feed a CronJob, and were not compared."""
+    if args.target or args.values or args.no_render:  # the user has said what to look at
+        return
+    folders, is_excluded = [os.path.realpath(path) for path in paths], configured(paths).is_excluded
+    below = [path for path in changed.paths if any(is_within(path, folder) for folder in folders)]
+    add_unread_values(side, [path for path in below if not (is_excluded and is_excluded(path))], units)
 
 
 def _chosen(args: argparse.Namespace, old: list[Unit], new: list[Unit]) -> tuple[list[Unit], list[Unit]]:
@@ -64,8 +91,9 @@ def _against_cluster(args: argparse.Namespace, paths: Sequence[str]) -> tuple[Si
 
     connection = Connection(args.kubeconfig, args.context)
     namespace = args.namespace or (connection.default_namespace if any(map(is_chart, paths)) else None)
-    units = _load(args, paths, cluster=False, context=None, kubeconfig=None, namespace=namespace)
-    return sides_with_cluster(connection, side_of(_chosen(args, [], units)[1]), args.namespace)
+    changed = ChangedFiles(str(Path.cwd()))
+    units = _load(args, paths, changed, cluster=False, context=None, kubeconfig=None, namespace=namespace)
+    return sides_with_cluster(connection, side_of(_chosen(args, [], units)[1], changed), args.namespace)
 
 
 def _against_revision(args: argparse.Namespace, paths: Sequence[str]) -> tuple[Side, Side]:
@@ -80,8 +108,13 @@ def _against_revision(args: argparse.Namespace, paths: Sequence[str]) -> tuple[S
     ]:
         raise CronproofError(f"{outside[0]} is outside the repository {root}")
     present = [path for path in paths if Path(path).exists()]
-    new = _load(args, present) if present else []
-    with checked_out(root, args.against):
+    commit = commit_of(root, args.against)
+    changed = ChangedFiles(
+        str(root), {os.path.relpath(path, root) for path in changed_since(commit, str(root))}
+    )
+    found = _load(args, present, changed) if present else []
+    with checked_out(root, commit):
+        earlier = changed._replace(top=str(Path.cwd()))
         names, files = ([_name_in(root, each) for each in group] for group in (places, values))
         for name, place in zip(names, places, strict=True):
             if not (Path(name).exists() or place.exists()):
@@ -89,10 +122,20 @@ def _against_revision(args: argparse.Namespace, paths: Sequence[str]) -> tuple[S
         names, files = ([name for name in group if Path(name).exists()] for group in (names, files))
         flags = {"values": files} if any(map(is_chart, names)) else _NO_VALUES
         is_new_release = bool(values) and not files
-        old, new = _chosen(args, _load(args, names, **flags) if names and not is_new_release else [], new)
-        old_side = side_of(old)  # while its files are there
-    old_side.left_out = [each._replace(source=f"{args.against}:{each.source}") for each in old_side.left_out]
-    return old_side, side_of(new)
+        had = _load(args, names, earlier, **flags) if names and not is_new_release else []
+        old, new = _chosen(args, had, found)
+        old_side = side_of(old, earlier)  # while its files are there
+        _account(args, old_side, names, earlier._replace(names=old_side.present), had)
+    forget_files()  # the same relative names now mean the working tree's files
+    new_side = side_of(new, changed)
+    _account(args, new_side, present, changed, found)
+    said = {(each.target, each.message) for each in new_side.omissions}
+    old_side.omissions = [
+        each._replace(source=f"{args.against}:{each.source}")
+        for each in old_side.omissions
+        if (each.target, each.message) not in said
+    ]
+    return old_side, new_side
 
 
 def _name_in(root: Path, path: Path) -> str:

@@ -217,7 +217,7 @@ def test_a_template_that_did_not_change_hides_no_removal(run, write):
         write(f"{side}/template.yaml", "kind: CronJob\n{% if x %}\nspec: {}\n{% endif %}\n")
     write("a/job.yaml", job())
     done = run("diff", "a", "b")
-    assert (done.code, "removed:" in done.out, "2 not compared" in done.out) == (1, True, True)
+    assert (done.code, "removed:" in done.out, "1 not compared" in done.out) == (1, True, True)
 
 
 def test_of_two_with_one_name_the_last_is_applied(diff):

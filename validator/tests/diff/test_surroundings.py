@@ -1,0 +1,166 @@
+"""What `diff` says of the targets and the objects around a CronJob."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from lint_support import cronjob
+
+READS = {"envFrom": [{"secretRef": {"name": "login"}}]}
+READS_KEY = {"env": [{"name": "A", "valueFrom": {"configMapKeyRef": {"name": "settings", "key": "a"}}}]}
+
+
+def job(container=(), pod=(), **meta):
+    return cronjob(
+        meta={"name": "bill", "namespace": "shop", **meta}, container=dict(container), pod=dict(pod)
+    )
+
+
+def thing(kind, name, version="v1", **fields):
+    return {"apiVersion": version, "kind": kind, "metadata": {"name": name}, **fields}
+
+
+def application(path, namespace="shop"):
+    spec = {"source": {"repoURL": "x", "path": path}, "destination": {"namespace": namespace}}
+    return thing("Application", "jobs", "argoproj.io/v1alpha1", spec=spec)
+
+
+@pytest.fixture
+def changed(run, write, programs):
+    """Compares a tree with a copy of it in which some files differ. None deletes one."""
+
+    def changed(files, differing, *flags):
+        for side, own in (("old", files), ("new", files | differing)):
+            shutil.rmtree(side, ignore_errors=True)
+            Path(side, ".git").mkdir(parents=True)
+            for name, content in own.items():
+                if content is not None:
+                    write(f"{side}/{name}", content)
+        done = run("diff", "old", "new", "--at=2027-01-04T01:00", "--format=json", *flags)
+        report = json.loads(done.out)
+        said = [
+            [*(each["kind"] for each in change["effects"]), *change["edits"]] for change in report["changes"]
+        ]
+        return done.code, said, report["left_out"]
+
+    return changed
+
+
+EXTERNAL = thing("ExternalSecret", "vault", "external-secrets.io/v1", spec={"target": {"name": "login"}})
+BINDING = thing(
+    "RoleBinding",
+    "b",
+    "rbac.authorization.k8s.io/v1",
+    subjects=[{"kind": "ServiceAccount", "name": "bill"}],
+    roleRef={"kind": "Role", "name": "r"},
+)
+
+
+@pytest.mark.parametrize(
+    ("user", "needed"),
+    [
+        (job(READS), thing("Secret", "login")),
+        (job(READS), EXTERNAL),
+        (job(READS), thing("SealedSecret", "login", "bitnami.com/v1alpha1", spec={})),
+        (job(READS), thing("Certificate", "c", "cert-manager.io/v1", spec={"secretName": "login"})),
+        (job(READS_KEY), thing("ConfigMap", "settings", data={"a": "1"})),
+        (job(pod={"serviceAccountName": "bill"}), thing("ServiceAccount", "bill")),
+        (job(pod={"serviceAccountName": "bill"}), BINDING),
+        (job(pod={"imagePullSecrets": [{"name": "pull"}]}), thing("Secret", "pull")),
+        (job({"args": ["http://api:8080/run"]}), thing("Service", "api")),
+    ],
+    ids=lambda each: each["kind"],
+)
+def test_removing_what_a_job_needs_is_a_hazard_and_moving_it_is_not(changed, user, needed):
+    files = {"jobs/job.yaml": user, "shared/needed.yaml": needed}
+    assert changed(files, {"shared/needed.yaml": None}) == (1, [["dependency-removed"]], [])
+    assert changed(files, {"shared/needed.yaml": None, "other/needed.yaml": needed}) == (0, [], [])
+    assert changed(files, {"shared/needed.yaml": None, "jobs/job.yaml": job()})[0] == 0
+
+
+def test_a_role_is_followed_from_its_binding(changed):
+    role = thing("Role", "r", "rbac.authorization.k8s.io/v1", rules=[{"verbs": ["get"]}])
+    files = {"job.yaml": job(pod={"serviceAccountName": "bill"}), "binding.yaml": BINDING, "role.yaml": role}
+    assert changed(files, {"role.yaml": None})[:2] == (1, [["dependency-removed"]])
+    assert changed(files, {"role.yaml": role | {"rules": []}})[:2] == (0, [["Role r: rules"]])
+
+
+def test_a_secret_may_get_another_source(changed):
+    files = {"job.yaml": job(READS), "login.yaml": thing("Secret", "login")}
+    assert changed(files, {"login.yaml": EXTERNAL})[0] == 0
+
+
+def test_a_key_that_the_job_reads_is_needed_too(changed):
+    files = {
+        "job.yaml": job(READS_KEY),
+        "map.yaml": thing("ConfigMap", "settings", data={"a": "1", "b": "1"}),
+    }
+    for key, code in (("a", 0), ("b", 1)):
+        assert changed(files, {"map.yaml": thing("ConfigMap", "settings", data={key: "1"})})[0] == code
+
+
+def test_another_environments_secret_is_no_substitute(changed):
+    files = {}
+    for name in ("dev", "prod"):
+        files[f"apps/{name}/job.yaml"] = job(READS)
+        files[f"secrets/{name}/kustomization.yaml"] = {"resources": ["login.yaml", "other.yaml"]}
+        files[f"secrets/{name}/login.yaml"] = EXTERNAL
+        files[f"secrets/{name}/other.yaml"] = thing("ConfigMap", "other")
+    dropped = {"secrets/prod/kustomization.yaml": {"resources": ["other.yaml"]}}
+    assert changed(files, dropped)[:2] == (1, [["dependency-removed"]])
+
+
+def test_a_file_that_a_kustomization_takes_up_is_added(changed):
+    files = {"k/a.yaml": job(name="a"), "k/b.yaml": job(), "k/kustomization.yaml": {"resources": ["a.yaml"]}}
+    assert changed(files, {"k/kustomization.yaml": {"resources": ["a.yaml", "b.yaml"]}})[:2] == (
+        0,
+        [["added"]],
+    )
+
+
+def test_a_base_whose_last_overlay_is_deleted_is_not_deployed(changed):
+    files = {"base/job.yaml": job(), "base/kustomization.yaml": {"resources": ["job.yaml"]}}
+    files["prod/kustomization.yaml"] = {"resources": ["../base"]}
+    assert changed(files, {"prod/kustomization.yaml": None})[:2] == (1, [["removed"]])
+
+
+def test_a_deployer_that_changes_namespace_moves_the_job(changed):
+    unplaced = job()
+    del unplaced["metadata"]["namespace"]
+    files = {"jobs/job.yaml": unplaced, "app.yaml": application("jobs")}
+    assert changed(files, {"app.yaml": application("jobs", "other")})[:2] == (
+        1,
+        [["added", "renamed"], ["removed"]],
+    )
+
+
+def test_any_field_counts(changed):
+    said = changed({"job.yaml": job()}, {"job.yaml": job({"futureField": 1}, annotations={"a": "b"})})[1]
+    assert said == [["the Job template, from the next run on: futureField", "the CronJob: annotations"]]
+
+
+def test_values_that_no_target_reads_are_named(changed):
+    files = {"job.yaml": job(), "remote/values.yaml": "backup: {schedule: '@daily'}\n"}
+    code, _, left_out = changed(files, {"remote/values.yaml": "backup: {schedule: '@hourly'}\n"})
+    assert (code, left_out[-1]["source"].startswith("new/remote/values.yaml")) == (2, True)
+
+
+def test_remote_charts_with_no_sign_of_a_cronjob_take_one_line_and_pass(changed, run):
+    source = {"repoURL": "https://charts.example.com", "chart": "web", "targetRevision": "1.0.0"}
+    files = {
+        f"{name}.yaml": thing("Application", name, "argoproj.io/v1alpha1", spec={"source": source})
+        for name in "abcde"
+    }
+    assert changed(files | {"job.yaml": job()}, {})[0] == 0
+    line, summary = run("diff", "old", "new").out.splitlines()
+    assert (line.startswith("5 unchanged targets"), summary.endswith("5 not compared.")) == (True, True)
+
+
+def test_a_baseline_passes_an_unchecked_cronjob_only_while_it_is_unchanged(changed, run):
+    text = "{ apiVersion: 'batch/v1', kind: 'CronJob', spec: { schedule: '@daily' } }"
+    assert changed({"job.jsonnet": text}, {})[0] == 2
+    run("lint", "new", "--write-baseline=known.json")
+    assert changed({"job.jsonnet": text}, {}, "--baseline=known.json")[0] == 0
+    edited = {"job.jsonnet": text.replace("daily", "hourly")}
+    assert changed({"job.jsonnet": text}, edited, "--baseline=known.json")[0] == 2
