@@ -46,18 +46,13 @@ def added_and_removed(before, after):
     return [line[2:] for line in changes if line[0] == "+"], [line[2:] for line in changes if line[0] == "-"]
 
 
-def test_safe_fixes_only_spell_out_defaults(write, run):
+def test_safe_fixes_never_write_a_harmful_default_down(write, run):
     path = write("job.yaml", BARE)
     assert "never guessed" in run("lint", ".", "--fix").err
-    assert added_and_removed(BARE, path.read_text()) == (
-        [
-            "    concurrencyPolicy: Allow",
-            "    successfulJobsHistoryLimit: 3",
-            "    failedJobsHistoryLimit: 1",
-            "            backoffLimit: 6",
-        ],
-        [],
-    )
+    assert added_and_removed(BARE, path.read_text()) == (["    successfulJobsHistoryLimit: 3"], [])
+    run("lint", ".", "--fix", "--unsafe-fixes")
+    added = {line.strip() for line in added_and_removed(BARE, path.read_text())[0]}
+    assert {"concurrencyPolicy: Forbid", "failedJobsHistoryLimit: 5"} <= added
 
 
 @pytest.mark.parametrize(
@@ -265,7 +260,7 @@ def test_hard_links_stay_one_file(write, run, tmp_path):
     (tmp_path / "other.txt").hardlink_to(path)
     run("lint", ".", "--fix")
     assert path.samefile("other.txt")
-    assert "concurrencyPolicy" in path.read_text()
+    assert "successfulJobsHistoryLimit" in path.read_text()
 
 
 @pytest.mark.parametrize(
