@@ -138,7 +138,10 @@ def test_the_action_writes_what_a_pull_request_does_to_the_summary(write, tmp_pa
 
 
 def test_the_action_fails_for_a_cronjob_that_it_cannot_check(write, tmp_path, action):
-    write("job.jsonnet", "{ apiVersion: 'batch/v1', kind: 'CronJob', spec: { schedule: '@daily' } }")
+    write(
+        "job.jsonnet",
+        "{ apiVersion: 'batch/v1', kind: 'CronJob', spec: { schedule: '@daily', jobTemplate: {} } }",
+    )
     call("git", "init", "--quiet")
     commit("base")
     inputs = {"PATHS": ".", "BASE": "HEAD", "GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md")}

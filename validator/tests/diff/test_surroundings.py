@@ -158,7 +158,7 @@ def test_remote_charts_with_no_sign_of_a_cronjob_take_one_line_and_pass(changed,
 
 
 def test_a_baseline_passes_an_unchecked_cronjob_only_while_it_is_unchanged(changed, run):
-    text = "{ apiVersion: 'batch/v1', kind: 'CronJob', spec: { schedule: '@daily' } }"
+    text = "{ apiVersion: 'batch/v1', kind: 'CronJob', spec: { schedule: '@daily', jobTemplate: {} } }"
     assert changed({"job.jsonnet": text}, {})[0] == 2
     run("lint", "new", "--write-baseline=known.json")
     assert changed({"job.jsonnet": text}, {}, "--baseline=known.json")[0] == 0
