@@ -228,6 +228,7 @@ def test_notes(helm4):
     notes = done.stdout.partition("NOTES:")[2]
     assert "0 0 * * * (Etc/UTC); starts within 28800 s, is stopped after 57540 s" in notes
     assert "its image is an example" in notes
+    assert "  cronproof preflight -n ns\n" in notes
     assert "cannot start without the Secret cronjobs-credentials" in notes
     assert re.findall(r"(?:kubectl -n ns|cronproof) (\w+) .*rel-cost-settlement-dispatcher", notes) == [
         *("get", "logs", "history", "trigger", "backfill", "pause", "resume"),

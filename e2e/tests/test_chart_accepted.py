@@ -109,14 +109,14 @@ def test_the_commands_in_the_notes_work_and_an_upgrade_does_not_resume(namespace
     notes = namespace.helm("install", "rel", CHART, values=values, version=version).stdout
     get, logs = map(shlex.split, re.findall(r"^  kubectl -n \S+ (.*)", notes, re.MULTILINE))
     lines = re.findall(r"^  (cronproof .*)", notes.replace("--context CONTEXT", ""), re.MULTILINE)
-    history, trigger, backfill, pause, resume = map(shlex.split, lines)
+    preflight, history, trigger, backfill, pause, resume = map(shlex.split, lines)
 
     def run(words):
         command = [sys.executable, "-m", *words, *namespace.cluster.flags]
         done = subprocess.run(command, capture_output=True, text=True, timeout=300)
         assert done.returncode == 0, done.stdout + done.stderr
 
-    for words in (trigger, history, backfill, pause):
+    for words in (preflight, trigger, history, backfill, pause):
         run(words)
     namespace.helm("upgrade", "rel", CHART, "--set=jobs.a.backoffLimit=0", values=values, version=version)
 

@@ -4,6 +4,7 @@ from lint_support import cronjob
 
 from cronproof.inputs.cluster import cluster_unit
 from cronproof.kube import connection
+from cronproof.preflight.reading import with_checks
 
 NEEDS = {
     "pod": {
@@ -55,6 +56,19 @@ def test_missing_objects_are_found_until_they_exist(namespace, make_cronjob, cro
     assert cronproof("lint", "--cluster", "--profile", "valid").returncode == 0
 
 
+def test_lint_shares_the_checks_of_preflight_that_only_read(namespace, make_cronjob, cronproof):
+    namespace.kubectl("create", "secret", "generic", "keys", "--from-literal=password=hunter2")
+    namespace.kubectl("create", "quota", "none", "--hard=pods=0")
+    key = {"name": "KEY", "valueFrom": {"secretKeyRef": {"name": "keys", "key": "pasword"}}}
+    make_cronjob("needy", "kubectl get pods", container={"env": [key]})
+    found = messages(cronproof("lint", "--cluster", "--format", "json"))
+    assert [each for each in found if each[0] in ("cannot-run", "missing-reference")] == [
+        ("cannot-run", 'the ResourceQuota "none" has no room for a run: 0 of 0 pods is used'),
+        ("cannot-run", 'the ServiceAccount "default" may not list pods'),
+        ("missing-reference", 'the Secret "keys" has no key "pasword"; did you mean `password`?'),
+    ]
+
+
 def test_what_may_not_be_read_is_not_taken_for_absent(make_cronjob, cronproof, flags_for):
     make_cronjob("needy", **NEEDS)
     flags = flags_for("get,list", "cronjobs,configmaps")
@@ -63,7 +77,8 @@ def test_what_may_not_be_read_is_not_taken_for_absent(make_cronjob, cronproof, f
     )
     assert 'ConfigMap "settings"' in missing[1]
     assert unchecked[0] == "not-checked"
-    assert "PersistentVolumeClaim, Secret, Service and ServiceAccount" in unchecked[1]
+    for kind in ("persistentvolumeclaims", "secrets", "services", "serviceaccounts", "resourcequotas"):
+        assert kind in unchecked[1]
 
 
 def test_every_page_is_read_and_nothing_is_written(namespace, make_cronjob, monkeypatch):
@@ -77,12 +92,12 @@ def test_every_page_is_read_and_nothing_is_written(namespace, make_cronjob, monk
         lambda method, path, **options: requests.append((method, path)) or send(method, path, **options),
     )
     monkeypatch.setattr(connection, "PAGE_SIZE", 2)
-    assert len(cluster_unit(api, namespace.name, with_neighbours=True).sources) == 5
+    assert len(with_checks(cluster_unit(api, namespace.name), api, namespace.name).sources) == 5
     assert {method for method, _ in requests} == {"GET"}
     assert sum(path.endswith("/cronjobs") for _, path in requests) == 3
 
 
-def test_no_secret_is_received_even_in_an_annotation(namespace, make_cronjob, monkeypatch):
+def test_a_secret_is_not_received_unless_the_job_names_its_keys(namespace, make_cronjob, monkeypatch):
     make_cronjob("needy", **NEEDS)
     secret = {
         "apiVersion": "v1",
@@ -96,6 +111,6 @@ def test_no_secret_is_received_even_in_an_annotation(namespace, make_cronjob, mo
     monkeypatch.setattr(
         api, "request", lambda _, path, **options: answers.setdefault(path, send(_, path, **options))
     )
-    cluster_unit(api, namespace.name, with_neighbours=True)
+    with_checks(cluster_unit(api, namespace.name), api, namespace.name)
     answer = json.dumps(answers[f"/api/v1/namespaces/{namespace.name}/secrets/keys"])
     assert ("keys" in answer, "hunter2" in answer) == (True, False)

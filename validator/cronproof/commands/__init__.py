@@ -9,6 +9,8 @@ COMMANDS = {
     "diff": ("cronproof.commands.diff", "say what deploying a change will do to the runs"),
     "import": ("cronproof.commands.importing", "turn CronJobs or a crontab into values for the chart"),
     "pin": ("cronproof.commands.pin", "write each image's digest beside its tag"),
+    "migrate": ("cronproof.commands.migrate", "bring stored values for the chart up to date"),
+    "preflight": ("cronproof.commands.preflight", "say whether CronJobs can start in a cluster"),
     "drill": ("cronproof_e2e.drill.command", "break a CronJob on purpose and show whether it survives"),
     "doctor": ("cronproof_e2e.doctor", "say which cluster drills would get here, and what is missing"),
     "status": ("cronproof_alerts.commands.status", "show which CronJobs are overdue, and why"),

@@ -10,6 +10,7 @@ from cronproof.inputs.config import FILE_NAMES, Config, find_config, load_config
 from cronproof.inputs.flags import add_input_flags, input_from
 from cronproof.inputs.selection import changed_since, fed_by, require_rendered
 from cronproof.inputs.source import Unit, sources_of
+from cronproof.kube.connection import Connection
 from cronproof.linting.config import check_config, kube_minor, unused_configs
 from cronproof.linting.findings import Report
 from cronproof.linting.formats import FORMATS, NO_CRONJOB, write_report
@@ -176,7 +177,7 @@ def _check_usage(args: argparse.Namespace) -> None:
 
 def _input(args: argparse.Namespace, config: Config) -> Input:
     def load(paths: list[str]) -> Input:
-        return input_from(args, paths, config.load_options()._replace(switches_on=True), with_neighbours=True)
+        return input_from(args, paths, config.load_options()._replace(switches_on=True))
 
     def narrowed(units: list[Unit], changed: list[str]) -> list[Unit]:
         settings = {Path(path).resolve() for path in (args.config, args.baseline) if path}
@@ -185,6 +186,11 @@ def _input(args: argparse.Namespace, config: Config) -> Input:
         )
         return units if is_about_all else fed_by(units, changed)
 
+    if args.cluster:
+        from cronproof.preflight.reading import with_checks
+
+        connection = Connection(args.kubeconfig, args.context)
+        return Input([with_checks(unit, connection, args.namespace) for unit in load([]).units])
     if args.changed_since:
         return Input(narrowed(load(args.paths).units, changed_since(args.changed_since, args.paths[0])))
     if not args.changed or args.values or args.set:

@@ -50,11 +50,8 @@ def units_from(
     return units
 
 
-def input_from(
-    args: argparse.Namespace, paths: Sequence[str], options: LoadOptions, *, with_neighbours: bool = False
-) -> Input:
-    """`with_neighbours` also asks a cluster about the objects around its CronJobs."""
-    loaded = _loaded(args, paths, options, with_neighbours)
+def input_from(args: argparse.Namespace, paths: Sequence[str], options: LoadOptions) -> Input:
+    loaded = _loaded(args, paths, options)
     return Input(named(loaded.units, args.target)) if args.target else loaded
 
 
@@ -67,9 +64,7 @@ def configured(paths: Sequence[str]) -> LoadOptions:
     return options._replace(is_excluded=is_excluded and (lambda path: path not in own and is_excluded(path)))
 
 
-def _loaded(
-    args: argparse.Namespace, paths: Sequence[str], options: LoadOptions, with_neighbours: bool
-) -> Input:
+def _loaded(args: argparse.Namespace, paths: Sequence[str], options: LoadOptions) -> Input:
     if not args.cluster:
         if args.context or args.kubeconfig:
             raise CronproofError("--context and --kubeconfig need --cluster")
@@ -83,4 +78,4 @@ def _loaded(
     from cronproof.inputs.cluster import cluster_unit
 
     connection = Connection(args.kubeconfig, args.context)
-    return Input([cluster_unit(connection, args.namespace, with_neighbours=with_neighbours)])
+    return Input([cluster_unit(connection, args.namespace)])

@@ -13,6 +13,7 @@ from cronproof.support.words import quoted
 WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet")
 SEALED_SECRET = "SealedSecret.bitnami.com"
 EXTERNAL_SECRET = "ExternalSecret.external-secrets.io"
+CERTIFICATE = "Certificate.cert-manager.io"
 # In the key of a label or annotation, these show that a controller writes more keys.
 _FILLED_LATER = (
     "replicat",
@@ -123,6 +124,16 @@ def data_of(unit: UnitView, kind: str, name: str) -> dict[str, str | None] | Non
         for key, text in mapping_at(manifest, field).items()
     }
     return data if data and not any("${" in key for key in data) else None
+
+
+def maker_of(unit: UnitView, secret: str) -> Member | None:
+    """The object from which a controller makes a Secret."""
+    issued = (
+        each
+        for each in unit.objects(CERTIFICATE)
+        if mapping_at(each.manifest, "spec").get("secretName") == secret
+    )
+    return unit.named(SEALED_SECRET, secret) or next(iter([*unit.look_up(_by_target, secret), *issued]), None)
 
 
 def _made_by_a_controller(unit: UnitView, name: str) -> dict[str, str | None] | None:

@@ -18,6 +18,7 @@ _COLLECTIONS = {
 # `*` stands for each item of a list. A missing pull secret is not here: the pull may work without it.
 _IN_POD = (
     ("ServiceAccount", "serviceAccountName"),
+    ("ServiceAccount", "serviceAccount"),
     ("PriorityClass", "priorityClassName"),
     ("RuntimeClass", "runtimeClassName"),
     ("Secret", "volumes.*.secret.secretName"),
@@ -54,9 +55,18 @@ def references_of(job: CronJob) -> Iterator[Reference]:
                 name = value_at(job.manifest, path)
                 if (kind, name) not in seen and not value_at(job.manifest, (*path[:-1], "optional")):
                     seen.add((kind, name))
-                    yield Reference(
-                        kind, name, f"{_COLLECTIONS[kind].format(job.namespace)}/{quote(name, safe='')}", path
-                    )
+                    yield _reference(job, kind, path)
+
+
+def pull_secrets_of(job: CronJob) -> Iterator[Reference]:
+    for path in _matches(job.manifest, POD, ["imagePullSecrets", "*", "name"]):
+        yield _reference(job, "Secret", path)
+
+
+def _reference(job: CronJob, kind: str, path: KeyPath) -> Reference:
+    name = value_at(job.manifest, path)
+    url = f"{_COLLECTIONS[kind].format(quote(job.namespace, safe=''))}/{quote(name, safe='')}"
+    return Reference(kind, name, url, path)
 
 
 def _matches(manifest: object, path: KeyPath, steps: list[str]) -> Iterator[KeyPath]:

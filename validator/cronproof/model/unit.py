@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from cronproof.model.checks import ClusterCheck
 from cronproof.support.keypaths import value_at
 
 T = TypeVar("T")
-Lookups = Mapping[tuple[str, str], int]  # the API server's status for a kind and name; "" for a whole list
-NO_LOOKUPS: Lookups = {}
+Lookups = Collection[ClusterCheck]
+NO_LOOKUPS: Lookups = ()
 
 
 class Member(NamedTuple):

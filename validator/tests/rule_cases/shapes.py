@@ -16,7 +16,7 @@ class Live(NamedTuple):
     """The clean CronJob with these changes, in a cluster that gave these answers."""
 
     changes: dict
-    lookups: dict
+    lookups: list
 
 
 def schedule(text, zone="Etc/UTC", **spec):

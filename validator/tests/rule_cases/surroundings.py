@@ -2,6 +2,7 @@
 
 from lint_support import CLEAN_TEXT, REMOVED, cronjob
 
+from cronproof.model.checks import ClusterCheck
 from rule_cases.shapes import Files, Live, config
 
 
@@ -82,11 +83,18 @@ CASES = {
         [listed_as("resources", cronjob())],
     ),
     "missing-reference": (
-        [Live(SECRET, {("Secret", "keys"): 404})],
-        [Live(SECRET, {("Secret", "keys"): 200})],
+        [Live(SECRET, [ClusterCheck("key", "failed", "it has no such key")])],
+        [Live(SECRET, [ClusterCheck("key", "passed", ""), ClusterCheck("quota", "failed", "")])],
+    ),
+    "cannot-run": (
+        [Live({}, [ClusterCheck("quota", "failed", "it has no room")])],
+        [Live({}, [ClusterCheck("quota", "not made", ""), ClusterCheck("key", "failed", "")])],
     ),
     "not-checked": (
-        [Live(SECRET, {("Secret", "keys"): 403}), text('{"a": [1] // why\n}', "editor.json")],
+        [
+            Live(SECRET, [ClusterCheck("reference", "not made", "you may not")]),
+            text('{"a": [1] // why\n}', "editor.json"),
+        ],
         [text('{"a": 1}', "editor.json")],
     ),
     "placeholder": ([{"container": {"image": "${IMAGE}"}}], [{"container": {"args": ["${HOME}"]}}]),

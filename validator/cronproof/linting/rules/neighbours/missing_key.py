@@ -22,14 +22,14 @@ HELP = "use a key that the object has, or add this one to it"
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for path, kind, name, key in _wanted(job, context.launches):
+    for path, kind, name, key in wanted_keys(job, context.launches):
         data = data_of(context.unit, kind, name)
         if data is not None and key and key not in data and "$" not in key:
             hint = did_you_mean(key, data) or f"; it has {listing(map(quoted, sorted(data)[:5]))}"
             yield Problem(path, f"the {kind} {quoted(name)} has no key {quoted(key)}{hint}")
 
 
-def _wanted(job: CronJob, launches: list[Launch]) -> Iterator[tuple[KeyPath, str, str, str]]:
+def wanted_keys(job: CronJob, launches: list[Launch]) -> Iterator[tuple[KeyPath, str, str, str]]:
     for container in job.containers:
         for index, entry in enumerate(container.spec.get("env", ())):
             for kind, field in (("Secret", "secretKeyRef"), ("ConfigMap", "configMapKeyRef")):

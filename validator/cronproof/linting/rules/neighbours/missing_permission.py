@@ -39,12 +39,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         return
     keys = (None,) if job.service_account == "default" else ()  # any may be the one that was meant for it
     bindings = context.unit.look_up(_by_subject, job.service_account, "", *keys)
-    own = [
-        each
-        for each in bindings
-        if any(_is_own(s, each, job) for s in mappings_at(each.manifest, "subjects"))
-    ]
-    if not own:
+    if not _own_bindings(job, context.unit):
         if cause := _near_miss(bindings, job, context.unit):
             yield Problem(
                 (*POD, "serviceAccountName"),
@@ -52,13 +47,9 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 shown=unless_excused(context.unit),
             )
         return
-    grants = [(binding, _rules(binding, context.unit)) for binding in own]
-    if any(rules is None for _, rules in grants):
-        return
     for launch, call in calls:
         for request in requests_of(call):
-            usable = (rules or () for binding, rules in grants if _covers(binding, request, job))
-            if not any(_allows(rule, request) for rules in usable for rule in rules):
+            if is_granted(request, job, context.unit) is False:
                 yield Problem(
                     launch.place(call),
                     _message(request, call, job),
@@ -66,6 +57,22 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                     shown=unless_excused(context.unit),
                 )
                 return
+
+
+def is_granted(request: Request, job: CronJob, unit: UnitView) -> bool | None:
+    """By the bindings in view. None if only a role that is out of view could grant it."""
+    roles = [_rules(each, unit) for each in _own_bindings(job, unit) if _covers(each, request, job)]
+    if any(_allows(rule, request) for rules in roles for rule in rules or ()):
+        return True
+    return None if None in roles else False
+
+
+def _own_bindings(job: CronJob, unit: UnitView) -> list[Member]:
+    return [
+        binding
+        for binding in unit.look_up(_by_subject, job.service_account, "")
+        if any(_is_own(subject, binding, job) for subject in mappings_at(binding.manifest, "subjects"))
+    ]
 
 
 def _by_subject(unit: UnitView) -> Iterator[tuple[Hashable, Member]]:

@@ -1,6 +1,6 @@
 """Something could not be checked, and may or may not be a fault.
 
-With `--cluster`: the user may not read a kind of object, so a reference to one was not looked up.
+With `--cluster`: the user may not read a kind of object, or what a command needs is not known.
 """
 
 from collections.abc import Iterator
@@ -8,19 +8,12 @@ from collections.abc import Iterator
 from cronproof.linting.context import Context
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Problem
-from cronproof.support.words import listing
 
-HELP = "grant `get` on the kind"
+HELP = "to see your rights in the cluster:\n  kubectl auth can-i --list"
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    if context.unit.lookups and (
-        kinds := {kind for (kind, _), status in context.unit.lookups.items() if status == 403}
-    ):
+    if reasons := [found.message for found in context.unit.lookups if found.result == "not made"]:
         yield Problem(
-            ("metadata", "name"),
-            f"you may not read objects of kind {listing(sorted(kinds))} here, "
-            "so the job was not checked against them",
-            "ask for `get` on what the job refers to, and `list` on services; "
-            "to see your rights:\n  kubectl auth can-i --list",
+            ("metadata", "name"), f"not checked in the cluster: {'; '.join(dict.fromkeys(reasons))}"
         )

@@ -1,4 +1,4 @@
-"""A live CronJob needs a Secret, ConfigMap, ServiceAccount or claim that does not exist.
+"""A live CronJob needs a Secret, ConfigMap, key, ServiceAccount or claim that does not exist.
 
 Only `--cluster` can see this. The Pod is refused or never starts, and under Forbid it holds back later runs.
 """
@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from cronproof.linting.context import Context
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
-from cronproof.model.references import references_of
-from cronproof.support.words import quoted
 
 HARM = Harm.REFUSAL
 HELP = (
@@ -19,7 +17,6 @@ HELP = (
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for reference in references_of(job) if context.unit.lookups else ():
-        if context.unit.lookups.get((reference.kind, reference.name)) == 404:
-            message = f"the {reference.kind} {quoted(reference.name)} does not exist, so no run can start"
-            yield Problem(reference.path, message)
+    for found in context.unit.lookups:
+        if found.result == "failed" and found.name in ("reference", "key"):
+            yield Problem(found.path, found.message)

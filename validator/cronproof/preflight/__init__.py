@@ -1,0 +1,1 @@
+"""Whether a job can start in a cluster, asked before its first slot."""
