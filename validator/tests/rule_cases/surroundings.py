@@ -84,11 +84,11 @@ CASES = {
     ),
     "missing-reference": (
         [Live(SECRET, [ClusterCheck("key", "failed", "it has no such key")])],
-        [Live(SECRET, [ClusterCheck("key", "passed", ""), ClusterCheck("quota", "failed", "")])],
+        [Live(SECRET, [ClusterCheck("key", "passed", "")])],
     ),
     "cannot-run": (
         [Live({}, [ClusterCheck("quota", "failed", "it has no room")])],
-        [Live({}, [ClusterCheck("quota", "not made", ""), ClusterCheck("key", "failed", "")])],
+        [Live({}, [ClusterCheck("quota", "passed", "")])],
     ),
     "not-checked": (
         [
