@@ -7,6 +7,7 @@ from typing import Any
 from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.origins.location import Location
+from cronproof.inputs.origins.marked import MarkedOrigin
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.stream import BrokenDocument
 from cronproof.inputs.rendering.openshift import ProcessedTemplate
@@ -45,6 +46,7 @@ def place(
         excerpt = _excerpt(document, line, column, known)
     is_plain = source.kind == "file" and not isinstance(document, ProcessedTemplate)
     can_fix = problem.fix and (is_plain or (source.is_discovered and locations and locations[0].is_resource))
+    reworded = source.origin.reworded if isinstance(source.origin, MarkedOrigin) else str
     return Finding(
         rule,
         severity,
@@ -52,8 +54,8 @@ def place(
         document.first_line + line,
         column + 1,
         object_name(manifest),
-        redact(problem.message, known),
-        redact(problem.help, known) if problem.help else catalogue()[rule].help,
+        reworded(redact(problem.message, known)),
+        reworded(redact(problem.help, known) if problem.help else catalogue()[rule].help),
         redact_known(field_text(problem.path, manifest), known),
         source.kind in ("rendered", "cluster"),
         ("safe" if problem.fix and problem.fix.is_safe else "unsafe") if can_fix else None,

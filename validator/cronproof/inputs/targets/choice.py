@@ -74,7 +74,10 @@ def _says_how(reader: Target, root: Target) -> bool:
     if root.origin == "file":
         return reader.failure is None and root.subject in reader.outcome.manifests
     if root.origin == "other":
-        return not (reader.parent or reader.subject)  # only the configuration can say what replaces it
+        # A template gives way to the tool that fills it in, and anything to what the configuration says.
+        return not (reader.parent or reader.subject) or (
+            root.subject in reader.outcome.manifests and reader.origin == "other" and not reader.failure
+        )
     if root.subject in reader.outcome.dependencies:
         # That says nothing of its environments, and nothing at all while it is switched off.
         files = (os.path.realpath(source.file) for source in reader.outcome.sources)

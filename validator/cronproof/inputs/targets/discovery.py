@@ -19,14 +19,25 @@ from cronproof.inputs.targets.choice import deployed
 from cronproof.inputs.targets.expansion import Expansion
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.target import Target
+from cronproof.inputs.targets.templates import found_in as text_templates
 from cronproof.inputs.untyped import bytes_of
 from cronproof.support.errors import CronproofError
 
 _MANIFEST = re.compile(r"""^["']?(?:kind|apiVersion)["']?\s*:|"apiVersion"|jobTemplate|\A\Z""", re.MULTILINE)
 
+
+def _terraform_modules(file_index: FileIndex, renderer: Renderer, repository: Repository) -> Iterator[Target]:
+    if any(file.endswith((".tf", ".tofu")) for file in file_index.others):
+        from cronproof.inputs.targets import terraform
+
+        yield from terraform.found_in(file_index, renderer, repository)
+
+
 FINDERS: tuple[Callable[[FileIndex, Renderer, Repository], Iterator[Target]], ...] = (
     charts.found_in,
     overlays.found_in,
+    text_templates,
+    _terraform_modules,
 )
 
 

@@ -1,0 +1,135 @@
+"""YAML with the tags of Jinja, Go, ERB, Mustache or Terraform, or with a shell's variables. Nothing is run.
+
+An expression becomes a placeholder, a loop runs once, and the caller chooses which branches are taken.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cronproof.inputs.rendering.unknowns import unknown
+
+_TAG = re.compile(
+    r"\{%[-+]?\s*raw\s*[-+]?%\}(?P<raw>.*?)\{%[-+]?\s*endraw\s*[-+]?%\}"
+    r"""|\{\{-? *(?P<quote>["'`])(?P<literal>[^"'`\n]*)(?P=quote) *-?\}\}"""
+    r"|(?P<comment>(?<!\$)\{#.{0,4000}?#\}|<%#.{0,4000}?%>"
+    r"|\{\{-? ?/\*.{0,4000}?\*/ ?-?\}\}|\{\{!.{0,4000}?\}\})"
+    r"|\{%[-+]?(?P<jinja>.{1,4000}?)[-+]?%\}|<%(?![=%])-?(?P<ruby>.{1,4000}?)-?%>"
+    r"|%\{~?(?P<hcl> *(?:if |for |else|endif|endfor)[^\n]{0,400}?)~?\}"
+    r"|\$?\{\{-?(?P<braces>.{1,4000}?)-?\}\}\}?(?<!\}\}\})|<%=(?P<printed>.{1,4000}?)-?%>"
+    r"|(?<!\$)\$\{(?P<variable>(?:[^{}\n]|\{[^{}\n]*\}){1,400})\}|(?<=: )#@ (?P<ytt>[^\n]+)"
+    r"|\{\{\{(?P<triple>[^{}\n]+)\}\}\}",
+    re.DOTALL,
+)
+_OPENS = re.compile(
+    r"(?:#?(?:if|unless|with|each)|range|for|case|block|filter|call)\b|[#^]\w|.*\bdo(?: *\|.*\|)?$"
+)
+_HIDES = re.compile(r"(?:macro|define)\b|set\s+\w+$")
+_SWITCHES = re.compile(r"(?:else(?: *if| with)?|elif|elsif|when)\b")
+_CLOSES = re.compile(r"end(?:if|for|block|macro|set|with|filter|call)?\b(?!\.)|/\w|\}$")
+_ASSIGNS = re.compile(r"\$\w+\s*:?=")
+_NEGATION = re.compile(r"^(?:not |! ?|unless )|(?<= is) not(?= )|!(?==)")
+_EQUALS = re.compile(r"""(.+?) ?==? ?["'](.*)["']|eq (\S+) "(.*)\"""")
+
+
+class Piece(NamedTuple):
+    text: str
+    line: int  # from 0
+
+
+@dataclass
+class Choice:
+    """The branches of an `if`, each with its condition, which is empty for an `else`."""
+
+    branches: list[tuple[str, list["Piece | Choice"]]] = field(default_factory=list)
+
+
+def parsed(text: str) -> list[Piece | Choice]:
+    top: list[Piece | Choice] = []
+    open_choices: list[Choice] = []
+    for piece, statement in _pieces(text):
+        body = open_choices[-1].branches[-1][1] if open_choices else top
+        if not statement:
+            body.append(piece)
+        elif _CLOSES.match(statement):
+            del open_choices[-1:]
+        elif (switch := _SWITCHES.match(statement)) and open_choices:
+            open_choices[-1].branches.append((statement[switch.end() :].strip(), []))
+        elif _HIDES.match(statement) or _OPENS.match(statement):
+            open_choices.append(Choice([(re.sub(r"^#?if\b\s*", "", statement), [])]))
+            body += [] if _HIDES.match(statement) else [open_choices[-1]]
+    return top
+
+
+def _pieces(text: str) -> Iterator[tuple[Piece, str]]:
+    """Lines of text, and statements."""
+    position, line = 0, 0
+    for tag in [*_TAG.finditer(text), None]:
+        before = text[position : tag.start() if tag else None]
+        statement, shown = _meaning(tag) if tag else ("", "")
+        after = text[tag.end() : text.find("\n", tag.end()) + 1 or None] if tag else ""
+        position = tag.end() if tag else position
+        if (
+            tag
+            and not shown
+            and not after.strip()
+            and not text[text.rfind("\n", 0, tag.start()) + 1 : tag.start()].strip()
+        ):
+            before, position = before.rstrip(" \t"), position + len(after)  # it has the line to itself
+        for each in re.findall(r".*\n|.+", before + shown):
+            yield Piece(each, line), ""
+            line += each.endswith("\n")
+        if statement:
+            yield Piece("", line), statement
+        line += text.count("\n", tag.start(), position) - shown.count("\n") if tag else 0
+
+
+def _meaning(tag: re.Match[str]) -> tuple[str, str]:
+    """A statement, or else the text that stands for it."""
+    kind = tag.lastgroup or ""
+    code = " ".join(tag[kind].split())
+    if kind in ("raw", "literal", "comment"):
+        return "", tag[kind] * (kind != "comment")
+    if kind in ("jinja", "ruby", "hcl") and not code.startswith("include "):
+        return code, ""
+    if kind == "braces" and any(each.match(code) for each in (_OPENS, _HIDES, _SWITCHES, _CLOSES, _ASSIGNS)):
+        return code, ""
+    # A shell's own variables keep their case, and a default may be a secret.
+    if kind == "variable" and (name := re.fullmatch(r"([A-Za-z_]\w*)(?::?[-=?].*)?", code)):
+        return "", f"\ue000{name[1]}\ue001"
+    return "", unknown(code)
+
+
+def filled(tree: list[Piece | Choice], turn: int) -> tuple[str, list[int]]:
+    """The text, and where each of its lines was written. Each `turn` takes later branches."""
+    texts, lines = [], []
+    for piece in _taken(tree, turn, {}):
+        lines += [piece.line] if not texts or texts[-1].endswith("\n") else []
+        texts.append(piece.text)
+    return "".join(texts), lines or [0]
+
+
+def _taken(tree: list[Piece | Choice], turn: int, facts: dict[str, tuple[str, bool]]) -> Iterator[Piece]:
+    for node in tree:
+        if isinstance(node, Piece):
+            yield node
+            continue
+        wanted = min(turn, len(node.branches) - 1)
+        for number, (condition, body) in enumerate(node.branches):
+            if not condition or _is_met(condition, number >= wanted, facts):
+                yield from _taken(body, turn - number if turn > number else 0, facts)
+                break
+
+
+def _is_met(condition: str, wish: bool, facts: dict[str, tuple[str, bool]]) -> bool:
+    """As wished, unless an earlier condition decides it: `if a` and `if not a` never both hold."""
+    plain, negations = _NEGATION.subn("", condition)
+    is_negated = negations == 1 and not re.search(r"\b(?:and|or)\b|&&|\|\|", plain)
+    plain = plain if is_negated else condition
+    equals = _EQUALS.fullmatch(plain)
+    subject, value = (equals[1] or equals[3], equals[2] or equals[4] or "") if equals else (plain, "")
+    known, holds = facts.get(subject, (None, False))
+    if known != value and not holds:
+        known, holds = facts[subject] = value, wish != is_negated
+    return (holds and known == value) != is_negated

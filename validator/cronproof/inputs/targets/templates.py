@@ -1,0 +1,120 @@
+"""Manifests that some tool fills in first: files of any suffix, Ansible's tasks and here-documents."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import Any
+
+from cronproof.inputs.census import Definition
+from cronproof.inputs.origins.files import text_of
+from cronproof.inputs.origins.location import Location
+from cronproof.inputs.origins.marked import marks_in
+from cronproof.inputs.reading.stream import BrokenDocument, pieces
+from cronproof.inputs.rendering.renderer import Renderer
+from cronproof.inputs.rendering.text_template import filled, parsed
+from cronproof.inputs.rendering.unknowns import source_of, values_in
+from cronproof.inputs.repository import CannotRender, Repository
+from cronproof.inputs.source import Source
+from cronproof.inputs.targets.file_index import FileIndex
+from cronproof.inputs.targets.target import Target
+from cronproof.inputs.unrendered import unrendered_reason
+from cronproof.inputs.walk import MANIFEST_SUFFIXES
+from cronproof.model.objects import is_cronjob, objects_in
+
+MAX_TURNS = 8
+_MAX_CHARACTERS = 2**20
+_HERE_DOCUMENT = re.compile(r"""<<-? *(["']?)(\w+)\1[^\n]*\n(.*?\n)[ \t]*\2$""", re.DOTALL | re.MULTILINE)
+_TASK = re.compile(r" *(?:resource_)?definition: *(?:[|>][-+]?)? *")
+_PROGRAM = re.compile(r"(?i)\.(?:tf|tofu|hcl|py|go|[jt]sx?|rb|java|kt|rs|cs|\w+sonnet|cue|dhall|nix|star)$")
+_SHELL_VARIABLE = re.compile(r"(?<![\\$])\$([A-Za-z_]\w*)")
+
+
+def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) -> Iterator[Target]:
+    by_file = defaultdict(list)
+    for definition in file_index.definitions:
+        by_file[definition.file] += [definition] * (definition.form != "values")
+    charts = tuple("" if each == "." else each + os.sep for each in file_index.charts)
+    for file, definitions in by_file.items():
+        text = text_of(file).text
+        is_helms = file_index.is_chart_template(file) or (file.startswith(charts) and ".Values" in text)
+        if definitions and not (is_helms or _PROGRAM.search(file)) and len(text) <= _MAX_CHARACTERS:
+            yield from _targets(file, list(_templates_in(file, definitions)), repository)
+
+
+def _templates_in(file: str, definitions: Sequence[Definition]) -> Iterator[tuple[str, int]]:
+    """Each with its first line."""
+    document, source = text_of(file), Source(file, "file")
+    embedded = [each for each in _embedded(document.text, document.lines) if "CronJob" in each[0]]
+    if embedded and not re.search(r"(?m)^kind: *[\"']?CronJob", _HERE_DOCUMENT.sub("", document.text)):
+        yield from embedded
+    elif not file.lower().endswith(MANIFEST_SUFFIXES):
+        yield from [(document.text, 1)] * any(
+            each.form == "manifest" or ".json" in file for each in definitions
+        )
+    elif re.search(r"\{[{%]|<%|[$%]\{", document.text) and any(
+        isinstance(each, BrokenDocument) and "CronJob" in each.text and unrendered_reason(each, source)
+        for each in source.documents()
+    ):
+        yield document.text, 1
+
+
+def _embedded(text: str, lines: Sequence[str]) -> Iterator[tuple[str, int]]:
+    for match in _HERE_DOCUMENT.finditer(text) if "<<" in text else ():
+        body = match[3] if match[1] else re.sub(r"\\([$`\\])", r"\1", _SHELL_VARIABLE.sub(r"${\1}", match[3]))
+        yield _dedented(body.split("\n")), text.count("\n", 0, match.start(3)) + 1
+    for number, line in enumerate(lines if "definition:" in text else (), 1):
+        if _TASK.fullmatch(line):
+            deeper = " " * (len(line) - len(line.lstrip()) + 1)
+            inner = takewhile(lambda each: each.startswith(deeper) or not each.strip(), lines[number:])  # noqa: B023
+            yield _dedented(list(inner)), number + 1
+
+
+def _dedented(lines: list[str]) -> str:
+    kind = next((each for each in lines if re.match(r"\s*(?:apiVersion|kind):", each)), "")
+    indent = kind[: len(kind) - len(kind.lstrip())]
+    return "\n".join(each.removeprefix(indent) for each in lines)
+
+
+def _targets(file: str, templates: list[tuple[str, int]], repository: Repository) -> Iterator[Target]:
+    """One for the first branch of each condition, and more for CronJobs that differ in later branches."""
+    path, seen = os.path.realpath(file), set[str | None]()
+    for turn in range(MAX_TURNS if templates else 0):
+        name = repository.name_of(path) + f" (branch {turn + 1})" * bool(turn)
+        target = Target(name, "other", Location(file), repository, lambda _: None, subject=path)
+        outcome = target.outcome
+        for template, first_line in templates:
+            for manifest in _objects(template, turn, (file, first_line), outcome.gaps):
+                source = source_of(manifest, (file, first_line))
+                outcome.sources += [source] * (source.text not in seen or not is_cronjob(manifest))
+                seen.add(source.text)
+        if turn and not any("CronJob" in each.read() for each in outcome.sources):
+            return
+        outcome.inputs.add(path)
+        outcome.manifests.add(path)
+        yield target
+
+
+def _objects(template: str, turn: int, at: tuple[str, int], gaps: list[CannotRender]) -> Iterator[Any]:
+    try:
+        text, lines = filled(parsed(template), turn)
+    except RecursionError:
+        return
+    for piece, first in pieces(text, 0):
+
+        def mark(line: int, first: int = first - 1) -> tuple[str, int]:
+            return at[0], at[1] + lines[min(first + line, len(lines) - 1)]
+
+        try:
+            for value in values_in(piece, mark):
+                yield from (
+                    (each for _, each in objects_in(value) if marks_in(each))
+                    if isinstance(value, dict)
+                    else ()
+                )
+        except CannotRender as error:
+            kind = re.search(r"kind\W+CronJob", piece)
+            at_kind = mark(piece.count("\n", 0, kind.start())) if kind else None
+            reason = f"{error} (line {error.at[1]})" if error.at else str(error)
+            gaps += [CannotRender(reason, error.remedy, "unchecked", at_kind)] if kind else []
