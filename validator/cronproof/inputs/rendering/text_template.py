@@ -103,7 +103,7 @@ def _meaning(tag: re.Match[str]) -> tuple[str, str]:
 
 def filled(tree: list[Piece | Choice], turn: int) -> tuple[str, list[int]]:
     """The text, and where each of its lines was written. Each `turn` takes later branches."""
-    texts, lines = [], []
+    texts, lines = list[str](), list[int]()
     for piece in _taken(tree, turn, {}):
         lines += [piece.line] if not texts or texts[-1].endswith("\n") else []
         texts.append(piece.text)

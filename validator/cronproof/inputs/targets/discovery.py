@@ -13,7 +13,7 @@ from cronproof.inputs.origins.location import Location
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import Repository
 from cronproof.inputs.source import Deployment, Gap, Source, Unit
-from cronproof.inputs.targets import charts, configured, overlays
+from cronproof.inputs.targets import charts, configured, helmfile, overlays
 from cronproof.inputs.targets.accounts import Accounts
 from cronproof.inputs.targets.choice import deployed
 from cronproof.inputs.targets.expansion import Expansion
@@ -38,6 +38,7 @@ FINDERS: tuple[Callable[[FileIndex, Renderer, Repository], Iterator[Target]], ..
     overlays.found_in,
     text_templates,
     _terraform_modules,
+    helmfile.found_in,
 )
 
 

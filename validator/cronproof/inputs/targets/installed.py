@@ -10,12 +10,12 @@ from cronproof.inputs.rendering.chart import Chart, load_chart, remote_chart
 from cronproof.inputs.rendering.helm import render_release
 from cronproof.inputs.rendering.release import Release, values_of
 from cronproof.inputs.rendering.renderer import Renderer
-from cronproof.inputs.rendering.unknowns import UNKNOWN, is_unknown
+from cronproof.inputs.rendering.unknowns import UNKNOWN
 from cronproof.inputs.repository import CannotRender, Repository
 from cronproof.inputs.targets.deployer import OWN_RENDER
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.unrendered import STAND_IN
-from cronproof.inputs.untyped import Data, as_json
+from cronproof.inputs.untyped import Data, as_json, has_mark
 
 
 class Installed(NamedTuple):
@@ -29,7 +29,7 @@ class Installed(NamedTuple):
     def render(self, target: Target) -> None:
         outcome, texts = target.outcome, list(map(as_json, self.values))
         release = self.release._replace(values=[stood_in(text).encode() for text in texts])
-        if self.stand_ins or any(map(is_unknown, texts)) or STAND_IN in str(release.settings):
+        if self.stand_ins or STAND_IN in str((release.values, release.settings)):
             release = release._replace(is_guess=True, is_incomplete=bool(self.stand_ins))
         try:
             chart = self.chart(target)
@@ -42,7 +42,7 @@ class Installed(NamedTuple):
             outcome.gaps.append(CannotRender(str(error), error.remedy, kind))
             return
         outcome.inputs.update(chart.folders)
-        if self.problems and chart.marked:
+        if self.problems and (chart.marked or any(map(has_mark, release.values))):
             raise self.problems[0]
         outcome.stand_ins += self.stand_ins
         render_release(self.renderer, chart, release, target.declared, outcome)
@@ -56,7 +56,7 @@ def chart_for(
     renderer: Renderer, repository: Repository, local: str, url: str, name: str, version: str, target: Target
 ) -> Chart:
     """As in helm, a path that exists wins over a repository. Raises CannotRender."""
-    if is_unknown(url + name):
+    if STAND_IN in stood_in(url + name):
         raise CannotRender("its chart is named by an expression that cannot be worked out", OWN_RENDER)
     is_chart = os.path.isfile(local) or os.path.isfile(f"{local}/Chart.yaml")  # noqa: PTH113
     if is_chart or re.match(r"\.\.?/", url or name):
@@ -64,4 +64,6 @@ def chart_for(
         if not is_chart:
             raise CannotRender(f"there is no chart at {repository.shown(path)}", OWN_RENDER)
         return load_chart(renderer, repository, path)
-    return remote_chart(renderer, url or name, name if url else "", "" if is_unknown(version) else version)
+    return remote_chart(
+        renderer, url or name, name if url else "", "" if STAND_IN in stood_in(version) else version
+    )

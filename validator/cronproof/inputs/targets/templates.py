@@ -32,7 +32,7 @@ _SHELL_VARIABLE = re.compile(r"(?<![\\$])\$([A-Za-z_]\w*)")
 
 
 def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) -> Iterator[Target]:
-    by_file = defaultdict(list)
+    by_file = defaultdict[str, list[Definition]](list)
     for definition in file_index.definitions:
         by_file[definition.file] += [definition] * (definition.form != "values")
     charts = tuple("" if each == "." else each + os.sep for each in file_index.charts)

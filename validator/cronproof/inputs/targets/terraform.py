@@ -98,7 +98,7 @@ def _add_objects(instance: Instance, target: Target) -> None:
     resource_type, outcome = block.labels[0], target.outcome
     name = ".".join(block.labels)
     if resource_type in API_VERSIONS:
-        manifest = manifest_of(resource_type, module.settings(block, names))
+        manifest: Data = manifest_of(resource_type, module.settings(block, names))
         outcome.sources.append(source_of(manifest, block.at, name, "hcl-resource"))
         return
     attribute = block.attributes.get(_MANIFESTS[resource_type])

@@ -1,0 +1,215 @@
+"""Helmfile's releases, in each of its environments. Nothing that a helmfile asks to run is run."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from cronproof.inputs.origins.files import text_of
+from cronproof.inputs.origins.location import Location, Span
+from cronproof.inputs.rendering.chart import Chart
+from cronproof.inputs.rendering.helm import escaped
+from cronproof.inputs.rendering.kustomize import patch_sources
+from cronproof.inputs.rendering.release import Release
+from cronproof.inputs.rendering.renderer import Renderer
+from cronproof.inputs.repository import CannotRender, Repository
+from cronproof.inputs.targets.deployer import OWN_RENDER, check_options
+from cronproof.inputs.targets.file_index import FileIndex
+from cronproof.inputs.targets.helmfile_states import Environment, HelmfileRelease
+from cronproof.inputs.targets.helmfile_templates import Templates
+from cronproof.inputs.targets.installed import Installed, chart_for
+from cronproof.inputs.targets.target import Target
+from cronproof.inputs.unrendered import STAND_IN
+from cronproof.inputs.untyped import Data, as_json, as_text, text_at, texts_at
+from cronproof.support.keypaths import list_at, mapping_at, mappings_at
+
+_FILE = re.compile(r"\.ya?ml(?:\.gotmpl)?$|helmfile\.gotmpl$")
+_STATE = re.compile(r"^(?:releases:[\s\S]*?(?:chart|inherit|<<):|helmfiles:|bases:)", re.MULTILINE)
+# Each is honoured, or has no bearing on what is rendered.
+_OPTIONS = (
+    "name namespace chart directory version labels installed condition values secrets set setString inherit "
+    "valuesTemplate setTemplate installedTemplate conditionTemplate apiVersions kubeVersion jsonPatches "
+    "strategicMergePatches skipSchemaValidation missingFileHandler missingFileHandlerConfig verify keyring "
+    "enableDNS devel wait waitRetries waitForJobs timeout recreatePods force updateStrategy atomic needs "
+    "hooks rollbackOnFailure cleanupOnFail forceConflicts historyMax createNamespace reuseValues unitTests "
+    "env adopt disableOpenAPIValidation disableValidation disableValidationOnInstall description "
+    "kubeContext plainHttp insecureSkipTLSVerify verifyTemplate waitTemplate forceGoGetter skipDeps "
+    "skipRefresh cascade suppressDiff suppressOutputLineRegex disableAutoDetectedKubeVersionForDiff "
+    "deleteWait deleteTimeout syncReleaseLabels takeOwnership serverSide trackMode trackTimeout trackLogs "
+    "trackFailedLogs helmStuckGrace trackKinds skipKinds trackResources kubedogQPS kubedogBurst "
+    "trackFailOnError postRendererArgs tillerNamespace tillerless forceNamespace"
+)
+
+
+def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) -> Iterator[Target]:
+    files = {
+        os.path.realpath(each)
+        for each in file_index.others
+        if _FILE.search(each) and _STATE.search(text_of(each).text)
+    }
+    charts = [
+        chart
+        for chart in file_index.charts
+        for each in file_index.definitions
+        if each.file.startswith(chart.removeprefix("."))
+    ]
+    found: dict[str, list[Target]] = {}
+    included: set[str] = set()
+    for file in sorted(
+        files, key=lambda each: (not Path(each).name.startswith("helmfile"), each.count("/"), each)
+    ):
+        if file not in included:
+            environments = list(_environments(file, renderer, repository))
+            included.update(
+                each for environment, _ in environments for each in environment.files if each != file
+            )
+            found[file] = [target for each in environments for target in _targets(file, *each, charts)]
+    return (target for file, targets in found.items() if file not in included for target in targets)
+
+
+def _environments(
+    file: str, renderer: Renderer, repository: Repository
+) -> Iterator[tuple[Environment, list[HelmfileRelease]]]:
+    """`default` counts if it is declared, or if no other is."""
+
+    def read(name: str) -> tuple[Environment, list[HelmfileRelease]]:
+        environment = Environment(name, Templates(renderer, repository, {file}))
+        return environment, list(environment.releases(file, {}))
+
+    default = read("default")
+    for name in default[0].names or ["default"]:
+        yield default if name == "default" else read(name)
+
+
+def _targets(
+    root: str, environment: Environment, releases: list[HelmfileRelease], charts: list[str]
+) -> Iterator[Target]:
+    """`charts` are the local ones that define a CronJob."""
+    templates, shown_name = environment.templates, environment.name * (environment.name != "default")
+    repository = templates.repository
+    prefix = ":".join(filter(None, (repository.name_of(root), shown_name)))
+
+    def target_at(file: str, line: int, name: str) -> Target:
+        declared = Location(repository.shown(file), line)
+        target = Target(name, "other", declared, repository, lambda _: None, shown_name, subject=file)
+        target.outcome.inputs.update(templates.inputs)
+        return target
+
+    for file, error in environment.failures:
+        target, text = target_at(file, 1, prefix), text_of(file).text
+        is_asked = re.search("(?i)cronjob", text) or any(Path(each).resolve().name in text for each in charts)
+        kind = (
+            error.kind
+            if error.kind == "environment"
+            else "unchecked"
+            if is_asked or (charts and "{{" in text)
+            else "unsupported"
+        )
+        target.outcome.gaps.append(CannotRender(str(error), error.remedy, kind))
+        yield target
+    for release in releases:
+        name, lines = text_at(release.settings, "name"), text_of(release.file).lines
+        named = re.compile(rf"""\bname: *["']?{re.escape(name)}["']?\s*(?:[,}}#]|$)""")
+        start = next((at for at, line in enumerate(lines) if line.startswith("releases:")), 0)
+        line = next((at for at in range(start, len(lines)) if named.search(lines[at])), start) + 1
+        target = target_at(release.file, line, f"{prefix}/{name}")
+        target.render = partial(
+            _render, release, Templates(templates.renderer, repository, target.outcome.inputs)
+        )
+        yield target
+
+
+def _render(release: HelmfileRelease, templates: Templates, target: Target) -> None:
+    settings, state, context, file = release
+    folder, repository = str(Path(file).parent), templates.repository
+    local = Path(folder, text_at(settings, "chart") or text_at(settings, "directory"))
+    if local.is_dir() and not (local / "Chart.yaml").exists() and repository.holds(str(local)):
+        return  # manifests or a kustomization, which are checked where they lie
+    values, files, unknown, problems = list[Data](), list[str](), list[str](), list[CannotRender]()
+    for entry in (each for key in ("valuesTemplate", "values", "secrets") for each in list_at(settings, key)):
+        try:
+            for path, layer in templates.values(entry, folder, context):
+                values += [layer or {}]
+                files += [repository.shown(path)] * bool(path)
+                is_optional = (
+                    settings.get("missingFileHandler") or state.get("missingFileHandler") or "Error"
+                ) != "Error"
+                is_absent = is_optional and not path and not re.search(f"{STAND_IN}|::|://", str(entry))
+                unknown += [str(entry)] * (layer is None and not is_absent)
+        except CannotRender as error:
+            problems.append(error.reworded(f"{entry}: {error}"))
+    try:
+        check_options(
+            settings
+            | {
+                "postRenderer": settings.get("postRenderer") or text_at(state, "helmDefaults", "postRenderer")
+            },
+            _OPTIONS,
+        )
+    except CannotRender as error:
+        problems.append(error)
+    skips_schema = settings.get("skipSchemaValidation") or mapping_at(state, "helmDefaults").get(
+        "skipSchemaValidation"
+    )
+    helm = Release(
+        text_at(settings, "name").replace(STAND_IN, "release"),
+        text_at(settings, "namespace"),
+        settings=[
+            *_set_flags(settings, templates, folder),
+            *[("skip-schema-validation", "true")] * bool(skips_schema),
+        ],
+        kube_version=text_at(settings, "kubeVersion") or text_at(state, "kubeVersion"),
+        api_versions=texts_at(settings, "apiVersions") or texts_at(state, "apiVersions"),
+        written_in=[*map(Span, reversed(files)), Span(*target.declared[:2])],
+    )
+    chart = partial(_chart, release, templates, str(local))
+    Installed(templates.renderer, chart, helm, values, unknown, problems).render(target)
+    if patches := list(_patches(release, templates)) if target.outcome.sources else []:
+        patch_sources(templates.renderer, {"patches": patches}, [], target.declared, target.outcome)
+
+
+def _chart(release: HelmfileRelease, templates: Templates, local: str, target: Target) -> Chart:
+    name, url = text_at(release.settings, "chart"), ""
+    for entry in mappings_at(release.state, "repositories"):
+        if name.startswith(prefix := f"{text_at(entry, 'name')}/") and not url:
+            name, url = name.removeprefix(prefix), "oci://" * bool(entry.get("oci")) + text_at(entry, "url")
+    return chart_for(
+        templates.renderer,
+        templates.repository,
+        local,
+        url,
+        name,
+        text_at(release.settings, "version"),
+        target,
+    )
+
+
+def _set_flags(settings: Data, templates: Templates, folder: str) -> Iterator[tuple[str, str]]:
+    for key, flag in (("setTemplate", "set"), ("set", "set"), ("setString", "set-string")):
+        for entry in mappings_at(settings, key):
+            name, value = (
+                text_at(entry, "name"),
+                re.sub(r"(?s)^(?:secret)?ref\+.*", STAND_IN, text_at(entry, "value")),
+            )
+            if value:
+                yield flag, f"{name}={re.sub('([{},])', lambda each: chr(92) + each[1], value)}"
+            elif entry.get("file"):
+                texts = [text_of(path).text for path in templates.paths(folder, text_at(entry, "file"))]
+                yield "set-string", f"{name}={escaped(texts[0]) if texts else STAND_IN}"
+            elif items := list_at(entry, "values"):
+                yield flag, f"{name}={{{','.join(escaped(as_text(each)) for each in items)}}}"
+
+
+def _patches(release: HelmfileRelease, templates: Templates) -> Iterator[Data]:
+    for key in ("strategicMergePatches", "jsonPatches"):
+        for entry in list_at(release.settings, key):
+            for _, patch in templates.values(entry, str(Path(release.file).parent), release.context):
+                if patch is None:
+                    raise CannotRender(f"its patch {entry} cannot be read", OWN_RENDER)
+                is_json = key == "jsonPatches"
+                yield (
+                    {"patch": as_json(patch.get("patch")), "target": patch.get("target")}
+                    if is_json
+                    else {"patch": as_json(patch)}
+                )
