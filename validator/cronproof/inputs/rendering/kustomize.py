@@ -42,7 +42,8 @@ def render_kustomization(
     """
     staging = Staging(renderer, outcome)
     place = staging.add(repository, folder, edit)
-    if is_needed_whole or any(map(matters, staging.files.values())):
+    is_wanted = is_needed_whole or renderer.options.is_needed_whole(outcome.inputs)
+    if is_wanted or any(map(matters, staging.files.values())):
         name = None if repository.url else kustomization_in(folder)
         top = Location(repository.shown(f"{folder}/{name}")) if name else declared
         _build(
