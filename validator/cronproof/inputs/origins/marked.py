@@ -38,6 +38,7 @@ class MarkedOrigin(NamedTuple):
     marks: Sequence[tuple[KeyPath, Mark]]  # the first is for the empty path
     name: str = ""  # of what makes the object, where one file can make several
     dialect: Dialect = "yaml"
+    placeholders: Sequence[str] = ()  # each `${NAME}` that cronproof wrote for what it could not work out
 
     def locations(self, manifest: dict[str, Any], line: int, path: KeyPath) -> list[Location]:
         marks = dict(self.marks)

@@ -46,8 +46,8 @@ def source_of(manifest: Data, at: Mark, name: str = "", dialect: Dialect = "yaml
     """`at` is for the fields that have no line of their own."""
     marks = marks_in(manifest)
     at = marks.get(("kind",), at)
-    origin = MarkedOrigin([((), at), *marks.items()], name, dialect)
-    text = spelled(as_json(manifest))
+    names = sorted(set(UNKNOWN.findall(text := as_json(manifest))))
+    origin, text = MarkedOrigin([((), at), *marks.items()], name, dialect, names), spelled(text)
     return Source(at[0], "rendered", text, size=len(text), origin=origin)
 
 

@@ -141,15 +141,17 @@ class Deployer:
                 )
                 if found := next(filter(is_wanted, previewed), None):
                     return found
-        key = "anywhere", self.parent.root.repository.root, kind
-        nearest = sorted(
-            filter(is_wanted, self.renderer.once(key, lambda: self._anywhere(pattern))), key=distance
-        )
+        nearest = sorted(filter(is_wanted, self.all_of(kind)), key=distance)
         is_tied = any(
             distance(each) == distance(nearest[0]) and each.manifest != nearest[0].manifest
             for each in nearest
         )
         return nearest[0] if nearest and not is_tied else None  # a tie is between two clusters' copies
+
+    def all_of(self, kind: str) -> list[SourcedObject]:
+        """In the repository's plain files."""
+        key = "anywhere", self.parent.root.repository.root, kind
+        return self.renderer.once(key, lambda: self._anywhere(re.escape(kind)))
 
     def _anywhere(self, pattern: str) -> list[SourcedObject]:
         repository = self.parent.root.repository

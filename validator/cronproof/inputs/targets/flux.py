@@ -191,11 +191,11 @@ def _substitution(deployer: Deployer, target: Target) -> Substitution | None:
 
 def _is_strict(deployer: Deployer) -> bool:
     """Whether an unset variable fails the build, as it does from kustomize-controller 1.9 (Flux 2.9) on."""
-    found = [
-        deployer.find("Deployment", "kustomize-controller", ""),
-        deployer.find("FluxInstance", "flux", ""),
-    ]
-    text = " ".join(as_json(each.manifest) for each in found if each)
+    text = ""
+    for kind, name in (("Deployment", "kustomize-controller"), ("FluxInstance", "flux")):
+        own = deployer.find(kind, name, "")  # failing that, any cluster's
+        for each in [own] if own else deployer.all_of(kind):
+            text += as_json(each.manifest) if text_at(each.manifest, "metadata", "name") == name else ""
     if gate := re.search(r"StrictPostBuildSubstitutions=(\w+)", text):
         return gate[1] == "true"
     return not re.search(r'kustomize-controller:v(?:0|1\.[0-8])\.|"version": "[~v]?2\.[0-8]\b', text)

@@ -4,24 +4,27 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from cronproof.inputs.origins.location import Location, Span
-from cronproof.inputs.origins.marked import Dialect, marks_in
+from cronproof.inputs.origins.marked import Dialect, Mark, MarkedOrigin, marks_in
+from cronproof.inputs.rendering.outcome import Outcome
 from cronproof.inputs.rendering.release import Release
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.unknowns import UNKNOWN, is_unknown, source_of, spelled
 from cronproof.inputs.repository import CannotRender, Repository
+from cronproof.inputs.source import SwitchedOn
 from cronproof.inputs.targets.deployer import OWN_RENDER
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.installed import Installed, chart_for, stood_in
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.terraform.expressions import INVALID
 from cronproof.inputs.terraform.functions import Encoded, documents_of
-from cronproof.inputs.terraform.modules import Module
+from cronproof.inputs.terraform.modules import AS_IF_ON, Module
 from cronproof.inputs.terraform.provider import API_VERSIONS, manifest_of
-from cronproof.inputs.terraform.roots import Root, roots_among
+from cronproof.inputs.terraform.roots import roots_among
 from cronproof.inputs.terraform.syntax import Block
 from cronproof.inputs.terraform.values import NotKnown, Written
 from cronproof.inputs.untyped import Data, text_at
@@ -30,6 +33,7 @@ from cronproof.support.keypaths import list_at, mappings_at
 
 # By type of resource, the argument that holds a manifest.
 _MANIFESTS = {"kubernetes_manifest": "manifest", "kubectl_manifest": "yaml_body", "k8s_manifest": "content"}
+_TYPES = (*API_VERSIONS, *_MANIFESTS, "helm_release")
 _KINDS = ("CronJob", "Application", "ApplicationSet", "HelmRelease", "Kustomization")
 _SETTINGS = ("set", "set_list", "set_sensitive", "set_wo")
 
@@ -39,21 +43,28 @@ class Instance(NamedTuple):
     block: Block
     address: str
     names: Mapping[str, Any]  # `each` or `count`
+    is_on: bool  # false where `count` or `for_each` makes none
 
 
 def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) -> Iterator[Target]:
     parsed: dict[str, Block] = {}
+    switched_off: dict[Mark, Target] = {}
+    in_use: set[Mark] = set()
     for root in roots_among(file_index.others, repository):
-        module = root.module(repository, parsed)
+        module, folder = root.module(repository, parsed), repository.name_of(root.folder)
+        name = ":".join(filter(None, ("terraform" if folder == "." else folder, root.environment)))
         declared = Location(repository.shown(next(iter(module.files), root.folder)))
-        target = Target(_name_of(root, repository), "other", declared, repository, _nothing, root.environment)
-        target.subject, outcome = root.folder, target.outcome
+        target = Target(name, "other", declared, repository, _nothing, root.environment, subject=root.folder)
+        outcome = target.outcome
         try:
             for instance in _instances(module):
                 if instance.block.labels[0] == "helm_release":
-                    yield _release_target(renderer, instance, target)
-                else:
+                    yield from [_release_target(renderer, instance, target)] if instance.is_on else []
+                elif instance.is_on:
+                    in_use.add(instance.block.at)
                     _add_objects(instance, target)
+                else:
+                    switched_off.setdefault(instance.block.at, _switched_on(instance, target))
         except CannotRender as error:
             outcome.gaps.append(error)
         except RecursionError:
@@ -61,31 +72,40 @@ def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) 
         outcome.inputs.update(module.configuration.inputs)
         outcome.gaps += module.configuration.gaps
         yield target
+    for at, target in switched_off.items():
+        if at not in in_use and target.switched_on:
+            target.outcome.sources *= renderer.options.switches_on
+            yield target
 
 
 def _nothing(target: Target) -> None:
     """A module is evaluated when it is found, since only that shows which charts it installs."""
 
 
-def _name_of(root: Root, repository: Repository) -> str:
-    folder = repository.name_of(root.folder)
-    return ":".join(filter(None, ("terraform" if folder == "." else folder, root.environment)))
+def _switched_on(instance: Instance, root: Target) -> Target:
+    target = replace(root, name=f"{root.name} ({instance.block.labels[1]} switched on)", outcome=Outcome())
+    _add_objects(instance, target)
+    for source in (each for each in target.outcome.sources if each.may_hold_cronjob):
+        assert isinstance(source.origin, MarkedOrigin)
+        target.switched_on = SwitchedOn(*source.origin.marks[0][1], ())
+    target.outcome.inputs.update(instance.module.configuration.inputs)
+    return target
 
 
-def _instances(module: Module) -> Iterator[Instance]:
-    """What `count` or `for_each` switches off is checked as if it were on."""
+def _instances(module: Module, is_on: bool = True) -> Iterator[Instance]:
     for (kind, *labels), block in module.blocks.items():
-        is_wanted = (
-            kind == "resource" and labels[1:] and labels[0] in (*API_VERSIONS, *_MANIFESTS, "helm_release")
-        )
-        if is_wanted:
-            for key, names in module.instances(block, at_least_one=labels[0] != "helm_release").items():
-                address = f"{module.address}{'.'.join(labels)}{f'[{key}]' * (key != '')}"
-                yield Instance(module, block, spelled(address), names)
-        elif kind == "module" and labels:
+        if not (kind == "module" and labels) and not (
+            kind == "resource" and labels[1:] and labels[0] in _TYPES
+        ):
+            continue
+        instances = module.instances(block)
+        for key, names in (instances or {0: AS_IF_ON}).items():
+            address = spelled(f"{module.address}{'.'.join(labels)}{f'[{key}]' * (key != '')}")
             try:
-                for key, names in module.instances(block, at_least_one=True).items():
-                    yield from _instances(module.called(block, key, names))
+                if kind == "module":
+                    yield from _instances(module.called(block, key, names), is_on and bool(instances))
+                else:
+                    yield Instance(module, block, address, names, is_on and bool(instances))
             except NotKnown:
                 source = module.value(block.attributes["source"]) if "source" in block.attributes else ""
                 if re.search("(?i)cron[-_]?job", str(source)):
@@ -94,7 +114,7 @@ def _instances(module: Module) -> Iterator[Instance]:
 
 
 def _add_objects(instance: Instance, target: Target) -> None:
-    module, block, _, names = instance
+    module, block, _, names, _ = instance
     resource_type, outcome = block.labels[0], target.outcome
     name = ".".join(block.labels)
     if resource_type in API_VERSIONS:
@@ -127,7 +147,7 @@ def _plain_files(module: Module) -> set[str]:
 
 
 def _release_target(renderer: Renderer, instance: Instance, root: Target) -> Target:
-    module, block, address, names = instance
+    module, block, address, names, _ = instance
     given, repository = module.settings(block, names), root.repository
     texts = given["values"] if is_unknown(given.get("values")) else list_at(given, "values")
     values: list[Data] = []

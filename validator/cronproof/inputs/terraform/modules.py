@@ -23,6 +23,7 @@ SUFFIXES = (".tf", ".tofu")
 MAX_STEPS = 1_000_000
 _MAX_DEPTH = 20
 _META = ("count", "for_each", "depends_on", "provider", "providers", "lifecycle", "provisioner", "timeouts")
+AS_IF_ON = {"count": {"index": 0}, "each": {"key": unknown("each.key"), "value": unknown("each.value")}}
 
 Given = Mapping[str, Callable[[], Any]]  # the values of a module's variables
 
@@ -123,10 +124,8 @@ class Module:
                 result.marks.setdefault(key, inner.at)
         return result
 
-    def instances(self, block: Block, *, at_least_one: bool = False) -> dict[str | int, Mapping[str, Any]]:
+    def instances(self, block: Block) -> dict[str | int, Mapping[str, Any]]:
         """The `each` or `count` of every one, by its key. There is one where the number is not known."""
-        if at_least_one and not self.instances(block):
-            return {0: {"count": {"index": 0}, "each": next(_elements(unknown("each"), "each.value"))}}
         if loop := block.attributes.get("for_each"):
             collection = self.value(loop)
             collection = StringSet(collection) if isinstance(collection, list) else collection

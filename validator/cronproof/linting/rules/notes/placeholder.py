@@ -1,13 +1,17 @@
 """Some values are placeholders, such as `${IMAGE}`, and were not checked.
 
-The rest of the CronJob is checked as usual. Scripts are not searched, since `${NAME}` is ordinary shell
-there.
+Nor is what depends on them, such as a mount of a volume whose name is one. The rest of the CronJob is checked
+as usual. Scripts are not searched, since `${NAME}` is ordinary shell there.
 """
 
+import re
+from collections.abc import Iterator
 from typing import Any
 
 from cronproof.inputs.objects import SourcedObject
+from cronproof.inputs.origins.marked import MarkedOrigin
 from cronproof.inputs.unrendered import (
+    STAND_IN,
     placeholder_for,
     placeholder_in,
     placeholder_key,
@@ -17,11 +21,60 @@ from cronproof.inputs.unrendered import (
 from cronproof.linting.rules import catalogue
 from cronproof.model.problems import Problem, Problems
 from cronproof.support.keypaths import KeyPath, value_at
+from cronproof.support.lazy_regex import lazy_regex
 from cronproof.support.words import listing
 
 HELP = "lint it with the values filled in:\n  envsubst < FILE | cronproof lint -"
 
 _HOLD_FOR_ANY_VALUE = ("plain-secret", "shell-", "duplicate-name", "service-selects-pods", "env-reference")
+_WHOLE = lazy_regex(rf"\$\{{[^{{}}\n]+\}}|\$?\{{\{{[^{{}}\n]+\}}\}}|<%=[^%\n]+%>|{STAND_IN}")
+_PROGRAM = (
+    "no-shell option-with-value shell-arguments shell-pipefail does-nothing never-exits unchecked-error "
+    "env-reference heap-over-limit sidecar-never-exits"
+)
+_VARIABLES = "unset-variable env-reference no-api-token"
+_MOUNTS = "missing-program read-only-write no-api-token package-install"
+# By the end of a field's path, the rules that read it to judge another field.
+_READERS = {
+    "command": _PROGRAM,
+    "args": _PROGRAM,
+    "env": _VARIABLES,
+    "env.name": _VARIABLES,
+    "env.value": "duplicate-env",
+    "envFrom": _VARIABLES,
+    "envFrom.secretRef": _VARIABLES,
+    "envFrom.configMapRef": _VARIABLES,
+    "volumeMounts": _MOUNTS,
+    "volumeMounts.mountPath": _MOUNTS,
+    "volumes": "invalid-volumes",
+    "volumes.name": "invalid-volumes",
+    "ports": "probe-kills-job",
+    "ports.containerPort": "probe-kills-job",
+    "limits": "resources",
+    "requests": "resources",
+    "spec.resources": "resources",
+    "securityContext": "run-as-non-root seccomp volume-mode",
+    "runAsNonRoot": "run-as-non-root",
+    "runAsUser": "run-as-non-root image-user",
+    "seccompProfile": "seccomp",
+    "capabilities.add": "capabilities missing-capability",
+    "capabilities.drop": "capabilities",
+    "fsGroup": "volume-mode",
+    "shareProcessNamespace": "shell-sigterm",
+    "initContainers.restartPolicy": "never-exits invalid-container",
+    "suspend": "never-exits schedule-never",
+    "concurrencyPolicy": "deadline-over-interval",
+    "parallelism": "retries-exceed-deadline",
+    "completionMode": "indexed-job success-policy env-reference",
+    "backoffLimitPerIndex": "indexed-job backoff-limit",
+    "onExitCodes": "pod-failure-policy failure-policy-order",
+    "onExitCodes.operator": "failure-policy-order",
+    "onExitCodes.values": "pod-failure-policy failure-policy-order",
+    "onPodConditions": "pod-failure-policy",
+    "labelSelector": "invalid-value",
+    "template.metadata.annotations": "misplaced-annotation sidecar-never-exits",
+    "sidecar.istio.io/nativeSidecar": "sidecar-never-exits",
+}
 
 
 def outside_text(problems: Problems, placed: SourcedObject) -> Problems:
@@ -40,12 +93,73 @@ def outside_text(problems: Problems, placed: SourcedObject) -> Problems:
         ).startswith(literal)
     ]
     others = [entry for entry in problems if entry not in final] if final else problems
-    return final + _in_place_of(others, manifest, has_variables=has_variables)
+    placeholders = dict(variables(manifest)) if has_variables else {}
+    marks = [each for each in ("${", "{{", "<%", STAND_IN) if each not in literal]
+    if others and any(map(placed.document.mentions, marks)):
+        unknown = {path: text for path, text in _unknown(manifest) if not text.startswith(literal)}
+        independent = []
+        for entry in others:
+            causes = {path: text for path, text in unknown.items() if _depends(*entry, path, manifest)}
+            placeholders |= causes
+            independent += [] if causes else [entry]
+        others = independent
+    if isinstance(origin := placed.source.origin, MarkedOrigin):
+        others = [entry for entry in others if not _is_about_a_guess(*entry, origin, manifest)]
+    return final + _in_place_of(others, manifest, placeholders)
 
 
-def _in_place_of(problems: Problems, manifest: dict[str, Any], *, has_variables: bool) -> Problems:
+def _unknown(node: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
+    """Each value that is a placeholder, each name that holds one, and each key that stands for more keys."""
+    if isinstance(node, str):
+        is_name = path[-1] in ("name", "mountPath")
+        if match := _WHOLE.search(node) if is_name else _WHOLE.fullmatch(node):
+            yield path, match[0]
+    elif isinstance(node, dict | list):
+        for key, child in node.items() if isinstance(node, dict) else enumerate(node):
+            yield from _unknown(child, (*path, key))
+
+
+def _depends(rule: str, problem: Problem, unknown: KeyPath, manifest: dict[str, Any]) -> bool:
+    path = problem.path
+    if not _WHOLE.fullmatch(str(unknown[-1])):
+        return _reads(rule, path, unknown)
+    holder = unknown[:-1]  # which may have any key that it lacks
+    is_inside = path[: len(holder)] == holder
+    lacking = {end.rpartition(".")[2] for end in _READERS} - value_at(manifest, holder).keys()
+    return _reads(rule, path, holder) or (
+        is_inside
+        and (
+            value_at(manifest, path[: len(holder) + 1]) is None
+            or any(_reads(rule, path, (*holder, key)) for key in lacking)
+        )
+    )
+
+
+def _reads(rule: str, path: KeyPath, unknown: KeyPath) -> bool:
+    """One container's fields say nothing of another's."""
+    if (
+        all(each[5:6] in (("containers",), ("initContainers",)) for each in (path, unknown))
+        and path[:7] != unknown[:7]
+    ):
+        return False
+    dotted = "".join(f".{key}" for key in unknown if isinstance(key, str))
+    if rule == "invalid-env":
+        return dotted.endswith(".env.value") and path[: len(unknown) - 1] == unknown[:-1]
+    return any(dotted.endswith(f".{end}") and rule in rules.split() for end, rules in _READERS.items())
+
+
+def _is_about_a_guess(rule: str, problem: Problem, origin: MarkedOrigin, manifest: dict[str, Any]) -> bool:
+    """cronproof named these placeholders itself, so they are no variables of a script, and may differ."""
+    if rule == "duplicate-name":  # and Terraform may send the two to different clusters
+        return origin.dialect != "yaml" or any(variables(manifest.get("metadata")))
+    is_about_script = rule != "secret-in-log" and _reads_scripts(rule) and not rule.startswith("shell-")
+    return is_about_script and not set(re.findall(r"\$\{?(\w+)", problem.message)).isdisjoint(
+        origin.placeholders
+    )
+
+
+def _in_place_of(problems: Problems, manifest: dict[str, Any], placeholders: dict[KeyPath, str]) -> Problems:
     """One note in place of every problem with a value that is not final."""
-    placeholders: dict[KeyPath, str] = dict(variables(manifest)) if has_variables else {}
     may_gain_keys = []
     kept = []
     for rule, problem in problems:
