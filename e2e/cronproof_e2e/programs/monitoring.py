@@ -68,11 +68,17 @@ def _on_path(program: str) -> Path | None:
 
 
 def _from_debian(program: str, *packages: str) -> Path | None:
-    """From the first of `packages` that apt offers, if it runs here."""
-    for package in packages:
-        with suppress(CronproofError):
-            run(path := unpacked(package) / "usr/bin" / program, "--version")
-            return path
+    """From the first of `packages` that apt offers, if it runs here. Asking apt takes seconds."""
+
+    def choose(folder: Path) -> None:
+        for package in packages:
+            with suppress(CronproofError):
+                run(path := unpacked(package) / "usr/bin" / program, "--version")
+                return (folder / program).symlink_to(path)
+        raise CronproofError(f"apt has no {program} that runs here")
+
+    with suppress(CronproofError):
+        return cached(program, f"the first of {packages}", choose) / program
     return None
 
 
