@@ -6,7 +6,7 @@ prefix=$(dirname "$(dirname "$(command -v "${PROGRAM:-start-rabbitmq}")")")
 
 # In Erlang's own format, which saves translating it at each start.
 cat >"$data/rabbitmq.config" <<END
-[{rabbit, [{loopback_users, []}, {collect_statistics_interval, 100},
+[{rabbit, [{loopback_users, []}, {collect_statistics_interval, 100}, {log, [{console, [{level, warning}]}]},
            {tcp_listeners, [{"$address", ${PORT:-5672}}]}, {disk_free_limit, 0}]},
  {rabbitmq_management, [{tcp_config, [{ip, "$address"}, {port, ${MANAGEMENT_PORT:-15672}}]}]},
  {rabbitmq_management_agent, [{disable_metrics_collector, true}]}].

@@ -7,14 +7,23 @@ from cronproof.support.errors import CronproofError
 from cronproof_e2e.images import elf
 from cronproof_e2e.images.base import PREFIX, linux_prefix, prefix_files, system_layers
 from cronproof_e2e.images.busybox import busybox_layer
-from cronproof_e2e.images.layers import Files, Layer, cached_layer, make_layer
+from cronproof_e2e.images.layers import Files, Layer, Link, cached_layer, make_layer
 from cronproof_e2e.images.oci import Image, checked
 from cronproof_e2e.programs import CONDA_SETS
 
 _POSTGRES_FILES = (
     *(
         f"bin/{name}"
-        for name in ("postgres", "initdb", "pg_ctl", "psql", "pg_isready", "pg_dump", "pg_restore")
+        for name in (
+            "postgres",
+            "initdb",
+            "createdb",
+            "pg_ctl",
+            "psql",
+            "pg_isready",
+            "pg_dump",
+            "pg_restore",
+        )
     ),
     *(f"lib/{name}.so" for name in ("plpgsql", "dict_snowball", "pgcrypto", "uuid-ossp")),
     *(f"share/extension/{name}*" for name in ("plpgsql", "pgcrypto", "uuid-ossp")),
@@ -76,7 +85,8 @@ def redis_image(architecture: str | None = None) -> Image:
 
 def mysql_image(architecture: str | None = None) -> Image:
     """MySQL on port 3306, with mysql and mysqldump. `root` has no password, and nothing is flushed."""
-    return _server_image("mysql", _MYSQL_FILES, architecture, MYSQL_UNIX_PORT="/tmp/mysql.sock")
+    image = _server_image("mysql", _MYSQL_FILES, architecture, MYSQL_UNIX_PORT="/tmp/mysql.sock")
+    return image.with_files("mysql", {f"{PREFIX}/bin/mariadb": Link("mysql")})
 
 
 def mongodb_image(architecture: str | None = None) -> Image:

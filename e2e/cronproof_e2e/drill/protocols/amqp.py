@@ -118,7 +118,7 @@ class AmqpProtocol(Protocol):
             case "Connection.StartOk":
                 method.mechanism, method.response = "PLAIN", "\0guest\0guest"
             case "Connection.Open":
-                method.virtual_host = "/"
+                method.virtual_host, method.insist = "/", False
             case "Queue.Declare" if not method.passive:
                 self._declared.add(("queue", method.queue))
                 return None

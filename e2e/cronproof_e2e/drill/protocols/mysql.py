@@ -17,6 +17,7 @@ _USE, _QUERY, _PREPARE, _EXECUTE = 2, 3, 22, 23
 _NUMBERS = {1: "b", 2: "h", 3: "i", 4: "f", 5: "d", 8: "q", 9: "i", 13: "h"}  # a type's format in `struct`
 _DATES = (7, 10, 12)
 _LOGIN_HEAD = 32
+_SERVERS_PLUGIN = b"caching_sha2_password\0"
 _AUTOCOMMIT = re.compile(r"(?i)\bSET\b.*\bautocommit\s*=\s*'?(\w+)")
 _COMMIT_BY_THEMSELVES = ("CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE", "CALL", "LOCK", "UNLOCK", "SET")
 
@@ -87,8 +88,11 @@ class MysqlProtocol(Protocol):
         return Answer(data if self._flags or self._databases is None else self._greeting(first), ())
 
     def _greeting(self, body: bytes) -> bytes:
-        """Without the capabilities that would hide the statements."""
-        greeting, at = bytearray(body), body.index(0) + 14
+        """Without the capabilities that would hide the statements, and with a login of one round."""
+        greeting, at = (
+            bytearray(body.replace(_SERVERS_PLUGIN, b"mysql_native_password\0")),
+            body.index(0) + 14,
+        )
         low, _, high = struct.unpack_from("<H3sH", body, at)
         flags = (high << 16 | low) & ~(_COMPRESS | _ZSTD | _QUERY_ATTRIBUTES) | _SSL * self._offers_tls
         struct.pack_into("<H", greeting, at, flags & 0xFFFF)
@@ -109,7 +113,7 @@ class MysqlProtocol(Protocol):
         database = rest.read().partition(b"\0")[0].decode() if flags & _WITH_DATABASE else ""
         self._flags = flags & ~(_WITH_DATABASE | _SSL | _ATTRIBUTES | _COMPRESS | _ZSTD | _QUERY_ATTRIBUTES)
         head = struct.pack("<I", self._flags | _PLUGIN_AUTH) + body[4:_LOGIN_HEAD]
-        packets = [_packet(1, head + b"root\0\0mysql_native_password\0")]
+        packets = [_packet(1, head + b"root\0\0" + _SERVERS_PLUGIN)]
         if database and database not in self._databases:  # even with IF NOT EXISTS, it waits for transactions
             self._databases.add(database)
             packets.append(

@@ -16,6 +16,13 @@ REGION = "us-east-1"
 LOCK = threading.RLock()
 """moto's state belongs to the process."""
 
+USUAL_REGIONS = (
+    *("us-east-1", "us-east-2", "us-west-1", "us-west-2", "ca-central-1", "sa-east-1", "eu-central-1"),
+    *("eu-west-1", "eu-west-2", "eu-west-3", "eu-north-1", "ap-south-1", "ap-southeast-1", "ap-southeast-2"),
+    *("ap-northeast-1", "ap-northeast-2", "ap-northeast-3"),
+)
+"""Those that every account has. A job may name its own only in its code."""
+
 _ACCOUNTS = itertools.count(900_000_000_001)
 # Without a key, a library would look for a role that only the real cluster has.
 _DEFAULTS = {

@@ -70,6 +70,8 @@ class Server(ABC):
     """Those of them that mean TLS from the first byte."""
     stem: ClassVar[str] = "(?!)"
     """A pattern for the word by which variables name it, as in MYSQL_HOST."""
+    clients: ClassVar[str] = "(?!)"
+    """A pattern for the programs that call it, and take its host as `-h` or `--host`."""
     url: ClassVar[str] = ""
     """What `--init` proposes for a URL that lies in a Secret. `{}` stands for the server's name."""
     is_database: ClassVar[bool] = False
@@ -97,7 +99,16 @@ class Server(ABC):
     @classmethod
     def addresses_in(cls, settings: JobSettings) -> list[Address]:
         """Where the job's settings say that such a server is."""
-        return [*settings.urls(cls.schemes), *settings.host_variables(cls.stem)]
+        return [
+            *settings.urls(cls.schemes),
+            *settings.host_variables(cls.stem),
+            *settings.host_flags(cls.clients),
+        ]
+
+    @classmethod
+    def sql_loader(cls, database: str) -> str:
+        """A script for its Pod that runs the SQL on its input, in this database if one is named."""
+        return ""
 
     def stand_at(self, addresses: Sequence[Address], settings: JobSettings) -> None:
         """Take these real host names and ports too, so that the job's settings need no change."""

@@ -34,7 +34,7 @@ class Mongodb(Server):
     kind = "mongodb"
     ports: Sequence[Port] = (Port(_PORT),)
     schemes, stem, url = "mongodb", "MONGO(?:DB)?", "mongodb://{}/app"
-    is_database = True
+    clients, is_database = r"mongo\w*", True
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -73,9 +73,7 @@ class Mongodb(Server):
         port = site.forward(_PORT)
         self._client = MongoClient("127.0.0.1", port, RawBSONDocument, directConnection=True, w=1)
         with self._using() as client:
-            client.admin.command(
-                "replSetInitiate", {"_id": "rs0", "members": [{"_id": 0, "host": "localhost"}]}
-            )
+            client.admin.command("replSetInitiate", {})
             wait_until(lambda: client.admin.command("hello")["isWritablePrimary"], f"{self.name} to start")
             for user, password in self._users.items():
                 client.admin.command("createUser", user, pwd=password, roles=["root"])

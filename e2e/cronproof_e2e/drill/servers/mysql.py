@@ -1,6 +1,5 @@
 """MySQL. Any login becomes root's, and a database is made when a client first names it."""
 
-import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -55,7 +54,7 @@ class Mysql(Server):
     kind = "mysql"
     ports = (Port(_PORT),)
     schemes, stem, url = r"(mysql|mariadb|trilogy)[\w+]*", "MYSQL|MARIA(?:DB)?", "mysql://root@{}/app"
-    is_database = True
+    clients, is_database = r"(?:mysql|mariadb)[\w-]*|pt-[\w-]+", True
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -71,10 +70,17 @@ class Mysql(Server):
     def image(cls, architecture: str) -> Image:
         return mysql_image(architecture)
 
+    @classmethod
+    def sql_loader(cls, database: str) -> str:
+        return (
+            f"mysql -e 'CREATE DATABASE IF NOT EXISTS `{database}`'; mysql {database}"
+            if database
+            else "mysql"
+        )
+
     def stand_at(self, addresses: Sequence[Address], settings: JobSettings) -> None:
         super().stand_at(addresses, settings)
-        # Most clients take TLS wherever it is offered, which costs time at each connection.
-        self._offers_tls = bool(re.search("(?i)ssl|tls", " ".join([*settings.variables, settings.text])))
+        self._offers_tls = settings.mentions_tls
 
     def protocol(self, port: int) -> Protocol:
         return MysqlProtocol(self._databases, self._offers_tls) if self.is_started else MysqlProtocol()

@@ -17,7 +17,7 @@ from cronproof_e2e.drill.protocols.http import (
     HttpResponse,
     refusals,
 )
-from cronproof_e2e.drill.servers.aws import LOCK, REGION, AwsServer, regions_in
+from cronproof_e2e.drill.servers.aws import LOCK, REGION, USUAL_REGIONS, AwsServer, regions_in
 from cronproof_e2e.drill.servers.base import Port
 from cronproof_e2e.drill.servers.settings import HOST, Address, JobSettings
 
@@ -60,7 +60,8 @@ class S3(AwsServer):
         found = [*super().addresses_in(settings), *endpoints.host_variables("S3")]
         found += [Address(host[0]) for host in _AMAZON.finditer(settings.text)]
         found = [address for address in found if not address.host.startswith("sqs.")]
-        return found or [Address("s3.amazonaws.com")] * bool(_buckets_in(settings))
+        is_meant = "s3://" in settings.text or any(re.search("S3|AWS", name) for name in settings.variables)
+        return found or [Address("s3.amazonaws.com")] * bool(is_meant and _buckets_in(settings))
 
     def stand_at(self, addresses: Sequence[Address], settings: JobSettings) -> None:
         """A library makes the host name from the bucket and the region."""
@@ -69,6 +70,7 @@ class S3(AwsServer):
             "",
             *(f"{dot}{region}" for region in regions_in(settings) for dot in (".", "-", ".dualstack.")),
         ]
+        zones += [f".{region}" for region in USUAL_REGIONS]
         endpoints = [self.name, *(one.host for one in addresses if not _AMAZON.match(one.host))]
         bases = [*endpoints, *(f"s3{zone}.amazonaws.com" for zone in zones)]
         names = [f"{prefix}{base}" for base in bases for prefix in ("", *(f"{name}." for name in buckets))]

@@ -28,6 +28,11 @@ class JobSettings(NamedTuple):
     def text(self) -> str:
         return "\n".join([*self.variables.values(), self.commands])
 
+    @property
+    def mentions_tls(self) -> bool:
+        """Clients take TLS wherever it is offered, which costs time at each connection."""
+        return bool(re.search("(?i)ssl|tls", " ".join([*self.variables, self.text])))
+
     def values(self, name: str) -> list[str]:
         """Of the variables whose names match a pattern."""
         return [value for key, value in self.variables.items() if value and re.search(name, key.upper())]
@@ -48,6 +53,14 @@ class JobSettings(NamedTuple):
                 ports = [int(port) for port in self.values(f"^{found[1]}_?PORT$") if port.isdecimal()]
                 for address in _address(place.partition("/")[0], scheme):
                     yield address._replace(port=address.port or next(iter(ports), None))
+
+    def host_flags(self, programs: str) -> Iterator[Address]:
+        """The hosts that such programs are given on their command line."""
+        for line in re.findall(rf"\b(?:{programs})\s[^\n|;&]*", self.commands.replace("\\\n", " ")):
+            port = re.search(r"\s(?:--port|-[pP])[= ]?(\d{4,5})\b", line)
+            for host in re.findall(r"(?:\s--host[= ]|\s-h ?|[\s=,](?:h|host)=)[\"']?([\w.:-]+)", line):
+                for address in _address(host, ""):
+                    yield address._replace(port=address.port or (int(port[1]) if port else None))
 
 
 def _address(place: str, scheme: str) -> Iterator[Address]:

@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 from cronproof_e2e.drill.items import Item
 from cronproof_e2e.drill.protocols.base import Protocol, Request
 from cronproof_e2e.drill.protocols.http import TROUBLE, Http, HttpRequest, HttpResponse, refusals
-from cronproof_e2e.drill.servers.aws import LOCK, REGION, AwsServer, regions_in
+from cronproof_e2e.drill.servers.aws import LOCK, REGION, USUAL_REGIONS, AwsServer, regions_in
 from cronproof_e2e.drill.servers.base import Port
 from cronproof_e2e.drill.servers.settings import Address, JobSettings
 
@@ -42,6 +42,7 @@ class Sqs(AwsServer):
         names = [
             f"{form}.amazonaws.com" for at in regions_in(settings) for form in (f"sqs.{at}", f"{at}.queue")
         ]
+        names += [f"sqs.{region}.amazonaws.com" for region in USUAL_REGIONS]
         super().stand_at([*addresses, *map(Address, [*names, "queue.amazonaws.com"])], settings)
 
     def protocol(self, port: int) -> Protocol:
