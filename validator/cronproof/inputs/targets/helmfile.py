@@ -131,7 +131,7 @@ def _render(release: HelmfileRelease, templates: Templates, target: Target) -> N
         try:
             for path, layer in templates.values(entry, folder, context):
                 values += [layer or {}]
-                files += [repository.shown(path)] * bool(path)
+                files += [repository.shown(path)] if path else []
                 is_optional = (
                     settings.get("missingFileHandler") or state.get("missingFileHandler") or "Error"
                 ) != "Error"
