@@ -188,7 +188,7 @@ types:
     format: calendar-time
     description: must be an RFC 3339 time
   Quantity:
-    pattern: '^ *[-+]?[0-9]*(\.[0-9]*)?([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,3})? *$'
+    pattern: '^ *[-+]?[0-9]*(\.[0-9]*)?([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,9})? *$'
     minLength: 1
     description: "must be a quantity, such as 250m, 2, 512Mi or 1G (there is no MB or GB)"
   CronJobSpec:

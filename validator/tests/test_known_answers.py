@@ -56,13 +56,13 @@ def test_valid_agrees_with_the_api_server(findings, as_json):
 
 def test_valid_agrees_with_the_api_server_on_combinations_and_rare_fields(findings):
     """`kube-version` is left out, since the server accepts a field that it then drops."""
-    cases, wrong = oracle("api-verdicts-2.jsonl"), []
+    cases, wrong = oracle("api-verdicts-2.jsonl") + oracle("api-verdicts-3.jsonl"), []
     for case in cases:
         found = findings(json.dumps(case["manifest"]), profile="valid", kube_version="1.34")
         errors = [each for each in found if each.severity == "error" and each.rule != "kube-version"]
         if bool(errors) == case["accepted"]:
             wrong.append(case["name"])
-    assert (len(cases), wrong) == (492, [])
+    assert (len(cases), wrong) == (494, [])
 
 
 def test_valid_refuses_the_schedules_that_the_api_server_refuses(findings):

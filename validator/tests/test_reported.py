@@ -56,6 +56,11 @@ CAUSES = {
     "tool-not-in-image": ("missing-program", "`curl`"),
     "secret-mode-unreadable": ("volume-mode", "fsGroup"),
     "quota-needs-limit": ("resource-quota", "limits.cpu"),
+    "chmod-mount-root": ("volume-mode", "belongs to root"),
+    "eviction-uses-only-try-2": ("failure-policy-order", "status True"),
+    "exec-command-substitution-2": ("env-reference", "not its output"),
+    "host-network-dns": ("host-network-dns", "node's resolver"),
+    "reference-lacks-hash": ("misnamed-neighbour", "report-settings-7g4k9h2m6c"),
 }
 # An object out of view could excuse these.
 EXCUSABLE = {"default-deny", "ingress-policy-omits-job", "quota-needs-limit"}
@@ -68,12 +73,17 @@ def manifests(name):
     return list(yaml.load_all((REPORTED / f"{name}.yaml").read_text(), yaml.CSafeLoader))
 
 
+def strictly(file):
+    """But for `hostNetwork` itself, which one pair needs."""
+    return [each for each in lint(REPORTED / file, profile="strict").findings if each.rule != "pod-security"]
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_the_fault_gets_one_finding_that_names_its_cause_and_its_twin_none(name):
     rule, words = CAUSES[name]
-    [found] = lint(REPORTED / f"{name}.yaml", profile="strict").findings
+    [found] = strictly(f"{name}.yaml")
     assert (found.rule, words in found.message) == (rule, True)
-    assert lint(REPORTED / f"{name}.ok.yaml", profile="strict").findings == []
+    assert strictly(f"{name}.ok.yaml") == []
     assert lint(REPORTED / f"{name}.yaml", profile="valid").findings == []
     assert bool(lint(REPORTED / f"{name}.yaml").findings) == (name not in EXCUSABLE)
 

@@ -14,6 +14,7 @@ WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet")
 SEALED_SECRET = "SealedSecret.bitnami.com"
 EXTERNAL_SECRET = "ExternalSecret.external-secrets.io"
 CERTIFICATE = "Certificate.cert-manager.io"
+_ENFORCE = "pod-security.kubernetes.io/enforce"
 # In the key of a label or annotation, these show that a controller writes more keys.
 _FILLED_LATER = (
     "replicat",
@@ -102,6 +103,17 @@ def _holds(expression: Mapping, labels: Mapping) -> bool:
 def own_namespace(unit: UnitView) -> Member | None:
     """The Namespace object of the job's namespace."""
     return unit.named("Namespace", unit.own.namespace) if unit.own.namespace else None
+
+
+def without_hash(name: str) -> str:
+    """Without the suffix that kustomize gives to what it generates."""
+    return re.sub(r"-[bcdfghkmt24-9]{10}$", "", name)
+
+
+def enforced_level(unit: UnitView) -> object:
+    """Of Pod Security, in the job's namespace. None where that is not in view, or states none."""
+    namespace = own_namespace(unit)
+    return namespace and mapping_at(namespace.manifest, "metadata", "labels").get(_ENFORCE)
 
 
 def unless_excused(unit: UnitView) -> Shown:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from cronproof.inputs.objects import SourcedObject
+from cronproof.inputs.origins.helm import HelmOrigin
 from cronproof.inputs.origins.location import Location
 from cronproof.inputs.reading.types import Position
 from cronproof.inputs.schema import check_schema
@@ -15,6 +16,7 @@ from cronproof.inputs.source import Source
 from cronproof.linting.ignores import MARKER, comment_ignores, ignores_of
 from cronproof.linting.judging import Located, judge
 from cronproof.linting.policy import Policy
+from cronproof.linting.rules.values import retyped_value, unread_value
 from cronproof.model.cronjob import CronJob
 from cronproof.model.unit import UnitView
 from cronproof.support.keypaths import KeyPath, value_at
@@ -32,14 +34,16 @@ def trace(
     found: list[Located], placed: SourcedObject, unit: UnitView, policy: Policy, rule_names: Collection[str]
 ) -> Traced:
     kept, needed = [], set()
-    for located in found:
-        position = located.position if located.rule in _ABOUT_IGNORES else None
-        locations = _locations(placed, located.problem.path, position)
+    placed_all = [
+        (each, _locations(placed, each.problem.path, each.position if each.rule in _ABOUT_IGNORES else None))
+        for each in found
+    ] + list(_about_values(placed, policy))
+    for located, locations in placed_all:
         if comments := _covering_comments(located.rule, locations):
             needed |= comments
         else:
             kept.append((located, locations))
-    ignored = len(found) - len(kept)
+    ignored = len(placed_all) - len(kept)
     if placed.document.mentions("ignore") and placed.document.mentions(MARKER):
         idle = {located.position for located in found if located.rule == "unused-ignore"}
         for ignore in ignores_of(CronJob(check_schema(placed.manifest).manifest), placed):
@@ -53,6 +57,14 @@ def trace(
         kept = [each for each in kept if not (each[0].rule in _ABOUT_IGNORES and each[1][0].is_resource)]
         kept += _about_ignores_in(base, unit, policy, rule_names)
     return Traced(kept, needed, ignored)
+
+
+def _about_values(placed: SourcedObject, policy: Policy) -> Iterator[tuple[Located, Sequence[Location]]]:
+    if isinstance(origin := placed.source.origin, HelmOrigin):
+        for rule, module in (("retyped-value", retyped_value), ("unread-value", unread_value)):
+            for problem, location in module.check_values(placed.manifest, origin):
+                if policy.shows(rule, problem):
+                    yield Located(rule, problem, (0, 0)), [location]
 
 
 def _locations(placed: SourcedObject, path: KeyPath, comment: Position | None) -> Sequence[Location]:

@@ -14,9 +14,10 @@ CASES = {
             {"spec": {"schedule": "*/5 * * * *"}},
             {"spec": {"schedule": "0,5 3 * * *", **REPLACE}},
             {"spec": {"schedule": "@every 5m"}},
+            {"spec": {"schedule": "*/10 * * * *"}},
         ],
         [
-            {"spec": {"schedule": "*/10 * * * *"}},
+            {"spec": {"schedule": "*/10 * * * *"}, "job": {"activeDeadlineSeconds": 570}},
             {"spec": {"schedule": "*/5 * * * *", "concurrencyPolicy": "Allow"}},
         ],
     ),

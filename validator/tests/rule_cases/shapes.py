@@ -20,7 +20,8 @@ class Live(NamedTuple):
 
 
 def schedule(text, zone="Etc/UTC", **spec):
-    return {"spec": {"schedule": text, "timeZone": zone, **spec}, "job": {"activeDeadlineSeconds": 50}}
+    brief = {"job": {"activeDeadlineSeconds": 50}, "pod": {"terminationGracePeriodSeconds": 10}}
+    return {"spec": {"schedule": text, "timeZone": zone, **spec}, **brief}
 
 
 def env(name, value):

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 SUBJECTS = (
     *("validation", "schedule", "lifecycle", "containers", "commands", "neighbours"),
-    *("manifest", "hardening", "team", "notes"),
+    *("values", "manifest", "hardening", "team", "notes"),
 )
 HARMS = tuple(Harm)
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from cronproof.linting.context import Context
+from cronproof.linting.runtime.containers import launches_of
 from cronproof.linting.runtime.facts import programs_that_are
 from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import CronJob
@@ -37,8 +38,12 @@ def _problems(launch: Launch) -> Iterator[Problem]:
         or (not launch.is_alone and job.pod.get("shareProcessNamespace"))
     ):
         return
-    others = (each for each in job.containers if each is not container)
-    if any(re.search(r"(?i)kill|shutdown|quit|\bstop\b", str(each.spec)) for each in others):
+    others = launches_of(job, launch.unit, every=True) if job.containers[1:] else ()
+    if any(
+        each.has_word(r"(?i)kill|shutdown|quit|\bstop\b")
+        for each in others
+        if each.container is not container
+    ):
         return
     is_stopped = launch.calls_of("kill", "pkill", "killall") or any(
         call.is_bounded for call in launch.calls[:1]

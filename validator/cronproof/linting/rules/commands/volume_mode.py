@@ -1,11 +1,13 @@
-"""The files of a Secret or ConfigMap have a mode that the job's user cannot read.
+"""A volume belongs to root, and the job's user cannot read its files or change its mode.
 
-They belong to root. With a mode such as 0400, a job that does not run as root needs an `fsGroup`, which makes
-them readable by that group. OpenShift gives every Pod one, so a job whose namespace, annotations or images
-name OpenShift is left alone; for others there, turn this rule off.
+For a Secret or ConfigMap with a mode such as 0400, a job that does not run as root needs an `fsGroup`, which
+makes the files readable by that group. Even with one, `chmod` and `chown` fail on the top folder of an
+`emptyDir`. OpenShift gives every Pod one, so a job whose namespace, annotations or images name OpenShift is
+left alone; for others there, turn this rule off.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.files import projections
@@ -23,9 +25,23 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         yield from _problems(launch)
 
 
+def _changes_to_a_top_folder(launch: Launch) -> Iterator[Problem]:
+    for call in launch.calls_of("chmod", "chown", "chgrp"):
+        for mount in (launch.mount(launch.resolved(path)) for path in call.operands[1:]):
+            if mount and "emptyDir" in mount.volume and not mount.inside and not call.is_tested:
+                yield Problem(
+                    launch.place(call),
+                    f"`{call.program}`{call.where} is refused, since the top folder of the volume "
+                    f"{quoted(mount.spec.get('name', ''))} belongs to root",
+                    "make a folder of the job's own:\n  mkdir -m 700 /data/private",
+                )
+
+
 def _problems(launch: Launch) -> Iterator[Problem]:
     job, container = launch.job, launch.container
     is_non_root = launch.user or (launch.user is None and job.security_setting(container, "runAsNonRoot")[1])
+    if is_non_root and launch.is_alone and not job.pod.get("initContainers"):
+        yield from islice(_changes_to_a_top_folder(launch), 1)
     if not is_non_root or "fsGroup" in job.pod_security or launch.is_on_openshift:
         return
     # With no stated group, a user that the image does not list is in root's group.

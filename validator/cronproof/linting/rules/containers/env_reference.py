@@ -108,12 +108,14 @@ def _harmless_spans(script: str, patterns: bool) -> list[tuple[int, int]]:
         source, nodes = nodes_by_type(re.sub(r"\$\$(?=[({])", "_$", script))
     except ShellError:
         return [(0, len(script) * 4)]
-    commands = (
-        node
+    words = (
+        word
         for node in nodes["command"]
         if source[node.start_byte : node.end_byte].split()[0] in _PATTERN_PROGRAMS
+        for word in node.children
+        if not source.startswith((b"/", b'"/proc/', b'"/tmp/'), word.start_byte)  # a file's name
     )
-    found = [*nodes["comment"], *((*commands, *nodes["regex"]) if patterns else ())]
+    found = [*nodes["comment"], *((*words, *nodes["regex"]) if patterns else ())]
     return [(node.start_byte, node.end_byte) for node in found]
 
 

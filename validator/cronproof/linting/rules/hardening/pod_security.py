@@ -1,14 +1,16 @@
 """The Pod reaches into its node in a way that Pod Security `restricted` refuses.
 
 That covers host namespaces, ports and paths, other volume types that bypass claims, unsafe sysctls, and
-loosened AppArmor, SELinux or /proc settings. In a namespace that enforces the standard, the CronJob only
-gets a warning; then every Pod is refused.
+loosened AppArmor, SELinux or /proc settings. Such settings are nearly always meant, so they are reported
+under `strict` only, and not at all where the job's Namespace enforces `privileged`. Where it enforces a level
+that refuses them, `enforced-pod-security` says so.
 """
 
 import re
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
+from cronproof.linting.neighbours import enforced_level
 from cronproof.model.cronjob import EMPTY, POD, Container, CronJob, Mapping
 from cronproof.model.problems import Harm, Problem
 from cronproof.support.keypaths import KeyPath, value_at
@@ -29,7 +31,11 @@ _HANDLERS = frozenset(("livenessProbe", "readinessProbe", "startupProbe", "lifec
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for path, what in violations(job):
-        yield Problem(path, f"{what}, so a namespace that enforces `restricted` refuses every Pod")
+        yield Problem(
+            path,
+            f"{what}, so a namespace that enforces `restricted` refuses every Pod",
+            shown="never" if enforced_level(context.unit) == "privileged" else "strict",
+        )
 
 
 def violations(job: CronJob) -> Iterator[tuple[KeyPath, str]]:

@@ -6,15 +6,17 @@ alone. A mesh that the Namespace turns on counts too. Recent meshes inject nativ
 mesh is reported under `strict` only, unless the Pod turns native sidecars off.
 """
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 from cronproof.inputs.policies import policy_file
 from cronproof.linting.context import Context
+from cronproof.linting.runtime.containers import launches_of
 from cronproof.model.cronjob import EMPTY, POD_METADATA, Container, CronJob
 from cronproof.model.problems import Harm, Problem
-from cronproof.model.unit import Member
+from cronproof.model.unit import Member, UnitView
 from cronproof.registry.reference import split_reference
 from cronproof.shell import script_of
 from cronproof.support.keypaths import mapping_at, value_at
@@ -29,10 +31,10 @@ HELP = (
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
     if len(job.pod.get("containers", ())) > 1:
-        yield from _listed(job)
+        yield from _listed(job, context.unit)
     namespace = context.unit.named("Namespace", job.namespace) if context.unit.has_any("Namespace") else None
     if namespace or "annotations" in job.pod_metadata or not _keys().isdisjoint(job.pod_labels):
-        yield from _injected(job, namespace)
+        yield from _injected(job, namespace, context.unit)
 
 
 @cache
@@ -45,7 +47,7 @@ def _keys() -> frozenset[str]:
     return frozenset(injector["key"] for injector in _known()["injectors"])
 
 
-def _listed(job: CronJob) -> Iterator[Problem]:
+def _listed(job: CronJob, unit: UnitView) -> Iterator[Problem]:
     ordinary = [container for container in job.containers if not container.is_init]
     servers = [
         container for container in ordinary if _is_server(container) and not script_of(container.spec, ())
@@ -57,7 +59,7 @@ def _listed(job: CronJob) -> Iterator[Problem]:
                 "here the Job waits for it for ever"
             )
             yield Problem((*container.path, "restartPolicy"), message)
-        elif container in servers and not _stops_sidecars(job):
+        elif container in servers and not _stops_sidecars(job, unit):
             yield Problem(
                 container.path,
                 f"the container {quoted(container.name)} never exits, so the Job never completes",
@@ -69,7 +71,7 @@ def _is_server(container: Container) -> bool:
     return program in _known()["images"] or container.name in _known()["names"]
 
 
-def _injected(job: CronJob, namespace: Member | None) -> Iterator[Problem]:
+def _injected(job: CronJob, namespace: Member | None, unit: UnitView) -> Iterator[Problem]:
     annotations = job.pod_metadata.get("annotations", EMPTY)
     for injector in _known()["injectors"]:
         key, remedy = injector["key"], injector["lets-finish"][0]
@@ -89,7 +91,7 @@ def _injected(job: CronJob, namespace: Member | None) -> Iterator[Problem]:
             for name in injector["lets-finish"]
             if name in each
         )
-        if (setting := next(stated, None)) != "true" and not _stops_sidecars(job):
+        if (setting := next(stated, None)) != "true" and not _stops_sidecars(job, unit):
             is_sure = setting == "false" or not injector.get("may-default-to-native")
             doubt = "" if is_sure else ", unless the injector defaults to native sidecars"
             yield Problem(
@@ -110,11 +112,6 @@ def _is_injected_in(namespace: Member, keys: list[str]) -> bool:
     return next(filter(None, values), "disabled") != "disabled"
 
 
-def _stops_sidecars(job: CronJob) -> bool:
-    words = [
-        word
-        for container in job.containers
-        for key in ("command", "args")
-        for word in container.spec.get(key, ())
-    ]
-    return any(stopper in word for word in words for stopper in _known()["stoppers"])
+def _stops_sidecars(job: CronJob, unit: UnitView) -> bool:
+    stoppers = "|".join(map(re.escape, _known()["stoppers"]))
+    return any(launch.has_word(stoppers) for launch in launches_of(job, unit, every=True))

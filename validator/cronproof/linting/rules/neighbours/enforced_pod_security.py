@@ -7,17 +7,16 @@ none. The hardening rules name each setting that `restricted` wants.
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
-from cronproof.linting.neighbours import described, own_namespace
+from cronproof.linting.neighbours import described, enforced_level, own_namespace
 from cronproof.linting.rules.hardening import pod_security
 from cronproof.model.cronjob import EMPTY, CronJob
 from cronproof.model.problems import Harm, Problem
-from cronproof.support.keypaths import KeyPath, mapping_at
+from cronproof.support.keypaths import KeyPath
 from cronproof.support.words import listing
 
 HARM = Harm.LIKELY_FAILURE
 HELP = "harden the Pod, or run the job in a namespace with a lower level"
 
-_LABEL = "pod-security.kubernetes.io/enforce"
 _BASELINE_CAPABILITIES = {
     "AUDIT_WRITE",
     "CHOWN",
@@ -32,8 +31,7 @@ _BASELINE_CAPABILITIES |= {"NET_BIND_SERVICE", "SETGID", "SETPCAP", "SETUID", "S
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    namespace = own_namespace(context.unit)
-    level = mapping_at(namespace.manifest, "metadata", "labels").get(_LABEL) if namespace else None
+    namespace, level = own_namespace(context.unit), enforced_level(context.unit)
     if namespace and level in ("baseline", "restricted"):
         paths = [*_against_baseline(job), *(_against_restricted(job) if level == "restricted" else ())]
         if fields := list(dict.fromkeys(f"`{path[-1]}`" for path in paths if isinstance(path[-1], str))):

@@ -1,7 +1,8 @@
-"""The run deadline is longer than the shortest gap between runs.
+"""The run deadline, with the time to stop, is longer than the shortest gap between runs.
 
-Under Forbid a hung run then holds back later runs before it is ended. Under Replace it is deleted before the
-deadline, and never counts as failed. Allow is left alone, since it asks for overlap.
+A Job counts as active until its Pods are gone, which can take `terminationGracePeriodSeconds` after the
+deadline. Under Forbid a hung run then holds back later runs. Under Replace it is deleted first, and never
+counts as failed. Allow is left alone, since it asks for overlap.
 """
 
 from collections.abc import Iterator
@@ -12,17 +13,26 @@ from cronproof.model.problems import Harm, Problem
 from cronproof.support.words import duration
 
 HARM = Harm.MISTAKE
-HELP = "end a run before the next is due:\n  activeDeadlineSeconds: 600"
+HELP = "end a run before the next is due:\n  activeDeadlineSeconds: 570"
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    deadline = job.deadline or 0
-    if job.gaps and job.concurrency_policy != "Allow" and deadline > (interval := max(job.gaps.shortest, 60)):
+    if not (job.deadline and job.gaps) or job.concurrency_policy == "Allow":
+        return
+    deadline, grace, interval = job.deadline, job.termination_grace, max(job.gaps.shortest, 60)
+    if deadline + grace > interval:
         is_forbid = job.concurrency_policy == "Forbid"
         effect = "a hung run holds back later runs" if is_forbid else "a hung run is replaced, never failed"
+        to_stop = "" if deadline > interval else f", with {duration(grace)} to stop,"
+        shorter = min(grace, interval // 2)
         yield Problem(
             (*JOB, "activeDeadlineSeconds"),
-            f"the run deadline of {duration(deadline)} is longer "
+            f"the run deadline of {duration(deadline)}{to_stop} is longer "
             f"than the {duration(interval)} between runs, so {effect}",
-            HELP.replace("600", str(interval)),
+            HELP.replace("570", str(interval - shorter))
+            + (
+                f"\n  terminationGracePeriodSeconds: {shorter}  # in the Pod's spec"
+                if shorter < grace
+                else ""
+            ),
         )

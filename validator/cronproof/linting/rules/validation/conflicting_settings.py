@@ -26,6 +26,7 @@ _IPC_SYSCTLS = """
 kernel.sem kernel.shm kernel.shmall kernel.shmmax kernel.shmmni kernel.shm_rmid_forced
 kernel.msg kernel.msgmax kernel.msgmnb kernel.msgmni
 """
+_MAX_SEARCH_LIST = 2048
 # Few Pods have any of these, and each conflict of the Pod's own needs one.
 _POD_FIELDS = frozenset(
     ("hostIPC", "hostNetwork", "hostPID", "hostUsers", "hostnameOverride", "os", "resourceClaims")
@@ -49,6 +50,8 @@ def _faults(job: CronJob, kube_minor: int | None) -> _Faults:
         yield from _host_faults(job, kube_minor)
         yield from _os_faults(job) if "os" in pod else ()
         yield from _repeats(pod, POD, "resourceClaims", "name")
+    if "dnsConfig" in pod and len(" ".join(pod["dnsConfig"].get("searches", ()))) > _MAX_SEARCH_LIST:
+        yield (*POD, "dnsConfig", "searches"), f"together these are longer than {_MAX_SEARCH_LIST} characters"
     if "topologySpreadConstraints" in pod:
         yield from _repeats(pod, POD, "topologySpreadConstraints", "topologyKey", "whenUnsatisfiable")
     if "sysctls" in job.pod_security:

@@ -1,0 +1,74 @@
+"""YAML reads an unquoted value as a number or a boolean, so the job gets other text than was written.
+
+`0640` reaches the chart as 416, `1.10` as 1.1, `NO` as false, and Helm prints 123456789012 as
+1.23456789012e+11. No template can tell. The rule fires where the changed text is in the job's command,
+variables or image. It is only a warning where the meaning may have survived, as with `0.50` or `yes`.
+"""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+from cronproof.inputs.origins.helm import HelmOrigin
+from cronproof.inputs.origins.location import Location
+from cronproof.inputs.reading.scalars import resolve
+from cronproof.linting.written_values import WrittenValue, values_in
+from cronproof.model.cronjob import POD, Mapping
+from cronproof.model.problems import Harm, Problem
+from cronproof.support.keypaths import list_at, mappings_at, value_at
+
+HARM = Harm.FAILURE
+HELP = 'quote it:\n  version: "1.10"'
+
+
+def check_values(manifest: Mapping, origin: HelmOrigin) -> Iterator[tuple[Problem, Location]]:
+    texts = list(_texts(manifest))
+    for value in (each for span in origin.spans({}, 1) for each in values_in(span) if each.is_plain):
+        for printed in _printed(value.text):
+            if any(_came_from(value, printed, *each) for each in texts) and not any(
+                _holds(text, value.text) for _, text in texts
+            ):
+                message = f"the unquoted `{value.text}` reaches the job as `{printed}`"
+                harm = Harm.MISTAKE if _may_mean_the_same(value) else None
+                yield Problem((), message, f'quote it:\n  "{value.text}"', harm=harm), value.location
+
+
+def _texts(manifest: Mapping) -> Iterator[tuple[str, str]]:
+    """Each with its variable's name, or its field's."""
+    pod = value_at(manifest, POD)
+    for container in (*mappings_at(pod, "initContainers"), *mappings_at(pod, "containers")):
+        yield "tag", str(container.get("image")).partition("@")[0].rpartition(":")[2]
+        yield from (("args", str(word)) for key in ("command", "args") for word in list_at(container, key))
+        yield from ((str(each.get("name")), str(each.get("value"))) for each in mappings_at(container, "env"))
+
+
+def _printed(text: str) -> set[str]:
+    """What a template can make of it, where that is not the text. Helm holds every number as a float."""
+    value = resolve(text)
+    if isinstance(value, bool):
+        return {str(value).lower()} - {text.lower()}
+    if not isinstance(value, int | float):
+        return set()
+    mantissa, _, exponent = f"{Decimal(repr(float(value))).normalize():e}".partition("e")
+    with_exponent = {f"{mantissa}e{int(exponent):+03}"} if abs(value) >= 10**6 else set()
+    return {str(value), *with_exponent} - {text}
+
+
+def _came_from(value: WrittenValue, printed: str, name: str, text: str) -> bool:
+    """A short text may be there by chance, so it must be under the same name."""
+    key = "args" if value.name.lower().endswith(("command", "args")) else value.name
+    is_namesake = re.sub(r"[\W_]", "", name).lower().endswith(re.sub(r"[\W_]", "", key).lower())
+    if printed in ("true", "false") or len(printed) < 3:
+        return is_namesake and printed in (text, text.partition("=")[2])
+    return (is_namesake or not value.name.endswith("Mode")) and _holds(text, printed)
+
+
+def _holds(text: str, word: str) -> bool:
+    return word in text and bool(re.search(rf"(?<![\w.]){re.escape(word)}(?![\w.])", text))
+
+
+def _may_mean_the_same(value: WrittenValue) -> bool:
+    is_a_label = re.search(r"(?i)version|tag", value.name)
+    return not is_a_label and bool(
+        re.fullmatch(r"0\.\d+|[1-9]\d*\.0+|[Yy]es|YES|[Nn]o|(?i:on|off)", value.text)
+    )
