@@ -142,11 +142,11 @@ images:
     entrypoint: none
     fallback: curl
   - names: bitnami/kubectl bitnamilegacy/kubectl public.ecr.aws/bitnami/kubectl
-    source: bitnami/containers@014f673c37
+    source: bitnami/containers@043f89c88c
     entrypoint: kubectl
   - names: bitnami/kubectl bitnamilegacy/kubectl public.ecr.aws/bitnami/kubectl
     tags: '1\.(1[6-9]|2[0-9]|3[0-2])([-.].*)?'
-    source: bitnami/containers@014f673c37
+    source: bitnami/containers@043f89c88c
     sh: old-dash
   - names: registry.k8s.io/kubectl
     source: kubernetes/kubernetes@109cf6820d, build/server-image/kubectl

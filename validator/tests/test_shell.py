@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 
 import pytest
@@ -7,7 +6,6 @@ from hypothesis import strategies as st
 
 from cronproof.shell import script_of
 from cronproof.shell.analysis import analyse
-from cronproof.shell.dialects import first_lacking
 from cronproof.shell.errors import syntax_error
 from cronproof.shell.syntax import ShellError, parse_script
 
@@ -229,33 +227,6 @@ def test_a_syntax_error_is_one_for_bash_too_and_its_cause_is_named(script, cause
 def test_what_bash_accepts_is_no_syntax_error_even_where_the_grammar_fails(script):
     assert not is_refused_by("bash", script)
     assert syntax_error(script) is None
-
-
-@pytest.mark.parametrize(
-    "script",
-    [
-        "source /dev/null",
-        "let a=1",
-        "trap : ERR",
-        "trap : SIGTERM",
-        "[ a == a ]",
-        "[[ a ]]",
-        "pushd /",
-        "declare a",
-        "function f { :; }",
-        "cat <(:)",
-        "echo ${PWD:1}",
-        "echo ${PWD,,}",
-        "a=(b)",
-        "cat <<< a",
-        "for ((;0;)); do :; done",
-        ": |& :",
-    ],
-)
-@pytest.mark.skipif(not shutil.which("dash"), reason="dash is absent")
-def test_what_dash_is_said_to_lack_works_in_bash_alone(script):
-    fails = [bool(subprocess.run([sh, "-c", script], capture_output=True).stderr) for sh in ("bash", "dash")]
-    assert (fails, first_lacking(script, "dash")[1]) == ([False, True], 1)
 
 
 FRAGMENTS = (

@@ -1,0 +1,96 @@
+"""What `policies/` says of programs and images, held to the real programs where this machine has them."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from cronproof.linting.runtime.facts import image_of, programs
+from cronproof.shell.dialects import first_lacking
+from cronproof_e2e.images.busybox import static_busybox
+from cronproof_e2e.images.oci import checked
+
+BASHISMS = [
+    *("set -o pipefail", "set -o errtrace", "set -eE", "source /dev/null", "let a=1", "trap : ERR"),
+    *("trap : SIGTERM", "[ a == a ]", "[[ a ]]", "pushd /", "declare a", "function f { :; }", "cat <(:)"),
+    *("echo ${PWD:1}", "echo ${PWD,,}", "a=(b)", "cat <<< a", "for ((;0;)); do :; done", ": |& :"),
+]
+ONLY_GNU = {
+    "date": ["date -d yesterday", "date --date '7 days ago'", "date -d -1day", "date -d 'last week'"],
+    "grep": ["grep -P a /dev/null", "grep --perl-regexp a /dev/null"],
+    "find": [
+        f"find /dev/null {each}" for each in ("-printf a", "-newermt now", "-daystart", "-regextype sed")
+    ],
+    "xargs": ["xargs -d , true", "xargs --delimiter , true"],
+}
+
+
+@pytest.fixture(scope="module")
+def busybox(tmp_path_factory):
+    if sys.platform != "linux":
+        pytest.skip("BusyBox runs on Linux only")
+    program = tmp_path_factory.mktemp("bin") / "busybox"
+    program.write_bytes(static_busybox(checked(None)))
+    program.chmod(0o755)
+    return program
+
+
+def complaint(*command):
+    return subprocess.run(
+        command, capture_output=True, text=True, input="", env={"PATH": "/usr/bin:/bin"}
+    ).stderr
+
+
+@pytest.mark.parametrize("script", BASHISMS)
+@pytest.mark.parametrize("shell", ["dash", "busybox"])
+def test_a_shell_refuses_exactly_what_it_is_said_to_lack(busybox, shell, script):
+    if shell == "dash" and not shutil.which("dash"):
+        pytest.skip("dash is absent")
+    command = ["dash"] if shell == "dash" else [busybox, "sh"]
+    dialect = "old-dash" if shell == "dash" and complaint("dash", "-o", "pipefail", "-c", ":") else shell
+    assert not complaint("bash", "-c", script)
+    assert bool(first_lacking(script, dialect)) == bool(complaint(*command, "-c", script))
+
+
+@pytest.mark.parametrize("entry", programs()["not-in-busybox"], ids=lambda entry: entry["program"])
+def test_what_busybox_is_said_to_refuse_works_in_gnus_tools_alone(busybox, entry):
+    lines = ONLY_GNU[entry["program"]]
+    assert set(entry["options"].split()) <= {word for line in lines for word in line.split()}
+    for line in lines:
+        assert not complaint("bash", "-c", line), line
+        assert complaint("bash", "-c", f"{busybox} {line}"), line
+
+
+def test_busybox_has_none_of_the_programs_that_its_image_is_said_to_lack(busybox):
+    applets = subprocess.run([busybox, "--list"], capture_output=True, text=True, check=True).stdout.split()
+    assert "wget" in applets
+    assert image_of("busybox:1.35").lacks & set(applets) == set()
+
+
+@pytest.mark.parametrize(
+    "program",
+    ["curl", "wget", "psql", "pg_dump", "mkdir", "mktemp", "touch", "cp", "tar", "grep", "xargs", "tail"],
+)
+def test_an_option_that_is_said_to_take_a_value_asks_for_one(program):
+    if not (path := shutil.which(program)):
+        pytest.skip(f"{program} is absent")
+    [options] = [words for names, words in programs()["valued"].items() if program in names.split()]
+    said = {option: complaint(path, option) for option in options.split()}
+    assert [option for option, text in said.items() if not re.search("requires|is unknown", text)] == []
+
+
+@pytest.mark.parametrize(
+    ("image", "sh"),
+    [
+        ("node:lts-slim", "old-dash"),
+        ("nginx:1.27-alpine-slim", "busybox"),
+        ("debian:12", "old-dash"),
+        ("debian:13", "dash"),
+        ("postgres:16.4", "old-dash"),
+        ("postgres:99", ""),
+    ],
+)
+def test_an_official_tag_has_the_shell_of_its_base(image, sh):
+    assert image_of(image).sh == sh
