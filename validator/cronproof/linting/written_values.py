@@ -38,7 +38,7 @@ class WrittenValue(NamedTuple):
 def values_in(span: Span) -> list[WrittenValue]:
     """Nothing of text that is not YAML, such as a template."""
     text = "\n".join(text_of(span.file).lines[span.first_line - 1 : span.last_line])
-    found = []
+    found: list[WrittenValue] = []
     for document in read_documents(text, span.first_line):
         if isinstance(document, BrokenDocument) or not isinstance(document.data, dict):
             continue
