@@ -152,6 +152,7 @@ runs:
         summary=$(cronproof diff --format markdown "--against=$BASE" "${args[@]}") || status=$?
         echo "${summary:-cronproof could not compare the CronJobs with the base. The log says why.}" >>"$GITHUB_STEP_SUMMARY"
         # A hazard fails the job only on request. What could not be compared always does.
+        [[ $summary != *'**The comparison is incomplete.**'* ]] || exit 2
         [ "$status" = 1 ] && [ -n "$summary" ] && [ "$DIFF" != fail ] || exit "$status"
     - id: drill
       if: ${{ !cancelled() && steps.install.outcome == 'success' && inputs.drills != '' }}

@@ -143,8 +143,11 @@ def test_the_action_fails_for_a_cronjob_that_it_cannot_check(write, tmp_path, ac
         "{ apiVersion: 'batch/v1', kind: 'CronJob', spec: { schedule: '@daily', jobTemplate: {} } }",
     )
     call("git", "init", "--quiet")
+    removed = write("removed.yaml", cronjob())
     commit("base")
     inputs = {"PATHS": ".", "BASE": "HEAD", "GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md")}
+    assert action("diff", DIFF="true", **inputs).returncode == 2
+    removed.unlink()  # a hazard, which alone would pass
     assert action("diff", DIFF="true", **inputs).returncode == 2
     assert action("lint", SARIF_FILE="out.sarif", **inputs).returncode == 2
     assert "job.jsonnet" in (tmp_path / "out.sarif").read_text()

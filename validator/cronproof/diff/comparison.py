@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from cronproof.diff.dependencies import compare_dependencies
-from cronproof.diff.edits import edits_between
+from cronproof.diff.edits import edits_between, is_retimed
 from cronproof.diff.forecast import Rollout, first_runs
 from cronproof.diff.matching import match
 from cronproof.diff.model import Change, Comparison, Effect, Omission, Side, Version
+from cronproof.diff.unseen import unseen_changes
 from cronproof.diff.windows import risky_windows
 from cronproof.schedule.zones import load_zone
 from cronproof.simulate.status import status_of
 from cronproof.support.words import count, duration, listing
 
 _DELETION = "deletes its history, and kills its Job if one is running"
+_RETIMED = "its timing changes, and a placeholder hides what that does; compare the filled-in files"
 
 
 def compare(old: Side, new: Side, at: int | None, now: int) -> Comparison:
@@ -23,10 +26,21 @@ def compare(old: Side, new: Side, at: int | None, now: int) -> Comparison:
     suppliers = {
         need: [each for each in found if each.unit not in dropped] for need, found in new.suppliers.items()
     }
-    kept = []
+    deployed, unread_old, unread_new = (
+        replace(new, suppliers=suppliers),
+        old.hidden_from(new),
+        new.hidden_from(old),
+    )
+    kept, edited = (
+        [],
+        {each.definition for each in (*matches.added, *matches.removed, *chain(*matches.renamed))},
+    )
     for before, after in matches.kept:
         kept.append(change := _edited(before, after, at, now))
-        edits, effects = compare_dependencies(before, after, old, replace(new, suppliers=suppliers))
+        edited.update([after.definition] if change.edits else [])
+        if not (before.is_timed and after.is_timed) and is_retimed(before, after):
+            omissions.append(Omission(after.subject.source, _RETIMED))
+        edits, effects = compare_dependencies(before, after, old, deployed, unread_new)
         change.edits += edits
         change.effects += effects
     changes = [change for change in kept if change.edits or change.effects]
@@ -35,13 +49,16 @@ def compare(old: Side, new: Side, at: int | None, now: int) -> Comparison:
         changes += [_removed(before, after.origin), _renamed(before, after, at, now)]
     is_all_helm = {version.origin for version in new.versions} == {"helm"}
     removed = [each for each in matches.removed if not (is_all_helm and _is_foreign_to_helm(each))]
-    for versions, other in ((removed, new), (matches.added, old)):
+    for versions, unread in ((removed, unread_new), (matches.added, unread_old)):
         for version in versions:
-            if version.place in other.unread or version.definition in other.unread_files:
+            if version.place in unread or version.definition in unread:
                 message = f"{version.subject.name} may be in what could not be read on the other side"
                 omissions.append(Omission(version.subject.source, message))
+            elif versions is removed:
+                changes.append(_removed(version, version.origin))
             else:
-                changes.append(_added(version, start) if other is old else _removed(version, version.origin))
+                changes.append(_added(version, start))
+    omissions += unseen_changes(old, new, edited)
     changes.sort(key=lambda change: (not change.is_hazard, change.target, change.name))
     return Comparison(at, now, changes, unchanged, list(dict.fromkeys(omissions)))
 
@@ -53,6 +70,9 @@ def _change(version: Version) -> Change:
 
 def _added(version: Version, at: int) -> Change:
     change = _change(version)
+    if not version.is_timed:
+        change.effects.append(Effect("added", None, "It is created. A placeholder hides when it runs."))
+        return change
     change.forecast = first_runs(version.subject, at)
     first = change.forecast.after[0].slot if change.forecast.after else None
     message = "It is created, and waits for its next slot." if first else "It is created, and starts no run."
@@ -95,7 +115,7 @@ def _renamed(old: Version, new: Version, at: int | None, now: int) -> Change:
 def _edited(old: Version, new: Version, at: int | None, now: int, *, recreates: bool = False) -> Change:
     change = _change(new)
     change.edits = edits_between(old, new)
-    if not (change.edits or recreates):
+    if not ((change.edits or recreates) and old.is_timed and new.is_timed):
         return change
     # A status in a file is taken to be from the moment in question.
     seen = now if old.origin == "cluster" or at is None else at

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from cronproof.diff.model import Effect, Need, Side, Supplier, Version
@@ -72,9 +72,12 @@ def needs_of(job: CronJob) -> dict[Need, bool]:
 
 
 def compare_dependencies(
-    before: Version, after: Version, old: Side, new: Side
+    before: Version, after: Version, old: Side, new: Side, hidden: Collection[str]
 ) -> tuple[list[str], list[Effect]]:
-    """The edits of the objects that the new version relies on, and the hazard of each that is gone."""
+    """The edits of the objects that the new version relies on, and the hazard of each that is gone.
+
+    `hidden` are the places of the new side that could not be read.
+    """
     edits, effects = [], []
     needs = needs_of(after.subject.job) | dict.fromkeys(_services_called(after.subject.job, old), True)
     waiting = list(needs)
@@ -83,7 +86,7 @@ def compare_dependencies(
         has = _successors(had, old.suppliers.get(need, []), new.suppliers.get(need, []), after)
         roles = (mapping_at(each.manifest, "roleRef") for each in has if need.kind == _BINDINGS)
         waiting += {Need(str(role.get("kind")), str(role.get("name"))) for role in roles} - {*waiting}
-        if not had or any(each.place in new.unread for each in had):
+        if not had or any(each.place in hidden for each in had):
             continue
         olds, news = ({each.name: each.manifest for each in side} for side in (had, has))
         gone = [name for name in olds if name not in news]

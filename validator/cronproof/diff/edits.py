@@ -30,6 +30,11 @@ def edits_between(old: Version, new: Version) -> list[str]:
     return edits
 
 
+def is_retimed(old: Version, new: Version) -> bool:
+    keys = ("schedule", "timeZone", "suspend", "startingDeadlineSeconds", "activeDeadlineSeconds")
+    return any(path[-1] in keys for path in _changed_paths(old, new))
+
+
 def _settings(version: Version) -> dict[str, str]:
     job = version.subject.job
     settings = {

@@ -39,10 +39,10 @@ def sides_with_cluster(connection: Connection, new: Side, namespace: str | None)
     old.versions = [
         each for each in old.versions if each.subject.job.annotations.get(_RELEASE) in {None, *releases}
     ]
-    old.unread = {""} if old.omissions else set()
+    old.unread = {("", each.message) for each in old.omissions}
     suppliers = {need: [each._replace(place="") for each in found] for need, found in new.suppliers.items()}
     _add_config_maps(connection, old, versions, suppliers.keys(), releases - {None})
-    return old, Side(versions, suppliers, new.omissions, {""}, {""} if new.unread else set())
+    return old, Side(new.top, versions, suppliers, new.omissions, {""}, {("", why) for _, why in new.unread})
 
 
 def _add_config_maps(

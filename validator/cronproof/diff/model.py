@@ -35,6 +35,7 @@ class Version(NamedTuple):
     durations: tuple[int, ...] = ()  # of its successful Jobs, where those are in view
     unit: str = ""  # its name, as the other side would spell it
     definition: str = ""  # the file that defines it, from the side's folder
+    is_timed: bool = True  # False: a placeholder decides when it runs, and `subject` has a made-up schedule
 
     @property
     def is_live(self) -> bool:
@@ -73,22 +74,37 @@ class Omission(NamedTuple):
     blocks: bool = True  # it holds or feeds a CronJob, so no verdict is whole without it
     target: str = ""
     is_changed: bool = True
+    is_unseen: bool = False  # it is out of reach, and shows no sign of a CronJob
+
+
+class ChangedFile(NamedTuple):
+    text: str = ""
+    is_read: bool = False  # by a target
+    is_for_remote_chart: bool = False
+    is_encrypted: bool = False
 
 
 @dataclass
 class Side:
     """Files are named from the side's folder."""
 
+    top: str = ""
     versions: list[Version] = field(default_factory=list)
     suppliers: dict[Need, list[Supplier]] = field(default_factory=dict)
     omissions: list[Omission] = field(default_factory=list)
     places: set[str] = field(default_factory=set)
-    unread: set[str] = field(default_factory=set)  # places that have changed, and may hold more than was seen
-    unread_files: set[str] = field(default_factory=set)  # those that feed them
+    # The places that have changed and may hold more than was seen, and the files that feed them, with why.
+    unread: set[tuple[str, str]] = field(default_factory=set)
     files: dict[str, frozenset[str]] = field(default_factory=dict)  # that feed each unit
     guesses: set[str] = field(default_factory=set)  # units that no other deploys
     read: set[str] = field(default_factory=set)  # the files of its rendered targets
     present: set[str] = field(default_factory=set)  # the changed files that exist on this side
+    changed: dict[str, ChangedFile] = field(default_factory=dict)  # those of them that may hold settings
+    chart_keys: dict[str, set[str]] = field(default_factory=dict)  # of the values of charts with a CronJob
+
+    def hidden_from(self, other: "Side") -> set[str]:
+        """The places and files in which this side may have what only the other shows."""
+        return {name for name, _ in self.unread - other.unread}
 
     def leftovers(self, other: "Side") -> set[str]:
         """Units that stand alone here only because what deploys their files on the other side does not."""
@@ -163,7 +179,11 @@ class Comparison:
     omissions: list[Omission]
 
     @property
+    def is_complete(self) -> bool:
+        return not any(each.blocks for each in self.omissions)
+
+    @property
     def exit_code(self) -> int:
         if any(change.is_hazard for change in self.changes):
             return 1
-        return 2 if any(each.blocks for each in self.omissions) else 0
+        return 0 if self.is_complete else 2

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from cronproof.diff.model import Change, Comparison, Effect, Forecast, Start
+from cronproof.diff.model import Change, Comparison, Effect, Forecast, Omission, Start
 from cronproof.schedule.times import readable, utc_text
 from cronproof.support.terminal import Paint, printable
 from cronproof.support.words import count, duration, listing
@@ -31,6 +31,8 @@ def as_text(comparison: Comparison, paint: Paint) -> Iterator[str]:
 
 def as_markdown(comparison: Comparison) -> Iterator[str]:
     yield from ("### What deploying this does to the CronJobs", "", _summary(comparison))
+    if not comparison.is_complete:  # the Action looks for this, since a hazard takes the exit code
+        yield from ("", "**The comparison is incomplete.**")
     for change in comparison.changes[:_MOST_IN_MARKDOWN]:
         yield from ("", f"#### {_escaped(change.name)} in {_escaped(change.target)}", "")
         for effect in change.effects:
@@ -47,16 +49,24 @@ def as_markdown(comparison: Comparison) -> Iterator[str]:
 
 
 def _omissions(comparison: Comparison) -> Iterator[tuple[str, str]]:
-    """Those that the change does not touch take one line."""
-    yield from ((each.source, each.message) for each in comparison.omissions if each.is_changed)
-    rest = sorted(
-        (each for each in comparison.omissions if not each.is_changed), key=lambda each: not each.blocks
-    )
-    if names := list(dict.fromkeys(each.target for each in rest)):
+    """Remote charts with no sign of a CronJob take one line, as does all that the change leaves alone."""
+    changed = [each for each in comparison.omissions if each.is_changed]
+    yield from ((each.source, each.message) for each in changed if not each.is_unseen)
+    yield from _folded([each for each in changed if each.is_unseen], "changed target")
+    yield from _folded([each for each in comparison.omissions if not each.is_changed], "unchanged target")
+
+
+def _folded(omissions: Sequence[Omission], noun: str) -> Iterator[tuple[str, str]]:
+    ordered = sorted(omissions, key=lambda each: not each.blocks)
+    if names := list(dict.fromkeys(each.target for each in ordered)):
         shown = listing([*names[:3], *([f"{len(names) - 3:,} more"] if names[3:] else [])])
-        blocking = len({each.target for each in rest if each.blocks})
-        why = f"{blocking:,} with an unchecked CronJob" if blocking else "none is required"
-        yield f"{count(len(names), 'unchanged target')} ({shown})", f"{why}; `cronproof list` says why"
+        blocking = len({each.target for each in omissions if each.blocks})
+        why = (
+            f"{blocking:,} with an unchecked CronJob" if blocking else "what was left out need not be checked"
+        )
+        if all(each.is_unseen for each in omissions):
+            why = "what is out of reach shows no sign of a CronJob"
+        yield f"{count(len(names), noun)} ({shown})", f"{why}; `cronproof list` says more"
 
 
 def as_json(comparison: Comparison) -> str:

@@ -4,9 +4,10 @@ import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import Any
 
-from cronproof.diff.changes import ChangedFiles, unread_values
+from cronproof.diff.changes import ChangedFiles
 from cronproof.diff.dependencies import supplied_by
 from cronproof.diff.model import Omission, Side, Supplier, Version
 from cronproof.editing.proof import files_of
@@ -14,21 +15,23 @@ from cronproof.inputs.objects import Found, SourcedObject, cronjobs_of, objects_
 from cronproof.inputs.selection import fed_by
 from cronproof.inputs.source import Unit
 from cronproof.inputs.subjects import from_manifests
+from cronproof.inputs.unrendered import placeholder_in
 from cronproof.inputs.untyped import text_at
+from cronproof.model.cronjob import SCHEDULE, TIME_ZONE
+from cronproof.model.slots import DEFAULT_ZONE
 from cronproof.simulate.manifest import NEEDED_PATHS
 from cronproof.simulate.status import instant_at
 from cronproof.support.keypaths import value_at
 
 Durations = dict[tuple[str, str], tuple[int, ...]]  # by the CronJob's namespace and name
 
-_UNREAD_VALUES = "it looks like values for a CronJob, and no target reads it; name it under `targets`"
-
 
 def side_of(
     units: Sequence[Unit], changed: ChangedFiles, root: str = "", durations: Durations | None = None
 ) -> Side:
     """`root` is what the names of the side's targets start with, and those of the other side do not."""
-    side = Side(present={name for name in changed.names or () if os.path.lexists(f"{changed.top}/{name}")})
+    side = Side(changed.top)
+    side.present = {name for name in changed.names or () if os.path.lexists(f"{changed.top}/{name}")}
     fed = {id(unit) for unit in (units if changed.names is None else fed_by(units, changed.paths))}
     for unit in units:
         place = name = unit.name.removeprefix(root).lstrip("/")
@@ -40,22 +43,17 @@ def side_of(
         side.guesses.update([] if unit.ancestors else [name])
         side.read.update(files if unit.sources and unit.origin != "file" else ())
         omissions = [
-            Omission(f"{gap.file}:{gap.line}", f"{gap.message(unit.name)}; {gap.remedy}", gap.blocks)
+            Omission(f"{gap.file}:{gap.line}", f"{gap.message(unit.name)}; {gap.remedy}")._replace(
+                blocks=gap.blocks, is_unseen=not gap.blocks
+            )
             for gap in unit.gaps
         ]
         omissions += _add_cronjobs(side, unit, name, place, changed, durations or {})
         side.omissions += (each._replace(target=unit.name, is_changed=id(unit) in fed) for each in omissions)
-        if id(unit) in fed and (unit.gaps or any(each.blocks for each in omissions)):
-            side.unread.add(place)
-            side.unread_files |= files
+        causes = [each.message for each in omissions if each.blocks or not unit.sources]
+        side.unread.update(product((place, *files), causes) if id(unit) in fed else ())
         _add_suppliers(side, unit, name, place)
     return side
-
-
-def add_unread_values(side: Side, paths: Sequence[str], units: Sequence[Unit]) -> None:
-    side.omissions += (
-        Omission(os.path.relpath(path), _UNREAD_VALUES) for path in unread_values(paths, units)
-    )
 
 
 def _add_cronjobs(
@@ -64,7 +62,11 @@ def _add_cronjobs(
     by_name: dict[str, Version] = {}
     omissions = []
     for entry in cronjobs_of([unit._replace(gaps=())]):
-        subjects = from_manifests([entry], zone=None, needs=NEEDED_PATHS)
+        is_timed = not (isinstance(entry, Found) and _awaits_timing(entry))
+        if is_timed:
+            subjects = from_manifests([entry], zone=None, needs=NEEDED_PATHS)
+        else:
+            subjects = from_manifests([entry], zone=DEFAULT_ZONE, schedule="@daily")
         omissions += [Omission(each.source, each.message) for each in subjects.left_out]
         if not (isinstance(entry, Found) and subjects.usable):
             continue
@@ -72,7 +74,7 @@ def _add_cronjobs(
         took = durations.get((entry.job.namespace, entry.job.name), ())
         definition = changed.name_of(subject.source.rpartition(":")[0])
         raw = source.live or entry.placed.manifest
-        version = Version(subject, unit.name, place, unit.origin, raw, took, name, definition)
+        version = Version(subject, unit.name, place, unit.origin, raw, took, name, definition, is_timed)
         if source.namespace and not entry.job.namespace:
             version = version.having(metadata={"namespace": source.namespace})
         if earlier := by_name.get(version.subject.name):
@@ -81,6 +83,11 @@ def _add_cronjobs(
         by_name[version.subject.name] = version
     side.versions += by_name.values()
     return omissions
+
+
+def _awaits_timing(found: Found) -> bool:
+    values = (value_at(found.placed.manifest, path) for path in (SCHEDULE, TIME_ZONE, *NEEDED_PATHS))
+    return any(map(placeholder_in, values))
 
 
 def _add_suppliers(side: Side, unit: Unit, name: str, place: str) -> None:

@@ -4,12 +4,14 @@ import argparse
 import os
 import re
 from collections.abc import Sequence
+from itertools import filterfalse
 from pathlib import Path
 
 from cronproof.diff.changes import ChangedFiles, differing_files
 from cronproof.diff.model import Side
 from cronproof.diff.revision import checked_out, commit_of, repository_root
-from cronproof.diff.sides import add_unread_values, durations_of, saved_jobs, side_of
+from cronproof.diff.sides import durations_of, saved_jobs, side_of
+from cronproof.diff.unseen import add_changed_files
 from cronproof.inputs import is_chart
 from cronproof.inputs.flags import configured, units_from
 from cronproof.inputs.origins.files import forget_files
@@ -61,12 +63,12 @@ def _load(
 def _account(
     args: argparse.Namespace, side: Side, paths: Sequence[str], changed: ChangedFiles, units: Sequence[Unit]
 ) -> None:
-    """Names the changed files below the paths that may feed a CronJob, and were not compared."""
+    """Keeps the changed files below the paths, so that each is accounted for."""
     if args.target or args.values or args.no_render:  # the user has said what to look at
         return
     folders, is_excluded = [os.path.realpath(path) for path in paths], configured(paths).is_excluded
     below = [path for path in changed.paths if any(is_within(path, folder) for folder in folders)]
-    add_unread_values(side, [path for path in below if not (is_excluded and is_excluded(path))], units)
+    add_changed_files(side, filterfalse(is_excluded, below) if is_excluded else below, changed, units)
 
 
 def _chosen(args: argparse.Namespace, old: list[Unit], new: list[Unit]) -> tuple[list[Unit], list[Unit]]:
@@ -125,7 +127,7 @@ def _against_revision(args: argparse.Namespace, paths: Sequence[str]) -> tuple[S
         had = _load(args, names, earlier, **flags) if names and not is_new_release else []
         old, new = _chosen(args, had, found)
         old_side = side_of(old, earlier)  # while its files are there
-        _account(args, old_side, names, earlier._replace(names=old_side.present), had)
+        _account(args, old_side, names, earlier, had)
     forget_files()  # the same relative names now mean the working tree's files
     new_side = side_of(new, changed)
     _account(args, new_side, present, changed, found)

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from lint_support import cronjob
+from lint_support import as_yaml, cronjob
 
 READS = {"envFrom": [{"secretRef": {"name": "login"}}]}
 READS_KEY = {"env": [{"name": "A", "valueFrom": {"configMapKeyRef": {"name": "settings", "key": "a"}}}]}
@@ -164,3 +164,112 @@ def test_a_baseline_passes_an_unchecked_cronjob_only_while_it_is_unchanged(chang
     assert changed({"job.jsonnet": text}, {}, "--baseline=known.json")[0] == 0
     edited = {"job.jsonnet": text.replace("daily", "hourly")}
     assert changed({"job.jsonnet": text}, edited, "--baseline=known.json")[0] == 2
+
+
+def template(image="app:1", schedule="0 3 * * *"):
+    text = as_yaml(job({"image": "IMAGE"}) | {"spec": job({"image": "IMAGE"})["spec"] | {"schedule": "WHEN"}})
+    return text.replace("IMAGE", f'"{image}"').replace("WHEN", f'"{schedule}"')
+
+
+TERRAFORM = """\
+variable "when" { default = "0 3 * * *" }
+locals {
+  image = data.vault_generic_secret.images.data["bill"]
+}
+resource "kubernetes_cron_job_v1" "bill" {
+  metadata { name = "bill" }
+  spec {
+    schedule = var.when
+    job_template {
+      metadata {}
+      spec {
+        template {
+          metadata {}
+          spec {
+            container {
+              name  = "bill"
+              image = local.image
+            }
+          }
+        }
+      }
+    }
+  }
+}
+"""
+CHART = {
+    "chart/Chart.yaml": "apiVersion: v2\nname: chart\nversion: 1.0.0\n",
+    "chart/values.yaml": "schedule: 0 3 * * *\nimage: app:1\n",
+    "chart/templates/job.yaml": template("{{ .Values.image }}", "{{ .Values.schedule }}"),
+}
+HELMFILE = "releases:\n  - {name: bill, chart: ./chart, values: [own.yaml.gotmpl]}\n"
+RETIMED = ["schedule: 0 3 * * * -> 0 2 * * *"]
+
+
+@pytest.mark.parametrize(
+    ("files", "name"),
+    [
+        ({"main.tf": TERRAFORM}, "main.tf"),
+        ({"main.tf": TERRAFORM, "prod.tfvars": 'when = "0 3 * * *"\n'}, "prod.tfvars"),
+        ({"job.yaml.j2": template("{{ image }}")}, "job.yaml.j2"),
+        (CHART | {"helmfile.yaml": HELMFILE, "own.yaml.gotmpl": "schedule: 0 3 * * *\n"}, "own.yaml.gotmpl"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_every_way_of_deploying_is_compared(changed, files, name):
+    assert changed(files, {name: files[name].replace("0 3", "0 2")}) == (0, [RETIMED], [])
+    assert changed(files, {name: files[name] + "# a comment\n"}) == (0, [], [])
+    assert changed(files, dict.fromkeys(files) | {"other.txt": ""}) == (1, [["removed"]], [])
+
+
+def test_a_job_whose_schedule_is_a_placeholder_is_compared_without_a_forecast(changed):
+    files = {"job.yaml.j2": template(schedule="{{ when }}")}
+    assert changed(files, {}) == (0, [], [])
+    code, said, _ = changed(files, {"job.yaml.j2": template("app:2", "{{ when }}")})
+    assert (code, said) == (0, [["the Job template, from the next run on: image"]])
+    assert changed(files, {"job.yaml.j2": template()})[0] == 2
+
+
+SOPS = "image: ENC[AES256_GCM,data:1,type:str]\nsops: {version: 3.9.0}\n"
+REMOTE = """\
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: remote}
+spec:
+  source:
+    repoURL: https://charts.example.com
+    chart: database
+    helm:
+      valuesObject:
+        backup:
+          when: {cron: "1 3 * * *"}
+"""
+
+
+@pytest.mark.parametrize(
+    ("files", "name", "edit"),
+    [
+        (
+            {"job.yaml.j2": template("{{ bill.image }}"), "vars/a.yml": "bill:\n  image: a1\n"},
+            "vars/a.yml",
+            "a1",
+        ),
+        ({"job.yaml": template("app:${TAG}"), "prod.env": "export TAG=a1\n"}, "prod.env", "a1"),
+        ({"job.yaml.j2": "{% if a1 %}\n" + template("{{ x }}") + "{% endif %}\n"}, "job.yaml.j2", "a1"),
+        (CHART | {"chart/values-prod.yaml": SOPS}, "chart/values-prod.yaml", "data:1"),
+        (CHART | {"a/b.yaml": "a: 1\nb: 1\nc: 1\nschedule: 1 3 * * *\n"}, "a/b.yaml", "1 3"),
+        ({"job.yaml": template(), "app.yaml": REMOTE}, "app.yaml", "1 3"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_a_change_that_no_render_shows_is_named(changed, files, name, edit):
+    code, _, left_out = changed(files, {name: files[name].replace(edit, edit.replace("1", "2"))})
+    assert (code, [each["source"] for each in left_out if each["blocks"]]) == (2, [f"new/{name}"])
+    assert changed(files, {"docker-compose.yml": "services:\n  web:\n    ports: [80]\n"})[0] == 0
+
+
+def test_a_remote_dependency_does_not_hide_that_a_job_comes_or_goes(changed):
+    dependency = "dependencies: [{name: web, version: 1.0.0, repository: 'https://charts.example.com'}]\n"
+    files = CHART | {"chart/Chart.yaml": CHART["chart/Chart.yaml"] + dependency}
+    assert changed(files, {"chart/templates/job.yaml": ""})[:2] == (1, [["removed"]])
+    assert changed(files, {"chart/templates/new.yaml": job(name="new")})[:2] == (0, [["added"]])
