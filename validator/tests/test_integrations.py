@@ -8,7 +8,7 @@ import sys
 
 import pytest
 import yaml
-from lint_support import FAULTS, ROOT
+from lint_support import FAULTS, ROOT, cronjob
 
 from cronproof_e2e.programs import conda_program
 

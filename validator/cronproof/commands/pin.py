@@ -6,6 +6,7 @@ from collections import Counter
 
 from cronproof.inputs.config import find_config
 from cronproof.inputs.options import HelmOptions
+from cronproof.secrets import redact
 from cronproof.support.errors import CronproofError
 from cronproof.support.terminal import printable
 from cronproof.support.words import count
@@ -47,7 +48,8 @@ def run(args: argparse.Namespace) -> int:
         else:
             states[verdict := "not pinned" if digest else state] += 1
             subject = f"{image} is at {digest}" if digest else image
-            print(printable(": ".join(filter(None, (where, verdict, subject, obstacle)))), file=sys.stderr)
+            said = ": ".join(filter(None, (where, verdict, subject, obstacle)))
+            print(printable(redact(said)), file=sys.stderr)
     if not states:
         raise CronproofError("found no CronJob's image")
     tally = ", ".join(f"{number:,} {state}" for state, number in sorted(states.items()))

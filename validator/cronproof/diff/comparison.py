@@ -12,6 +12,7 @@ from cronproof.diff.model import Change, Comparison, Effect, Omission, Side, Ver
 from cronproof.diff.unseen import unseen_changes
 from cronproof.diff.windows import risky_windows
 from cronproof.schedule.zones import load_zone
+from cronproof.secrets import redact
 from cronproof.simulate.status import status_of
 from cronproof.support.words import count, duration, listing
 
@@ -60,7 +61,8 @@ def compare(old: Side, new: Side, at: int | None, now: int) -> Comparison:
                 changes.append(_added(version, start))
     omissions += unseen_changes(old, new, edited)
     changes.sort(key=lambda change: (not change.is_hazard, change.target, change.name))
-    return Comparison(at, now, changes, unchanged, list(dict.fromkeys(omissions)))
+    shown = [each._replace(message=redact(each.message)) for each in dict.fromkeys(omissions)]
+    return Comparison(at, now, changes, unchanged, shown)
 
 
 def _change(version: Version) -> Change:

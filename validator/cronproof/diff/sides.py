@@ -50,7 +50,7 @@ def side_of(
         ]
         omissions += _add_cronjobs(side, unit, name, place, changed, durations or {})
         side.omissions += (each._replace(target=unit.name, is_changed=id(unit) in fed) for each in omissions)
-        causes = [each.message for each in omissions if each.blocks or not unit.sources]
+        causes = [each.message for each in omissions if each.blocks]
         side.unread.update(product((place, *files), causes) if id(unit) in fed else ())
         _add_suppliers(side, unit, name, place)
     return side

@@ -30,7 +30,8 @@ class _Setting(NamedTuple):
     @property
     def is_schedule(self) -> bool:
         return bool(
-            re.search("(?i)cron|schedul", ".".join(self.keys)) and _CRON_EXPRESSION.search(self.value)
+            re.search("(?i)cron|schedul", " ".join((*self.keys, self.value)))
+            and _CRON_EXPRESSION.search(self.value)
         )
 
 

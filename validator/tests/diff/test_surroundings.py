@@ -223,9 +223,9 @@ def test_every_way_of_deploying_is_compared(changed, files, name):
 
 
 def test_a_job_whose_schedule_is_a_placeholder_is_compared_without_a_forecast(changed):
-    files = {"job.yaml.j2": template(schedule="{{ when }}")}
+    files = {"job.yaml.j2": template(schedule="{{ slot }}")}
     assert changed(files, {}) == (0, [], [])
-    code, said, _ = changed(files, {"job.yaml.j2": template("app:2", "{{ when }}")})
+    code, said, _ = changed(files, {"job.yaml.j2": template("app:2", "{{ slot }}")})
     assert (code, said) == (0, [["the Job template, from the next run on: image"]])
     assert changed(files, {"job.yaml.j2": template()})[0] == 2
 

@@ -9,6 +9,7 @@ from cronproof.inputs.source import Unit, sources_of
 from cronproof.linting.fixing.diff import masked_diff
 from cronproof.linting.fixing.plan import FixPlan
 from cronproof.linting.settings import Policies
+from cronproof.secrets import redact
 from cronproof.support.terminal import printable
 from cronproof.support.words import count, listing
 
@@ -54,4 +55,4 @@ def fix_units(
 
 
 def _say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    print(printable(redact(message)), file=sys.stderr)
