@@ -43,7 +43,7 @@ def load_input(paths: Sequence[str], options: LoadOptions) -> Input:
             units.append(Unit(STDIN, "stdin", [_piped(STDIN, lambda: read_stream(sys.stdin.buffer))]))
         elif not (options.is_excluded and options.is_excluded(path)):
             units += _units_at(path, options, trees)
-    indexes = [tree.file_index for tree in trees.by_root.values()]
+    indexes = [*(tree.file_index for tree in trees.by_root.values()), *trees.of_named_targets]
     if not any(map(is_chart, paths)):
         if options.helm.values:
             raise CronproofError("values files need a chart folder (one with Chart.yaml) among the paths")
@@ -95,6 +95,7 @@ class _Tree:
 class _Trees:
     def __init__(self, paths: Sequence[str], options: LoadOptions) -> None:
         self.by_root: dict[str, _Tree] = {}
+        self.of_named_targets: list[FileIndex] = []
         self._by_folder: dict[str, tuple[_Tree, str]] = {}
         self._paths, self._root = paths, options.root
         self.is_outside = cache(leads_outside)
@@ -126,7 +127,9 @@ def _units_at(path: str, options: LoadOptions, trees: _Trees) -> list[Unit]:
     if (is_chart(path) or (is_folder and kustomization_in(path))) and not _is_whole_repository(path, options):
         from cronproof.inputs.targets.discovery import named_units
 
-        return named_units(path, options, is_chart=is_chart(path))
+        units, file_index = named_units(path, options, is_chart=is_chart(path))
+        trees.of_named_targets.append(file_index)
+        return units
     if not (is_folder or stat.S_ISREG(status.st_mode)):
         return [Unit(path, "stdin", [_piped(path, lambda: read_bytes(path))])]
     folder, file = (path, "") if is_folder else os.path.split(path)

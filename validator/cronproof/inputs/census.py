@@ -12,24 +12,36 @@ from typing import Literal, NamedTuple
 from cronproof.support.lazy_regex import lazy_regex
 
 # manifest: a document of its own. nested: inside another YAML or JSON object. code: in another language.
-# values: settings that ask a chart for one.
-Form = Literal["manifest", "nested", "code", "values"]
+# values: settings that ask a chart for one. hint: the same, in a file that may as well be an application's.
+Form = Literal["manifest", "nested", "code", "values", "hint"]
 
 _Q = r"""(?:\\?["'])?"""
 _KIND = lazy_regex(rf"""(?<![\w.$]){_Q}kind{_Q}\s*(?::|=>?)\s*{_Q}cronjob{_Q}(?![-\w.]| +[a-z])""", re.I)
+_TYPE_DECLARATION = lazy_regex(r"""kind\??: *["']CronJob["'] *[;|]""")
 _CONSTRUCTOR = lazy_regex(
     r'^\s*resource\s+"?kubernetes_cron_job(?:_v1)?\b'  # Terraform
+    r'|^\s*"kubernetes_cron_job(?:_v1)?"\s*:\s*[{[]'  # and its JSON
+    r"|^[\s@-]*(?:run: +)?(?:kubectl|oc)\s[^|#]*\bcreate\s+cronjob\s+(?!-h|--help)"
     r"|\b[cC]ronJob\.new\(|\bkube\.CronJob\(|\b_?Object\([^()]*[\"']CronJob[\"']"  # Jsonnet
     r"|#CronJob\s*&|\.CronJob::|\btype:\s*kubernetes:batch/v1\w*:CronJob\b"  # CUE, Dhall, Pulumi's YAML
 )
 _SDK = lazy_regex(r"(?i)pulumi[-_/.]kubernetes|cdk8s|imports[/.]k8s")
 _SDK_CONSTRUCTOR = lazy_regex(r"(?:\bnew\s+(?:\w+\.)*|\w\.|\bKube)(?:New)?(?:Kube)?CronJob(?:V1\w*)?\(")
-_VALUES_KEY = lazy_regex(rf"^[ -]*{_Q}\w*cronjobs?{_Q}\s*:(?:\s|$)", re.I)
+_VALUES_KEY = lazy_regex(rf"^[ -]*{_Q}\w*cron[-_]?jobs?{_Q}\s*:(?:\s|$)", re.I)
 _VALUES_TYPE = lazy_regex(
     rf"\b\w*(?:kind|type|controller|workload|mode){_Q}\s*:\s*{_Q}cronjob\b(?![-.])", re.I
 )
-_SCHEDULE = lazy_regex(rf"(?i)(?:schedule|cron)\w*{_Q}\s*:\s*{_Q}(?:@\w|\$\{{|(?:[-\d*/,?]+ +){{2}})")
-_SWITCH = lazy_regex(r"^[ -]*\w*[cC]ron[jJ]obs?:\s*\{[^{}]*enabled: *(\w+)|^ *(?:enabled?|create): *(\w+)")
+_SCHEDULE = lazy_regex(
+    rf"(?i)(?:schedule|cron)\w*{_Q}\s*:\s*{_Q}(?:@\w|(?:[-\d*/,?]+ +){{2}})|schedule{_Q}:\s*{_Q}(?:\$|\{{\{{)"
+)
+_SWITCH = lazy_regex(r"(?i)^[ -]*\w*cron_?jobs?:\s*\{[^{}]*enabled: *(\w+)|^ *(?:enabled?|create): *(\w+)")
+_CRONJOB_FIELD = lazy_regex(r"(?m)^[ -]*(?:\w+JobsHistoryLimit|concurrencyPolicy|startingDeadlineSeconds):")
+_WORKLOAD_KEY = lazy_regex(r"(?i)[ -]*(?:values\w*|workload|controller|deployment):")
+_VALUES_HOLDER = lazy_regex(r"""(?i)[ -]*["']?(?:[-\w.]*values[-\w.]*|helm)["']?:""")
+_VALUES_PATH = lazy_regex(r"(?i)values|helm|(?<![a-z])charts?/")
+_CHART_KEY = lazy_regex(
+    r"(?m)^ *(?:replicaCount|(?:full)?nameOverride|imagePullSecrets|(?:imageP|p)ullPolicy):"
+)
 _COMMENT = lazy_regex(r"\s*(?:#(?!CronJob)|//|/?\*|--\s|\{\{-?\s*/\*|\{#)")
 _TEMPLATE_COMMENT = lazy_regex(r"\{\{-?\s*/\*.*?\*/\s*-?\}\}|\{#\s.*?#\}|^[ \t]*/\*.*?\*/", re.S | re.M)
 _STRUCTURE_FREE = ("{{", "{%", "%{", "<%", "#")  # such a line says nothing of the indentation around it
@@ -41,6 +53,8 @@ _OBJECTS = lazy_regex(
     re.M,
 )
 _JOB_TEMPLATE = lazy_regex(r"job_?[tT]emplate")
+_JOB_TEMPLATE_KEY = lazy_regex(r"""(?m)^[^#\n]*(?<![\w./])jobTemplate["']?\s*:""")
+_ANY_KIND = lazy_regex(rf"(?m)^[^#\n]*?(?<![\w.$])(?={_Q}kind{_Q}\s*:)")
 _DATA_SUFFIXES = (".yaml", ".yml", ".json")
 _REACH = 400  # lines around a `kind` in which its object's other keys are looked for
 
@@ -64,16 +78,33 @@ NO_CENSUS = Census()
 
 def may_define(data: bytes) -> bool:
     """A quick test that most files fail."""
-    return b"cronjob" in (lower := data.lower()) or b"cron_job" in lower or b"jobtemplate" in lower
+    lower = data.lower()
+    return b"cronjob" in lower or b"cron_job" in lower or b"cron-job" in lower or b"jobtemplate" in lower
 
 
 def mentions_definition(text: str) -> bool:
-    """For text that is too broken to tell a definition from a mention."""
-    return "jobTemplate" in text or bool(_KIND.search(text))
+    """For text that is too broken for its indentation to tell a definition from a mention."""
+    if not may_define(text.encode(errors="ignore")):
+        return False
+    first_kind = _ANY_KIND.search(text)
+    return bool(
+        (first_kind and "batch/" in text and _KIND.match(text, first_kind.end()))
+        or (not first_kind and "schedule" in text and _JOB_TEMPLATE_KEY.search(text))
+        or any(each.form in ("manifest", "nested") for each in definitions_in("broken.yaml", text))
+    )
 
 
 def asks_for_cronjob(text: str) -> bool:
     """Whether values, or the object that holds them, show a sign of one."""
+    lines = text.split("\n")
+    # Under whatever key, a schedule beside a field that only a CronJob has.
+    for field in _CRONJOB_FIELD.finditer(text):
+        number = text.count("\n", 0, field.start())
+        column = _column_of(lines[number])
+        block = _siblings(lines, number, column)
+        is_workflow = any("workflowSpec" in lines[each] for each in block)
+        if not is_workflow and _is_request(lines, number, block, column, is_enough=False):
+            return True
     return any(definitions_in("values.yaml", text, is_values=True))
 
 
@@ -95,7 +126,7 @@ def definitions_in(file: str, text: str, *, is_values: bool = False) -> Iterator
             and _KIND.match(line, object_column)
         ):
             yield Definition(file, number + 1)
-        elif _COMMENT.match(line):
+        elif _COMMENT.match(line) or _TYPE_DECLARATION.search(line):
             continue
         elif _CONSTRUCTOR.search(line) or (has_sdk and _SDK_CONSTRUCTOR.search(line)):
             if not re.match(r"\s*CronJob\(.*\)::", line):  # a library's own function, which defines none
@@ -104,9 +135,10 @@ def definitions_in(file: str, text: str, *, is_values: bool = False) -> Iterator
             yield Definition(file, number + 1, form)
         elif is_data and number >= covered and (end := _end_of_request(lines, number, is_values)):
             covered = end
-            yield Definition(file, number + 1, "values")
+            is_sure = is_values or _are_values(file, lines, range(number, end))
+            yield Definition(file, number + 1, "values" if is_sure else "hint")
     for kind in _COMPUTED_KIND.finditer(text) if "jobTemplate" in text else ():
-        if "jobTemplate" in text[kind.end() :].partition("\n---")[0]:
+        if _JOB_TEMPLATE_KEY.search(text[kind.end() :].partition("\n---")[0]):
             yield Definition(file, text.count("\n", 0, kind.start()) + 1)
 
 
@@ -127,13 +159,14 @@ def _form_of(lines: list[str], number: int, column: int, is_data: bool) -> Form 
     if column == 0 and _is_whole_document(lines, number):
         return "manifest"
     if lines[number][:column].strip(" \t-"):  # in flow style, a string or a call
-        is_reference = "}" in lines[number][column:] or "]" in lines[number][column:]
-        around = [number] if is_reference else range(max(number - 3, 0), min(number + 40, len(lines)))
+        rest = lines[number][column:]
+        is_closed = rest.count("}") + rest.count("]") > rest.count("{") + rest.count("[")
+        around = [number] if is_closed else range(max(number - 3, 0), min(number + 40, len(lines)))
     else:
         around = _siblings(lines, number, column)
     body = "\n".join(lines[each] for each in around)
     has_spec = _JOB_TEMPLATE.search(body) and "schedule" in body
-    is_template = not is_data and "batch/v1" in body and re.search(r"(?m)^\s*spec\b", body)
+    is_template = not is_data and "batch/v1" in body and re.search(r"(?m)(?:^|,)\s*spec\+?:", body)
     if not (has_spec or is_template) or any(
         _PATCH_KEY.match(line) for line in _parents(lines, number, column)
     ):
@@ -154,14 +187,38 @@ def _end_of_request(lines: list[str], number: int, is_values: bool) -> int:
         block, inner = list(_siblings(lines, number, column)), column
     else:
         return 0
-    own = (lines[each] for each in block if each == number or _column_of(lines[each]) == inner)
-    switch = next((match[1] or match[2] for text in own if (match := _SWITCH.match(text))), "")
-    body = "\n".join(lines[each] for each in block if not lines[each].lstrip().startswith("#"))
-    is_asked = _SCHEDULE.search(body) or (
-        is_values and (switch == "true" or re.search("[te]: cronjob", line))
+    parent = next(_parents(lines, number, column), "values:")
+    is_chosen = re.search("(?i)(?:type|controller|mode): cronjob", line) or (
+        _VALUES_TYPE.search(line) and _WORKLOAD_KEY.match(parent)
     )
-    is_patch = any(_PATCH_KEY.match(parent) for parent in _parents(lines, number, column))
-    return block[-1] + 1 if is_asked and switch != "false" and not is_patch else 0
+    is_enough = is_values and bool(is_chosen or _switch_of(lines, number, block, inner) == "true")
+    return block[-1] + 1 if _is_request(lines, number, block, inner, is_enough=is_enough) else 0
+
+
+def _switch_of(lines: list[str], number: int, block: Sequence[int], column: int) -> str:
+    own = (lines[each] for each in block if each == number or _column_of(lines[each]) == column)
+    return next((match[1] or match[2] for text in own if (match := _SWITCH.match(text))), "").lower()
+
+
+def _is_request(lines: list[str], number: int, block: Sequence[int], column: int, *, is_enough: bool) -> bool:
+    """Whether the block, with its keys at the column, has a schedule and is neither off nor a patch."""
+    body = "\n".join(lines[each] for each in block if not lines[each].lstrip().startswith("#"))
+    return (
+        bool(is_enough or _SCHEDULE.search(body))
+        and _switch_of(lines, number, block, column) != "false"
+        and not any(map(_PATCH_KEY.match, _parents(lines, number, _column_of(lines[number]))))
+    )
+
+
+def _are_values(file: str, lines: list[str], block: range) -> bool:
+    """Applications, Ansible roles and custom resources have settings called `cronjob` too."""
+    if any(map(_VALUES_HOLDER.match, _parents(lines, block[0], _column_of(lines[block[0]])))):
+        return True
+    text = "\n".join(lines[each] for each in _siblings(lines, block[0], 0))
+    is_object = re.search(r"""(?m)^(?:apiVersion|openapi|swagger):|^ {0,4}"(?:apiVersion|\$schema)":""", text)
+    return not is_object and bool(
+        _VALUES_PATH.search(file) or _CHART_KEY.search(text) or _CRONJOB_FIELD.search(text)
+    )
 
 
 def _column_of(line: str) -> int:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 
 from cronproof.inputs.origins.files import for_this_run
 
@@ -11,9 +12,9 @@ _NEVER_OURS = re.compile(
     re.IGNORECASE,
 )
 _ENVIRONMENTS = re.compile(r"overlays?|envs?|environments?|clusters?|stages?|namespaces?")
-_ENVIRONMENT = re.compile(r"prod(?:uction)?|prd|live|stag(?:e|ing)|uat|qa|preprod|base")
+_ENVIRONMENT = re.compile(r"prod(?:uction)?|prd|live|stag(?:e|ing)|stg|uat|qa|preprod|base")
 _TEST_FILE = re.compile(
-    r"(?:^test_.*\.py|_(?:test|spec)\.(?!ya?ml|json)\w+|\.(?:test|spec)\.[jt]sx?|\.(?:golden|snap|bats))$"
+    r"(?:^test_.*\.py|_(?:test|spec)\.(?!ya?ml|json)\w+|\.(?:test|spec|stories|cy|mock)\.[jt]sx?|\.(?:golden|snap|bats))$"
 )
 # These describe CronJobs, or cannot hold text.
 _UNREAD = re.compile(
@@ -40,11 +41,14 @@ def _is_foreign_folder(folder: str, named: str) -> bool:
     above, name = os.path.split(folder)
     if _is_foreign_folder(above := above or ".", named) or _NEVER_OURS.fullmatch(name):
         return True
-    return name == "tests" or (name == "test" and not _is_among_environments(above))
+    return name in ("test", "tests") and not _is_deployed(above, name)
 
 
-def _is_among_environments(folder: str) -> bool:
-    """`overlays/test` is deployed, to the test environment."""
-    return bool(_ENVIRONMENTS.fullmatch(folder.rpartition(os.sep)[2])) or any(
-        map(_ENVIRONMENT.fullmatch, os.listdir(folder))  # noqa: PTH208
-    )
+def _is_deployed(above: str, name: str) -> bool:
+    """`overlays/test` is, to the test environment, and so is a chart in `charts/tests`."""
+    parent = above.rpartition(os.sep)[2]
+    if parent == "charts":
+        return Path(above, name, "Chart.yaml").is_file()
+    siblings = os.listdir(above)  # noqa: PTH208
+    has_peer = any(map(_ENVIRONMENT.fullmatch, siblings)) or ("dev" in siblings and ".git" not in siblings)
+    return name == "test" and bool(has_peer or _ENVIRONMENTS.fullmatch(parent))

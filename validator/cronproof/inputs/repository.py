@@ -149,7 +149,7 @@ class Repository:
         from pathspec import GitIgnoreSpec
 
         for folder in (folder for folder in Path(path).parents if is_within(str(folder), self.root)):
-            if (folder / list_name).is_file():
+            if (folder / list_name).is_file() and self.holds(str(folder / list_name)):
                 try:
                     patterns = GitIgnoreSpec.from_lines(
                         (folder / list_name).read_text("utf-8-sig").splitlines()

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cronproof.inputs.census import mentions_definition
+from cronproof.inputs.census import may_define, mentions_definition
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.stream import BrokenDocument, read_documents
 from cronproof.inputs.reading.text import read_bytes
@@ -20,7 +21,7 @@ STAND_IN = "__stand_in__"  # for a value that is not known; it reads as a placeh
 _SUBSTITUTION = r"\$\{\{?[^{}\n]{1,200}\}\}?|\{\{[^\n]{1,300}?\}\}|<%[^\n]{1,300}?%>|#\{[\w.]{1,100}\}#?"
 _PLACEHOLDER = lazy_regex(
     _SUBSTITUTION + r"|\$\(\w+\)|\$[A-Z_]{2,}|\(\([\w.-]+\)\)|(?<!\w)__\w{2,80}__|%[A-Z_]{2,}%|@[A-Z_.]{2,}@"
-    r"|<(?!no value|nil)[A-Za-z][-\w]{1,80}>"
+    r"|<(?!no value|nil)[A-Za-z][-\w]{1,80}>|(?i:[-_]{2}stand[-_])"  # a template may reshape our stand-in
 )
 _VARIABLE = lazy_regex(r"\$\{[A-Z][A-Z0-9_]*(?::?[-=][^{}\n]{0,100})?\}")
 # A word in capitals where YAML wants a key, left for sed to replace.
@@ -72,7 +73,11 @@ def is_unrelated(source: Source) -> bool:
         return source.error[0] == "unreadable-file" and not Path(source.file).exists()  # a dangling link
     try:
         text = source.text or searchable_text(read_bytes(source.file))
-    except (OSError, ReadError):
+    except ReadError:  # too large to read, though not to search
+        with Path(source.file).open("rb") as file:
+            blocks = iter(lambda: file.read(2**24).replace(b"\0", b""), b"")
+            return not any(may_define(one[-16:] + other) for one, other in pairwise(chain([b""], blocks)))
+    except OSError:
         return False
     return not (mentions_definition(text) or _DEPLOYER.search(text))
 

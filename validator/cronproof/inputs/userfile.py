@@ -7,6 +7,7 @@ from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.stream import BrokenDocument, read_documents
 from cronproof.inputs.reading.text import decode, read_bytes
 from cronproof.inputs.reading.types import Position, ReadError
+from cronproof.inputs.repository import leads_outside
 from cronproof.support.errors import CronproofError
 from cronproof.support.keypaths import KeyPath, path_text
 from cronproof.support.words import did_you_mean, listing
@@ -46,6 +47,10 @@ class UserFile:
         return self._document.locate(problem[0]), problem[1]
 
     def _read(self) -> Document:
+        if leads_outside(self.path):
+            raise CronproofError(
+                f"{self.path} leads outside its repository through a link; name the real path"
+            )
         try:
             documents = list(read_documents(decode(read_bytes(self.path))))
         except OSError as error:

@@ -71,7 +71,7 @@ CASES = {
             text([cronjob(), cronjob(meta={"name": "b"})]),
         ],
     ),
-    "input-limit": ([text("a: " + "[" * 300 + "]" * 300)], [text("a: " + "[" * 30 + "]" * 30)]),
+    "input-limit": ([text(f"{CLEAN_TEXT}a: {'[' * 300}{']' * 300}")], [text(f"a: {'[' * 300}{']' * 300}")]),
     "invalid-ignore": ([ignoring("time-zome", "why")], [ignoring("time-zone", "why", **NO_ZONE)]),
     "unused-ignore": ([ignoring("time-zone", "why")], [ignoring("time-zone", "why", **NO_ZONE)]),
     "kube-version": (

@@ -46,6 +46,12 @@ class HelmOrigin(NamedTuple):
     def traced_files(self) -> list[str]:
         return [*self.files(1), *self._helpers(), *(span.file for span in self.spans({}, 1))]
 
+    def parts(self) -> list[Span]:
+        """The lines that may have written a CronJob: its template's, and those of the templates it calls."""
+        if self.template not in self.paths:
+            return []
+        return [span for span, _ in _parts_of(self.paths[self.template], self._helpers(), "CronJob", ())]
+
     def _helpers(self) -> tuple[str, ...]:
         return tuple(
             file for name, file in self.paths.items() if "templates/_" in name or name[-4:] == ".tpl"

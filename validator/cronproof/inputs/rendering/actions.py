@@ -10,6 +10,7 @@ ACTION = re.compile(
     rb"""\{\{-?\s*((?:/\*.*?\*/|"(?:[^"\\]|\\.)*+"|`[^`]*+`|[^}"`]|\}(?!\}))*?)\s*-?\}\}""", re.S
 )
 VALUE = re.compile(rb"\.Values((?:\.\w+)+)")
+CALL = re.compile(rb'\b(?:include|template)\s+"([^"]+)"([^}]*)')
 _BRANCH = re.compile(rb"(else\b\s*)?(?:(if|with|range|define|block)\b\s*)?")
 _TEMPLATE = re.compile(r"((?:charts/[^/]+/)*)templates/.*")
 
@@ -48,6 +49,17 @@ def path_of(dotted: bytes) -> ValuesPath:
 def templates_in(files: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
     """Each template's name, with the folder of its subchart, which is empty for the chart's own."""
     return ((name, match[1]) for name in files if (match := _TEMPLATE.fullmatch(name)))
+
+
+def undefined_calls(files: Mapping[str, bytes]) -> list[tuple[str, re.Match[bytes]]]:
+    """Each call of a named template that the chart does not hold, with the template that makes it."""
+    texts = {name: files[name] for name, _ in templates_in(files)}
+    defined = {
+        each for text in texts.values() for each in re.findall(rb'\b(?:define|block)\s+"([^"]+)"', text)
+    }
+    return [
+        (name, call) for name, text in texts.items() for call in CALL.finditer(text) if call[1] not in defined
+    ]
 
 
 def is_helper(name: str) -> bool:

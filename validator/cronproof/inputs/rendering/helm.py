@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from cronproof.inputs.census import asks_for_cronjob, definitions_in
 from cronproof.inputs.origins.helm import HelmOrigin
 from cronproof.inputs.origins.location import Location
+from cronproof.inputs.rendering.actions import is_helper, undefined_calls
 from cronproof.inputs.rendering.chart import Chart
 from cronproof.inputs.rendering.guards import guards_of, without_bystanders
 from cronproof.inputs.rendering.outcome import Outcome
@@ -51,6 +52,7 @@ def render_release(
     outcome.inputs.update(chart.folders)
     outcome.dependencies.update(chart.folders[1:])
     outcome.unread.update(chart.unread)
+    release = release._replace(kube_version=renderer.options.helm.kube_version or release.kube_version)
     missing = list(_missing_dependencies(chart, release))
     is_whole = release.is_needed_whole or renderer.options.is_needed_whole(outcome.inputs)
     numbered, defined = renderer.once(("numbered", chart.digest), lambda: _with_numbered_definitions(chart))
@@ -122,11 +124,27 @@ def _missing_dependencies(chart: Chart, release: Release) -> Iterator[CannotRend
         conditions = (tuple(path.strip().split(".")) for path in text_at(wanted, "condition").split(","))
         switches = (as_text(value_at(values, path)) for path in conditions)
         if next((each for each in switches if each in ("true", "false")), "true") == "true":
-            import yaml
+            at = _call_for_cronjob(chart, values)
+            is_asked = at or _asks(values.get(text_at(wanted, "alias") or text_at(wanted, "name")))
+            yield CannotRender(str(error), error.remedy, "unchecked", at) if is_asked else error
 
-            own = values.get(text_at(wanted, "alias") or text_at(wanted, "name"))
-            is_asked = isinstance(own, dict) and asks_for_cronjob(yaml.safe_dump(own))
-            yield CannotRender(str(error), error.remedy, "unchecked") if is_asked else error
+
+def _call_for_cronjob(chart: Chart, values: Data) -> tuple[str, int] | None:
+    """Where a template leaves whole objects to a library that is missing, with a sign of a CronJob."""
+    for name, call in undefined_calls(chart.files):
+        if name in chart.paths and not is_helper(name) and not re.search(rb"(?m)^kind:", call.string):
+            is_named = re.search(rb"(?i)cron_?job", call[1]) and re.search(
+                r"schedule\w*': '[^']", str(values)
+            )
+            if is_named or (not chart.marked and _asks(values)):
+                return chart.paths[name], call.string.count(b"\n", 0, call.start()) + 1
+    return None
+
+
+def _asks(values: object) -> bool:
+    import yaml
+
+    return isinstance(values, dict) and asks_for_cronjob(yaml.safe_dump(values))
 
 
 def _explained(
@@ -164,8 +182,7 @@ def _output(renderer: Renderer, chart: Chart, release: Release) -> str:
     flags = [f"--{flag}={value}" for flag, value in release.settings]
     is_marked = any(map(has_mark, (*release.values, " ".join(flags).encode(errors="replace"))))
     flags += [f"--api-versions={version}" for version in (*_SERVED_KINDS, *release.api_versions)]
-    version = renderer.options.helm.kube_version or release.kube_version
-    for flag, value in (("namespace", release.namespace), ("kube-version", version)):
+    for flag, value in (("namespace", release.namespace), ("kube-version", release.kube_version)):
         flags += [f"--{flag}={value}"] if value else []
     may_skip = not (release.is_needed_whole or is_marked)
     if may_skip and not chart.marked:

@@ -24,6 +24,7 @@ class Release(NamedTuple):
     values_names: Sequence[str] = ()  # the user's files behind the first `values`, for helm's errors
     is_guess: bool = False  # a pipeline may give it more values, so those that are missing get stand-ins
     is_incomplete: bool = False  # whoever installs it is expected to fill in every blank
+    is_forced: bool = False  # we switched something on, so the chart's own checks of its values do not count
     supplied: frozenset[str] = frozenset()  # the keys that some script of the repository gives with --set
 
     def with_values(self, values: Iterable[tuple[ValuesPath, Any]]) -> "Release":

@@ -8,16 +8,26 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from cronproof.inputs.rendering.actions import ACTION, VALUE, ValuesPath, is_helper, path_of, templates_in
+from cronproof.inputs.reading.stream import BrokenDocument, read_documents
+from cronproof.inputs.rendering import waivers
+from cronproof.inputs.rendering.actions import (
+    ACTION,
+    CALL,
+    VALUE,
+    ValuesPath,
+    is_helper,
+    path_of,
+    templates_in,
+)
 from cronproof.inputs.rendering.chart import Chart
 from cronproof.inputs.rendering.release import Release, values_of
+from cronproof.inputs.rendering.waivers import QUOTED_STAND_IN, Files
 from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.unrendered import STAND_IN
-from cronproof.inputs.untyped import text_at
+from cronproof.inputs.untyped import searchable_text, text_at
 from cronproof.support.keypaths import has_key, value_at
 
-TEMPLATE_AT = re.compile(r"[-\w.]+/((?:charts/[^/\s]+/)*templates/[^\s:\"()]+)(?::(\d+))?")
-_QUOTED = f'"{STAND_IN}"'.encode()
+TEMPLATE_AT = re.compile(r"(?<![-\w./\"])[-\w.]+/((?:charts/[^/\s]+/)*templates/[^\s:\"()]+)(?::(\d+))?")
 _PRINTED = re.compile(rb"(?:s?quote\s+)?\$?\.Values((?:\.\w+)+)(?:\s*\|\s*(?:s?quote|toString))*")
 _SOPS_VALUE = re.compile(rb"""["']?ENC\[AES256_GCM,[^\]]*\]["']?""")
 _ENCRYPTED_FILE = (
@@ -28,7 +38,6 @@ _ENCRYPTED_FILE = (
     b"-----BEGIN AGE",
     b"age-",
 )
-_CALL = re.compile(rb'\b(?:include|template)\s+"([^"]+)"([^}]*)')
 _NIL = re.compile(r"at <\$?\.Values((?:\.\w+)+)>: (?:nil pointer|invalid value|wrong type for value)")
 _REFUSAL = re.compile(r"execution error at \(.*?\): (.+)")
 _ASKS_FOR_A_VALUE = re.compile(
@@ -37,6 +46,12 @@ _ASKS_FOR_A_VALUE = re.compile(
 _ONLY_MISSING = re.compile(
     r"missing propert|is required|minLength|length must be greater|got null|given: null"
 )
+_SCHEMA_PATH = re.compile(r"at '/([^']*)'|([\w.]+):")  # as helm words it from 3.18.5, and before
+_LACKS_A_VALUE = re.compile(r"nil pointer|untyped nil|of nil|invalid value|got interface|on zero Value|: EOF")
+_MEETS_A_STAND_IN = re.compile(r"can't evaluate field|can't iterate|wrong type for value|incompatible types")
+_OF_THE_CLUSTER = re.compile(rb"\.Release\.(?:Name|IsUp)|\.Capabilities\b|\blookup\s")
+_STOPPED_AT = re.compile(r"at <([^\s>]{1,15})")
+_FILLED_IN_LATER = re.compile(rb"""(?m)^(.*?: +)\$?\{\{.*\}\}.*$|^\s*\{[{%].*[%}]\}\s*$""")
 
 
 class StandIns:
@@ -47,14 +62,19 @@ class StandIns:
         self.names: list[str] = []  # of what was stood in for
         self._lacks_input = bool(chart.missing)
         self._open_encrypted_values()
-        if chart.missing:
-            self._define_missing_templates()
+        if release.is_guess:
+            self._fill_in_values()
+        if chart.missing and self._edit(waivers.missing_templates(chart.files)):
+            self.names += [f"the chart {text_at(wanted, 'name')}" for wanted, _ in chart.missing if wanted]
         if release.is_guess and chart.marked:
             self._set(list(dict.fromkeys(self._blanks())))
 
     def mend(self, error: CannotRender) -> bool:
         """False if the failure is not one that missing input explains."""
         said = str(error)
+        if "requires kubeVersion" in said and not self.release.kube_version:  # the version is helm's guess
+            unbound = re.sub(rb'(?m)(^|")kubeVersion\b', rb"\1unusedVersion", self.chart.files["Chart.yaml"])
+            return self._edit({"Chart.yaml": unbound})
         if (
             error.kind != "broken"
             or not (self.release.is_guess or self._lacks_input)
@@ -62,18 +82,26 @@ class StandIns:
         ):
             return False
         if "specifications of the schema" in said:
-            problems = said.split(" - ")[1:]
-            is_missing = self._lacks_input or all(map(_ONLY_MISSING.search, problems))
+            is_missing = (
+                self._lacks_input
+                or self.release.is_forced
+                or all(map(self._is_missing, said.split(" - ")[1:]))
+            )
             return is_missing and self._edit(
                 {name: b"{}" for name in self.chart.files if "values.schema" in name}
             )
-        places = [self.chart.file_of(match[1]) for match in TEMPLATE_AT.finditer(said)]
-        if not places or places[0] not in self.chart.files:
+        places = list(TEMPLATE_AT.finditer(said))
+        return bool(places) and self._mend_template(said, places)
+
+    def _mend_template(self, said: str, places: list[re.Match[str]]) -> bool:
+        """`places` lead from the template that helm was rendering to the line at which it stopped."""
+        outer, inner = self.chart.file_of(places[0][1]), self.chart.file_of(places[-1][1])
+        if outer not in self.chart.files:
             return False
-        is_bystander = places[0] not in self.chart.marked and not self._calls_marked(places[0])
+        is_bystander = outer not in self.chart.marked and not self._calls_marked(outer)
         may_lack_anything = self._lacks_input or self.release.is_incomplete
         if nil := _NIL.search(said):
-            path = self._scoped(places[-1], nil[1].encode())
+            path = self._scoped(inner, nil[1].encode())
             if self._is_typo(path):
                 return False
             if (may_lack_anything or is_bystander or self._is_supplied(path)) and self._set([path]):
@@ -84,15 +112,45 @@ class StandIns:
         is_about_values = (
             nil or "nil" in said or (refusal and _ASKS_FOR_A_VALUE.search(said[refusal.start(1) :]))
         )
-        if is_bystander and (is_about_values or may_lack_anything):
-            self.names.append(self.chart.paths.get(places[0], places[0]))
-            text = self.chart.files[places[0]]  # what it defines stays, since others may call that
-            return b"define " not in text and self._edit({places[0]: b""})
-        return False
+        # What a template defines stays, since others may call that.
+        if (
+            is_bystander
+            and (is_about_values or may_lack_anything)
+            and b"define " not in self.chart.files[outer]
+        ):
+            self.names.append(self.chart.paths.get(outer, outer))
+            return self._edit({outer: b""})
+        is_made_up = may_lack_anything and (self.names or self.release.is_forced)
+        lacks = self._lacks_input or is_made_up or b"lookup " in self.chart.files.get(inner, b"")
+        is_explained = _LACKS_A_VALUE.search(said) or (is_made_up and _MEETS_A_STAND_IN.search(said))
+        if not (lacks and is_explained and places[-1][2] and (starts := _STOPPED_AT.findall(said))):
+            return False
+        self.names.append(f"{self.chart.paths.get(inner, inner)}:{places[-1][2]}")
+        return self._edit(waivers.without_action(self.chart.files, inner, int(places[-1][2]), starts[-1]))
+
+    def _is_missing(self, problem: str) -> bool:
+        """Whether a schema's complaint is of a value that nothing sets."""
+        at = _SCHEMA_PATH.match(problem)
+        path = tuple(re.split("[./]", at[1] or at[2] or "")) if at else ()
+        value = value_at(values_of(self.chart, self.release), path) if any(path) else None
+        return bool(_ONLY_MISSING.search(problem)) or value in ("", STAND_IN)
+
+    def _fill_in_values(self) -> None:
+        """A values file that is no YAML until a pipeline has filled in its `{{ name }}`."""
+        values = list(self.release.values)
+        for number, name in enumerate(self.release.values_names):
+            if b"{{" in values[number] and any(
+                isinstance(each, BrokenDocument) for each in read_documents(searchable_text(values[number]))
+            ):
+                values[number] = _FILLED_IN_LATER.sub(
+                    lambda at: at[1] + QUOTED_STAND_IN if at[1] else b"", values[number]
+                )
+                self.names.append(f"the variables of {name}")
+        self.release = self.release._replace(values=values)
 
     def _open_encrypted_values(self) -> None:
         values = [
-            b"" if data.startswith(_ENCRYPTED_FILE) else _SOPS_VALUE.sub(_QUOTED, data)
+            b"" if data.startswith(_ENCRYPTED_FILE) else _SOPS_VALUE.sub(QUOTED_STAND_IN, data)
             for data in self.release.values
         ]
         names = [*self.release.values_names, *[""] * len(values)]
@@ -101,33 +159,6 @@ class StandIns:
                 self._lacks_input = True
                 self.names.append(f"the encrypted {name or 'values'}")
         self.release = self.release._replace(values=values)
-
-    def _define_missing_templates(self) -> None:
-        """Each gives what suits the way in which it is called: a word, a mapping or nothing."""
-        texts = [self.chart.files[name] for name, _ in templates_in(self.chart.files)]
-        defined = {name for text in texts for name in re.findall(rb'\b(?:define|block)\s+"([^"]+)"', text)}
-        bodies: dict[bytes, bytes] = {}
-        for text in texts:
-            for call in (call for call in _CALL.finditer(text) if call[1] not in defined):
-                is_alone = re.fullmatch(
-                    rb"\s*\{\{-?\s*", text[text.rfind(b"\n", 0, call.start()) + 1 : call.start()]
-                )
-                if call[1].endswith(b"tplvalues.render"):  # Bitnami's, through which users' own values pass
-                    bodies[call[1]] = (
-                        b'{{ tpl (ternary .value (toYaml .value) (kindIs "string" .value)) .context }}'
-                    )
-                elif re.search(rb"(?i)labels|annotations|context|resources|affinit|merge", call[1]):
-                    bodies[call[1]] = f"{STAND_IN}: {STAND_IN}".encode()
-                elif is_alone or b"indent" in call[2]:
-                    bodies.setdefault(call[1], b"")
-                else:
-                    bodies[call[1]] = STAND_IN.encode()
-        if bodies:
-            definitions = (b'{{- define "%s" -}}%s{{- end -}}' % each for each in sorted(bodies.items()))
-            self._edit({"templates/_stand_ins.tpl": b"".join(definitions)})
-            self.names += [
-                f"the chart {text_at(wanted, 'name')}" for wanted, _ in self.chart.missing if wanted
-            ]
 
     def _blanks(self) -> Iterator[ValuesPath]:
         """Values that are only ever printed, with no default or condition, and that nothing sets."""
@@ -139,9 +170,8 @@ class StandIns:
                 continue
             for action in ACTION.finditer(text):
                 if bare := _PRINTED.fullmatch(action[1]):
-                    line = text[text.rfind(b"\n", 0, action.start()) + 1 : action.start()]
                     path = self._scoped(name, bare[1])
-                    printed[path] = printed.get(path, False) or b"image:" in line
+                    printed[path] = printed.get(path, False) or b"image:" in waivers.line_before(action)
                 elif not action[1].startswith(b"printf"):
                     tested.update(self._scoped(name, dotted) for dotted in VALUE.findall(action[1]))
                 else:
@@ -169,7 +199,9 @@ class StandIns:
         node = values_of(self.chart, self.release)
         for key in path:
             if not has_key(node, key):
-                return isinstance(node, dict) and bool(get_close_matches(key, map(str, node), cutoff=0.85))
+                others = [str(each) for each in node] if isinstance(node, dict) else []
+                is_shuffled = any(sorted(each.lower()) == sorted(key.lower()) for each in others)
+                return is_shuffled or bool(get_close_matches(key, others, cutoff=0.85))
             node = node[key]
         return False
 
@@ -179,31 +211,21 @@ class StandIns:
 
     def _calls_marked(self, template: str) -> bool:
         marked = b"".join(self.chart.marked.values())
-        return any(b'define "%s"' % name in marked for name, _ in _CALL.findall(self.chart.files[template]))
+        return any(b'define "%s"' % name in marked for name, _ in CALL.findall(self.chart.files[template]))
 
     def _waive(self, message: str) -> bool:
-        """`required` with this message becomes `default`, which takes the same arguments."""
-        start = re.escape(re.split(r'["\\]|\d|\.\.\.', message)[0][:30].encode())
-        literal = rb"""(?:"%s(?:[^"\\]|\\.)*"|`%s[^`]*`)""" % (start, start)
-        texts = {name: self.chart.files[name] for name, _ in templates_in(self.chart.files)}
-        for argument in (literal, rb"\(print[^()]*\)|\$\w+"):
-            pattern = re.compile(rb"\brequired\s+(?:%s)" % argument)
-            asking = (
-                each[1]
-                for text in texts.values()
-                for each in ACTION.finditer(text)
-                if pattern.search(each[1])
-            )
-            keys = [".".join(path_of(dotted)) for action in asking for dotted in VALUE.findall(action)[:1]]
-            if self._edit({name: pattern.sub(b"default " + _QUOTED, text) for name, text in texts.items()}):
-                self.names += keys or ["a required value"]
-                return True
-        if _ASKS_FOR_A_VALUE.search(message) and self._edit(
-            {name: re.sub(rb"\bfail\s+" + literal, b'print ""', text) for name, text in texts.items()}
-        ):
-            self.names.append("a required value")
-            return True
-        return False
+        edited, keys = waivers.without_required(self.chart.files, message)
+        asking = message if _ASKS_FOR_A_VALUE.search(message) else ""
+        edited = edited or waivers.without_failures(self.chart.files, asking, self._is_guessed)
+        self.names += (keys or ["a required value"]) * bool(edited)
+        return self._edit(edited)
+
+    def _is_guessed(self, template: str, conditions: bytes) -> bool:
+        """Whether they stand on the release's name, the cluster, or values that are left to the installer."""
+        values = values_of(self.chart, self.release)
+        read = (value_at(values, self._scoped(template, each)) for each in VALUE.findall(conditions))
+        is_blank = self.release.is_incomplete and any(each in (None, "", STAND_IN) for each in read)
+        return self.release.is_forced or is_blank or bool(_OF_THE_CLUSTER.search(conditions))
 
     def _set(self, paths: list[ValuesPath]) -> bool:
         values = values_of(self.chart, self.release) if paths else {}
@@ -212,7 +234,7 @@ class StandIns:
         self.names += map(".".join, paths)
         return bool(paths)
 
-    def _edit(self, files: dict[str, bytes]) -> bool:
+    def _edit(self, files: Files) -> bool:
         if changed := {name: data for name, data in files.items() if self.chart.files.get(name) != data}:
             self.chart = self.chart.with_files(changed)
         return bool(changed)

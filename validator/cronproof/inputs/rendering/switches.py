@@ -1,11 +1,13 @@
 """Switch on a chart's CronJob that its values leave off.
 
 The values that the conditions around it name are set, so that the objects beside it come on too. A condition
-can be any expression, so each is also replaced by its wanted result in our copy of the template.
+can be any expression, so each is also replaced by its wanted result in our copy of the template, and an
+empty loop gets one item.
 """
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from cronproof.inputs.rendering.actions import (
@@ -32,19 +34,47 @@ _MAX_CALL_DEPTH = 3
 def switched_on(chart: Chart, release: Release, template: str, line: int) -> tuple[Chart, Release, list[str]]:
     """With the keys that were set."""
     values, wanted, edited = values_of(chart, release), dict[ValuesPath, Any](), {}
-    offset = sum(map(len, chart.files[template].splitlines(keepends=True)[: line - 1]))
-    for name, at in _way_to(chart, template, offset, 0):
+    lines = chart.files[template].splitlines(keepends=True)
+    if re.match(rb"kind:.*\{\{", lines[line - 1]):  # the conditions that matter stand around its own fields
+        lines[line - 1] = b"kind: CronJob\n" if _is_balanced(lines[line - 1]) else lines[line - 1]
+        chart = chart.with_files({template: b"".join(lines)})
+        line += next((at for at, text in enumerate(lines[line:], 1) if b"jobTemplate" in text), 0)
+    for name, at in _way_to(chart, template, sum(map(len, lines[: line - 1])), 0):
         text, scope = chart.files[name], chart.scope_of(name)
         wanted |= dict.fromkeys(_conditions_of_subcharts(chart, name), True)
-        for clause in reversed(clauses_around(text, at)):
+        clauses = clauses_around(text, at)
+        for clause in reversed(clauses):
             wanted |= dict(_values_for(clause, text, value_at(values, scope) or {}, scope))
-            if clause.keyword == b"if" and b":=" not in clause.expression:
-                result = (b"true" if clause.must_hold else b"false") + b"\n" * clause.expression.count(b"\n")
-                text = text[: clause.start] + result + text[clause.start + len(clause.expression) :]
-        edited[name] = text
+        edited[name] = _forced(text, clauses)
     wanted = {path: value for path, value in wanted.items() if value_at(values, path) != value}
-    release = release.with_values(wanted.items())._replace(is_guess=True, is_incomplete=True)
+    release = release.with_values(wanted.items())._replace(is_guess=True, is_incomplete=True, is_forced=True)
     return chart.with_files(edited), release, sorted(map(".".join, wanted))
+
+
+def _is_balanced(line: bytes) -> bool:
+    return not clauses_around(line, len(line)) and line.count(b"{{") == line.count(b"}}")
+
+
+def _forced(text: bytes, clauses: Sequence[Clause]) -> bytes:
+    """A condition is forced wherever it is repeated, since the parts of one object must agree."""
+    for clause in (
+        each for each in reversed(clauses) if each.keyword in (b"range", b"with") and each.must_hold
+    ):
+        variables, _, subject = clause.expression.rpartition(b":=")
+        item = _sample(text[clause.start :], variables.rpartition(b",")[2].strip())
+        sample = b"(fromJson %s)" % json.dumps(json.dumps(item)).encode()
+        if clause.keyword == b"range":
+            sample = (
+                b'(dict "%s" %s)' % (STAND_IN.encode(), sample)
+                if b"," in variables
+                else b"(list %s)" % sample
+            )
+        forced = b"%s default %s (%s)" % (variables + b":=" * bool(variables), sample, subject)
+        text = text[: clause.start] + forced + text[clause.start + len(clause.expression) :]
+    for clause in (each for each in clauses if each.keyword == b"if" and b":=" not in each.expression):
+        result = (b"true" if clause.must_hold else b"false") + b"\n" * clause.expression.count(b"\n")
+        text = re.sub(rb"(?<=\bif)\s+%s(?=\s*-?\}\})" % re.escape(clause.expression), b" " + result, text)
+    return text
 
 
 def _way_to(chart: Chart, template: str, offset: int, depth: int) -> Iterator[tuple[str, int]]:
@@ -94,6 +124,8 @@ def _values_for(
             yield (*scope, *path), compared[dotted].decode(errors="replace")
         elif is_switch:
             yield (*scope, *path), dotted not in negated
+        elif now == "" and dotted not in negated:
+            yield (*scope, *path), STAND_IN
 
 
 def _sample(body: bytes, variable: bytes) -> Data:

@@ -40,6 +40,12 @@ class Accounts:
     def __init__(self, file_index: FileIndex, targets: Sequence[Target], files: Sequence[Source]) -> None:
         """`files` are those that are to be read one by one."""
         self._index, self._targets = file_index, list(targets)
+        unfinished = {
+            path for each in targets if each.failure or each.outcome.gaps for path in each.outcome.inputs
+        }
+        file_index.definitions += (
+            each._replace(form="values") for each in file_index.hints if _real(each.file) in unfinished
+        )
         self._by_path: dict[str, list[Definition]] = defaultdict(list)
         real = {file: os.path.realpath(file) for file in {each.file for each in file_index.definitions}}
         for definition in file_index.definitions:
@@ -61,6 +67,7 @@ class Accounts:
         if target.failure:
             return
         if target.origin == "other":
+            self._open.difference_update(self._at(*target.switched_on[:2]) if target.switched_on else ())
             self._settle_by_line(target)
         else:
             for path in outcome.manifests & self._by_path.keys():
@@ -96,7 +103,10 @@ class Accounts:
             own = self._by_path.get(_real(origin.paths.get(origin.template, "")), ())
             self._open.difference_update(each for each in own if each.line in origin.defined_at)
             return
-        # Its template spells out none, so a named template, a file of the chart or the values do.
+        if called := [each for each in self._in_spans(origin.parts()) if each.form == "manifest"]:
+            self._open.difference_update(called)
+            return
+        # Its template spells out none, so a template with a computed name, a chart's file or the values do.
         files = [file for name, file in origin.paths.items() if is_helper(name) or "templates/" not in name]
         inner = [
             each for each in self._in_spans([*map(Span, files), *origin.values]) if each.form != "values"
@@ -192,8 +202,13 @@ class Accounts:
         else:
             yield Gap(*at, reason, failure.remedy, "unchecked" if holds else "unseen")
 
-    def unreached(self, repository: Repository) -> Iterator[Unit]:
-        """A unit for each file with definitions that no target accounts for."""
+    def unreached(self, repository: Repository, *, is_named: bool = False) -> Iterator[Unit]:
+        """A unit for each file with definitions that no target accounts for.
+
+        Where one target `is_named`, what else lies in its folder is not asked for, and is not counted.
+        """
+        if is_named:
+            self._forget(self._open - self._failures.keys())
         for path, definitions in self._by_path.items():
             if gaps := [self._gap(each, *self._cause_of(each)) for each in definitions if each in self._open]:
                 yield Unit(repository.name_of(path), "other", (), gaps, inputs=frozenset([path]))
@@ -209,6 +224,11 @@ class Accounts:
                 "name the chart with these values under `targets` in .cronproof.yaml, or exclude the file"
             )
             return "these values ask a chart for it, and no chart that could be rendered reads them", remedy
+        if re.search(r"\bcreate\s+cronjob\s", text_of(file).text.split("\n")[: definition.line][-1]):
+            return (
+                "a command creates it",
+                "write it as a manifest, with `--dry-run=client -o yaml`; or exclude it",
+            )
         if not file.lower().endswith(MANIFEST_SUFFIXES):
             return (
                 f"cronproof does not run {_LANGUAGES.get(suffix) or f'{suffix or Path(file).name} files'}",

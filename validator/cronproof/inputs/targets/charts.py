@@ -19,7 +19,7 @@ from cronproof.inputs.rendering.helm import render_release
 from cronproof.inputs.rendering.release import Release
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.switches import switched_on
-from cronproof.inputs.repository import CannotRender, Repository, is_within
+from cronproof.inputs.repository import CannotRender, Repository, is_within, leads_outside
 from cronproof.inputs.source import SwitchedOn
 from cronproof.inputs.targets.environments import environments_of, is_production
 from cronproof.inputs.targets.file_index import FileIndex
@@ -70,7 +70,15 @@ def switched_on_target(
         def is_wanted(origin: Origin | None) -> bool:
             assert isinstance(origin, HelmOrigin)
             is_own = at.line in (origin.defined_at or ()) and origin.template == template
-            return origin.defined_at is None or is_own or (is_helper(template) and not origin.defined_at)
+            if origin.defined_at == () and is_helper(template):
+                return (
+                    any(
+                        span.file == at.file and span.first_line <= at.line <= span.last_line
+                        for span in origin.parts()
+                    )
+                    or len(origin.parts()) < 2
+                )
+            return origin.defined_at is None or is_own
 
         target.outcome.sources = [each for each in target.outcome.sources if is_wanted(each.origin)]
 
@@ -142,6 +150,8 @@ def _render(
 
 def _named_values(name: str) -> bytes:
     """As for helm, it may be a pipe or an address."""
+    if leads_outside(name):
+        raise CannotRender(f"{name} leads outside its repository through a link", "name the real path")
     try:
         if name.startswith(("https://", "http://")):
             return download(name)

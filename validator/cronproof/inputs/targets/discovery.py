@@ -42,7 +42,7 @@ FINDERS: tuple[Callable[[FileIndex, Renderer, Repository], Iterator[Target]], ..
 )
 
 
-def named_units(path: str, options: LoadOptions, *, is_chart: bool) -> list[Unit]:
+def named_units(path: str, options: LoadOptions, *, is_chart: bool) -> tuple[list[Unit], FileIndex]:
     """A chart or a kustomization that the user named, and what it deploys. Raises CronproofError."""
     repository, real = Repository.around(path, options.root, None), os.path.realpath(path)
     file_index = FileIndex(repository)
@@ -54,10 +54,22 @@ def named_units(path: str, options: LoadOptions, *, is_chart: bool) -> list[Unit
         else:
             root = overlays.overlay_target(renderer, repository, real, is_named=True)
         Expansion(renderer).expand([root])
-    if failure := root.failure or next(iter(root.outcome.gaps), None):
-        raise CronproofError(f"{path} cannot be rendered: {failure}\nhelp: {failure.remedy}")
-    targets = list(root.tree())
-    return _units(targets, Accounts(file_index, targets, ()).gaps_of_targets(), is_discovered=False)
+        if failure := root.failure or next(iter(root.outcome.gaps), None):
+            raise CronproofError(f"{path} cannot be rendered: {failure}\nhelp: {failure.remedy}")
+        targets = list(root.tree())
+        accounts = Accounts(file_index, targets, ())
+        if is_chart and not (options.helm.values or options.helm.settings):  # which would say what is wanted
+            targets += _switched_on(accounts, renderer)
+    units = _units(targets, accounts.gaps_of_targets(), is_discovered=False)
+    return [*units, *accounts.unreached(repository, is_named=True)], file_index
+
+
+def _switched_on(accounts: Accounts, renderer: Renderer) -> list[Target]:
+    switched = [charts.switched_on_target(renderer, *each) for each in accounts.switched_off(renderer)]
+    if not renderer.options.switches_on:
+        return []
+    Expansion(renderer, follows=False).expand(switched)
+    return list(accounts.add_switched_on(switched))
 
 
 def discovered_units(
@@ -78,10 +90,7 @@ def discovered_units(
         targets = [each for each in targets if each.parent or not (each.origin == "file" and each.subject)]
         files = list(_left_over(file_index, targets, templates))
         accounts = Accounts(file_index, targets, files)
-        switched = [charts.switched_on_target(renderer, *each) for each in accounts.switched_off(renderer)]
-        if options.switches_on:
-            Expansion(renderer, follows=False).expand(switched)
-            targets += accounts.add_switched_on(switched)
+        targets += _switched_on(accounts, renderer)
     units = _units(targets, accounts.gaps_of_targets(), is_discovered=True)
     return accounts.files, [*units, *accounts.unreached(repository)]
 

@@ -1,8 +1,10 @@
 """A chart's environment files, recognised by their keys wherever they lie."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from cronproof.inputs.origins.files import text_of
@@ -19,15 +21,18 @@ _CONVENTIONAL = re.compile(r"values[-._](?!schema\.)[^/]+\.ya?ml|ci/[^/]+-values
 _NO_VALUES = re.compile(
     r"(?:^|/)(?:templates|crds|\.github)/|(?:^|/)(?:Chart|requirements|\.[^/]*|helmfile[^/]*|(?:docker-)?compose[^/]*)\.ya?ml$"
 )
-_OBJECT = re.compile(r"^apiVersion:", re.MULTILINE)
-_KEY = re.compile(r"""^( *)["']?([\w][-\w./]*)["']?:(?:\s|$)""", re.MULTILINE)
+_OBJECT = re.compile(r'^"?apiVersion"?:', re.MULTILINE)
+_KEY = re.compile(r"""^( *)["']?([\w][-\w./]*)["']?:(?=\s|$)""", re.MULTILINE)
 _PRODUCTION = re.compile(r"(?i)(?<!non[-_])(?<!pre[-_])(?<![a-z])(?:prod|production|prd|live)(?![a-z])")
 _ENVIRONMENT_WORD = re.compile(
     r"(?i)values|(?<![a-z])(?:env|prod|prd|live|stag|dev|uat|qa|test|sandbox|helm)"
 )
 _SHARED = re.compile(r"(?:^|[-/])(?:common|base|shared|globals?|defaults?)$")
 _FILLER = re.compile(r"(?i)(?:^|[-._])values?(?:[-._]|$)")
+_SECRETS = re.compile(r"(?i)(?:^|[-._/])(?:secrets?|sops|enc(?:rypted)?)(?=[-._/]|$)")
 _LEAST_KNOWN_INSIDE, _LEAST_KNOWN_OUTSIDE = 0.5, 0.7  # of a file's keys, in the chart's folder and elsewhere
+_LEAST_KNOWN_IF_NAMED = 0.01  # where its path or a script says that it holds values
+_MOST_CHARTS = 3  # a file that suits more of them equally has only keys that every chart has
 
 
 def is_production(environment: str) -> bool:
@@ -39,48 +44,64 @@ def environments_of(charts: Mapping[str, Chart], file_index: FileIndex) -> dict[
     files: dict[str, dict[str, str]] = {folder: {} for folder in charts}
     known = {folder: _keys_known_to(chart) for folder, chart in charts.items()}
     homes = sorted(map(os.path.realpath, file_index.charts), key=len, reverse=True)
-    candidates = (each.file for each in file_index.files if each.file.endswith("ml") and not each.error)
-    for file in candidates if charts else ():
+    in_scripts = tuple(os.sep + each for each in file_index.values_in_scripts)
+    for file in (each.file for each in file_index.files if charts and not each.error):
         path = os.path.join(os.path.realpath(Path(file).parent), Path(file).name)  # noqa: PTH118
-        home = next((folder for folder in homes if is_within(path, folder)), "")
-        if owner := _inside(file, path, home, charts, known) if home else _outside(file, path, charts, known):
+        if not (file.endswith("ml") or _ENVIRONMENT_WORD.search(Path(file).name)):
+            continue
+        home, is_named = (
+            next((each for each in homes if is_within(path, each)), ""),
+            path.endswith(in_scripts),
+        )
+        if home:
+            is_own = home in charts and _is_inside(file, path, home, charts[home], known[home])
+            owners = [home] * is_own
+        else:
+            owners = _owners(file, path, known, _LEAST_KNOWN_IF_NAMED if is_named else _LEAST_KNOWN_OUTSIDE)
+        for owner in owners:
             files[owner].setdefault(os.path.realpath(path), path)  # a link to another counts once
     return {folder: _layered(_named(folder, sorted(own.values()))) for folder, own in files.items()}
 
 
-def _inside(file: str, path: str, home: str, charts: Mapping[str, Chart], known: Mapping[str, _Keys]) -> str:
+def _is_inside(file: str, path: str, home: str, chart: Chart, known: _Keys) -> bool:
     name = Path(path).relative_to(home).as_posix()
-    if home not in charts or name == "values.yaml" or _NO_VALUES.search(name):
-        return ""
+    if name == "values.yaml" or _NO_VALUES.search(name):
+        return False
     if _CONVENTIONAL.fullmatch(name):
-        return home
-    if name in charts[home].files and not _ENVIRONMENT_WORD.search(name):
-        return ""  # a template may read it
-    return home if _share_known(_keys_of_file(file), known[home]) >= _LEAST_KNOWN_INSIDE else ""
+        return True
+    if name in chart.files and not _ENVIRONMENT_WORD.search(name):
+        return False  # a template may read it
+    is_named = re.search(r"(?:^|/)(?:values|envs?|environments?)/", name)
+    return _share_known(_keys_of_file(file), known) >= (
+        _LEAST_KNOWN_IF_NAMED if is_named else _LEAST_KNOWN_INSIDE
+    )
 
 
-def _outside(file: str, path: str, charts: Mapping[str, Chart], known: Mapping[str, _Keys]) -> str:
-    """The chart that knows most of its keys; of equals, the one that its path names, and then the nearest."""
+def _owners(file: str, path: str, known: Mapping[str, _Keys], least: float) -> list[str]:
+    """The charts that know enough of its keys: the one that its path names, the best, or else the nearest."""
     if _NO_VALUES.search(file) or not (keys := _keys_of_file(file)):
-        return ""
-    if len(keys) < 3 and not _ENVIRONMENT_WORD.search(file):
-        return ""
+        return []
+    is_likely = least < _LEAST_KNOWN_OUTSIDE or _ENVIRONMENT_WORD.search(file)
+    if len(keys) < 3 and not is_likely:
+        return []
     scores = {
         folder: (
-            share,
             bool(re.search(rf"(?<![a-z]){re.escape(Path(folder).name)}(?![a-z])", file)),
+            share,
             len(os.path.commonpath([path, folder])),
         )
-        for folder in charts
-        if (share := _share_known(keys, known[folder])) >= _LEAST_KNOWN_OUTSIDE
+        for folder, own in known.items()
+        if (share := _share_known(keys, own)) >= least
     }
-    ranked = sorted(scores, key=lambda folder: (scores[folder][1], scores[folder]), reverse=True)
-    is_tied = len(ranked) > 1 and scores[ranked[0]] == scores[ranked[1]]
-    return ranked[0] if ranked and not is_tied else ""
+    best = [folder for folder, score in scores.items() if score == max(scores.values())]
+    return best if len(best) <= (_MOST_CHARTS if is_likely else 1) else []
 
 
 def _keys_of_file(file: str) -> _Keys:
     text = text_of(file).text
+    if text.lstrip().startswith("{"):
+        with suppress(ValueError, RecursionError):
+            text = re.sub(r"(?m)^ ", "", json.dumps(json.loads(text), indent=1))
     return set() if _OBJECT.search(text) else set(_keys_in(text.partition("\nsops:")[0]))
 
 
@@ -97,6 +118,8 @@ def _keys_in(text: str) -> Iterator[tuple[str, ...]]:
 
 def _keys_known_to(chart: Chart) -> _Keys:
     keys = set(_keys_in(searchable_text(chart.files.get("values.yaml", b""))))
+    with_children = {key[0] for key in keys if key[1:]}
+    keys |= {(key[0], "*") for key in keys if key[0] not in with_children}  # such as `env: {}`
     for name, data in chart.files.items():
         if name.startswith("templates/"):
             paths = [path_of(dotted) for dotted in set(VALUE.findall(data))]
@@ -135,10 +158,27 @@ def _named(folder: str, paths: list[str]) -> dict[str, str]:
 
 
 def _layered(files: dict[str, str]) -> dict[str, list[str]]:
-    """A file such as `common.yaml` lies beneath the others of its folder, or of the folders below it."""
-    shared = [path for name, path in files.items() if _SHARED.search(name)]
-    own = {name: path for name, path in files.items() if path not in shared} or files
-    return {
-        name: [*(each for each in shared if each != path and is_within(path, str(Path(each).parent))), path]
-        for name, path in own.items()
+    """`common.yaml` lies beneath the others in and below its folder, and `secrets-prod.yaml` joins `prod`."""
+    shared = [path for name, path in files.items() if _SHARED.search(name) and not _is_peer(path, files)]
+    secrets = {
+        path: _SECRETS.sub("", name).strip("-._/") for name, path in files.items() if _SECRETS.search(name)
     }
+    own = {
+        name: path for name, path in files.items() if path not in shared and secrets.get(path) not in files
+    }
+    return {
+        name: [
+            *(each for each in shared if each != path and is_within(path, str(Path(each).parent))),
+            *(each for each, environment in secrets.items() if environment == name),
+            path,
+        ]
+        for name, path in (own or files).items()
+    }
+
+
+def _is_peer(path: str, files: dict[str, str]) -> bool:
+    """An environment may itself be called `base`. Then it sets what all the others set, and little else."""
+    own, others = _keys_of_file(path), [_keys_of_file(each) for each in files.values() if each != path]
+    if len(others) < 2 or not (in_all := set.intersection(*others)):
+        return False
+    return in_all <= own and 2 * len(own & set.union(*others)) > len(own)

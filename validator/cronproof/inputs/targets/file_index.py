@@ -17,6 +17,7 @@ from cronproof.inputs.walk import KUSTOMIZATION_NAMES, walk
 _SNIFFED_BYTES = 2**16
 _SET_FLAG = re.compile(rb"""--set(?:-[a-z]+)?[ =]+["']?([^\s]+)""")
 _SET_KEY = re.compile(rb"""(?:^|,)([-\w.]+)["']?=""")
+_VALUES_FLAG = re.compile(rb"""(?:\s-f|--values)[ =]+["']?(?:\S*[}$]\w*/|\.*/)*([-\w./]+\.(?:ya?ml|json))""")
 
 
 class FileIndex:
@@ -30,10 +31,12 @@ class FileIndex:
         self.deployers: list[Source] = []  # files that mention Argo CD's or Flux's API
         self.others: list[str] = []  # files of other kinds, and Helmfile's
         self.definitions: list[Definition] = []
+        self.hints: list[Definition] = []  # these count only if they turn out to be a chart's values
         self.excluded: list[Definition] = []
         self.set_aside: list[Definition] = []  # in vendored code and test data
         self.outside: list[str] = []  # links that lead out of the repository
         self.set_by_scripts: set[str] = set()  # the keys that some `helm --set` gives
+        self.values_in_scripts: set[str] = set()  # how the paths end that some `helm -f` names
 
     def add_folder(self, folder: str, name: str, options: LoadOptions) -> None:
         """`name` is the folder's in its repository."""
@@ -43,7 +46,8 @@ class FileIndex:
         def is_ours(file: str) -> bool:
             if not (left_out := is_excluded(file)) and not is_foreign(file, folder):
                 return True
-            (self.excluded if left_out else self.set_aside).extend(_definitions(file, _content(file)))
+            found = (each for each in _definitions(file, _content(file)) if each.form != "hint")
+            (self.excluded if left_out else self.set_aside).extend(found)
             return False
 
         def add_other(file: str) -> None:
@@ -71,7 +75,7 @@ class FileIndex:
             self.charts.append(above or ".")
         elif last in KUSTOMIZATION_NAMES:
             self.kustomizations.append(source.file)
-        elif last.startswith("helmfile") or above.endswith("helmfile.d"):
+        elif last.startswith("helmfile") or data.startswith(b"releases:") or b"\nreleases:" in data:
             self.others.append(source.file)
         elif options.discovers and _names_deployer(data):
             self.deployers.append(source)
@@ -85,7 +89,10 @@ class FileIndex:
 
     def _count(self, file: str) -> bytes:
         data = _content(file)
-        self.definitions += _definitions(file, data)
+        for each in _definitions(file, data):
+            (self.hints if each.form == "hint" else self.definitions).append(each)
+        if b"helm " in data:
+            self.values_in_scripts.update(map(os.fsdecode, _VALUES_FLAG.findall(data)))
         if b"--set" in data:
             keys = (key for flag in _SET_FLAG.findall(data) for key in _SET_KEY.findall(flag))
             self.set_by_scripts.update(map(os.fsdecode, keys))
@@ -99,7 +106,7 @@ class FileIndex:
                 first.setdefault(os.path.abspath(each.file), each)  # noqa: PTH100 (it also resolves "..")
             sources[:] = first.values()
         self.others = list(dict.fromkeys(self.others))
-        self.definitions = list(dict.fromkeys(self.definitions))
+        self.definitions, self.hints = list(dict.fromkeys(self.definitions)), list(dict.fromkeys(self.hints))
 
     @staticmethod
     def is_chart_template(file: str) -> bool:
