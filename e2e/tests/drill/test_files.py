@@ -39,9 +39,6 @@ def test_init_writes_a_file_that_is_valid_with_its_examples_switched_on(draft, m
     Path(draft.write()).unlink()
     monkeypatch.chdir(draft.folder)
     assert main(["drill", "--init", "manifests.yaml"]) == 0
-    assert main(["drill", "--check"]) == 2
-    assert "reset.run: this is still the placeholder" in capsys.readouterr().err
-    Path("drill.yaml").write_text(Path("drill.yaml").read_text().replace("write the command that", "echo it"))
     assert main(["drill", "--check"]) == 0
     assert main(["drill", "--init", "manifests.yaml"]) == 2
     assert "File exists" in capsys.readouterr().err

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from cronproof.cli import main
+from cronproof_e2e.drill.spec.subject import Subject
 
 pytestmark = pytest.mark.usefixtures("local_provider")
 
@@ -43,52 +44,81 @@ def test_it_proposes_servers_and_fakes_and_the_file_is_ready(bare, capsys):
         LEDGER="http://ledger.finance.svc:8080/v1",
         SIDECAR="http://127.0.0.1:9000",
         BUS="amqp://bus.example.com",
+        LOG="kafka://kafka.example.com",
     )
-    assert written["servers"] == {"postgres": "postgres", "redis": "redis"}
+    assert [*written["servers"]] == ["postgres", "redis", "rabbitmq"]
     assert written["fakes"] == {"chat.example.com": {}, "ledger.finance.svc": {"ports": {"http": 8080}}}
     assert written["env"] == {
         "DATABASE_URL": "postgresql://postgres@postgres/postgres",
         "TOKEN": "test-value",
         "CHAT_WEBHOOK": "https://chat.example.com",
-        "CACHE": "redis://redis",
     }
     assert [stub["metadata"]["name"] for stub in written["manifests"]] == ["more"]
     assert written["leaveOut"] == ["ExternalSecret"]
-    assert written["reset"][1]["stdin"] == "schema.sql"
-    assert "add a server for BUS (amqp)" in capsys.readouterr().out
+    assert written["setup"][0]["stdin"] == "schema.sql"
+    assert "add a server for kafka.example.com," in capsys.readouterr().out
     assert main(["drill", "--check", "--provider=local"]) == 0
-
-
-def test_a_database_that_is_given_in_parts(bare):
-    written = init(bare, "PGPASSWORD", PGHOST="db.example.com", PGPORT="6432", PGUSER="app", PAGE="5")
-    assert written["env"] == {
-        "PGPASSWORD": "test-value",
-        "PGHOST": "postgres",
-        "PGPORT": "5432",
-        "PGUSER": "postgres",
-    }
-
-
-def test_what_it_cannot_stand_in_for_is_named_and_not_guessed(bare, capsys):
-    assert "servers" not in init(bare, DB_HOST="db.example.com", DB_PORT="3306", GCS_BUCKET="exports")
-    assert "DB_HOST (db.example.com) and GCS_BUCKET (exports)" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
-    ("variables", "hosts"),
+    ("command", "variables", "kind", "host", "port"),
     [
-        ({"EXPORT_BUCKET": "example", "AWS_REGION": "eu-west-1"}, ["example.s3.eu-west-1"]),
-        ({"TARGET": "s3://example/daily/"}, ["example.s3.us-east-1", "example.s3"]),
-        ({"S3_BUCKET_NAME": "exports.example.com", "S3_REGION": "eu-west-1"}, ["s3.eu-west-1"]),
-        ({"S3_BUCKET": "example", "S3_ENDPOINT": "https://store.example.com"}, ["store.example.com"]),
+        ("job", {"PGHOST": "db.example.com", "PGPORT": "6432"}, "postgres", "db.example.com", 6432),
+        ("job", {"DB_HOST": "db.example.com", "DB_PORT": "3306"}, "mysql", "db.example.com", 3306),
+        ("mysqldump -h db.example.com -P 3307 shop", {}, "mysql", "db.example.com", 3307),
+        (
+            "job",
+            {"STORE": "mongodb://a.example.com,b.example.com:27018/x"},
+            "mongodb",
+            "b.example.com",
+            27018,
+        ),
+        ("job", {"MAIL_HOST": "mx.example.com", "MAIL_PORT": "2525"}, "smtp", "mx.example.com", 2525),
+        ("job", {"BUCKET": "ex1", "AWS_REGION": "eu-west-1"}, "s3", "ex1.s3.eu-west-1.amazonaws.com", 443),
+        ("restic backup /", {"RESTIC_REPOSITORY": "s3:s3.example.com/ex1"}, "s3", "s3.example.com", 443),
+        ("rclone sync / to:ex1", {"RCLONE_CONFIG_TO_ENDPOINT": "http://store:81"}, "s3", "store", 81),
+        (
+            "job",
+            {"Q": "https://sqs.me-south-1.amazonaws.com/1/q"},
+            "sqs",
+            "sqs.me-south-1.amazonaws.com",
+            443,
+        ),
+        ("job", {"CELERY_BROKER_URL": "amqps://mq.example.com"}, "rabbitmq", "mq.example.com", 5671),
     ],
 )
-def test_a_bucket_gets_a_fake_and_test_keys(bare, capsys, variables, hosts):
-    written = init(bare, **variables)
-    assert [host.removesuffix(".amazonaws.com") for host in written["fakes"]] == hosts
-    assert written["env"]["AWS_ACCESS_KEY_ID"] == "test-value"
-    assert "add a server" not in capsys.readouterr().out
-    assert main(["drill", "--check", "--provider=local"]) == 0
+def test_a_server_stands_where_the_job_s_settings_say(bare, command, variables, kind, host, port):
+    bare.container["command"] = ["sh", "-c", command]
+    assert not init(bare, **variables).keys() & {"env", "fakes"}
+    (server,) = Subject("drill.yaml").servers()
+    assert server.kind == kind
+    assert host in server.hosts
+    assert port in [port.number for port in server.ports]
+
+
+def test_an_address_under_which_no_server_can_stand_is_replaced(bare):
+    written = init(
+        bare, "SMTP_HOST", "SMTP_PORT", PGHOST="192.0.2.7", STORE_URI="mongodb+srv://x.example.com"
+    )
+    assert written["env"] == {
+        "SMTP_HOST": "smtp",
+        "SMTP_PORT": "25",
+        "PGHOST": "postgres",
+        "STORE_URI": "mongodb://mongodb/app",
+    }
+
+
+@pytest.mark.parametrize(
+    ("command", "setup"),
+    [
+        ("python3 /app/manage.py clearsessions", "python3 /app/manage.py migrate"),
+        ("bundle exec rake billing:run", "bundle exec rake db:schema:load"),
+        ("bin/rails runner Sweep.call", "bin/rails db:schema:load"),
+    ],
+)
+def test_the_job_s_own_migrations_make_the_schema(bare, command, setup):
+    bare.container["command"] = command.split()
+    assert init(bare, "DATABASE_URL")["setup"] == [{"in": "job", "run": setup}]
 
 
 @pytest.mark.parametrize(
@@ -104,6 +134,8 @@ def test_a_bucket_gets_a_fake_and_test_keys(bare, capsys, variables, hosts):
             ["java", "-cp", "/app/job.jar:/app/driver.jar", "Job"],
             {"conda": {"packages": ["openjdk=21"], "sources": ["driver.jar", "job.jar"]}},
         ),
+        (["sh", "-c", "pg_dump | aws s3 cp - $TO"], {"conda": {"packages": ["postgresql=17", "awscli"]}}),
+        (["pt-archiver", "--purge"], {"debian": {"packages": ["percona-toolkit"]}}),
         (["/job"], {"pull": "registry.example.com/job:1"}),
     ],
 )
@@ -119,7 +151,7 @@ def test_the_image_is_built_from_the_script_where_that_is_at_hand(bare, command,
     ):
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).touch()
-    bare.container.update(command=command, image="registry.example.com/job:1")
+    bare.container.update(command=command, image="registry.example.com/job:1", args=[])
     assert init(bare, API="https://api.example.com")["images"] == {"registry.example.com/job:1": source}
     assert main(["drill", "--check", "--provider=local"]) == 0
 

@@ -18,6 +18,7 @@ _NUMBERS = {1: "b", 2: "h", 3: "i", 4: "f", 5: "d", 8: "q", 9: "i", 13: "h"}  # 
 _DATES = (7, 10, 12)
 _LOGIN_HEAD = 32
 _SERVERS_PLUGIN = b"caching_sha2_password\0"
+_FOR_MYSQL_ONLY = re.compile(r"/\*!\d*(.*?)\*/", re.DOTALL)  # it looks like a comment, and is run
 _AUTOCOMMIT = re.compile(r"(?i)\bSET\b.*\bautocommit\s*=\s*'?(\w+)")
 _COMMIT_BY_THEMSELVES = ("CREATE", "ALTER", "DROP", "RENAME", "TRUNCATE", "CALL", "LOCK", "UNLOCK", "SET")
 
@@ -124,6 +125,7 @@ class MysqlProtocol(Protocol):
         return Piece(size, CONNECT, forward=b"".join(packets))
 
     def _request(self, sql: str, values: list[str]) -> Request:
+        sql = _FOR_MYSQL_ONLY.sub(r"\1", sql)
         self._session.in_transaction |= self._holds_commits
         was_open = self._session.in_transaction
         request = self._session.request([(sql, values)])

@@ -64,6 +64,10 @@ class Server(ABC):
     """Real host names under which the job reaches it, beside its own name."""
     clock_can_move: ClassVar[bool] = False
     """Its processes bear it when their wall clock jumps, as they wait for no time of day."""
+    can_adopt: ClassVar[bool] = False
+    """It can also snapshot and read a Service of the user's that has its port, with no password."""
+    workers_keep: ClassVar[Sequence[str]] = ()
+    """Patterns for the collections in which workers keep their own records. `{}` is a worker's name."""
     schemes: ClassVar[str] = "(?!)"
     """A pattern for the schemes of the URLs that name such a server."""
     tls_schemes: ClassVar[str] = "(?!)"
@@ -149,6 +153,9 @@ class Server(ABC):
     @abstractmethod
     def items(self) -> Iterable[Item]:
         """All that it holds, without changing it. The stage takes differences, and masks what varies."""
+
+    def advance_serials(self) -> None:  # noqa: B027
+        """Skip some serial numbers, until `restore`, so that a run shows which values come from them."""
 
     def expire_claims(self) -> None:  # noqa: B027
         """Give back what an attempt that has ended still holds, as time would."""

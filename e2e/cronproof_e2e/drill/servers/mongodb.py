@@ -19,7 +19,7 @@ _PORT = 27017
 _OP_REPLY, _OP_QUERY, _OP_MSG = 1, 2004, 2013
 _MORE_TO_COME = 2
 _HELLOS = ("hello", "isMaster", "ismaster")
-_NO_STEPS = ("ping", "buildInfo", "buildinfo", "endSessions", "killCursors")
+_NO_STEPS = ("ping", "buildInfo", "buildinfo", "atlasVersion", "endSessions", "killCursors")
 _READS = ("find", "getMore", "count", "distinct", "aggregate", "collStats", "dbStats", "abortTransaction")
 _PLUMBING = ("lsid", "txnNumber", "autocommit", "startTransaction", "ordered", "readConcern", "writeConcern")
 

@@ -26,8 +26,9 @@ FROM information_schema.columns c JOIN information_schema.tables USING (table_sc
 WHERE c.table_schema {_OWN} AND table_type = 'BASE TABLE' ORDER BY 1, 2, c.ordinal_position
 """
 _COUNTERS = (
-    "SELECT table_schema, table_name, auto_increment FROM information_schema.tables "
-    f"WHERE table_schema {_OWN} AND auto_increment"
+    "SELECT table_schema, table_name, ifnull(auto_increment, 1) FROM information_schema.tables "
+    "JOIN information_schema.columns USING (table_schema, table_name) "
+    f"WHERE table_schema {_OWN} AND table_type = 'BASE TABLE' AND extra LIKE '%auto_increment%'"
 )
 _TRIGGERS = "SELECT event_object_schema, event_object_table FROM information_schema.triggers"
 # These count up with each statement that may change the schema.
@@ -53,6 +54,7 @@ class _Table(NamedTuple):
 class Mysql(Server):
     kind = "mysql"
     ports = (Port(_PORT),)
+    clock_can_move = True
     schemes, stem, url = r"(mysql|mariadb|trilogy)[\w+]*", "MYSQL|MARIA(?:DB)?", "mysql://root@{}/app"
     clients, is_database = r"(?:mysql|mariadb)[\w-]*|pt-[\w-]+", True
 
@@ -104,8 +106,7 @@ class Mysql(Server):
             self.site.run("mysql", drops + self._dump)
             self._remember()
         elif statements := [*self._refills(changed), *self._rewinds()]:
-            self._run(*statements)
-            self._version = self._saved_version = self._run(_SCHEMA_VERSION)[0]
+            self._alter(statements)
         self._databases.intersection_update(self._saved_names)
 
     def items(self) -> Iterator[Item]:
@@ -115,6 +116,11 @@ class Mysql(Server):
             for row in rows:
                 yield Item(name, dict(zip(table.columns, map(_text, row), strict=True)), dict(table.series))
 
+    def advance_serials(self) -> None:
+        self._alter(
+            [_count_from(database, name, int(count) + 17) for database, name, count in self._counters]
+        )
+
     def close(self) -> None:
         connection, self._connection = self._connection, None
         with suppress(Exception):  # there is none, or the server has ended it
@@ -122,6 +128,10 @@ class Mysql(Server):
 
     def _names(self) -> list[str]:
         return [name for (name,) in self._run(_DATABASES)[0]]
+
+    def _alter(self, statements: Sequence[str]) -> None:
+        """With statements that the server counts as changes of the schema, though they are none."""
+        self._version = self._saved_version = self._run(*statements, _SCHEMA_VERSION)[-1]
 
     def _remember(self) -> None:
         self._rows, self._saved_version = self._read(), self._version
@@ -138,8 +148,7 @@ class Mysql(Server):
     def _rewinds(self) -> Iterator[str]:
         saved = {(database, name): count for database, name, count in self._counters}
         for database, name, _ in set(self._run(_COUNTERS)[0]) - self._counters:
-            count = saved.get((database, name), 1)
-            yield f"ALTER TABLE {quoted(database)}.{quoted(name)} AUTO_INCREMENT = {count}"
+            yield _count_from(database, name, saved.get((database, name), 1))
 
     def _read(self) -> dict[_Table, Rows]:
         if (version := self._run(_SCHEMA_VERSION)[0]) != self._version:
@@ -180,6 +189,10 @@ class Mysql(Server):
         except pymysql.Error as error:
             self.close()
             raise CronproofError(f"cannot read the databases of {self.name}: {error}") from error
+
+
+def _count_from(database: str, table: str, number: int) -> str:
+    return f"ALTER TABLE {quoted(database)}.{quoted(table)} AUTO_INCREMENT = {number}"
 
 
 def _text(value: str | bytes | None) -> str:

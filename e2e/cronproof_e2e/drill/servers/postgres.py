@@ -6,7 +6,7 @@ import re
 import secrets
 import shlex
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
@@ -17,6 +17,7 @@ from cronproof_e2e.drill.items import Item
 from cronproof_e2e.drill.protocols.base import CONNECT, Answer, Piece, Protocol, Request, readable
 from cronproof_e2e.drill.protocols.sql import SqlSession
 from cronproof_e2e.drill.servers.base import Port, Server, Site
+from cronproof_e2e.drill.servers.settings import Address, JobSettings
 from cronproof_e2e.images import Image, postgres_image
 
 T = TypeVar("T")
@@ -25,6 +26,12 @@ _PORT = 5432
 _ROLE = "cronproof"
 _AS_OWNER = '-U "${POSTGRES_USER:-postgres}"'
 _PSQL = f"psql {_AS_OWNER} -q -d template1"
+_ADMIT = r"""
+SELECT format('CREATE ROLE %I LOGIN SUPERUSER', :'user')
+WHERE NOT EXISTS (SELECT FROM pg_roles WHERE rolname = :'user') \gexec
+SELECT format('CREATE DATABASE %I TEMPLATE template0', :'database')
+WHERE NOT EXISTS (SELECT FROM pg_database WHERE datname = :'database') \gexec
+"""
 _OWN_SCHEMAS = "n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'"
 # Each relation, with its columns, and for each column that holds serial numbers, their series.
 _RELATIONS = f"""
@@ -57,7 +64,7 @@ _SCHEMA_VERSION = "SELECT " + ", ".join(
     )
 )
 
-_STARTUP = b"\0\x03"
+_STARTUP, _ASKS_FOR_TLS = b"\0\x03", b"\x04\xd2\x16\x2f"
 # After any other message, the client has more to send before it waits.
 _LAST_OF_A_TURN = "QSHFpXdcf"
 _INTEGERS, _TIMESTAMPS = (20, 21, 23, 26), (1114, 1184)
@@ -68,20 +75,37 @@ _EPOCH = datetime(2000, 1, 1)  # noqa: DTZ001
 class Postgres(Server):
     kind = "postgres"
     ports = (Port(_PORT),)
-    clock_can_move = True
+    clock_can_move = can_adopt = True
+    schemes, stem, url = (
+        r"postg(?:res(?:ql)?|is)[\w+]*",
+        "PG|POSTGRES(?:QL)?",
+        "postgresql://postgres@{}/postgres",
+    )
+    clients, is_database = r"psql|pg_\w+|vacuumdb|reindexdb", True
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._password = secrets.token_hex(16)
         self._connections: dict[str, _Database] = {}
         self._snapshots: dict[str, _Snapshot] = {}
+        self._offers_tls = False
+        self._logins = {("postgres", "postgres")}
 
     @classmethod
     def image(cls, architecture: str) -> Image:
         return postgres_image(architecture)
 
+    @classmethod
+    def sql_loader(cls, database: str) -> str:
+        psql = 'psql -v ON_ERROR_STOP=1 -v slot="$CRONJOB_SLOT"'
+        return psql if database in ("", "postgres") else f"createdb {database} || true; {psql} {database}"
+
+    def stand_at(self, addresses: Sequence[Address], settings: JobSettings) -> None:
+        super().stand_at(addresses, settings)
+        self._offers_tls = settings.mentions_tls
+
     def protocol(self, port: int) -> Protocol:
-        return PostgresProtocol()
+        return PostgresProtocol(self._admit, self._offers_tls) if self.is_started else PostgresProtocol()
 
     def start(self, site: Site) -> None:
         super().start(site)
@@ -99,6 +123,7 @@ class Postgres(Server):
         names = self._names()
         for name in names - self._snapshots.keys():
             self._drop(name)
+            self._logins = {login for login in self._logins if login[1] != name}
         for name, saved in self._snapshots.items():
             if name not in names or not self._use(name, partial(_Database.refill, saved=saved)):
                 self._drop(name)
@@ -114,9 +139,24 @@ class Postgres(Server):
                 if relation.kind in "rvm":
                     yield Item(f"{prefix}(tables)", {"": relation.name, "columns": relation.column_names})
 
+    def advance_serials(self) -> None:
+        query = (
+            "SELECT nextval(seqrelid) FROM pg_sequence, generate_series(1, 17) "
+            "WHERE abs(seqmax::numeric - seqmin) > 10000"
+        )
+        for name in self._names():
+            self._use(name, lambda database: database.run(query))
+
     def close(self) -> None:
         while self._connections:
             self._connections.popitem()[1].close()
+
+    def _admit(self, user: str, database: str) -> None:
+        """Make a role or a database when a client first names it. The proxy waits meanwhile."""
+        if (user, database) not in self._logins:
+            names = shlex.join(["-v", f"user={user}", "-v", f"database={database}"])
+            self.site.run(f"{_PSQL} {names}", _ADMIT)
+            self._logins.add((user, database))
 
     def _names(self) -> set[str]:
         query = "SELECT datname FROM pg_database WHERE datallowconn AND NOT datistemplate"
@@ -235,7 +275,8 @@ def _quoted(name: str) -> str:
 class PostgresProtocol(Protocol):
     OPENING = re.compile(rb"\0\0..(?:\0\x03|\x04\xd2\x16)", re.DOTALL)
 
-    def __init__(self) -> None:
+    def __init__(self, admit: Callable[[str, str], None] | None = None, offers_tls: bool = False) -> None:
+        self._admit, self._offers_tls = admit, offers_tls
         self._has_started = self._awaits_sync = False
         self._session = SqlSession("postgres")
         self._prepared: dict[bytes, tuple[str, list[int]]] = {}
@@ -248,7 +289,13 @@ class PostgresProtocol(Protocol):
             size = int.from_bytes(buffer[:4], "big")
             if len(buffer) < max(size, 8):
                 return Piece()
+            if self._offers_tls and buffer[4:8] == _ASKS_FOR_TLS:
+                return Piece(size, reply=b"S", forward=b"", starts_tls=True)
             self._has_started = buffer[4:6] == _STARTUP
+            if self._has_started and self._admit:
+                words = buffer[8:size].decode().split("\0")
+                login = dict(zip(words[::2], words[1::2], strict=False))
+                self._admit(login["user"], login.get("database") or login["user"])
             return Piece(size, CONNECT if self._has_started else None)
         messages = []
         for kind, body, end in _messages(buffer):

@@ -61,7 +61,15 @@ _SECONDS = {"EX": 1, "PX": 0.001, "EXPIRE": 1, "PEXPIRE": 0.001}
 class Redis(Server):
     kind = "redis"
     ports = (Port(_PORT),)
-    clock_can_move = True
+    clock_can_move = can_adopt = True
+    workers_keep = (
+        *("stat:*", "processes", "queues", "{}:*", "j|*", "h|*"),  # Sidekiq
+        *("_kombu.binding.*", "celery-task-meta-*", "unacked_*", "*.pidbox*"),
+        *("rq:worker*", "rq:job:*", "rq:finished:*", "rq:result*", "rq:queues", "rq:clean*", "rq:sched*"),
+        *(f"bull:*:{end}" for end in ("[?]", "id", "events", "completed", "meta", "stalled*", "marker")),
+    )
+    schemes, tls_schemes, stem, url = "(redis|valkey)s?", "rediss|valkeys", "REDIS|VALKEY", "redis://{}"
+    clients = "redis-cli|valkey-cli"
     _client: Any = None
 
     @classmethod
@@ -69,7 +77,7 @@ class Redis(Server):
         return redis_image(architecture)
 
     def protocol(self, port: int) -> Protocol:
-        return RedisProtocol()
+        return RedisProtocol(self.is_started)
 
     def start(self, site: Site) -> None:
         import redis
@@ -129,7 +137,8 @@ def _members(kind: bytes, value: Any) -> Iterator[dict[str, str]]:
 class RedisProtocol(Protocol):
     OPENING = re.compile(rb"\*\d+\r\n\$")
 
-    def __init__(self) -> None:
+    def __init__(self, accepts_any_login: bool = False) -> None:
+        self._accepts_any_login = accepts_any_login
         self._session = b""  # makes another connection reach the same keys
         self._is_new = True
         self._claimed = b""  # by SETNX, which leaves the lease to the next command
@@ -140,8 +149,9 @@ class RedisProtocol(Protocol):
             return Piece()
         was_new, self._is_new = self._is_new, False
         if _verb(words) in (*_SET_UP, "QUIT"):
-            self._session += buffer[:end] if _verb(words) in _SESSION else b""
-            return Piece(end, CONNECT if was_new else None)
+            sent = _encoded(_as_default_user(words) if self._accepts_any_login else words)
+            self._session += sent if _verb(words) in _SESSION else b""
+            return Piece(end, CONNECT if was_new else None, forward=sent)
         commands, last = [words], end
         while _verb(words) == "MULTI" and last and _verb(commands[-1]) != "EXEC":
             last, following = _command(buffer, last)
@@ -182,7 +192,7 @@ class RedisProtocol(Protocol):
 
     def _alone(self, verb: bytes, key: bytes) -> bytes:
         """A command for a connection of its own."""
-        return self._session + b"*2\r\n$%d\r\n%b\r\n$%d\r\n%b\r\n" % (len(verb), verb, len(key), key)
+        return self._session + _encoded([verb, key])
 
     def _lease(self, verb: str, words: list[bytes]) -> float:
         claimed, self._claimed = self._claimed, words[1] if verb == "SETNX" else b""
@@ -192,6 +202,16 @@ class RedisProtocol(Protocol):
                 int(options[at + 1]) * _SECONDS[unit] for at, unit in enumerate(options) if unit in _SECONDS
             )
         return int(words[2]) * _SECONDS[verb] if verb in _SECONDS and words[1] == claimed else 0
+
+
+def _encoded(words: list[bytes]) -> bytes:
+    return b"*%d\r\n" % len(words) + b"".join(b"$%d\r\n%b\r\n" % (len(word), word) for word in words)
+
+
+def _as_default_user(words: list[bytes]) -> list[bytes]:
+    """That user takes any password. HELLO has its AUTH after the version."""
+    at = 2 * (_verb(words) == "HELLO")
+    return [*words[: at + 1], b"default", b"any", *words[at + 3 :]] if _verb(words[at:]) == "AUTH" else words
 
 
 def _verb(words: list[bytes]) -> str:

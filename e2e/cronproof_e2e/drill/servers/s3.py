@@ -124,7 +124,8 @@ def _items(bucket: str, objects: Mapping[str, bytes]) -> Iterator[Item]:
         if not (restic := _RESTIC_FILE.fullmatch(key)) or f"{restic[1]}config" not in objects:
             yield Item(bucket, {"key": key, "": content(data)})
         elif restic[2] == "snapshots":
-            yield Item(f"{bucket}/{restic[1]}snapshots", {"id": restic[3][:8]}, {"id": "restic snapshots"})
+            number = str(int(restic[3][:8], 16))
+            yield Item(f"{bucket}/{restic[1]}snapshots", {"id": number}, {"id": "restic snapshots"})
 
 
 def _endpoints(settings: JobSettings) -> Iterator[tuple[int, str]]:

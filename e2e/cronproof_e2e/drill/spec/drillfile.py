@@ -18,10 +18,10 @@ from cronproof.inputs.source import Source
 from cronproof.inputs.userfile import UserFile
 from cronproof.model.runs import SLOT_VARIABLE, stamp
 from cronproof.support.keypaths import KeyPath, value_at
+from cronproof_e2e.drill.servers import SERVERS
 from cronproof_e2e.drill.servers.fake import fake_ports as fake_ports
 from cronproof_e2e.drill.servers.settings import HOST
 
-PLACEHOLDER = "write the command that"
 DEFAULT_POINTS = 200
 
 
@@ -76,7 +76,12 @@ class DrillFile(UserFile):
             name: one or {} for name, one in data.get("workers", {}).items()
         }
         self.guarantee: Mapping[str, str] = data.get("guarantee", {})
-        self.bookkeeping: list[str] = data.get("bookkeeping", [])
+        self.bookkeeping: list[str] = data.get("bookkeeping", []) + [
+            f"{name}/{pattern.format(worker)}"
+            for name, kind in self.servers.items()
+            for pattern in SERVERS[kind].workers_keep
+            for worker in self.workers
+        ]
         self.ignore = [self._pattern("ignore", index) for index in range(len(data.get("ignore", ())))]
         self.under_way_log = self._pattern("underWay", "log") if "log" in data.get("underWay", ()) else None
         self.under_way = self._optional_command("underWay")

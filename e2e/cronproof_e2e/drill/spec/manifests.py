@@ -80,13 +80,13 @@ def read_manifests(file: DrillFile) -> tuple[Manifest, list[Manifest]]:
                 ("leaveOut", index), f"no object has this kind or name{did_you_mean(entry, known)}"
             )
     return cronjob, [
-        _in_namespace(manifest, own)
+        in_namespace(manifest, own)
         for manifest in own
         if manifest.data != cronjob.data and _names(manifest).isdisjoint(left_out)
     ]
 
 
-def _in_namespace(manifest: Manifest, objects: list[Manifest]) -> Manifest:
+def in_namespace(manifest: Manifest, objects: list[Manifest]) -> Manifest:
     """Rights to a whole cluster become the same rights to the drill's namespace."""
     if manifest.kind not in ("ClusterRole", "ClusterRoleBinding", "RoleBinding"):
         return manifest

@@ -1,43 +1,47 @@
 """What a job needs around it, as far as its variables and its command tell. `--init` proposes it."""
 
-import ipaddress
+import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
-from urllib.parse import urlsplit
 
-from cronproof.support.keypaths import value_at
+from cronproof.registry.reference import split_reference
 from cronproof_e2e.clusters import Object
-from cronproof_e2e.drill.servers.settings import HOST
-from cronproof_e2e.drill.spec.confinement import decoded
+from cronproof_e2e.drill.servers import SERVERS
+from cronproof_e2e.drill.servers.base import Server
 from cronproof_e2e.drill.spec.manifests import Manifest
+from cronproof_e2e.drill.spec.servers import ANY_DATABASE, command_of, settings_of, variables_of
 
-_URL = re.compile(r"(?:jdbc:)?[a-z][a-z0-9+]*://[^\s\"'<>]+")
-_ADDRESS = r"(?:URL|URI|DSN|CONNECTION_STRING)"
-_POSTGRES = r"(?:^|_)(?:PG|POSTGRES(?:QL)?|DB|DATABASE|DATASOURCE)_?"
-_BY_NAME = (  # a variable's name, the server that it is for, and its value in the drill
-    (rf"{_POSTGRES}{_ADDRESS}$", "postgres", "postgresql://postgres@postgres/postgres"),
-    (rf"{_POSTGRES}HOST$", "postgres", "postgres"),
-    (rf"REDIS\w*_{_ADDRESS}$", "redis", "redis://redis"),
-    (r"REDIS\w*_HOST$", "redis", "redis"),
-)
-_WITH_A_SERVER = (
-    (rf"{_POSTGRES}(?:USER(?:NAME)?|NAME|DATABASE|DB)$", "postgres", "postgres"),
-    (rf"{_POSTGRES}PORT$", "postgres", "5432"),
-    (rf"{_POSTGRES}SSL_?MODE$", "postgres", "disable"),
-    (r"REDIS\w*_PORT$", "redis", "6379"),
-    (r"REDIS\w*_PASSWORD$", "redis", ""),
-)
+_TEST_VALUE = "test-value"
+_URL_WORDS = "URL|URI|DSN|CONNECTION_STRING|ENDPOINT"
+# No server can stand under these.
+_UNNAMED = re.compile(r"(?:^|//|@)(?!127\.|0\.)\d+(?:\.\d+){3}(?:[:/]|$)|^mongodb\+srv:")
+_KNOWN_VALUES = {
+    "RESTIC_REPOSITORY": "s3:http://s3:9000/backups",
+    r"SLACK\w*_(?:URL|WEBHOOK)": "https://hooks.slack.com/services/test",
+    "BROKER_URL": "amqp://rabbitmq",
+    "_REGION": "us-east-1",
+}
 # Their libraries know the address, so no variable holds it.
 _VENDORS = {"STRIPE": "api.stripe.com", "SLACK": "slack.com", "SENDGRID": "api.sendgrid.com"}
-_S3_URL = re.compile(r"\bs3://([a-z0-9][a-z0-9.-]+)")
-_BUCKET = re.compile(r"BUCKET(?:_NAME)?$")
-_S3_ANSWERS = (("PUT", 200), ("DELETE", 204), ("HEAD", 404))
-_OTHER_DATABASE = re.compile(r"(?i)mysql|mariadb|mongo|mssql|sqlserver|^(?:3306|27017|1433)$")
-_TEST_VALUE = "test-value"
-_REFERENCES = {"secret": "Secret", "configMap": "ConfigMap"}
+_PREPARATIONS = {  # by what the job runs: what has to have run before
+    r"(?:\S*python\S* )?\S*manage\.py|django-admin": "{} migrate",
+    r"(?:bundle exec )?(?:\S*/)?(?:rails|rake)(?= )": "{} db:schema:load",
+    r"php \S*artisan": "{} migrate --force",
+    r"\brestic(?= )": "{} init",
+}
+_PACKAGES = {  # by a program's name: where it comes from
+    "pt-[a-z-]+": ("debian", "percona-toolkit"),
+    "celery call": ("python", "celery"),
+    "psql|pg_dump|pg_dumpall": ("conda", "postgresql=17"),
+    "mysql|mysqldump": ("conda", "mysql-client=8"),
+    "mongo(?:dump|restore|import|export)": ("conda", "mongo-tools"),
+    "redis-cli": ("conda", "redis-server"),
+    "kubectl": ("conda", "kubernetes-client=1.34"),
+    "aws": ("conda", "awscli"),
+    **{name: ("conda", name) for name in ("restic", "rclone", "curl", "jq", "bash")},
+}
 _LANGUAGES = {  # by a script's suffix: the conda-forge package, and the files that go with it
     **dict.fromkeys(
         (".js", ".mjs", ".cjs"), ("nodejs=22", ("*.js", "*.[mc]js", "package.json", "node_modules"))
@@ -51,160 +55,103 @@ _LANGUAGES = {  # by a script's suffix: the conda-forge package, and the files t
 
 class Needs:
     def __init__(self, cronjob: Manifest, objects: Sequence[Manifest]) -> None:
-        self.env: dict[str, str] = {}
-        self.servers: dict[str, str] = {}
+        self._services = [manifest.name for manifest in objects if manifest.kind == "Service"]
+        variables, given = variables_of(cronjob, objects), settings_of(cronjob, objects, {})
+        self._database = _likely_database(" ".join([*variables, given.text]))
+        self.env = {
+            name: self._test_value(name.upper(), value or "")
+            for name, value in variables.items()
+            if value is None or (_UNNAMED.search(value) and re.search(f"(HOST|{_URL_WORDS})$", name.upper()))
+        }
+        self.settings = settings = settings_of(cronjob, objects, self.env)
+        hosts = {kind: server.addresses_in(settings) for kind, server in SERVERS.items()}
+        taken = {address.host for found in hosts.values() for address in found}
+        hosts[self._database.kind] += [
+            one for one in settings.host_variables(ANY_DATABASE) if one.host not in taken
+        ]
+        self.servers = {
+            kind: kind for kind, found in hosts.items() if any(self._is_absent(one.host) for one in found)
+        }
+        taken |= {address.host for address in hosts[self._database.kind]}
         self.fakes: dict[str, Object] = {}
-        self.unmet: list[str] = []
-        """Variables that name a server of a kind that is not built in."""
-        self._objects = {(manifest.kind, manifest.name): manifest for manifest in objects}
-        containers = [container for _, container in cronjob.containers()]
-        variables = dict(pair for container in containers for pair in self._variables(container))
-        self._has_other_database = any(_OTHER_DATABASE.search(value or "") for value in variables.values())
-        self._uses_s3 = any(re.search(r"(?:^|_)(?:S3|AWS)_", name.upper()) for name in variables)
-        for name, value in variables.items():
-            self._read(name, value)
-        commands = " ".join(word for container in containers for word in _command(container))
-        for url in _URL.findall(commands):
-            self._add_fake(url)
-        self._add_buckets({name: value or "" for name, value in variables.items()} | self.env, commands)
-        for name in variables:
-            for pattern, server, value in _WITH_A_SERVER:
-                if server in self.servers and re.search(pattern, name.upper()):
-                    self.env[name] = value
+        for host, port, scheme in settings.urls("https?"):
+            if host not in taken and self._is_absent(host):
+                fake = self.fakes.setdefault(host, {})
+                if port not in (None, 80, 443):
+                    fake.setdefault("ports", {})[scheme] = port
         for vendor, host in _VENDORS.items():
-            values = [
-                self.env.get(name, value) or "" for name, value in variables.items() if vendor in name.upper()
-            ]
-            if values and not any(map(_URL.match, values)):
-                self.fakes.setdefault(
-                    host, {"idempotencyKey": {"header": "Idempotency-Key"}} if vendor == "STRIPE" else {}
-                )
+            if (values := settings.values(vendor)) and not any("://" in value for value in values):
+                self.fakes.setdefault(host, {})
+        others = (*settings.urls(r"(?!s3|file)\w+"), *settings.host_variables(r"\w+"))
+        self.unmet = sorted(filter(self._is_absent, {one.host for one in others} - taken - self.fakes.keys()))
+        """Hosts of a kind that is not built in."""
 
-    def _variables(self, container: Object) -> Iterator[tuple[str, str | None]]:
-        """None for a value that lies in an object which the manifests lack."""
-        for word, kind in _REFERENCES.items():
-            for source in container.get("envFrom") or ():
-                data = self._data(kind, value_at(source, (f"{word}Ref", "name")))
-                yield from ((f"{source.get('prefix') or ''}{key}", value) for key, value in data.items())
-        for entry in container.get("env") or ():
-            if not entry.get("valueFrom"):
-                yield entry["name"], str(entry.get("value") or "")
-            for word, kind in _REFERENCES.items():
-                if reference := value_at(entry, ("valueFrom", f"{word}KeyRef")):
-                    yield entry["name"], self._data(kind, reference.get("name")).get(reference.get("key"))
+    def setup(self, sql_files: Sequence[Path]) -> Iterator[Object]:
+        for pattern, script in _PREPARATIONS.items():
+            if self.servers and (found := re.search(pattern, self.settings.commands)):
+                yield {"in": "job", "run": script.format(found[0])}
+        names = re.findall(rf"(?:{self._database.schemes})://[^/\s]+/([\w-]+)", self.settings.text)
+        names += self.settings.values(rf"(?:{ANY_DATABASE}|{self._database.stem})_?(?:NAME|DATABASE|DB)$")
+        script = self._database.sql_loader(next((one for one in names if re.fullmatch(r"\w[\w-]*", one)), ""))
+        if script and self._database.kind in self.servers:
+            yield from ({"in": self._database.kind, "run": script, "stdin": path} for path in sql_files)
 
-    def _data(self, kind: str, name: Any) -> dict[str, str]:
-        if not (found := self._objects.get((kind, name))):
-            return {}
-        plain = decoded if kind == "Secret" else str
-        data = {key: plain(value) for key, value in (found.at("data") or {}).items()}
-        return data | {key: str(value) for key, value in (found.at("stringData") or {}).items()}
+    def _test_value(self, name: str, real: str) -> str:
+        for pattern, value in _KNOWN_VALUES.items():
+            if re.search(f"{pattern}$", name):
+                return value
+        scheme = real.partition("://")[0].removesuffix("+srv")
+        by_scheme = [one for one in SERVERS.values() if re.fullmatch(one.schemes, scheme)]
+        stems = [(one, one.stem) for one in reversed(SERVERS.values())] + [(self._database, ANY_DATABASE)]
+        for server, stem in [*((one, ".*") for one in by_scheme), *stems]:
+            if found := re.search(rf"(?:^|_)(?:{stem})(?:_\w+?)??_?(HOST|PORT|{_URL_WORDS})$", name):
+                plain = {"HOST": server.kind, "PORT": str(server.ports[0].number)}
+                return plain.get(found[1], server.url.format(server.kind))
+        if found := re.fullmatch(r"([A-Z][A-Z0-9_]{0,40}?)_*(?:URL|URI|ENDPOINT|WEBHOOK)", name):
+            return f"https://{found[1].lower().replace('_', '-')}.example.com"
+        return _TEST_VALUE
 
-    def _read(self, name: str, value: str | None) -> None:
-        if value and _URL.match(value):
-            self._read_url(name, value)
-        elif value is None or not self._is_at_hand(value):
-            for pattern, server, address in _BY_NAME:
-                is_doubtful = (
-                    server == "postgres" and self._has_other_database and not re.search("PG|POSTGRES", name)
-                )
-                if re.search(pattern, name.upper()) and not is_doubtful:
-                    self.servers[server], self.env[name] = server, address
-                    return
-            if value and (
-                name.upper().endswith("HOST") or (_BUCKET.search(name.upper()) and not self._uses_s3)
-            ):
-                self.unmet.append(f"{name} ({value})")
-        if value is None:
-            self.env[name] = _TEST_VALUE
-            if stem := re.fullmatch(r"([a-z][a-z0-9_]{0,40}?)_*(?:url|uri|endpoint|webhook)", name.lower()):
-                self.env[name] = f"https://{stem[1].replace('_', '-')}.example.com"
-                self._add_fake(self.env[name])
-
-    def _read_url(self, name: str, url: str) -> None:
-        scheme, host = url.partition("://")[0], _host_and_port(url)[0]
-        if self._is_at_hand(host):
-            return
-        if "postgres" in scheme:
-            self.servers["postgres"] = "postgres"
-            place = "postgres/postgres?user=postgres" if "jdbc" in scheme else "postgres@postgres/postgres"
-            self.env[name] = f"{scheme}://{place}"
-        elif scheme.startswith("redis"):
-            self.servers["redis"], self.env[name] = "redis", "redis://redis"
-        elif not self._add_fake(url) and scheme not in ("file", "s3"):
-            self.unmet.append(f"{name} ({scheme})")
-
-    def _add_fake(self, url: str) -> bool:
-        scheme, (host, port) = url.partition("://")[0], _host_and_port(url)
-        if scheme not in ("http", "https") or not HOST.fullmatch(host) or self._is_at_hand(host):
-            return False
-        fake = self.fakes.setdefault(host, {})
-        if port not in (None, 80, 443):
-            fake.setdefault("ports", {})[scheme] = port
-        return True
-
-    def _add_buckets(self, variables: dict[str, str], commands: str) -> None:
-        """Amazon's libraries make the host name from the bucket and the region."""
-
-        def values(pattern: str | re.Pattern[str]) -> list[str]:
-            return [value for name, value in variables.items() if value and re.search(pattern, name.upper())]
-
-        buckets = _S3_URL.findall(" ".join([*variables.values(), commands]))
-        buckets += filter(HOST.fullmatch, values(_BUCKET)) if self._uses_s3 else ()
-        if not buckets:
-            return
-        region = next(iter(values("(?:AWS|S3).*_REGION$")), "us-east-1")
-        # With no key, a library would look for a role that only the real cluster has.
-        keys = dict.fromkeys(("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"), _TEST_VALUE)
-        defaults = keys | dict.fromkeys(("AWS_REGION", "AWS_DEFAULT_REGION"), region)
-        self.env |= {name: value for name, value in defaults.items() if name not in variables}
-        if values("(?:AWS|S3).*_ENDPOINT"):
-            return  # another store, which has its fake or its Service
-        for bucket in buckets:
-            prefix = "" if "." in bucket else f"{bucket}."  # with a dot, it goes in the path
-            for zone in (f"{region}.", *[""] * (region == "us-east-1")):
-                answers = [
-                    {"request": f"{verb} /*", "status": code, "body": ""} for verb, code in _S3_ANSWERS
-                ]
-                if HOST.fullmatch(host := f"{prefix}s3.{zone}amazonaws.com"):
-                    self.fakes[host] = {"answers": answers}
-
-    def _is_at_hand(self, host: str) -> bool:
-        """A sidecar, or a Service of the manifests."""
-        with suppress(ValueError):
-            return ipaddress.ip_address(host).is_loopback
+    def _is_absent(self, host: str) -> bool:
+        """It is no Service of the manifests."""
         in_cluster = re.fullmatch(r"([-\w]+)(?:\.[-\w]+(?:\.svc\b.*)?)?", host)
-        return host == "localhost" or bool(in_cluster and ("Service", in_cluster[1]) in self._objects)
+        return not (in_cluster and in_cluster[1] in self._services)
+
+
+def _likely_database(text: str) -> type[Server]:
+    """The kind that the text names, or whose port it has."""
+    kinds = [server for server in SERVERS.values() if server.is_database]
+    signs = {one: rf"(?i)\b(?:{one.stem}|(?:{one.clients}|{one.ports[0].number})\b)" for one in kinds}
+    return next((one for one in kinds if re.search(signs[one], text)), kinds[0])
 
 
 def image_source(container: Object, folders: Sequence[Path]) -> Object:
-    """Built from the script that the container runs, if one of the folders has it. Paths are absolute."""
-    for word in re.split(r"[\s:]+", " ".join(_command(container))):  # a class path has colons
-        script = Path(word.removeprefix("/app/"))  # where the sources go, so the command stays as it is
-        if script.suffix not in _LANGUAGES or script.is_absolute() or ".." in script.parts:
-            continue
-        package, patterns = _LANGUAGES[script.suffix]
+    """Built from the script that it runs, if a folder has that, or from the packages of its programs."""
+    command, image = " ".join(command_of(container)), str(container.get("image"))
+    scripts = [
+        Path(word.removeprefix("/app/"))  # where the sources go, so the command stays as it is
+        for word in re.split(r"[\s:]+", command)  # a class path has colons
+        if Path(word).suffix in _LANGUAGES
+    ]
+    for script in (one for one in scripts if not one.is_absolute() and ".." not in one.parts):
         for folder in (folder.absolute() for folder in folders if (folder / script).is_file()):
-            found = {
-                folder / script.parts[0],
-                *(path for pattern in patterns for path in folder.glob(pattern)),
-            }
-            if package:
-                return {"conda": {"packages": [package], "sources": sorted(found)}}
-            listed = folder / "requirements.txt"
-            pins = {"requirements": listed} if listed.is_file() else {}
-            return {"python": {"sources": sorted(found), **pins}}
-    image = str(container.get("image"))
-    name = re.split("[:@]", image.rpartition("/")[2])[0]
-    return {"builtin": name} if name in ("busybox", "postgres", "redis") else {"pull": image}
+            return _from_sources(folder, script)
+    if (name := split_reference(image).basename) in ("busybox", "postgres", "redis"):
+        return {"builtin": name}
+    found = [source for name, source in _PACKAGES.items() if re.search(rf"(?:^|[\s(|;])(?:{name}) ", command)]
+    needs_own_files = scripts or ".sh" in command or not container.get("command")
+    if len(kinds := {kind for kind, _ in found}) != 1 or needs_own_files or found == [_PACKAGES["bash"]]:
+        return {"pull": image}
+    return {kinds.pop(): {"packages": [package for _, package in found]}}
 
 
-def _command(container: Object) -> list[str]:
-    return [str(word) for key in ("command", "args") for word in container.get(key) or ()]
-
-
-def _host_and_port(url: str) -> tuple[str, int | None]:
-    with suppress(ValueError):
-        parts = urlsplit(url.removeprefix("jdbc:"))
-        return parts.hostname or "", parts.port
-    return "", None
+def _from_sources(folder: Path, script: Path) -> Object:
+    package, patterns = _LANGUAGES[script.suffix]
+    sources = sorted({folder / script.parts[0], *(path for one in patterns for path in folder.glob(one))})
+    if not package:
+        listed = folder / "requirements.txt"
+        return {"python": {"sources": sources} | ({"requirements": listed} if listed.is_file() else {})}
+    if folder / "package.json" in sources and folder / "node_modules" not in sources:
+        with suppress(ValueError, LookupError, TypeError, AttributeError):
+            wanted = json.loads((folder / "package.json").read_bytes())["dependencies"]
+            return {"node": {"packages": list(map("@".join, wanted.items())), "sources": sources}}
+    return {"conda": {"packages": [package], "sources": sources}}

@@ -13,28 +13,13 @@ from cronproof.model.objects import is_cronjob
 from cronproof.support.errors import CronproofError
 from cronproof.support.words import listing
 from cronproof_e2e.clusters import Object
+from cronproof_e2e.drill.servers import KNOWN_SERVICES
 from cronproof_e2e.drill.spec.completeness import missing_references
 from cronproof_e2e.drill.spec.confinement import is_needed, stays_inside
-from cronproof_e2e.drill.spec.drillfile import PLACEHOLDER
-from cronproof_e2e.drill.spec.manifests import Manifest, read_objects
+from cronproof_e2e.drill.spec.manifests import Manifest, in_namespace, read_objects
 from cronproof_e2e.drill.spec.needs import Needs, image_source
 from cronproof_e2e.drill.spec.subject import check_shape, checked_cronjob
 
-_PSQL = 'psql -v ON_ERROR_STOP=1 -v slot="$CRONJOB_SLOT"'
-_EMPTY_DATABASE = (
-    'psql -q -d template1 -c "DROP DATABASE postgres WITH (FORCE)" -c "CREATE DATABASE postgres"'
-)
-_EVERY_ROW = """\
-psql -At -v ON_ERROR_STOP=1 <<'SQL'
--- Every row of every table, without the columns that a sequence, the clock or a random id fills in.
-SELECT format('SELECT %L, %s FROM %I.%I', table_name,
-              string_agg(quote_ident(column_name), ', ' ORDER BY ordinal_position), table_schema, table_name)
-FROM information_schema.columns
-WHERE table_schema NOT IN ('pg_catalog', 'information_schema') AND is_identity = 'NO'
-  AND coalesce(column_default, '') !~* '(nextval|now|_timestamp|uuid[a-z0-9_]*)[(]|current_timestamp'
-GROUP BY table_schema, table_name \\gexec
-SQL
-"""
 _DATA_FILES = ("schema.sql", "seed.sql")
 _FAKE_HELP = """\
 # Fake HTTP and HTTPS services. A request that one accepts is an effect. With no `answers`, it accepts all:
@@ -44,8 +29,14 @@ _FAKE_HELP = """\
 #     idempotencyKey: {header: Idempotency-Key}
 """
 _OPTIONAL = """\
-# Parts of a line that may differ between two runs.
-# ignore: ['id=[0-9]+']
+# What the job promises, where exactly once cannot be had, as with mail.
+# guarantee: {{{server}: at-least-once}}
+
+# A worker that takes what the job enqueues. Effects are read once it has drained the queue.
+# workers: {{worker: {{run: celery worker}}}}
+
+# What is no effect, such as a log of runs.
+# bookkeeping: [{server}/job_runs]
 
 # The Service or fake that stops answering, and how soon the job must give up on it.
 # hang: {{service: {server}, withinSeconds: 60}}
@@ -63,10 +54,6 @@ _OPTIONAL = """\
 # Drills that do not apply, with the reason.
 # skip:
 #   late-slot: it empties a queue, and has no period
-#   time-zone: it empties a queue, and has no period
-
-# How many trials run side by side, each with its own servers.
-parallel: 3
 """
 
 
@@ -78,6 +65,7 @@ def starter(source: str, values: list[str], folder: Path) -> tuple[str, list[str
         raise CronproofError(f"there is no CronJob in {source}")
     first, *others = cronjobs
     view, around = checked_cronjob(first), list(filter(is_needed, objects))
+    around = [in_namespace(manifest, around) for manifest in around]
     left_out = sorted({manifest.kind for manifest in around if not stays_inside(manifest)})
     around = list(filter(stays_inside, around))
     for manifest in around:
@@ -98,7 +86,6 @@ def starter(source: str, values: list[str], folder: Path) -> tuple[str, list[str
     ]
     data_files = _data_files(folders)
     server = next(iter(needs.servers or _services(around) or needs.fakes), "database")
-    reset, observe = _commands(needs, data_files, server)
 
     def section(comment: str, key: str, value: object) -> str:
         return comment + _yaml({key: value}, folder) if value else ""
@@ -108,7 +95,7 @@ def starter(source: str, values: list[str], folder: Path) -> tuple[str, list[str
         section("", "cronjob", cronjob | {"name": first.name})
         + "".join(f"  # name: {other.name}\n" for other in others[:10]),
         section(
-            "# Where each image comes from: pull, conda, python, binary, builtin, archive or local.\n",
+            "# Each image's source: pull, conda, debian, python, node, binary, builtin, archive or local.\n",
             "images",
             images,
         ),
@@ -122,20 +109,13 @@ def starter(source: str, values: list[str], folder: Path) -> tuple[str, list[str
             stubs,
         ),
         section(
-            "# Put the data back. $CRONJOB_SLOT is the slot: date some items before it and some after.\n",
-            "reset",
-            reset,
-        ),
-        section(
-            "# Print the effects, one a line, each with its period and without generated ids or times.\n",
-            "observe",
-            observe,
+            "# Make the data that each trial starts from. Date some items before $CRONJOB_SLOT.\n",
+            "setup",
+            list(needs.setup(data_files)),
         ),
         _OPTIONAL.format(server=server),
     ]
-    return "\n".join(filter(None, sections)), list(
-        _left_to_do(needs, stubs, data_files, [name for name in images if "pull" in images[name]])
-    )
+    return "\n".join(filter(None, sections)), list(_left_to_do(needs, stubs, bool(data_files), images))
 
 
 def _services(objects: Sequence[Manifest]) -> list[str]:
@@ -147,50 +127,24 @@ def _data_files(folders: Sequence[Path]) -> list[Path]:
     return [paths[0] for paths in found if paths]
 
 
-def _commands(needs: Needs, data_files: Sequence[Path], server: str) -> tuple[object, object]:
-    reset: list[Object] = []
-    observe: list[Object] = []
-    if "postgres" in needs.servers:
-        reset.append({"in": "postgres", "run": _EMPTY_DATABASE})
-        reset += [{"in": "postgres", "run": _PSQL, "stdin": path} for path in data_files]
-        observe.append({"in": "postgres", "run": _EVERY_ROW})
-    if "redis" in needs.servers:
-        reset.append({"in": "redis", "run": "redis-cli FLUSHALL"})
-        observe += [] if observe or needs.fakes else [{"in": "redis", "run": "redis-cli --scan"}]
-    if needs.servers or needs.fakes:
-        return reset, observe
-    return {"in": server, "run": f"{PLACEHOLDER} resets the data"}, {
-        "in": server,
-        "run": f"{PLACEHOLDER} prints the effects",
-    }
-
-
 def _stub(kind: str, name: str) -> Object:
-    claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
-    field = {"Secret": "stringData", "ConfigMap": "data"}.get(kind, "spec")
-    return {
-        "apiVersion": "v1",
-        "kind": kind,
-        "metadata": {"name": name},
-        field: claim if field == "spec" else {},
-    }
+    field = "stringData" if kind == "Secret" else "data"
+    return {"apiVersion": "v1", "kind": kind, "metadata": {"name": name}, field: {}}
 
 
-def _left_to_do(
-    needs: Needs, stubs: Sequence[Object], data_files: Sequence[Path], pulled: Sequence[str]
-) -> Iterator[str]:
-    if not needs.servers and not needs.fakes:
-        yield "Fill in `reset` and `observe`: the job's variables name no server that is built in."
-    if "postgres" in needs.servers and not data_files:
-        yield "The database starts empty: under `reset`, load your tables and a few items."
-    if pulled:
+def _left_to_do(needs: Needs, stubs: Sequence[Object], has_data: bool, images: Object) -> Iterator[str]:
+    if not has_data:
+        yield "Give the job some work: load a few items under `setup`, or list objects under `manifests`."
+    if pulled := [name for name, source in images.items() if "pull" in source]:
         yield f"No script lies beside the manifest, so the drill will pull {listing(pulled)}."
+    if built := [name for name, source in images.items() if not source.keys() & {"pull", "builtin"}]:
+        yield f"The drill builds a stand-in for {listing(built)}. For the very image, write `pull: IMAGE`."
     if needs.unmet:
         yield f"Under `manifests`, add a server for {listing(needs.unmet)}, or a fake under `fakes`."
-    if empty := [f"{stub['kind']} {stub['metadata']['name']}" for stub in stubs if "spec" not in stub]:
+    if empty := [f"{stub['kind']} {stub['metadata']['name']}" for stub in stubs]:
         yield f"Under `manifests`, put test values in {listing(empty)}."
-    if needs.fakes:
-        yield f"Under `fakes`, give the answers and idempotency keys of {listing(needs.fakes)}, if any."
+    if plain := [host for host in needs.fakes if host not in KNOWN_SERVICES]:
+        yield f"Under `fakes`, give the answers and idempotency keys of {listing(plain)}, if any."
 
 
 def _yaml(data: Object, folder: Path) -> str:

@@ -20,7 +20,7 @@ from cronproof_e2e.drill.servers.base import Server
 from cronproof_e2e.drill.servers.kubernetes import KubernetesApi
 from cronproof_e2e.drill.spec.completeness import check_pod_exists, missing_references, stand_ins
 from cronproof_e2e.drill.spec.confinement import check_confined, decoded, home_of, is_needed
-from cronproof_e2e.drill.spec.drillfile import PLACEHOLDER, Command, DrillFile
+from cronproof_e2e.drill.spec.drillfile import Command, DrillFile
 from cronproof_e2e.drill.spec.images import image_key, image_loaders
 from cronproof_e2e.drill.spec.manifests import POD_TEMPLATES, Manifest, read_manifests, with_workers
 from cronproof_e2e.drill.spec.servers import make_servers, settings_of
@@ -153,8 +153,6 @@ class Subject:
         file = self.file
         for command in file.commands:
             try:
-                if PLACEHOLDER in command.text:
-                    raise file.error((*command.key, "run"), "this is still the placeholder that --init wrote")
                 check_pod_exists(file, command, self.target(command), self.around)
             except CronproofError as error:
                 yield str(error)
