@@ -10,7 +10,7 @@ CHART := charts/cronjobs
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 WITH_HELM = helm="$$($(BIN)/python -m cronproof_e2e.programs helm)" && PATH="$$helm:$$PATH"
 
-.PHONY: help setup demo test check static e2e e2e-guest bench generate lock dist cluster-programs monitoring-programs
+.PHONY: help setup demo test check static e2e e2e-guest bench generate lock dist cluster-programs test-programs
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -38,14 +38,14 @@ demo: $(READY) ## Lint the example repository, then render and lint the chart's 
 	@echo; echo "== cronproof lint $(CHART) -f $(CHART)/values-prod.yaml --profile strict"
 	@$(WITH_HELM) $(BIN)/cronproof lint $(CHART) -f $(CHART)/values-prod.yaml --profile strict
 
-test: cluster-programs static monitoring-programs ## Every check and test, the cluster tests too
+test: cluster-programs static test-programs ## Every check and test, the cluster tests too
 	$(BIN)/pytest -q -m "not cluster" -n auto
 	$(BIN)/pytest -q -m cluster --e2e-require $(SIDE_BY_SIDE)
 
 check: static ## The static checks and the quick tests
 	$(BIN)/pytest -q -m "not cluster and not install" -n auto
 
-e2e: cluster-programs monitoring-programs ## The cluster tests alone
+e2e: cluster-programs test-programs ## The cluster tests alone
 	$(BIN)/pytest -q e2e -m cluster --e2e-require $(SIDE_BY_SIDE)
 
 e2e-guest: cluster-programs ## Prove cgroup v2 in an emulated machine (slow); CASES="root" picks some
@@ -62,7 +62,8 @@ cluster-programs: $(READY)
 	@[ -n "$$CRONPROOF_E2E_CONTEXT" ] || $(BIN)/cronproof doctor || { echo '"make check" needs no cluster.' >&2; exit 1; }
 
 # Ahead of the tests, because a build that shares the cores with them outlasts a test's time limit.
-monitoring-programs: $(READY)
+test-programs: $(READY)
+	$(BIN)/python -m cronproof_e2e.programs mysql mongodb rabbitmq node
 	$(BIN)/python -m cronproof_e2e.programs.monitoring
 
 bench: $(READY) ## Time the validator beside other linters; PEERS="kubeconform" picks some
