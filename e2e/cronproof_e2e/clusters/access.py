@@ -121,6 +121,10 @@ class ClusterAccess(ABC):
         with closing(tunnel.socket(port)) as end:
             return socket.socket(fileno=os.dup(end.fileno()))
 
+    def connect_to_agent(self) -> socket.socket | None:
+        """To a new `cronproof_e2e.node_agent`, where the provider has one."""
+        return None
+
     def save_node_logs(self, folder: Path) -> None:  # noqa: B027
         """Write the logs of the cluster's own programs, where the provider has them."""
 

@@ -35,7 +35,7 @@ _CLUSTER_FLAGS = ("provider", "reuse", "context", "kubeconfig", "load_command", 
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "Exit codes: 0 passed, 1 a drill failed, 2 inconclusive or could not do the job."
+    parser.epilog = "Exit codes: 0 passed, 1 a drill failed, 2 partial, inconclusive or could not do the job."
     add = parser.add_argument
     add("file", nargs="?", default="drill.yaml", metavar="FILE", help="the drill file (default: drill.yaml)")
     add("--init", metavar="MANIFEST", help="write FILE for a manifest or chart, with what its job needs")
@@ -68,6 +68,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--reuse", metavar="NAME", help="use this running local cluster")
     add("--context", metavar="NAME", help="use the existing cluster of this kubeconfig context")
     add("--kubeconfig", type=Path, metavar="FILE", help="the file that has that context")
+    add("--allow-unfenced", action="store_true", help="go on where Pods can reach beyond the namespace")
     add("--load-command", metavar="COMMAND", help="the command that gets {archive} into that cluster")
     add("--registry", metavar="PREFIX", help="the registry that the load command pushes to")
 
@@ -125,7 +126,7 @@ def _drill(subject: Subject, options: ClusterOptions, only: list[str], args: arg
         with (
             _stopped_by_signals(progress),
             _cluster(options, args.keep, progress) as cluster,
-            open_subject(subject, cluster, progress, args.parallel, args.keep) as drills,
+            open_subject(subject, cluster, progress, args.parallel, args.keep, args.allow_unfenced) as drills,
         ):
             return drills.run(
                 only,

@@ -1,16 +1,32 @@
-"""What `observe` printed, and how two such outputs differ."""
+"""What a run leaves behind, as lines, and how two sets of them differ."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from cronproof.support.words import count, listing
-
-Effects = Counter[str]
-"""How often each line was printed. The order of rows is rarely the job's doing."""
+from cronproof_e2e.drill.items import Item
 
 IGNORED = "<ignored>"
+
+
+class Effect(NamedTuple):
+    text: str
+    source: str = ""
+    """The server or the claim that holds it."""
+    collection: str = ""
+    """Such as its table or its file. Empty for a line that `observe` printed."""
+    is_declared: bool = True
+    """The drill file asks for it, by `observe` or `fakes`."""
+    is_judged: bool = True
+    """False for one that `observe` could have printed. It shows only what `observe` is blind to."""
+
+
+Effects = Counter[Effect]
+"""The order of rows is rarely the job's doing."""
 
 
 @dataclass(frozen=True)
@@ -26,20 +42,43 @@ class Difference:
         return "doubled" if self.expected else "unexpected"
 
 
-def effects_of(output: str, ignore: Iterable[re.Pattern[str]] = ()) -> Effects:
-    lines = [line.rstrip() for line in output.split("\n") if line.strip()]
-    for pattern in ignore:
-        lines = [pattern.sub(IGNORED, line) for line in lines]
-    return Counter(lines)
+def printed(output: str, source: str = "") -> Effects:
+    return Counter(Effect(line.rstrip(), source) for line in output.split("\n") if line.strip())
 
 
-def masked(effects: Effects, pattern: re.Pattern[str], replacement: str) -> Effects:
-    return Counter(pattern.sub(replacement, line) for line in effects.elements())
+def changes(
+    source: str, before: Sequence[Item], after: Sequence[Item], bookkeeping: Sequence[str] = ()
+) -> Iterator[Effect]:
+    """One effect for each item that is new, changed or gone."""
+    old, new = (_by_collection(source, items, bookkeeping) for items in (before, after))
+    serials = {(series, item.fields.get(name)) for item in before for name, series in item.generated.items()}
+    generated = {item.collection: item.generated for item in after}
+    for collection in old.keys() | new.keys():
+        added, gone = new[collection] - old[collection], old[collection] - new[collection]
+        # An item is known by its first field, if that tells it from the others.
+        width = 0 if old[collection].total() == new[collection].total() == 1 else 1
+        keys = Counter(fields[:width] for fields in old[collection].elements()) if gone else Counter()
+        changed = {f[:width] for f in added} & {f[:width] for f in gone if keys[f[:width]] == 1}
+        for fields in added.elements():
+            shown = (
+                (name, "<new>" if series and value.isdecimal() and (series, value) not in serials else value)
+                for name, value in fields
+                for series in [generated[collection].get(name)]
+            )
+            yield _effect(source, collection, " (changed)" * (fields[:width] in changed), shown)
+        for fields in gone.elements():
+            if fields[:width] not in changed:
+                yield _effect(source, collection, " (removed)", fields)
+
+
+def rewritten(effects: Effects, change: Callable[[str], str]) -> Effects:
+    return Counter(effect._replace(text=change(effect.text)) for effect in effects.elements())
 
 
 def differences(expected: Effects, found: Effects) -> list[Difference]:
-    lines = sorted(expected.keys() | found.keys(), key=_natural)
-    return [Difference(line, expected[line], found[line]) for line in lines if expected[line] != found[line]]
+    unequal = [effect for effect in expected.keys() | found.keys() if expected[effect] != found[effect]]
+    unequal.sort(key=lambda effect: re.sub(r"\d+", lambda digits: digits[0].zfill(20), effect.text[:1000]))
+    return [Difference(effect.text, expected[effect], found[effect]) for effect in unequal]
 
 
 def describe(diff: Iterable[Difference]) -> str:
@@ -48,5 +87,21 @@ def describe(diff: Iterable[Difference]) -> str:
     return listing(f"{count(total, 'line')} {kind}" for kind, total in sorted(totals.items()))
 
 
-def _natural(line: str) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), line)
+_Fields = tuple[tuple[str, str], ...]
+
+
+def _by_collection(
+    source: str, items: Sequence[Item], left_out: Sequence[str]
+) -> dict[str, Counter[_Fields]]:
+    found = defaultdict[str, Counter[_Fields]](Counter)
+    for collection, fields, _ in items:
+        name = f"{source}/{collection.lstrip('/')}"
+        if not any(pattern == source or fnmatchcase(name, pattern) for pattern in left_out):
+            pairs = (p for p in fields.items() if not any(fnmatchcase(f"{name}.{p[0]}", x) for x in left_out))
+            found[collection][tuple(pairs)] += 1
+    return found
+
+
+def _effect(source: str, collection: str, how: str, fields: Iterable[tuple[str, str]]) -> Effect:
+    values = " ".join(f"{name}={value}" if name else value for name, value in fields)
+    return Effect(f"{source} {collection}{how}: {values}", source, collection, is_declared=False)

@@ -7,8 +7,8 @@ from typing import ClassVar, Literal, NamedTuple
 
 from cronproof_e2e.drill.effects import Difference
 
-Verdict = Literal["pass", "fail", "inconclusive", "skipped"]
-VERDICTS: tuple[Verdict, ...] = ("pass", "fail", "inconclusive", "skipped")
+Verdict = Literal["pass", "partial", "fail", "inconclusive", "skipped"]
+VERDICTS: tuple[Verdict, ...] = ("pass", "partial", "fail", "inconclusive", "skipped")
 
 
 class Moment(NamedTuple):
@@ -39,9 +39,10 @@ class Result:
     verdict: Verdict
     summary: str
     advice: str = ""
-    """The usual cure, or what to add to the drill file."""
+    """The usual remedy, or what to add to the drill file."""
     seed: int = 0
     seconds: float = 0
+    trials: int = 0
     command: str = ""
     diff: Sequence[Difference] = ()
     timeline: Sequence[Moment] = ()
@@ -67,7 +68,7 @@ class Report:
     @property
     def passed(self) -> bool:
         """At least one drill passed, and the others were skipped."""
-        return bool(self.total("pass")) and not self.total("fail") and not self.total("inconclusive")
+        return {result.verdict for result in self.results} - {"skipped"} == {"pass"}
 
     @property
     def exit_code(self) -> int:
@@ -94,6 +95,12 @@ class Skipped(Stop):
 
 class Noted(Skipped):
     """Not judged, but the report's notes tell of it."""
+
+
+class Partial(Stop):
+    """Nothing went wrong, but not all could be tried."""
+
+    verdict = "partial"
 
 
 class Inconclusive(Stop):

@@ -1,12 +1,8 @@
-import asyncio
-import threading
 from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 import yaml
-
-from cronproof_e2e.drill.proxy.program.relay import Relay
 
 JOBS = Path(__file__).with_name("jobs")
 
@@ -45,26 +41,6 @@ class Draft:
 @pytest.fixture
 def draft(tmp_path):
     return Draft(tmp_path)
-
-
-@pytest.fixture
-def order():
-    """Gives an order to a proxy that runs on loopback, in another thread."""
-    loop, relay = asyncio.new_event_loop(), Relay("127.0.0.1")
-    done = loop.create_future()
-
-    def serve():
-        with asyncio.Runner(loop_factory=lambda: loop) as runner:  # it ends the open connections
-            runner.run(asyncio.wait([done]))
-
-    def give(name, *arguments):
-        return asyncio.run_coroutine_threadsafe(getattr(relay, f"do_{name}")(*arguments), loop).result()
-
-    thread = threading.Thread(target=serve, daemon=True)
-    thread.start()
-    yield give
-    loop.call_soon_threadsafe(done.set_result, None)
-    thread.join()
 
 
 @pytest.fixture

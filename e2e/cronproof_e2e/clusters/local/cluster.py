@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Self
 
 from cronproof.support.errors import CronproofError
+from cronproof_e2e import node_agent
 from cronproof_e2e.clusters.base import Cluster, OwnCluster
 from cronproof_e2e.clusters.local import cgroups, components, host
 from cronproof_e2e.clusters.local.state import State, clear_abandoned, registry_lock
@@ -23,7 +24,7 @@ from cronproof_e2e.commands import run
 from cronproof_e2e.images import Image, busybox_image
 from cronproof_e2e.locks import locked
 from cronproof_e2e.obstacles import Obstacle
-from cronproof_e2e.programs import cache_dir, conda_prefix
+from cronproof_e2e.programs import conda_prefix
 from cronproof_e2e.waiting import WaitTimeout, wait_until
 
 _CLONE_NEWNET = 0x40000000
@@ -124,6 +125,11 @@ class LocalCluster(OwnCluster):
         connection.settimeout(None)
         return connection
 
+    def connect_to_agent(self) -> socket.socket:
+        connection = socket.socket(socket.AF_UNIX)
+        connection.connect(f"/proc/{self._state.pid('node')}/root{node_agent.SOCKET}")
+        return connection
+
     def save_node_logs(self, folder: Path) -> None:
         shutil.copytree(self._state.logs, folder, dirs_exist_ok=True)
 
@@ -148,10 +154,8 @@ def _wait_until_ready(state: State) -> None:
             return
     except WaitTimeout as error:
         cause = str(error)
-    kept = cache_dir() / "failed-start"
-    shutil.rmtree(kept, ignore_errors=True)
     with suppress(OSError):
-        shutil.copytree(state.logs, kept)
+        kept = state.keep_logs()
         cause = (kept / "node.log").read_text(errors="replace")[-3000:].strip() or cause
         cause += f"\nIts logs are in {kept}"
     raise CronproofError(f"the local cluster {state.folder.name!r} failed: {cause}")

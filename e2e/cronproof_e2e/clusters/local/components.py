@@ -2,10 +2,13 @@
 
 import json
 import secrets
+import shlex
+import sys
 from pathlib import Path
 
 from cronproof_e2e.clusters.local import host
 from cronproof_e2e.commands import run
+from cronproof_e2e.node_agent import HELD, TRACE_ANNOTATION, TRACED
 
 CONTEXT = "cronproof-local"
 NODE_NAME = "local"
@@ -16,6 +19,10 @@ API_PORT = 6443
 CONTAINERD_SOCKET = "/run/containerd/containerd.sock"
 
 _API_QPS = 500
+_RUNC_WRAPPERS = {
+    HELD: '*" start "*) exit',
+    TRACED: f'*" create "*) exec {shlex.quote(sys.executable)} -P -m cronproof_e2e.node_agent.wrapper "$@"',
+}
 
 
 def configure(folder: Path, host_port: int, pause_image: str, mode: host.Mode) -> None:
@@ -43,6 +50,9 @@ def configure(folder: Path, host_port: int, pause_image: str, mode: host.Mode) -
     for name, text in files.items():
         (folder / name).touch(0o600)
         (folder / name).write_text(text)
+    for handler, case in _RUNC_WRAPPERS.items():
+        (folder / handler).touch(0o700)
+        (folder / handler).write_text(f'#!/bin/sh\ncase " $* " in {case} ;; esac\nexec runc "$@"\n')
 
 
 def storage_and_api(folder: Path) -> dict[str, list[str]]:
@@ -122,6 +132,15 @@ def _containerd(folder: Path, pause_image: str, mode: host.Mode) -> str:
     plugins, networks = (
         json.dumps(str(at), ensure_ascii=False) for at in (host.cni_plugins(), folder / "cni")
     )
+    runtimes = "".join(
+        f"""
+[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.{handler}]
+runtime_type = "io.containerd.runc.v2"
+pod_annotations = ["{TRACE_ANNOTATION}"]
+options.BinaryName = {json.dumps(str(program), ensure_ascii=False)}
+"""
+        for handler, program in {"runc": "runc", HELD: folder / HELD, TRACED: folder / TRACED}.items()
+    )
     return f"""\
 version = 2
 root = "/var/lib/containerd"
@@ -136,7 +155,7 @@ disable_apparmor = true
 disable_cgroup = {json.dumps(not mode.has_cgroups)}
 disable_hugetlb_controller = true
 cni = {{bin_dir = {plugins}, conf_dir = {networks}}}
-"""
+{runtimes}"""
 
 
 def _kubelet(mode: host.Mode) -> str:

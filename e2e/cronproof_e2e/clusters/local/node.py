@@ -7,6 +7,7 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 from cronproof.kube.connection import Connection
@@ -16,6 +17,7 @@ from cronproof_e2e.clusters.local.seal import seal
 from cronproof_e2e.clusters.local.state import State
 from cronproof_e2e.clusters.relay import Relay
 from cronproof_e2e.commands import run
+from cronproof_e2e.node_agent import SOCKET
 from cronproof_e2e.waiting import wait_until
 
 START_TIMEOUT = 240
@@ -76,10 +78,22 @@ class Node:
         wait_until(answered, path, timeout=START_TIMEOUT, interval=0.2)
 
 
+def _serve_agents(listener: socket.socket) -> None:
+    command = [sys.executable, "-P", "-m", "cronproof_e2e.node_agent"]
+    while True:
+        with listener.accept()[0] as drill:
+            os.posix_spawn(
+                command[0], command, os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, drill.fileno(), 0)]
+            )
+
+
 def main(state: State, listener: socket.socket) -> None:
     seal(state.folder, state.mode().placement)
     # The listener stays in the host's network, while new connections are made in the cluster's.
     Relay(listener, lambda: socket.create_connection(("127.0.0.1", components.API_PORT)))
+    agents = socket.create_server(str(SOCKET), family=socket.AF_UNIX)
+    SOCKET.chmod(0o600)
+    threading.Thread(target=_serve_agents, args=[agents], daemon=True).start()
     node = Node(state)
     node.boot()
     node.reap()

@@ -1,113 +1,155 @@
 """The undisturbed runs, which show what the right effects are and that they can be trusted."""
 
 import time
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 from cronproof.support.words import duration, listing
+from cronproof_e2e.drill.checker import Expectation
 from cronproof_e2e.drill.drills.points import Point, points_of, timed_points
-from cronproof_e2e.drill.effects import Effects, describe, differences
-from cronproof_e2e.drill.proxy.client import Call
-from cronproof_e2e.drill.proxy.program.relay import MAX_CALLS
-from cronproof_e2e.drill.results import Inconclusive
-from cronproof_e2e.drill.stage.run import Run
-from cronproof_e2e.drill.stage.trial import Trial, how_it_ended
-from cronproof_e2e.drill.stage.watch import workers
+from cronproof_e2e.drill.effects import Difference, Effects, describe, differences
+from cronproof_e2e.drill.proxy.traffic import MAX_STEPS
+from cronproof_e2e.drill.record import Record, Step
+from cronproof_e2e.drill.results import Inconclusive, Stop
+from cronproof_e2e.drill.stage.trial import Pace, Trial
 
 RESET_ADVICE = "Make `reset` undo all that a run does, and `ignore` what may vary, such as ids and times."
 _LONG_TAIL_SECONDS = 2
+_SLOWED_SECONDS, _LONGEST_DELAY = 2, 0.05  # of all the answers of the slowed run, and of one
 
 
-@dataclass(frozen=True)
+@dataclass
 class Baseline:
-    before: Effects
-    after: Effects
-    traffic: list[Call]
+    expected: Expectation
+    pace: Pace
+    """The quickest that gives the same as Kubernetes does."""
+    steps: list[Step]
     run_seconds: float
     tail_seconds: float
-    """From its last call to its end."""
+    """From its last step to its end."""
     points: list[Point]
 
-    @cached_property
-    def calls(self) -> list[Call]:
-        return [call for call in self.traffic if call.is_answered]
+    @property
+    def before(self) -> Effects:
+        return self.expected.clean[0].before
 
     @cached_property
     def longest_pause(self) -> float:
-        return max((after.time - before.time for before, after in pairwise(self.calls)), default=0)
+        return max((after.time - before.time for before, after in pairwise(self.steps)), default=0)
 
     def reset(self, trial: Trial) -> None:
-        if diff := differences(self.before, trial.reset()):
+        before, seen = trial.reset(), self.expected.seen
+        if before is not None and (diff := differences(seen(self.before), seen(before))):
             raise Inconclusive(f"`reset` did not put the data back: {describe(diff)}.", RESET_ADVICE, diff)
+        trial.record.before = self.before
+
+    def learn_more(self, trial: Trial) -> None:
+        """Of what varies more slowly than the first runs could show, such as the minute."""
+        clean = [*self.expected.clean, _run(trial)[0]]
+        if not _disagreement(expected := Expectation(clean, self.expected.guarantee)):
+            self.expected = expected
 
 
 def learn(trial: Trial) -> Baseline:
-    minute = time.time() // 60
+    """The first run goes through Kubernetes. The short cuts are taken only if they come to the same."""
+    stage = trial.stage
+    first, tail = _run(trial, is_first=True)
+    if broken := trial.broken_invariant():
+        raise Inconclusive(f"After an undisturbed run, {broken}", "`always` must hold with no fault, too.")
+    _check_effects_show(trial, first)
+    quick = Pace(stage.can_run_directly, by_snapshot=stage.data.is_repeatable)
+    *short_cuts, last = dict.fromkeys([quick, quick._replace(by_snapshot=False), Pace()])
+    for trial.pace in short_cuts:
+        try:
+            return _repeated(trial, first, tail)
+        except Stop as stop:
+            trial.note(f"{stop.summary} Trying again with fewer short cuts")
+    trial.pace = last
+    return _repeated(trial, first, tail)
+
+
+def _repeated(trial: Trial, first: Record, first_tail: float) -> Baseline:
+    # The second run is like those to come: the first may have filled a server's caches.
+    second, tail = _run(trial)
+    delay = min(_LONGEST_DELAY, _SLOWED_SECONDS / max(1, len(second.steps)))
+    varied, _ = _run(trial, delay)
+    expected = Expectation([first, second, varied], trial.file.guarantee)
+    for other in (second, varied):
+        if diff := differences(expected.seen(first.before), expected.seen(other.before)):
+            raise Inconclusive(f"`reset` did not put the data back: {describe(diff)}.", RESET_ADVICE, diff)
+    if diff := _disagreement(expected):
+        raise Inconclusive(
+            f"Undisturbed runs of one slot gave different effects: {describe(diff)}.",
+            "Name what is no effect under `bookkeeping`, or match the part that varies under `ignore`.",
+            diff,
+        )
+    if trial.pace.is_direct and {s.target for s in first.steps} != {s.target for s in second.steps}:
+        raise Inconclusive("With no kubelet, it makes other calls.")
+    took, deadline = min(map(_seconds, (first, second))), trial.subject.deadline
+    if deadline is not None and took >= deadline:
+        raise Inconclusive(
+            f"An undisturbed run took {duration(took)}, and its run deadline is {duration(deadline)}.",
+            "Raise `activeDeadlineSeconds`, or give the job less to do.",
+        )
+    points = points_of(second.steps, [first.steps, varied.steps])
+    works_on = min(first_tail, tail) >= _LONG_TAIL_SECONDS + 2 * (not trial.pace.is_direct)
+    if not points or (works_on and trial.stage.has_unseen_work):
+        points += timed_points(len(second.steps))
+    return Baseline(expected, trial.pace, list(second.steps), took, tail, points)
+
+
+def _disagreement(expected: Expectation) -> list[Difference]:
+    diffs = (differences(expected.effects, expected.seen(other.effects)) for other in expected.clean)
+    return next(filter(None, diffs), [])
+
+
+def _seconds(record: Record) -> float:
+    return max((attempt.seconds for attempt in record.attempts), default=0)
+
+
+def _run(trial: Trial, delay: float = 0, is_first: bool = False) -> tuple[Record, float]:
+    """With a delay, it is made to vary: calls that can overlap do, and serial numbers are others."""
     before = trial.reset()
-    if (under_way := trial.file.under_way) and not trial.stage.execute(under_way, trial.slot).returncode:
+    if (
+        is_first
+        and (command := trial.file.under_way)
+        and not trial.stage.around.execute(command, trial.slot).returncode
+    ):
         raise Inconclusive(
             "`underWay` exits with 0 before the job has started, so it shows nothing.",
             "Make it a command that fails until the work has begun.",
         )
-    first = _run(trial, before)
-    if broken := trial.broken_invariant():
-        raise Inconclusive(f"After an undisturbed run, {broken}", "`always` must hold with no fault, too.")
-    if first.before == first.after:
+    for server in trial.stage.servers.values() if delay else ():
+        server.advance_serials()
+    run = trial.start(prepare=lambda: trial.traffic.release(delay))
+    trial.await_(run, lambda: run.has_ended_once, "the run to end")
+    ended = time.time()
+    if not run.is_complete:
         raise Inconclusive(
-            "The job has no observable effect: `observe` prints the same before and after a run.",
-            f"Make `reset` leave work to do, and `observe` print what the job changes.{unanswered(trial)}",
+            f"The job {run.ending} with nothing disturbing it.{trial.stage.complaints()}",
+            "See its log. It may lack a server, a variable (`env`) or a table (`setup`).",
         )
-    first.reset(trial)
-    second = _run(trial, first.before)
-    if first.after != second.after and time.time() // 60 != minute:
-        # If it is the clock's minute that shows, late-slot can say so, given a pair of runs within one.
-        first.reset(trial)
-        first, second = second, _run(trial, first.before)
-    if diff := differences(first.after, second.after):
+    effects, steps = trial.effects(), list(trial.traffic.steps)
+    if len(steps) >= MAX_STEPS:
+        summary = f"The job takes more steps than the {MAX_STEPS:,} that a drill can follow."
+        raise Inconclusive(summary, "Give it less to do. A handful of items is enough.")
+    trial.record.before = trial.record.before if before is None else before
+    record = Record(before=trial.record.before, attempts=list(run.attempts), steps=steps, effects=effects)
+    return record, ended - steps[-1].time if steps else 0
+
+
+def _check_effects_show(trial: Trial, record: Record) -> None:
+    file, readable = trial.file, trial.stage.data.names | {*trial.file.bookkeeping, *trial.file.workers}
+    written = {step.target for step in record.steps if step.request.commits}
+    if not file.observe and (unread := sorted(written - readable)):
         raise Inconclusive(
-            f"Two undisturbed runs of one slot gave different effects: {describe(diff)}.",
-            "Leave what may vary, such as ids and times, out of `observe`, or match it under `ignore`. "
-            "If it is the period that varies, the job takes it from the clock.",
-            diff,
+            f"The job writes to {listing(unread)}, which the drill cannot read by itself.",
+            "Add `reset` and `observe` for it, or name it under `bookkeeping` if it holds no effect.",
         )
-    took, deadline = min(first.run_seconds, second.run_seconds), trial.subject.deadline
-    if deadline is not None and took >= deadline:
+    if record.before == Effects({effect: n for effect, n in record.effects.items() if effect.is_judged}):
+        what = "`observe` prints the same before and after a run" if file.observe else "a run changes nothing"
         raise Inconclusive(
-            f"An undisturbed run took {duration(took)}, and its run deadline is {duration(deadline)}.",
-            "Raise `activeDeadlineSeconds`, or give the job less to do in `reset`.",
+            f"The job has no observable effect: {what}.{trial.stage.complaints()}",
+            "Have `setup` or `reset` leave work to do. An `observe` must print what the job changes.",
         )
-    # The second run is like those to come: the first may have filled a server's caches.
-    points = points_of(second.traffic, first.traffic, trial.stage.hide_secrets)
-    works_on = min(first.tail_seconds, second.tail_seconds) >= _LONG_TAIL_SECONDS
-    if not points or (works_on and trial.subject.works_outside_calls):
-        points += timed_points(len(second.calls))
-    return replace(second, run_seconds=took, points=points)
-
-
-def _run(trial: Trial, before: Effects) -> Baseline:
-    run = trial.run_once()
-    if not run.completed():
-        raise Inconclusive(
-            f"The job {how_it_ended(run)} with nothing disturbing it.",
-            f"See its log. It may lack a server, a variable (`env`) or a table (`setup`).{unanswered(trial)}",
-        )
-    traffic, (started, ended) = trial.proxy.calls(), _span(run)
-    if len(traffic) >= MAX_CALLS:
-        summary = f"The job makes more calls than the {MAX_CALLS:,} that a drill can follow."
-        raise Inconclusive(summary, "Give it less to do in `reset`. A handful of items is enough.")
-    tail = ended - traffic[-1].time if traffic else 0
-    return Baseline(before, trial.settled(), traffic, ended - started, tail, [])
-
-
-def unanswered(trial: Trial) -> str:
-    """A sentence to append, if the fakes were asked what the drill file does not foresee."""
-    requests = [trial.stage.hide_secrets(request) for request in trial.proxy.unknown_requests()[:5]]
-    return f" The fakes have no answer for {listing(requests)}: add it under `answers`." if requests else ""
-
-
-def _span(run: Run) -> tuple[float, float]:
-    ends = [status["state"].get("terminated") for pod in run.pods for status in workers(pod)]
-    times = [datetime.fromisoformat(end[key]) for end in ends if end for key in ("startedAt", "finishedAt")]
-    return (min(times).timestamp(), max(times).timestamp()) if times else (0, 0)

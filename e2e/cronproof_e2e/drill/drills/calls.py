@@ -1,71 +1,104 @@
-"""One call goes wrong, and the job lives to handle it."""
+"""One call or write goes wrong, and the job lives to handle it."""
+
+from functools import partial
 
 from cronproof_e2e.drill.drills.baseline import Baseline
-from cronproof_e2e.drill.drills.midwork import Caught, catch
+from cronproof_e2e.drill.drills.midwork import catch, is_stuck
 from cronproof_e2e.drill.drills.plan import Case, Plan, at_each
 from cronproof_e2e.drill.drills.points import Point
-from cronproof_e2e.drill.effects import describe, differences
-from cronproof_e2e.drill.results import Failed, Skipped
+from cronproof_e2e.drill.drills.signals import kill
+from cronproof_e2e.drill.proxy import faults
+from cronproof_e2e.drill.proxy.traffic import Fault
+from cronproof_e2e.drill.record import Side
+from cronproof_e2e.drill.results import Missed, Partial, Skipped
 from cronproof_e2e.drill.stage.stage import Stage
 from cronproof_e2e.drill.stage.trial import Trial
 
-CURE = (
+ADVICE = (
     "A call that fails may still have been done. Send each write with a key that is made from the item and "
     "the period, the same in every attempt and every run: an idempotency key for an API, a UNIQUE column for "
     "a table. Mark an item as done only after its call has succeeded."
 )
-_SWALLOWED_CURE = (
-    "Check the outcome of every call, an HTTP status too. Mark an item as done only after its call has "
-    "succeeded, and if any item is left over, exit with an error so that Kubernetes retries."
+FILE_ADVICE = "Write under a temporary name, check that every write succeeded, and only then rename the file."
+ORDER_ADVICE = (
+    "Calls that are made side by side end in any order. Record each item as done by itself, and move a "
+    "checkpoint only past items that are all done."
 )
-_HTTP_ERRORS = {500: {}, 429: {"Retry-After": "1"}}
 
 
 def lost_reply_cases(_: Stage, baseline: Baseline) -> list[Case]:
-    return at_each(_calls(baseline), lost_reply)
-
-
-def lost_reply(trial: Trial, plan: Plan, point: Point) -> str:
-    caught = catch(trial, plan, point, "answer", "cut")
-    return _judge(trial, plan, caught, f"the connection was cut {caught.where}, with the answer lost")
+    points = (point for point in _calls(baseline) if point.last_side == "answer")
+    words = "the connection was cut {where}, with the answer lost"
+    return at_each(points, _fail, side="answer", fault=faults.cut, words=words)
 
 
 def refused_call_cases(_: Stage, baseline: Baseline) -> list[Case]:
-    return at_each(_calls(baseline), refused_call)
-
-
-def refused_call(trial: Trial, plan: Plan, point: Point) -> str:
-    caught = catch(trial, plan, point, "request", "cut")
-    return _judge(trial, plan, caught, f"the connection was cut {caught.where}")
+    return at_each(
+        _calls(baseline), _fail, side="request", fault=faults.cut, words="the connection was cut {where}"
+    )
 
 
 def http_error_cases(_: Stage, baseline: Baseline) -> list[Case]:
-    points = [point for point in baseline.points if point.call and point.call.protocol == "Http"]
-    if not points:
+    cases = []
+    for point in baseline.points:
+        for name in point.step.request.errors if point.step else ():
+            fault, words = partial(faults.error, name=name), f"{{call}} got the answer {name}"
+            cases += at_each([point], _fail, side="request", fault=fault, words=words)
+    if not cases:
         raise Skipped("The job makes no HTTP/1 call that the drill can read.")
-    return [case for status in _HTTP_ERRORS for case in at_each(points, http_error, status=status)]
+    return cases
 
 
-def http_error(trial: Trial, plan: Plan, point: Point, status: int) -> str:
-    caught = catch(trial, plan, point, "request", "http-error", status=status, headers=_HTTP_ERRORS[status])
-    return _judge(trial, plan, caught, f"{caught.call} got the answer {status}")
+def disk_full_cases(stage: Stage, baseline: Baseline) -> list[Case]:
+    if stage.unwatched_claims:
+        raise Partial(
+            "Only the local provider shows the job's work on files.", "Run it there, or name it under `skip`."
+        )
+    if not (points := [point for point in baseline.points if point.step and point.step.needs_room]):
+        raise Skipped("The job writes to no volume that outlives its Pod.")
+    return at_each(points, _fail, side="request", fault=faults.full_disk, words="the disk was full {where}")
+
+
+def reorder_cases(stage: Stage, baseline: Baseline) -> list[Case]:
+    points = [p for p in baseline.points if p.step and p.step.is_overtaken and p.step.is_answered]
+    if not points:
+        raise Skipped("The job makes no calls side by side.")
+    endings = ("arrives", "fails", *["is killed"] * stage.namespace.cluster.can_kill)
+    return [case for ending in endings for case in at_each(points, _reorder, ending=ending)]
 
 
 def _calls(baseline: Baseline) -> list[Point]:
-    if not baseline.calls:
+    if not (points := [point for point in baseline.points if point.step and not point.step.is_file]):
         raise Skipped("The job calls no Service of the manifests and no fake.")
-    return [point for point in baseline.points if point.call]
+    return points
 
 
-def _judge(trial: Trial, plan: Plan, caught: Caught, fault: str) -> str:
-    run = caught.run
-    trial.note(fault)
-    trial.await_(run, run.attempt_ended, "the run to end")
-    diff = differences(plan.baseline.after, trial.settled()) if run.completed() else []
-    if diff:
-        # An item that was left shows as a line that is missing, or as one that is still there.
-        is_undone = all(line.found <= max(line.expected, plan.baseline.before[line.line]) for line in diff)
-        summary = f"When {fault}, it exited with 0, which claims success, with {describe(diff)}."
-        raise Failed(summary, _SWALLOWED_CURE if is_undone else CURE, diff)
-    trial.recover(run, plan.baseline.after, f"When {fault}")
+def _fail(trial: Trial, plan: Plan, point: Point, side: Side, fault: Fault, words: str) -> str:
+    caught = catch(trial, plan, point, side, fault)
+    trial.note(done := words.format(where=caught.where, call=caught.call))
+    trial.record.was_told = True
+    trial.recover(caught.run, done)
+    plan.judge(trial)
+    return ""
+
+
+def _reorder(trial: Trial, plan: Plan, point: Point, ending: str) -> str:
+    caught = catch(trial, plan, point, "request", faults.hold_connection)
+    run, traffic = caught.run, trial.traffic
+    trial.await_(
+        run, lambda: is_stuck(traffic, trial, plan) or run.has_ended_once, "the other calls to go ahead"
+    )
+    trial.note(fault := f"{caught.call} was held while later calls went ahead")
+    if ending == "is killed":
+        trial.proxy.do(traffic.hold)
+        if not kill(trial, run) and not run.has_ended_once:
+            raise Missed("The job could not be killed.")
+        fault += ", and the job then got SIGKILL"
+    else:
+        if ending == "fails":
+            trial.proxy.do(traffic.cut)
+            fault, trial.record.was_told = f"{fault}, and then its connection was cut", True
+        trial.proxy.do(traffic.release)
+    trial.recover(run, fault)
+    plan.judge(trial)
     return ""

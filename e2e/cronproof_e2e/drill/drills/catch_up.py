@@ -3,13 +3,13 @@
 from datetime import datetime, timedelta
 
 from cronproof.model.slots import is_interval, latest_slot
-from cronproof_e2e.drill.drills.dates import undated
+from cronproof_e2e.drill.dates import undated
 from cronproof_e2e.drill.drills.plan import Plan
 from cronproof_e2e.drill.effects import Effects, describe, differences
 from cronproof_e2e.drill.results import Failed, Inconclusive, Noted, Skipped
-from cronproof_e2e.drill.stage.trial import Trial, how_it_ended
+from cronproof_e2e.drill.stage.trial import Trial
 
-CURE = (
+ADVICE = (
     "Take everything that is open up to the slot, or carry on from a stored high-water mark. Do not work out "
     "the start as the slot less one interval. If a run should keep to its own period, remove `catchUp`."
 )
@@ -23,13 +23,13 @@ def skipped_slot(trial: Trial, plan: Plan) -> str:
     which = f"the slot of {skipped:%Y-%m-%d %H:%M} UTC"
 
     def effects_of(run_slot: datetime) -> Effects:
-        if not (run := trial.run_once(run_slot)).completed():
-            summary = f"With the data as it is before {which}, the job {how_it_ended(run)}."
-            raise (Failed if is_judged and is_skipping else unproven)(summary)
-        return trial.settled()
+        if not (run := trial.run_once(run_slot)).is_complete:
+            summary = f"With the data as it is before {which}, the job {run.ending}."
+            raise (Failed if is_judged and is_skipping else Inconclusive)(summary)
+        return seen(trial.effects())
 
-    is_skipping = False
-    if trial.reset(skipped) == effects_of(skipped):
+    is_skipping, seen = False, plan.baseline.expected.seen
+    if seen(trial.reset(skipped) or Effects()) == effects_of(skipped):
         advice = "Have `reset` date its data from $CRONJOB_SLOT, so that every slot has work."
         raise unproven(f"There was nothing to do in {which}, so to skip it shows nothing.", advice)
     both = effects_of(slot)

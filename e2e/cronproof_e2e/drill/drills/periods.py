@@ -1,7 +1,7 @@
 """Whether a job works on its slot's period or the clock's.
 
-The node's clock cannot be moved, so the slot and the data are moved instead. A missed slot and the shared
-one are run on the same data. If their effects differ, the slot matters. If they do not, the job either
+The slot and the data are moved, and not the clock, so this works on any cluster. A missed slot and the
+shared one are run on the same data. If their effects differ, the slot matters. If they do not, the job either
 follows the clock or shows no period at all, and only evidence of the clock makes that a failure.
 """
 
@@ -15,31 +15,30 @@ from itertools import product
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from cronproof.model.cronjob import CronJob
 from cronproof.model.runs import SLOT_VARIABLE
 from cronproof.model.slots import is_interval, latest_slot
 from cronproof.schedule import Schedule
 from cronproof.support.keypaths import value_at
 from cronproof.support.words import quoted
 from cronproof_e2e.clusters import Object
-from cronproof_e2e.drill.drills.dates import dates_in, undated
+from cronproof_e2e.drill.dates import dates_in, undated
 from cronproof_e2e.drill.drills.plan import Case, Plan
-from cronproof_e2e.drill.effects import Effects, describe, differences, masked
+from cronproof_e2e.drill.effects import Effects, describe, differences, rewritten
 from cronproof_e2e.drill.results import Failed, Inconclusive, Skipped, Stop
 from cronproof_e2e.drill.spec.manifests import Manifest
 from cronproof_e2e.drill.stage.adapt import containers_of
 from cronproof_e2e.drill.stage.stage import Stage
-from cronproof_e2e.drill.stage.trial import Trial, how_it_ended
+from cronproof_e2e.drill.stage.trial import Trial
 
-CLOCK_CURE = (
+CLOCK_ADVICE = (
     "Take the period from the slot, which a late start or a retry does not change. A scheduled Job is named "
     "<CronJob>-<slot in Unix minutes>; pass the Pod's label batch.kubernetes.io/job-name in as JOB_NAME. "
     "Use the slot, never now(), in queries too."
 )
-_ZONE_CURE = "Turn the slot into a date in a zone that you name, such as the CronJob's, not in local time."
+_ZONE_ADVICE = "Turn the slot into a date in a zone that you name, such as the CronJob's, not in local time."
 _SHOW_PERIOD = (
-    f"Print the period in `observe`, or make `reset` date its data from ${SLOT_VARIABLE}, with some due "
-    "before the slot and some after. If the job has no period, name late-slot and time-zone under `skip`."
+    f"print the period in `observe`, or make `reset` date its data from ${SLOT_VARIABLE}, with some due "
+    "before the slot and some after."
 )
 _READS_CLOCK = re.compile(
     r"\bnow\s*\(|\bcurrent_(?:date|timestamp)\b|(?:\$\(|`)date\b(?![^)`]*CRONJOB_SLOT)|'(?:now|today|yesterday)'",
@@ -69,15 +68,7 @@ def missed_slot(schedule: Schedule, slot: datetime) -> datetime:
 
 def late_slot(trial: Trial, plan: Plan) -> str:
     """The search is made once in a round, by whichever of the two drills comes first."""
-    with plan.period_lock:
-        if not plan.period:
-            try:
-                plan.period.append(_search(trial, plan))
-            except Stop as stop:
-                plan.period.append(stop)
-    if isinstance(outcome := plan.period[0], Stop):
-        raise outcome
-    return outcome
+    return plan.once(("period", trial.pace.is_direct), lambda: _search(trial, plan))
 
 
 def _search(trial: Trial, plan: Plan) -> str:
@@ -85,69 +76,75 @@ def _search(trial: Trial, plan: Plan) -> str:
     missed = missed_slot(trial.subject.schedule, shared)
     late_run = f"Run late for the slot of {missed:%Y-%m-%d %H:%M} UTC"
     minute = time.time() // 60
-    late = _sample(trial, data=missed, slot=missed)
-    control = _sample(trial, data=missed, slot=shared)
-    usual = _Sample(plan.baseline.before, plan.baseline.after)
-    today = _todays_date(trial, late, (control, usual), missed)
+    late = _sample(trial, plan, data=missed, slot=missed)
+    control = _sample(trial, plan, data=missed, slot=shared)
+    expected, is_dated = plan.baseline.expected, SLOT_VARIABLE in trial.file.reset_text
+    usual = _Sample(expected.seen(plan.baseline.before), expected.effects)
+    # Among all that changes in a server, today's date may as well say when a thing was done.
+    declared = late._replace(after=Effects({e: n for e, n in late.after.items() if e.is_declared}))
+    today = _todays_date(trial, declared, (control, usual), missed)
     if today and not _READS_CLOCK.search(trial.file.reset_text):
-        diff = differences(Effects(), Effects({line: n for line, n in late.after.items() if today in line}))
+        diff = differences(Effects(), Effects({e: n for e, n in declared.after.items() if today in e.text}))
         raise Failed(f"{late_run}, it wrote {quoted(today)}, which comes from the clock.", diff=diff)
     if late.before == late.after:
         summary = f"{late_run}, it had no effect: either nothing was due by then, or it drops a late slot."
-        raise Inconclusive(summary, _SHOW_PERIOD)
+        raise (Inconclusive if is_dated else Skipped)(summary, f"To tell, {_SHOW_PERIOD}")
     slot_shows = late.after != control.after
-    if SLOT_VARIABLE in trial.file.reset_text:
+    if is_dated:
         # The same data, moved along with the slot, must come to the same.
         if diff := differences(undated(usual.after), undated(late.after)):
             summary = f"{late_run}, on data moved back with it, it did other work: {describe(diff)}."
             raise Failed(summary, diff=diff)
         # A label that is taken from the slot says nothing of how the data was picked.
         if undated(late.after) == undated(control.after):
-            slot_shows |= _slot_picks_the_data(trial, late, missed)
+            slot_shows |= _slot_picks_the_data(trial, plan, late, missed)
     if today:
         summary = f"{late_run}, it wrote {quoted(today)}, from the clock or from `reset`, which reads it too."
         raise Inconclusive(
             summary, f"In `reset`, use ${SLOT_VARIABLE} or a fixed date in place of the clock."
         )
     if not slot_shows:
-        raise Inconclusive("The period does not show: two slots gave the same effects.", _SHOW_PERIOD)
+        raise Skipped(
+            "The job has no period: two slots gave the same effects.", f"If it has one, {_SHOW_PERIOD}"
+        )
     # Had the clock's period turned between the two runs, that alone would have made them differ.
     if time.time() // 60 != minute and (
-        diff := differences(late.after, _sample(trial, missed, missed).after)
+        diff := differences(late.after, _sample(trial, plan, missed, missed).after)
     ):
         raise Failed(f"{late_run} twice, it gave other effects as time passed: {describe(diff)}.", diff=diff)
     return f"{late_run}, it worked on that slot's period."
 
 
-def _slot_picks_the_data(trial: Trial, late: _Sample, missed: datetime) -> bool:
+def _slot_picks_the_data(trial: Trial, plan: Plan, late: _Sample, missed: datetime) -> bool:
     """Put the data a year after the slot: first in the future, and then with both in the past.
 
     To a job that goes by its slot, the two are the same. False if the data's dates make no difference.
     """
-    ahead = _sample(trial, data=trial.subject.slot + _YEAR, slot=trial.subject.slot)
+    ahead = _sample(trial, plan, data=trial.subject.slot + _YEAR, slot=trial.subject.slot)
     diff = differences(undated(late.after), undated(ahead.after))
     if not diff or undated(ahead.before) != undated(late.before):
         return False
     earlier = latest_slot(trial.subject.schedule, missed - _YEAR) or missed - _YEAR
-    if undated(_sample(trial, data=missed, slot=earlier).after) == undated(late.after):
+    if undated(_sample(trial, plan, data=missed, slot=earlier).after) == undated(late.after):
         summary = "It treats data dated after today differently, but not data dated after its slot"
         raise Failed(f"{summary}: it goes by the clock.", diff=diff)
     return True
 
 
-def _sample(trial: Trial, data: datetime, slot: datetime) -> _Sample:
-    before = trial.reset(data)
+def _sample(trial: Trial, plan: Plan, data: datetime, slot: datetime) -> _Sample:
+    seen = plan.baseline.expected.seen
+    before = seen(trial.reset(data) or Effects())
     run = trial.run_once(slot)
-    if not run.completed() and data != slot:
+    if not run.is_complete and data != slot:
         # To refuse the data of another period is fair, if it is not by chance.
         trial.reset(data)
-        if not (run := trial.run_once(slot)).completed():
-            return _Sample(before, trial.settled())
-    if not run.completed():
-        summary = f"For the slot of {slot:%Y-%m-%d %H:%M} UTC, it {how_it_ended(run)}."
+        if not (run := trial.run_once(slot)).is_complete:
+            return _Sample(before, seen(trial.effects()))
+    if not run.is_complete:
+        summary = f"For the slot of {slot:%Y-%m-%d %H:%M} UTC, it {run.ending}."
         raise Inconclusive(summary, f"See its log. `reset` can date its data from ${SLOT_VARIABLE}.")
     # The Job's name holds the slot, but to record it as the run's id is not to work on its period.
-    return _Sample(before, masked(trial.settled(), re.compile(re.escape(run.name)), "<job>"))
+    return _Sample(before, seen(rewritten(trial.effects(), lambda text: text.replace(run.name, "<job>"))))
 
 
 def _todays_date(trial: Trial, late: _Sample, others: Sequence[_Sample], missed: datetime) -> str | None:
@@ -167,7 +164,7 @@ def _todays_date(trial: Trial, late: _Sample, others: Sequence[_Sample], missed:
 
 def time_zone_cases(stage: Stage, _: object) -> list[Case]:
     if all(
-        _sets_zone(container, stage.subject.around) for container in CronJob(stage.cronjob).pod["containers"]
+        _sets_zone(container, stage.subject.around) for container in stage.venue.cronjob.pod["containers"]
     ):
         raise Skipped("The manifest sets TZ, so the job's local time is the same on every machine.")
     return [Case(time_zone)]
@@ -183,6 +180,13 @@ def _sets_zone(container: Object, around: Sequence[Manifest]) -> bool:
 
 
 def time_zone(trial: Trial, plan: Plan) -> str:
+    try:
+        doubt = None
+        late_slot(trial, plan)
+    except Skipped:
+        raise
+    except Stop as stop:
+        doubt = stop
     slot = trial.subject.slot
     zone = next(name for name in _FAR_ZONES if slot.astimezone(ZoneInfo(name)).date() != slot.date())
     # An image with no zone files would ignore TZ, and pass without having been moved.
@@ -204,14 +208,15 @@ def time_zone(trial: Trial, plan: Plan) -> str:
     plan.baseline.reset(trial)
     trial.note(f"local time is {zone}, where the slot falls on {slot.astimezone(ZoneInfo(zone)):%Y-%m-%d}")
     run = trial.run_once(edit=move)
-    if not run.completed():
-        raise Failed(f"With TZ={zone}, it {how_it_ended(run)}.", _ZONE_CURE)
-    if diff := differences(plan.baseline.after, trial.settled()):
-        raise Failed(f"With TZ={zone}, the same slot had other effects: {describe(diff)}.", _ZONE_CURE, diff)
-    trial.note("the effects are the same; that counts only if the slot's period shows in them")
-    try:
-        late_slot(trial, plan)
-    except Stop as stop:
-        summary = f"The zone made no difference, but the period is not shown to be the slot's. {stop.summary}"
-        raise type(stop)(summary, stop.advice, stop.diff) from None
+    if not run.is_complete:
+        raise Failed(f"With TZ={zone}, it {run.ending}.", _ZONE_ADVICE)
+    if diff := plan.baseline.expected.differences(trial.effects()):
+        raise Failed(
+            f"With TZ={zone}, the same slot had other effects: {describe(diff)}.", _ZONE_ADVICE, diff
+        )
+    if doubt:
+        summary = (
+            f"The zone made no difference, but the period is not shown to be the slot's. {doubt.summary}"
+        )
+        raise type(doubt)(summary, doubt.advice, doubt.diff)
     return f"With TZ={zone}, it worked on the same period."

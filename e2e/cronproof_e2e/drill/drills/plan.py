@@ -1,23 +1,48 @@
 """What the trials of one round share, and what a drill asks to be tried."""
 
 import threading
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+from cronproof.support.words import count
+from cronproof_e2e.drill.checker import check
 from cronproof_e2e.drill.drills.baseline import Baseline
 from cronproof_e2e.drill.drills.points import Point
+from cronproof_e2e.drill.effects import Effects
 from cronproof_e2e.drill.results import Stop
 from cronproof_e2e.drill.stage.trial import Trial
 
+T = TypeVar("T")
 
-@dataclass
+
 class Plan:
-    baseline: Baseline
-    period: list[Stop | str] = field(default_factory=list)
-    """The outcome of the search for the job's period, once made. Two drills need it."""
-    period_lock: threading.Lock = field(default_factory=threading.Lock)
+    def __init__(self, baseline: Baseline) -> None:
+        self.baseline = baseline
+        self.second_faults: set[Hashable] = set()
+        """Those that have been tried."""
+        self._found: dict[Hashable, Any] = {}
+        self._locks = defaultdict[Hashable, threading.Lock](threading.Lock)
+
+    def once(self, key: Hashable, find: Callable[[], T]) -> T:
+        """What several trials need is found by whichever comes first. A Stop is raised for all of them."""
+        with self._locks[key]:
+            if key not in self._found:
+                try:
+                    self._found[key] = find()
+                except Stop as stop:
+                    self._found[key] = stop
+        if isinstance(found := self._found[key], Stop):
+            raise found
+        return found  # type: ignore[no-any-return]
+
+    def judge(self, trial: Trial, alternatives: Sequence[Effects] = ()) -> None:
+        if stop := check(trial.record, self.baseline.expected, alternatives):
+            raise stop
+        trial.note(
+            f"the effects equal those of one run ({count(self.baseline.expected.effects.total(), 'line')})"
+        )
 
 
 class Case(NamedTuple):

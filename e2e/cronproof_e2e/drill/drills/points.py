@@ -1,21 +1,23 @@
-"""From the calls of an undisturbed run to the points at which the drills strike.
+"""From the steps of an undisturbed run to the points at which the drills strike.
 
-A step is one place in the job's code: the calls of a loop that are surely the same are folded into one. Each
-step gives up to three points, its first, middle and last call.
+Every step is a point, except in a loop of many turns. There the first, the middle and the last are, and each
+whose values stand out.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from cronproof_e2e.drill.proxy.client import Call, Side, Trap
+from cronproof.secrets import redact
+from cronproof_e2e.drill.proxy.traffic import Fault, Trap
+from cronproof_e2e.drill.record import Side, Step
 
-Hide = Callable[[str], str]
-
+MOST_UNFOLDED_TURNS = 25
 _LONGEST_LOOP = 500  # steps
 _MOST_TURNS = 6  # more values that come round in order are a list of data
+_MOST_VALUES = 20
 _HEAD, _TAIL = 60, 40  # of a long call's text; its values tend to come last
 _WORD = re.compile(r"'?[^\W\d]+(?:[-. ][^\W\d]+)*'?")
 
@@ -23,48 +25,62 @@ _WORD = re.compile(r"'?[^\W\d]+(?:[-. ][^\W\d]+)*'?")
 @dataclass(frozen=True, eq=False)
 class Point:
     number: int
-    """The call's, from 1. Points that go by the clock follow the last call."""
+    """The step's, from 1. Points that go by the clock follow the last step."""
     name: str
     rank: int = 0
     """A budget leaves the highest ranks out first."""
-    call: Call | None = None
-    stands_for_step: bool = True
+    step: Step | None = None
+    stands_for_loop: bool = True
     following: str = ""
-    match: Mapping[str, str] = field(default_factory=dict)
-    nth: int = 1
+    matches: Sequence[tuple[str, int]] = ()
+    """The ways to find it again, best first: a field of its request, and which of the steps that share it."""
     fraction: float = 0
     """By the clock: how much of the work goes by first."""
 
-    def trap(self, side: Side, fault: str, **options: Any) -> Trap:
-        return Trap(self.match, self.nth, side, fault, options)
+    @property
+    def last_side(self) -> Side:
+        """The latest at which the job can be stopped there."""
+        return (
+            "request" if not self.step or self.step.is_file else "answer" if self.step.is_answered else "sent"
+        )
+
+    def trap(self, side: Side, fault: Fault, misses: int = 0) -> Trap:
+        assert self.step
+        field, nth = self.matches[min(misses, len(self.matches) - 1)]
+        return Trap(self.step.target, {field: getattr(self.step.request, field)}, nth, side, fault)
 
 
-def points_of(calls: Sequence[Call], other_run: Sequence[Call], hide: Hide) -> list[Point]:
-    """`other_run` shows which shapes come again alike. Others are found by their verb."""
-    shapes, other_shapes = (Counter((c.service, c.shape) for c in run) for run in (calls, other_run))
-    so_far: Counter[tuple[str, str, str]] = Counter()
-    answered: list[tuple[Call, dict[str, str], int]] = []
-    for call in calls:
-        so_far.update([(call.service, "shape", call.shape), (call.service, "verb", call.verb)])
-        by = "shape" if shapes[call.service, call.shape] == other_shapes[call.service, call.shape] else "verb"
-        if call.is_answered:  # a goodbye is not
-            value = getattr(call, by)
-            answered.append((call, {"service": call.service, by: value}, so_far[call.service, by, value]))
+def points_of(steps: Sequence[Step], others: Sequence[Sequence[Step]] = ()) -> list[Point]:
+    """The other runs show what comes again alike, and which steps can be overtaken."""
+    overtaken = {(s.target, s.request.shape) for run in (steps, *others) for s in run if s.is_overtaken}
+    totals = [Counter(key for step in run for key in _keys(step)) for run in (steps, *others)]
+    so_far, matches = Counter[tuple[str, str, str]](), []
+    for step in steps:
+        so_far.update(keys := _keys(step))
+        # Steps that are made side by side come in any order, so only its text says which one is meant.
+        keys = keys[(step.target, step.request.shape) not in overtaken :]
+        steady = [key for key in keys[:-1] if all(total[key] == totals[0][key] for total in totals)]
+        matches.append([(key[1], so_far[key]) for key in (*steady, keys[-1])])
 
     def named(index: int) -> str:
-        return describe(answered[index][0], index + 1, hide) if index < len(answered) else ""
+        return describe(steps[index], index + 1) if index < len(steps) else ""
 
     def next_of_note(index: int) -> str:
-        return named(index + 1 + (index + 2 < len(answered) and answered[index + 1][0].verb == "BEGIN"))
+        return named(index + 1 + (index + 2 < len(steps) and steps[index + 1].request.verb == "BEGIN"))
 
     points = []
-    for step in fold(_identities([call for call, _, _ in answered])):
-        middle = step[len(step) // 2]
-        for index in {step[0], middle, step[-1]}:
-            call, match, nth = answered[index]
-            rank = (index != middle) + 2 * (not call.commits) + 2 * (call.verb == "connect")
+    for loop in fold(_identities(steps)):
+        middle = loop[len(loop) // 2]
+        for index in (
+            loop if len(loop) <= MOST_UNFOLDED_TURNS else {loop[0], middle, loop[-1], *_unusual(steps, loop)}
+        ):
+            request = steps[index].request
+            step = replace(steps[index], is_overtaken=(steps[index].target, request.shape) in overtaken)
+            rank = (index != middle) + 2 * (not request.commits) + 2 * (request.verb == "connect")
             points.append(
-                Point(index + 1, named(index), rank, call, index == middle, next_of_note(index), match, nth)
+                Point(
+                    index + 1, named(index), rank, step, index == middle, next_of_note(index), matches[index]
+                )
             )
     return sorted(points, key=lambda point: point.number)
 
@@ -79,7 +95,7 @@ def timed_points(calls: int) -> list[Point]:
 
 
 def fold(identities: Sequence[Hashable]) -> list[list[int]]:
-    """The indexes of each step's calls. Only a stretch that repeats the one just before it is folded."""
+    """The indexes of the steps of each place in the code. A loop is a stretch that repeats the one before."""
     names: list[Hashable] = []
     steps: list[list[int]] = []
     for index, identity in enumerate(identities):
@@ -102,15 +118,32 @@ def within_budget(points: Sequence[Point], budget: int) -> list[Point]:
     return chosen
 
 
-def describe(call: Call, number: int, hide: Hide) -> str:
-    if call.verb == "connect":
-        return f"connecting to {call.service}"
-    if not call.text:
-        return f"call {number} to {call.service}"
-    text = " ".join(hide(call.text).split())
-    return (
-        f"`{text if len(text) <= _HEAD + _TAIL else f'{text[:_HEAD]}...{text[-_TAIL:]}'}` to {call.service}"
-    )
+def describe(step: Step, number: int) -> str:
+    if step.request.verb == "connect":
+        return f"connecting to {step.target}"
+    if not step.request.text:
+        return f"call {number} to {step.target}"
+    text = " ".join(redact(step.request.text).split())
+    text = text if len(text) <= _HEAD + _TAIL else f"{text[:_HEAD]}...{text[-_TAIL:]}"
+    return f"`{text}` {'on' if step.is_file else 'to'} {step.target}"
+
+
+def _keys(step: Step) -> list[tuple[str, str, str]]:
+    return [(step.target, field, getattr(step.request, field)) for field in ("text", "shape", "verb")]
+
+
+def _unusual(steps: Sequence[Step], loop: Sequence[int]) -> Iterator[int]:
+    """A branch may go by a value: the least and the greatest of a number, and the first of a rare form."""
+    columns = defaultdict[int, dict[int, str]](dict)
+    for index in loop:
+        for place, value in enumerate(steps[index].request.values[:_MOST_VALUES]):
+            columns[place][index] = value.strip("'")
+    for column in columns.values():
+        with suppress(ValueError):
+            numbers = {index: float(value) for index, value in column.items()}
+            yield from (choose(numbers, key=numbers.__getitem__) for choose in (min, max))
+        forms = {re.sub(r"\d", "0", value): index for index, value in reversed(column.items())}
+        yield from forms.values() if len(forms) <= _MOST_TURNS else ()
 
 
 def _repeated_tail(names: list[Hashable]) -> int:
@@ -120,16 +153,18 @@ def _repeated_tail(names: list[Hashable]) -> int:
     return 0
 
 
-def _identities(calls: Sequence[Call]) -> list[Hashable]:
+def _identities(steps: Sequence[Step]) -> list[Hashable]:
     """A call that could not be read is like no other.
 
-    One statement can serve several steps, as `SET status = $1` does. Only its values tell those apart.
+    One statement can serve several places, as `SET status = $1` does. Only its values tell those apart.
     """
     columns: dict[tuple[str, str, int], dict[int, str]] = defaultdict(dict)
-    for index, call in enumerate(calls):
-        for place, value in enumerate(call.values):
-            columns[call.service, call.shape, place][index] = value
-    identities: list[list[Hashable]] = [[call.service, call.shape or n] for n, call in enumerate(calls)]
+    for index, step in enumerate(steps):
+        for place, value in enumerate(step.request.values):
+            columns[step.target, step.request.shape, place][index] = value
+    identities: list[list[Hashable]] = [
+        [step.target, step.request.shape or n] for n, step in enumerate(steps)
+    ]
     for column in columns.values():
         for index, mark in zip(column, _marks(list(column.values())), strict=False):
             identities[index].append(mark)

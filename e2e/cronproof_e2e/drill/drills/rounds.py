@@ -10,16 +10,21 @@ from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
+from cronproof.secrets import redact
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.drill.drills import CATALOGUE
 from cronproof_e2e.drill.drills.baseline import Baseline
 from cronproof_e2e.drill.drills.plan import Case, Plan
+from cronproof_e2e.drill.drills.recovery import second_faults
 from cronproof_e2e.drill.drills.tally import Sweep, Tally
+from cronproof_e2e.drill.effects import Difference
+from cronproof_e2e.drill.record import Record
 from cronproof_e2e.drill.results import Inconclusive, Missed, Noted, OutOfReach, Result, Skipped, Stop
 from cronproof_e2e.drill.stage.stage import Stage
-from cronproof_e2e.drill.stage.trial import Trial
+from cronproof_e2e.drill.stage.trial import Pace, SecondFault, Trial
 
 _MISSES_ALLOWED = 3
+_HEAD, _TAIL = 180, 90  # of a long line of effects
 _NEEDS_BACK_OFF = "It recovers only if its retry waits for Kubernetes' back-off."
 
 
@@ -36,7 +41,7 @@ class Round:
         self._plan = baseline and Plan(baseline)
         self._results: dict[str, Result] = {}
         self._waiting = queue.SimpleQueue[tuple[str, Tally, Case] | None]()
-        self._hurries = True  # until the job shows that it needs the back-off
+        self._pace = baseline.pace if baseline else Pace()
 
     def run(self, names: Sequence[str], seed: int, sweep: Sweep) -> list[Result]:
         for name in names:
@@ -54,37 +59,91 @@ class Round:
             side_by_side([partial(self._work, stage, self._plan) for stage in self._stages])
         return [self._results[name] for name in names]
 
-    def attempt(self, stage: Stage, name: str, step: Callable[[Trial], str]) -> Result:
+    def attempt(
+        self,
+        stage: Stage,
+        name: str,
+        step: Callable[[Trial], str],
+        pace: Pace,
+        second: SecondFault | None = None,
+    ) -> tuple[Result, Record]:
         """Before there is a baseline, an error of the set-up is raised. Later, it spoils only its trial."""
-        started, misses, is_confirming = time.monotonic(), 0, False
+        started, misses = time.monotonic(), 0
         while True:
-            trial = Trial(stage, partial(self._listener.step, name), self._hurries and not is_confirming)
-            trial.misses = misses
+            # A direct trial is over before anyone could read of it.
+            trial = Trial(
+                stage, (lambda _: None) if pace.is_direct else partial(self._listener.step, name), pace
+            )
+            trial.misses, trial.second_fault = misses, second
             try:
                 result = Result(name, "pass", step(trial))
-                if is_confirming:
-                    self._hurries = False
-                    self.notes.append(_NEEDS_BACK_OFF)
             except Stop as stop:
-                misses += isinstance(stop, Missed)
+                misses += 1
                 if isinstance(stop, Missed) and misses < _MISSES_ALLOWED:
                     self._listener.step(name, f"{stop.summary} Trying again")
-                    continue
-                if trial.was_hurried and _may_come_from_haste(stop):
-                    self._listener.step(name, "Trying again, with Kubernetes' own back-off before the retry")
-                    is_confirming = True
                     continue
                 if isinstance(stop, Noted):
                     self.notes.append(stop.summary)
                 verdict = "skipped" if isinstance(stop, OutOfReach) else stop.verdict
-                advice = stop.advice or (CATALOGUE[name].cure if verdict == "fail" else "")
-                result = Result(name, verdict, stop.summary, advice, diff=stop.diff, logs=trial.logs())
+                advice = stop.advice or (CATALOGUE[name].advice if verdict == "fail" else "")
+                diff = list(map(_shown, stop.diff))
+                result = Result(name, verdict, redact(stop.summary), advice, diff=diff, logs=trial.logs())
             except CronproofError as error:
                 if not self._plan:
                     raise
-                summary = f"The drill could not go on: {error}"
+                summary = redact(f"The drill could not go on: {error}")
                 result = Result(name, "inconclusive", summary, logs=trial.logs())
-            return replace(result, timeline=trial.timeline, seconds=round(time.monotonic() - started, 1))
+            seconds = round(time.monotonic() - started, 2)
+            return replace(result, timeline=trial.timeline, seconds=seconds, trials=1), trial.record
+
+    def _sweep(self, stage: Stage, plan: Plan, name: str, case: Case) -> Result:
+        """The case, and then again with a second fault at each step of the job's recovery."""
+        result, record = self._confirmed(stage, plan, name, case)
+        if result.verdict != "pass" or not CATALOGUE[name].strikes_recovery:
+            return result
+        for key, fault in second_faults(
+            record, plan.baseline.expected.clean, stage.namespace.cluster.can_kill
+        ):
+            if (name, key) not in plan.second_faults:
+                plan.second_faults.add((name, key))
+                further, _ = self._confirmed(stage, plan, name, case, fault)
+                spent = {"seconds": result.seconds + further.seconds, "trials": result.trials + 1}
+                result = replace(result if further.verdict in ("pass", "skipped") else further, **spent)  # type: ignore[arg-type]
+                if result.verdict != "pass":
+                    break
+        return result
+
+    def _confirmed(
+        self, stage: Stage, plan: Plan, name: str, case: Case, second: SecondFault | None = None
+    ) -> tuple[Result, Record]:
+        """What goes wrong with short cuts counts only if it does so through Kubernetes, and with none."""
+        attempt = partial(self.attempt, stage, name, lambda trial: case.run(trial, plan), second=second)
+        quick, record = attempt(pace := self._pace)
+        if quick.verdict != "fail" and not (quick.verdict == "inconclusive" and quick.diff):
+            return quick, record
+        kinds = {line.kind for line in quick.diff}
+        expected = plan.baseline.expected
+        if kinds >= {"missing", "unexpected"}:
+            self.attempt(stage, name, lambda trial: plan.baseline.learn_more(trial) or "", pace)  # type: ignore[func-returns-value]
+        has_learnt = expected.masks.places != plan.baseline.expected.masks.places
+        # A retry that comes early may find the dead run's lock, and leave the work undone.
+        may_be_haste = len(record.attempts) > 1 and bool(record.gave_up or "missing" in kinds)
+        if not (pace.is_direct or may_be_haste or has_learnt):
+            return quick, record
+        self._listener.step(
+            name, "Trying that again through Kubernetes" + ", with its back-off" * may_be_haste
+        )
+        is_hopeless = pace.is_direct and bool(record.gave_up) and _time_was_moved(stage, record)
+        real, record = attempt(Pace(waits=may_be_haste, is_hopeless=is_hopeless))
+        if real.verdict in ("pass", "skipped") and may_be_haste and not has_learnt:
+            self._pace = pace._replace(waits=True)
+            self.notes.append(_NEEDS_BACK_OFF)
+        elif real.verdict in ("pass", "skipped") and not has_learnt:
+            summary = f"{quick.summary} That did not happen again when the trial was run through Kubernetes."
+            real = replace(
+                quick, verdict="inconclusive", summary=summary, advice="It may be a race: try --repeat."
+            )
+        return replace(real, seconds=quick.seconds + real.seconds), record
 
     def _cases(self, name: str) -> list[Case]:
         if reason := self._file.skip.get(name):
@@ -102,7 +161,7 @@ class Round:
                 if case.point:
                     place = f"{tally.cases.index(case) + 1} of {len(tally.cases)}"
                     self._listener.step(name, f"trial {place}, at point {case.point.number}")
-                outcome = self.attempt(stage, name, lambda trial: case.run(trial, plan))  # noqa: B023
+                outcome = self._sweep(stage, plan, name, case)
             if tally.add(case, outcome):
                 self._finish(tally.result(name))
 
@@ -111,9 +170,21 @@ class Round:
         self._listener.finish(result)
 
 
-def _may_come_from_haste(stop: Stop) -> bool:
-    """A retry that comes early may find the dead run's lock, and leave the work undone."""
-    return not stop.diff or any(line.kind == "missing" for line in stop.diff)
+def _time_was_moved(stage: Stage, record: Record) -> bool:
+    """In every server that could hold a lock which runs out."""
+    return all(
+        step.is_file
+        or stage.has_movable_clock(step.target)
+        or (step.target in stage.servers and not step.request.lease)
+        for step in record.steps
+    )
+
+
+def _shown(difference: Difference) -> Difference:
+    line = redact(difference.line)
+    if len(line) > _HEAD + _TAIL + 30:
+        line = f"{line[:_HEAD]}... ({len(line):,} characters) ...{line[-_TAIL:]}"
+    return replace(difference, line=line.replace("\n", "\\n"))
 
 
 def side_by_side(tasks: Sequence[Callable[[], None]]) -> None:

@@ -13,7 +13,7 @@ from cronproof_e2e.drill.drills.plan import Case
 from cronproof_e2e.drill.drills.points import Point, within_budget
 from cronproof_e2e.drill.results import Cell, Result
 
-_WORST_FIRST = ("fail", "inconclusive", "skipped", "pass")
+_WORST_FIRST = ("fail", "inconclusive", "partial", "skipped", "pass")
 _INCONCLUSIVE_ALLOWED = 3
 _MOST_LISTED = 12
 _NOT_TRIED = "the drill had ended"
@@ -22,7 +22,7 @@ _NOT_TRIED = "the drill had ended"
 class Sweep(NamedTuple):
     """How far the drills go."""
 
-    budget: int
+    budget: int | None = None
     at: int | None = None
     keep_going: bool = False
 
@@ -34,10 +34,14 @@ class Tally:
         chosen = (
             [p for p in self._points if p.number == sweep.at]
             if sweep.at
-            else within_budget(self._points, sweep.budget)
+            else within_budget(self._points, sweep.budget or len(self._points))
         )
         self._chosen = {point.number for point in chosen}
-        wanted = [case for case in cases if not case.point or case.point.number in self._chosen]
+        wanted = [
+            case
+            for case in cases
+            if (case.point.number in self._chosen if case.point else not (sweep.at and self._points))
+        ]
         # The seed decides only the order. Writes come first, as a failure is likeliest there.
         self.cases = sorted(
             random.Random(seed).sample(wanted, len(wanted)), key=lambda c: c.point.rank if c.point else 0
@@ -64,14 +68,17 @@ class Tally:
             result = Result(drill, "skipped", f"It has no point {self._sweep.at}.")
         else:
             result = self._swept(outcomes, cells) if cells else outcomes[0]
+        trials = sum(outcome.trials for outcome in outcomes)
         seconds = round(sum(outcome.seconds for outcome in outcomes), 1)
-        return replace(result, seed=self._seed, seconds=seconds, command=self._command, points=cells)
+        return replace(
+            result, seed=self._seed, seconds=seconds, trials=trials, command=self._command, points=cells
+        )
 
     def _swept(self, outcomes: list[Result], cells: list[Cell]) -> Result:
         tried = sum(cell.verdict in ("pass", "fail") for cell in cells)
         share = f"{tried} of {count(len(cells), 'point')}"
         worst = _worst(outcomes)
-        if worst.verdict in ("fail", "inconclusive"):
+        if worst.verdict in ("fail", "inconclusive", "partial"):
             return replace(worst, summary=f"{worst.summary} {share.capitalize()} got a verdict.")
         if missed := self._out_of_reach():
             advice = "Make `reset` undo all that a run does, so that every run makes the same calls."
@@ -80,18 +87,22 @@ class Tally:
         passed = [outcome for outcome in outcomes if outcome.verdict == "pass"]
         remarks = sorted({line for outcome in passed for line in outcome.summary.split("\n") if line})
         sentences = [f"{self._did} at {share}; nothing was lost or doubled.", *remarks, *_left_out(cells)]
-        timeline = [moment for outcome in passed for moment in outcome.timeline]
-        return replace(passed[0], summary=" ".join(sentences), timeline=timeline)
+        result = replace(passed[0], timeline=[moment for outcome in passed for moment in outcome.timeline])
+        if len(self._chosen) < len(cells) and not self._sweep.at:
+            result = replace(result, verdict="partial", advice="For a pass, run it with no `points`.")
+        return replace(result, summary=" ".join(sentences))
 
     def _out_of_reach(self) -> Result | None:
         """A miss that spoils the verdict. A loop's last call may fairly be missing, but not a whole write."""
         outcomes = [(case.point, self._outcomes[case]) for case in self.cases if case.point]
         missed = {point: end for point, end in outcomes if end and end.verdict == "skipped"}
         points = {point for point, _ in outcomes}
-        calls = [point for point in points if point.call] or list(points)
+        calls = [point for point in points if point.step] or list(points)
         is_most = 2 * sum(point in missed for point in calls) > len(calls)
         spoiling = (
-            end for p, end in missed.items() if is_most or (p.call and p.call.commits and p.stands_for_step)
+            end
+            for p, end in missed.items()
+            if is_most or (p.step and p.step.request.commits and p.stands_for_loop)
         )
         return next(spoiling, None)
 

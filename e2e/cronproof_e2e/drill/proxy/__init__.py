@@ -1,1 +1,1 @@
-"""The proxy between the job and its Services: the program in its Pod, and the client that gives it orders."""
+"""The proxy between the job and its servers. It runs in this process; a Pod only forwards bytes to it."""

@@ -10,6 +10,7 @@ from cronproof_e2e.drill.results import VERDICTS, Report, Result, Verdict
 
 _OUTCOMES: dict[Verdict, Literal["passed", "failure", "error", "skipped"]] = {
     "pass": "passed",
+    "partial": "error",
     "fail": "failure",
     "inconclusive": "error",
     "skipped": "skipped",
@@ -50,7 +51,7 @@ def junit_report(report: Report) -> str:
             report.cronjob,
             label(report, result),
             _OUTCOMES[result.verdict],
-            result.summary,
+            f"partial: {result.summary}" if result.verdict == "partial" else result.summary,
             "\n".join(evidence(result)),
             result.seconds,
         )

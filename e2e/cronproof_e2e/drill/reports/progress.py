@@ -4,6 +4,7 @@ import threading
 import time
 from typing import TextIO
 
+from cronproof.secrets import redact
 from cronproof.support.terminal import printable
 from cronproof_e2e.drill.reports.text import VERDICT_COLOURS
 from cronproof_e2e.drill.results import Result
@@ -23,10 +24,10 @@ class Progress:
         self._steps: dict[str, str] = {}
 
     def say(self, text: str, style: str = "") -> None:
-        self._console.print(printable(text), style=style, soft_wrap=True)
+        self._console.print(printable(redact(text)), style=style, soft_wrap=True)
 
     def step(self, drill: str, text: str) -> None:
-        line = f"{self._clock()} {drill}: {printable(text)}"
+        line = f"{self._clock()} {drill}: {printable(redact(text))}"
         if self._console.is_interactive:
             self._redraw(drill, line)
         else:

@@ -10,8 +10,20 @@ from cronproof_e2e.drill.results import VERDICTS, Report, Result
 
 Painter = Callable[..., str]
 
-VERDICT_COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow", "skipped": "dim"}
-_TOTALS = {"pass": "passed", "fail": "failed", "inconclusive": "inconclusive", "skipped": "skipped"}
+VERDICT_COLOURS = {
+    "pass": "green",
+    "partial": "yellow",
+    "fail": "red",
+    "inconclusive": "yellow",
+    "skipped": "dim",
+}
+_TOTALS = {
+    "pass": "passed",
+    "partial": "partial",
+    "fail": "failed",
+    "inconclusive": "inconclusive",
+    "skipped": "skipped",
+}
 _WIDTH = 100
 _DIFF_LINES = 5  # of each kind
 _LOG_LINES = 6
@@ -89,7 +101,7 @@ def evidence(result: Result, paint: Painter = _plain) -> Iterator[str]:
         yield from ["    ..."] * (len(lines) > _LOG_LINES)
         yield from (f"    {printable(line[:200])}" for line in lines[-_LOG_LINES:])
     if result.advice:
-        yield from ("", paint("  Usual cure" if result.verdict == "fail" else "  What to do", "bold"))
+        yield from ("", paint("  Usual remedy" if result.verdict == "fail" else "  What to do", "bold"))
         yield from _wrapped(result.advice, "    ")
     if result.command:
         yield from ("", paint("  Run it again", "bold"), f"    {printable(again(result))}")

@@ -1,20 +1,28 @@
 """The fence around a drill's namespace, and the detour that takes the job's calls through the proxy."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import count
+import ssl
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from cronproof.support.words import listing
-from cronproof_e2e.clusters import ClusterAccess, Namespace, Object
-from cronproof_e2e.drill.proxy.client import LABELS, Proxy
-from cronproof_e2e.drill.spec.drillfile import fake_ports
+from cronproof_e2e.clusters import ClusterAccess, Namespace, Object, pod_spec
+from cronproof_e2e.drill.protocols.base import Protocol
+from cronproof_e2e.drill.protocols.http import Http
+from cronproof_e2e.drill.protocols.opaque import Opaque
+from cronproof_e2e.drill.proxy import forwarder
+from cronproof_e2e.drill.proxy.proxy import CALLERS, Caller, Proxy
+from cronproof_e2e.drill.proxy.relay import Destination
+from cronproof_e2e.drill.runners.base import ROLE
+from cronproof_e2e.drill.servers import SERVERS
+from cronproof_e2e.drill.servers.base import Port, Server, Upstream
 from cronproof_e2e.drill.stage.adapt import set_env
 from cronproof_e2e.drill.stage.trust import Authority
 
-_FIRST_PROXY_PORT = 7001
-_LANES = (0, 1)
+_PROXY_LABELS = {ROLE: "proxy"}
 
 
 def fence(allowed: Sequence[dict[str, Any]]) -> Object:
@@ -38,98 +46,147 @@ def fence(allowed: Sequence[dict[str, Any]]) -> Object:
     }
 
 
-def egress_note(cluster: ClusterAccess, allowed: Sequence[dict[str, Any]], proxy: Proxy) -> str:
+def is_fenced(cluster: ClusterAccess, proxy: Proxy) -> bool:
+    """Where the provider does not know, a Pod inside tries the cluster's own API server."""
+    if cluster.enforces_network_policy is None:
+        return not proxy.probe("kubernetes.default.svc", 443)
+    return cluster.enforces_network_policy
+
+
+def egress_note(cluster: ClusterAccess, allowed: Sequence[dict[str, Any]], is_enforced: bool) -> str:
     exceptions = listing(["DNS", *(entry["cidr"] for entry in allowed)])
     policy = f"A NetworkPolicy denies egress from the namespace, except to {exceptions}"
-    if cluster.enforces_network_policy:
+    if is_enforced:
         return f"{policy}."
-    if cluster.enforces_network_policy is None:
-        if proxy.probe("kubernetes.default.svc", 443):
-            leak = "a Pod inside reached the API server, so this cluster does not seem to enforce it"
-            return f"{policy}, but {leak}. The job may reach whatever any Pod can."
-        return f"{policy}. It seems to be enforced: a Pod inside could not reach the API server."
-    reach = "Its Pods have no route out of the cluster." if cluster.has_route_out is False else ""
-    return f"{policy}, but this cluster does not enforce it. {reach}".strip()
+    is_open = cluster.has_route_out is not False
+    reach = (
+        "The job may reach whatever any Pod can" if is_open else "Its Pods have no route out of the cluster"
+    )
+    return f"{policy}, but this cluster does not enforce it. {reach}."
 
 
-@dataclass(frozen=True)
+def proxy_pod(image: str, volumes: Sequence[Object]) -> Object:
+    """It has each volume at /claim-N. To put their files back with their owners, it must be root."""
+    command = ["python3", "-c", Path(forwarder.__file__).read_text()]
+    spec = pod_spec(image, command, imagePullPolicy="IfNotPresent")
+    for index, source in enumerate(volumes):
+        spec["volumes"].append({"name": f"claim-{index}", **source})
+        spec["containers"][0]["volumeMounts"].append(
+            {"name": f"claim-{index}", "mountPath": f"/claim-{index}"}
+        )
+        spec["securityContext"], spec["containers"][0]["securityContext"] = {"runAsUser": 0}, {}
+    metadata = {"name": "cronproof-proxy", "labels": _PROXY_LABELS}
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
+
+
+@dataclass
 class Route:
-    """A Service of the user's or a fake, and for each lane a Service that leads to the proxy in its place."""
+    """A server or a Service of the user's, and for each caller a Service that leads to the proxy instead."""
 
     name: str
-    selector: dict[str, str]
-    host: str
-    """Where the server is. Empty for a fake, which the proxy serves."""
-    detours: list[str]
-    ports: dict[int, int]  # for each of the Service's, the proxy's own; the second lane has the next
+    server: Server | None
+    service: Object | None
+    detours: dict[Caller, str] = field(default_factory=dict)
+    _own_ports: dict[tuple[Caller, Port], int] = field(default_factory=dict)
 
-    def listen(self, proxy: Proxy, fakes: Mapping[str, Object], authority: Authority | None) -> None:
-        fake = 0 if self.host else proxy.fake(self.name, fakes[self.name])
-        for port, own in self.ports.items():
-            is_tls = fake and port == fake_ports(fakes[self.name])["https"]
-            certificate = authority.certificate_for(self.name) if authority and is_tls else ""
-            for lane in _LANES:
-                proxy.listen(
-                    own + lane, lane, self.name, (self.host or "127.0.0.1", fake or port), certificate
-                )
+    @property
+    def host(self) -> str:
+        """Where it is in the cluster. Empty for a server that runs in this process."""
+        address = self.service["spec"]["clusterIP"] if self.service else ""
+        return self.name if address == "None" else address
 
-    def is_open(self, proxy: Proxy) -> bool:
-        """A ready Pod is not yet a route to it."""
-        hosts = [host for host in (self.host, *self.detours) if host]
-        return any(all(proxy.probe(host, port) for host in hosts) for port in self.ports)
+    @property
+    def service_ports(self) -> list[int]:
+        """Clients of a headless Service connect to the Pod's own port."""
+        return [
+            port["targetPort"]
+            if self.host == self.name and isinstance(port["targetPort"], int)
+            else port["port"]
+            for port in (self.service["spec"]["ports"] if self.service else ())
+        ]
 
+    @property
+    def ports(self) -> Sequence[Port]:
+        return self.server.ports if self.server else list(map(Port, self.service_ports))
 
-def add_routes(namespace: Namespace, services: Sequence[Object], fakes: Mapping[str, Object]) -> list[Route]:
-    routes, own_ports = [], count(_FIRST_PROXY_PORT, len(_LANES))
-    for index, (name, selector, host, numbers) in enumerate(_destinations(services, fakes)):
-        ports, detours = {number: next(own_ports) for number in numbers}, []
-        for lane in _LANES:
+    def add_detours(self, namespace: Namespace, own_ports: Iterator[int]) -> None:
+        for caller in CALLERS:
+            ports = {port: next(own_ports) for port in self.ports}
+            self._own_ports |= {(caller, port): own for port, own in ports.items()}
             entries = [
-                {"name": f"p{port}", "port": port, "targetPort": own + lane} for port, own in ports.items()
+                {"name": f"p{p.number}", "port": p.number, "targetPort": own} for p, own in ports.items()
             ]
+            # Other Pods find a server that has no Pod by this Service.
+            is_named = caller == "other" and self.server and self.server.kind in SERVERS and not self.service
+            name = self.name if is_named else f"cronproof-proxy-{entries[0]['targetPort']}"
             metadata, spec = (
-                {"name": f"cronproof-proxy-{index}-{lane}"},
-                {"selector": LABELS, "ports": entries},
+                {"name": name, "labels": _PROXY_LABELS},
+                {"selector": _PROXY_LABELS, "ports": entries},
             )
             made = namespace.apply(
                 {"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": spec}
             )
-            detours.append(made["spec"]["clusterIP"])
-        routes.append(Route(name, selector, host, detours, ports))
-    return routes
+            self.detours[caller] = made["spec"]["clusterIP"]
+
+    def listen(self, proxy: Proxy, authority: Authority) -> None:
+        for (caller, port), own in self._own_ports.items():
+            protocol, dial = partial(self._protocol, port.number), partial(self._dial, proxy, port.number)
+            tls = partial(_tls_context, authority, self.detours[caller])
+            proxy.listen(own, caller, Destination(self.name, protocol, dial, tls, port.is_tls))
+
+    def is_open(self, proxy: Proxy) -> bool:
+        """A ready Pod is not yet a route to it."""
+        return any(proxy.probe(self.host, port) for port in self.service_ports)
+
+    def has_detours(self, proxy: Proxy) -> bool:
+        return all(proxy.probe(address, self.ports[0].number) for address in self.detours.values())
+
+    def _dial(self, proxy: Proxy, port: int) -> Any:
+        if self.server and not self.server.is_started:
+            raise ConnectionRefusedError
+        return proxy.dial(self.server.upstream(port) if self.server else Upstream(self.host, port))
+
+    def _protocol(self, port: int, opening: bytes) -> Protocol:
+        if self.server:
+            return self.server.protocol(port)
+        if Http.OPENING and Http.OPENING.match(opening):
+            return Http()
+        for kind in SERVERS.values():
+            protocol = kind(self.name).protocol(port)
+            if protocol.OPENING.match(opening) if opening and protocol.OPENING else Port(port) in kind.ports:
+                return protocol
+        return Opaque()
 
 
-def redirect(pod: Object, routes: Sequence[Route], namespaces: Sequence[str]) -> None:
-    """In the job's /etc/hosts, each name of a Service leads to its detour. Other Pods go straight there."""
+def redirect(pod: Object, routes: Sequence[Route], namespaces: Sequence[str], caller: Caller) -> None:
+    """In the Pod's /etc/hosts, each name of a server leads to its detour. Other Pods go straight there."""
     domains = [f".{name}{tail}" for name in namespaces for tail in ("", ".svc", ".svc.cluster.local")]
-    pod["hostAliases"] = [
-        {"ip": route.detours[0], "hostnames": [route.name, *(route.name + d for d in domains if route.host)]}
-        for route in routes
-    ]
-    if pod.get("enableServiceLinks", True):
-        linked = {f"{r.name.upper().replace('-', '_')}_SERVICE_HOST": r.detours[0] for r in routes if r.host}
-        set_env(pod, linked, replace=False)
-
-
-def on_second_lane(pod: Object, routes: Sequence[Route]) -> Object:
-    """A copy whose calls the proxy can tell from those of the first run."""
-    text = json.dumps(pod)
+    pod["hostAliases"] = []
     for route in routes:
-        text = text.replace(json.dumps(route.detours[0]), json.dumps(route.detours[1]))
-    return dict(json.loads(text))
-
-
-def _destinations(
-    services: Sequence[Object], fakes: Mapping[str, Object]
-) -> Iterator[tuple[str, dict[str, str], str, list[int]]]:
-    for service in services:
-        name, spec = service["metadata"]["name"], service["spec"]
-        is_headless = spec["clusterIP"] == "None"
-        # Clients of a headless Service connect to the Pod's own port.
-        numbers = [
-            port["targetPort"] if is_headless and isinstance(port["targetPort"], int) else port["port"]
-            for port in spec["ports"]
+        names = [route.name, *(route.name + domain for domain in domains if "." not in route.name)]
+        names += route.server.hosts if route.server else ()
+        # One line each, as musl reads no more than 512 bytes of a line.
+        pod["hostAliases"] += [
+            {"ip": route.detours[caller], "hostnames": [one]} for one in dict.fromkeys(names)
         ]
-        yield name, spec["selector"], name if is_headless else spec["clusterIP"], numbers
-    for host, fake in fakes.items():
-        yield host, {}, "", list(fake_ports(fake).values())
+        if route.host and pod.get("enableServiceLinks", True):
+            variable = f"{route.name.upper().replace('-', '_')}_SERVICE_HOST"
+            set_env(pod, {variable: route.detours[caller]}, replace=False)
+        if route.server:
+            route.server.prepare(pod, route.detours[caller])
+
+
+@cache
+def _tls_context(authority: Authority, host: str) -> ssl.SSLContext:
+    """It has a certificate for whichever name the client asks for, and for `host` if it asks for none."""
+
+    def choose(connection: Any, name: str | None, _: object) -> None:
+        connection.context = _tls_context(authority, name or host)
+
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    with tempfile.NamedTemporaryFile("w") as file:
+        file.write(authority.certificate_for(host))
+        file.flush()
+        context.load_cert_chain(file.name)
+    context.sni_callback = choose
+    return context

@@ -1,151 +1,308 @@
 """A namespace with the job's servers and the proxy in it, where one trial runs at a time."""
 
+import copy
+import itertools
 import threading
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from datetime import datetime
-from typing import TypeVar
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import partial
 
 from cronproof.kube.connection import ApiError
-from cronproof.model.secrets import MASK, mask
+from cronproof.model.cronjob import CronJob
+from cronproof.secrets import remember
 from cronproof.support.errors import CronproofError
 from cronproof.support.keypaths import value_at
 from cronproof_e2e.clusters import Namespace, Object, condition
-from cronproof_e2e.clusters.objects import summary
-from cronproof_e2e.commands import Result
-from cronproof_e2e.drill.effects import Effects, effects_of
-from cronproof_e2e.drill.proxy.client import Proxy, proxy_objects
-from cronproof_e2e.drill.proxy.program.relay import CONTROL_PORT
+from cronproof_e2e.drill.proxy import forwarder
+from cronproof_e2e.drill.proxy.proxy import Caller, Proxy
+from cronproof_e2e.drill.runners.agent import AgentClient
+from cronproof_e2e.drill.runners.base import JobRun, Venue
+from cronproof_e2e.drill.runners.direct import Templates, can_run_directly
+from cronproof_e2e.drill.runners.watch import Watch, running
+from cronproof_e2e.drill.servers import SERVERS
+from cronproof_e2e.drill.servers.base import Handler, Port, Server
 from cronproof_e2e.drill.spec.drillfile import Command
-from cronproof_e2e.drill.spec.manifests import POD_TEMPLATES, Manifest
+from cronproof_e2e.drill.spec.manifests import POD_TEMPLATES, WORKER_LABELS, Manifest
 from cronproof_e2e.drill.spec.subject import Subject
-from cronproof_e2e.drill.stage import network, remote
-from cronproof_e2e.drill.stage.adapt import Adapter, set_env
+from cronproof_e2e.drill.stage import network
+from cronproof_e2e.drill.stage.adapt import Adapter, containers_of, set_env
+from cronproof_e2e.drill.stage.data import Data
+from cronproof_e2e.drill.stage.surroundings import SHELL_LABELS, Surroundings
 from cronproof_e2e.drill.stage.trust import Authority, trust_authority
-from cronproof_e2e.drill.stage.watch import Watch, check_can_start, exits, has_ended, has_stopped
+from cronproof_e2e.drill.stage.volumes import Volume, claims_of, touch_file
+from cronproof_e2e.node_agent import HELD, TRACED
 
-T = TypeVar("T")
+_FENCE_SECONDS = 10  # for a new policy to take hold
 
-RUN_LABELS = {"cronproof/role": "run"}
-_CRASHES_AT_START = 4
+
+@dataclass
+class _Site:
+    namespace: Namespace
+    host: str
+    proxy: Proxy
+    execute: Callable[[str, str], str]
+
+    def forward(self, port: int) -> int:
+        return self.proxy.forward(self.host, port)
+
+    def serve(self, handler: Handler) -> int:
+        return self.proxy.serve(handler)
+
+    def run(self, script: str, stdin: str = "") -> str:
+        return self.execute(script, stdin)
 
 
 class Stage:
-    adapt: Adapter
     proxy: Proxy
-    routes: list[network.Route]
+    venue: Venue
+    data: Data
+    templates: Templates
     egress_note: str
-    cronjob: Object
-    """As the cluster holds it, with its defaults, and with the proxy in front of its Services."""
 
-    def __init__(self, subject: Subject, namespace: Namespace, stop: threading.Event) -> None:
+    def __init__(
+        self, subject: Subject, namespace: Namespace, stop: threading.Event, images: Mapping[str, str]
+    ) -> None:
         self.subject, self.file, self.namespace = subject, subject.file, namespace
         self.watch = Watch(namespace, stop)
-        self.volumes: list[str] = []
-        """The paths of the PersistentVolumes made for it, which a namespace does not take with it."""
+        self._adapt = Adapter(subject, namespace.name, images, namespace.cluster.provider != "existing")
+        self.around = Surroundings(subject, namespace, self.watch, self._adapt.moved)
+        self.servers: dict[str, Server] = {server.name: server for server in subject.servers()}
+        """With those of the user's own that the drill can read."""
+        self.run: JobRun | None = None
+        self.clock_offset = 0
+        self._routes: list[network.Route] = []
+        self._authority = Authority()
+        self._closing = ExitStack()
+        self._volume_paths: list[str] = []  # of PersistentVolumes, which a namespace does not take with it
 
-    def deploy(self, images: Mapping[str, str], proxy_image: str) -> None:
-        namespace, subject = self.namespace, self.subject
-        provider = namespace.cluster.provider
-        self.adapt = adapt = Adapter(subject, namespace.name, images, own_cluster=provider != "existing")
+    @property
+    def can_run_directly(self) -> bool:
+        return bool(self.venue.agent) and can_run_directly(self.venue.cronjob)
+
+    @property
+    def unwatched_claims(self) -> list[str]:
+        """Those that the job mounts, on a cluster where its operations on files cannot be seen."""
+        claims = {claim for mounts in claims_of(self.venue.cronjob.pod).values() for claim in mounts.values()}
+        return [] if self.venue.agent else sorted(filter(None, claims))
+
+    @property
+    def has_unseen_work(self) -> bool:
+        """The job may have effects that are no steps."""
+        services = sum(manifest.kind == "Service" for manifest in self.subject.around)
+        return bool(self.unwatched_claims or self.file.egress) or services > len(self.subject.services)
+
+    def deploy(self, proxy_image: str, allow_unfenced: bool) -> None:
+        namespace, subject, provider = self.namespace, self.subject, self.namespace.cluster.provider
         namespace.apply(network.fence(self.file.egress))
-        claims = [m for m in subject.around if m.kind == "PersistentVolumeClaim" and provider == "local"]
-        _, relay = map(namespace.apply, proxy_objects(proxy_image, len(claims)))
+        claims = [
+            m.name for m in subject.around if m.kind == "PersistentVolumeClaim" and provider != "existing"
+        ]
+        sources: list[Object] = [
+            {"emptyDir": {}} if provider == "local" else {"persistentVolumeClaim": {"claimName": name}}
+            for name in claims
+        ]
+        relay = namespace.apply(network.proxy_pod(proxy_image, sources))
         self._add_service_accounts()
-        applied = {}
-        for manifest in sorted(subject.around, key=lambda manifest: manifest.kind in POD_TEMPLATES):
-            data = adapt(manifest)
-            if manifest in claims:
-                self._back_claim(data, relay, claims.index(manifest))
-            applied[manifest.kind, manifest.name] = self._apply(manifest, data)
-        services, fakes = [applied["Service", service.name] for service in subject.services], self.file.fakes
-        self.routes = routes = network.add_routes(namespace, services, fakes)
-        cronjob = adapt(subject.cronjob)
-        cronjob["spec"]["suspend"] = True  # the drill starts each run, so that the clock starts none
-        pod = cronjob["spec"]["jobTemplate"]["spec"]["template"]["spec"]
-        network.redirect(pod, routes, (namespace.name, subject.home))
-        if authority := Authority() if fakes else None:
-            namespace.apply(authority.config_map(with_public_roots=bool(self.file.egress)))
-            trust_authority(pod)
-        self.set_env(pod, self.file.env)
-        self.cronjob = self._apply(subject.cronjob, cronjob)
-        self._check_pod_is_admitted(pod)
+        applied = {
+            (m.kind, m.name): self._apply(m, self._backed(m, relay, claims))
+            for m in subject.around
+            if m.kind not in POD_TEMPLATES
+        }
+        self._add_routes([applied["Service", service.name] for service in subject.services])
+        workloads = [m for m in subject.around if m.kind in POD_TEMPLATES and not _is_worker(m)]
+        # Where there is a way out, nothing of the user's starts before the fence is known to hold.
+        is_sealed = namespace.cluster.has_route_out is False
+        if not is_sealed:
+            self._connect(relay, allow_unfenced)
+        for manifest in workloads:
+            self._apply(manifest, self._adapt(manifest))
+        cronjob = self._add_cronjob()
+        if is_sealed:
+            self._connect(relay, allow_unfenced=True)
+        self._add_venue(cronjob)
+        self.around.await_(lambda: all(map(self.around.is_ready, workloads)), "the servers to be ready")
+        self._start_servers()
+        self._set_up()
+        mounted = {claim for mounts in claims_of(cronjob.pod).values() for claim in mounts.values()}
+        volumes = [
+            Volume(name, self.proxy, f"/claim-{n}", cronjob.pod)
+            for n, name in enumerate(claims)
+            if name in mounted
+        ]
+        self.data = Data(subject, self.around, self.proxy, self.servers, volumes, namespace.name)
 
-        self._await(lambda: all(map(self._is_ready, subject.around)), "the servers to be ready")
-        self.proxy = self._await(lambda: self._connect(relay), "the drill's proxy")
-        for route in routes:
-            route.listen(self.proxy, fakes, authority)
-        for route in routes:
-            if self._pods(route.selector):
-                self._await(lambda: route.is_open(self.proxy), f"the Service {route.name}")  # noqa: B023
-        self.egress_note = network.egress_note(namespace.cluster, self.file.egress, self.proxy)
-        self.run_all(self.file.setup, subject.slot)
-
-    def set_env(self, pod: Object, env: Mapping[str, str]) -> None:
-        set_env(pod, {name: self.adapt.moved(value) for name, value in env.items()})
-
-    def execute(self, command: Command, slot: datetime) -> Result:
-        target, command = self.subject.target(command), command.rewritten(self.adapt.moved)
-        pods = self._await(lambda: self._ready_pods(target), f"a ready Pod of {target.kind} {target.name}")
-        try:
-            return remote.execute(self.namespace, pods[0], command, slot, self.file.timeout)
-        except CronproofError as error:
-            raise self.file.error(command.key, str(error)) from error
-
-    def run_all(self, commands: Sequence[Command], slot: datetime) -> str:
-        output = []
-        for command in commands:
-            result = self.execute(command, slot)
-            if result.returncode:
-                said = self.hide_secrets((result.stderr.strip() or result.stdout.strip())[-2000:])
-                raise self.file.error(command.key, f"the command exited with {result.returncode}:\n{said}")
-            output.append(result.stdout)
-        return "\n".join(output)
-
-    def observe(self, slot: datetime) -> Effects:
-        accepted = map(self._hide_values, self.proxy.fake_effects())
-        output = "\n".join([self.run_all(self.file.observe, slot), *accepted])
-        return effects_of(output.replace(self.namespace.name, "<namespace>"), self.file.ignore)
+    def pod(self, env: Mapping[str, str] | None = None) -> Object:
+        """The spec of the job's Pods, with these variables too."""
+        spec: Object = copy.deepcopy(self.venue.cronjob.pod)
+        spec.pop("activeDeadlineSeconds", None)
+        set_env(spec, {name: self._adapt.moved(value) for name, value in (env or {}).items()})
+        return spec
 
     def clear(self) -> None:
-        """Remove the last run, and wait until none of its processes can touch the data."""
-        selector = {"labelSelector": ",".join(map("=".join, RUN_LABELS.items()))}
-        # Pods first: deleted along with their Job, they would get their whole grace period.
-        for kind in ("Pod", "Job"):
-            options = {"propagationPolicy": "Background", "gracePeriodSeconds": 1}
-            self.namespace.api.request("DELETE", self.namespace.path(kind), query=selector, body=options)
-        self._await(lambda: all(map(has_stopped, self._pods(RUN_LABELS))), "the last run to stop")
+        run, self.run = self.run, None
+        if run:
+            run.remove()
         self.proxy.clear()
-        self.watch.forget()
 
-    def hide_secrets(self, text: str) -> str:
-        return "\n".join(map(mask, self._hide_values(text).split("\n")))
+    def move_clock(self, seconds: int) -> bool:
+        """Ahead of the real one, for the job's next containers and the servers that bear it."""
+        if seconds == self.clock_offset:
+            return True
+        if not self.venue.agent:
+            return False
+        self.clock_offset = seconds
+        services = (r.service for r in self._routes if r.service and self.has_movable_clock(r.name))
+        pods = (pod for service in services for pod in self.around.pods(service["spec"]["selector"]))
+        containers = [status["containerID"].split("//")[1] for pod in pods for status in running(pod)]
+        return bool(self.venue.agent.ask("move_clock", seconds, containers))
 
-    def warnings(self) -> str:
-        """The namespace's latest warnings, which say why a Pod was not made, placed or started."""
-        events = [event for event in self.namespace.list("Event") if event.get("type") == "Warning"]
-        lines = (f"\n  {event['involvedObject'].get('name')}: {event.get('message')}" for event in events)
-        return "".join(list(dict.fromkeys(lines))[-5:])
+    def has_movable_clock(self, target: str) -> bool:
+        return bool(self.venue.agent and target in self.servers and self.servers[target].clock_can_move)
 
-    def _hide_values(self, text: str) -> str:
-        for secret in self.subject.secrets:
-            text = text.replace(secret, MASK)
-        return text
+    def complaints(self) -> str:
+        """Sentences to append, for a run that went wrong."""
+        said = [line for server in self.servers.values() for line in server.complaints()]
+        said += [
+            f"The job refused the drill's certificate for {name}: have it trust /etc/cronproof-ca/ca.pem."
+            for name in sorted(self.proxy.refused_certificate)
+        ]
+        return "".join(f" {line}" for line in said[:5])
+
+    def close(self, keep: bool) -> None:
+        self._closing.close()
+        for volume in () if keep else self._volume_paths:
+            with suppress(CronproofError):
+                self.namespace.api.request("DELETE", volume)
+
+    def _add_routes(self, services: list[Object]) -> None:
+        by_name = {service["metadata"]["name"]: service for service in services}
+        own_ports = itertools.count(forwarder.CONTROL_PORT + 1)
+        for name in by_name | self.servers:
+            self._routes.append(network.Route(name, self.servers.get(name), by_name.get(name)))
+            self._routes[-1].add_detours(self.namespace, own_ports)
+        self.namespace.apply(self._authority.config_map(with_public_roots=bool(self.file.egress)))
+
+    def _reroute(self, pod: Object, caller: Caller) -> None:
+        network.redirect(pod, self._routes, (self.namespace.name, self.subject.home), caller)
+        if any(route.server for route in self._routes):
+            trust_authority(pod, self.subject.ca_bundles)
+        set_env(pod, {name: self._adapt.moved(value) for name, value in self.file.env.items()})
+
+    def _add_cronjob(self) -> CronJob:
+        manifest = self.subject.cronjob
+        cronjob = self._adapt(manifest)
+        cronjob["spec"]["suspend"] = True  # the drill starts each run, so that the clock starts none
+        pod = CronJob(cronjob).pod
+        shell = copy.deepcopy(pod)
+        self._reroute(pod, "first")
+        applied = self._apply(manifest, cronjob)
+        remember(applied)
+        try:  # the Job controller would only retry a refused Pod, in silence
+            body = {"metadata": {"generateName": f"{manifest.name}-"}, "spec": pod}
+            self.namespace.api.request("POST", self.namespace.path("Pod"), query={"dryRun": "All"}, body=body)
+        except ApiError as error:
+            raise CronproofError(
+                manifest.problem((), f"the cluster refuses its Pods: {error.reason}")
+            ) from error
+        if any(self.subject.target(command) is manifest for command in self.file.commands):
+            self._reroute(_idle(shell), "other")
+            metadata = {"name": "cronproof-shell", "labels": SHELL_LABELS}
+            self._apply(manifest, {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": shell})
+        return CronJob(applied)
+
+    def _add_venue(self, cronjob: CronJob) -> None:
+        namespace, agent = self.namespace, None
+        if connection := namespace.cluster.connect_to_agent():
+            on_file = partial(touch_file, self.proxy)
+            agent = AgentClient(connection, namespace.name, claims_of(cronjob.pod), on_file, self.watch.wake)
+            self._closing.callback(agent.close)
+            for name in (HELD, TRACED):
+                with suppress(ApiError):  # an earlier drill has made it
+                    body = {"metadata": {"name": name}, "handler": name}
+                    namespace.api.request("POST", "/apis/node.k8s.io/v1/runtimeclasses", body=body)
+        seconds = {route.detours["first"]: route.detours["second"] for route in self._routes}
+        self.venue = Venue(
+            namespace, self.watch, cronjob, self.subject.schedule.zone, seconds, agent, self.file.timeout
+        )
+        self.templates = Templates(self.venue)
+        if self.can_run_directly:
+            self.templates.order(self.pod())
+
+    def _connect(self, relay: Object, allow_unfenced: bool) -> None:
+        cluster = self.namespace.cluster
+
+        def connected() -> Proxy | None:
+            if not condition(pod := self.watch.latest("Pod", relay), "Ready"):
+                return None
+            with suppress(OSError, CronproofError), ExitStack() as failing:  # it does not listen yet
+                proxy = Proxy(cluster.dial(pod, forwarder.CONTROL_PORT), self.watch.wake)
+                failing.callback(proxy.close)
+                proxy.order(forwarder.PING)
+                self._closing.push(failing.pop_all())
+                return proxy
+            return None
+
+        self.proxy = self.around.await_(connected, "the drill's proxy")
+        patience = _FENCE_SECONDS * (cluster.enforces_network_policy is None)
+        is_fenced = bool(self.watch.wait(lambda: network.is_fenced(cluster, self.proxy), patience, pause=1))
+        self.egress_note = network.egress_note(cluster, self.file.egress, is_fenced)
+        if not is_fenced and not allow_unfenced:
+            raise CronproofError(
+                "this cluster does not enforce NetworkPolicy, so the job could reach any production "
+                "address in its image or manifests.\n"
+                "Use another cluster, or pass --allow-unfenced if that can do no harm."
+            )
+        for route in self._routes:
+            route.listen(self.proxy, self._authority)
+
+    def _start_servers(self) -> None:
+        for route in self._routes:
+            if route.service and self.around.pods(route.service["spec"]["selector"]):
+                self.around.await_(partial(route.is_open, self.proxy), f"the Service {route.name}")
+            site = _Site(self.namespace, route.host, self.proxy, partial(self._run_in, route.name))
+            if route.server:
+                self._closing.callback(route.server.close)
+                route.server.start(site)
+            for kind in () if route.server else SERVERS.values():
+                if kind.can_adopt and Port(kind.ports[0].number) in route.ports:
+                    self._closing.callback((server := kind(route.name)).close)
+                    with suppress(CronproofError):  # it is a pooler, say, or wants a password
+                        server.start(site)
+                        self.servers[route.name] = server
+        for route in self._routes:
+            self.around.await_(partial(route.has_detours, self.proxy), f"the way to {route.name}")
+
+    def _run_in(self, service: str, script: str, stdin: str) -> str:
+        command = Command(("servers", service), f"service/{service}", None, script, stdin)
+        return self.around.run_all([command], self.subject.slot)
+
+    def _set_up(self) -> None:
+        """Workers need what `setup` makes, unless it runs in one of them."""
+        workers, commands = list(filter(_is_worker, self.subject.around)), self.file.setup
+        names = {worker.name for worker in workers}
+        first = list(
+            itertools.takewhile(
+                lambda one: self.subject.target(one).name not in names or one.target == "job", commands
+            )
+        )
+        self.around.run_all(first, self.subject.slot)
+        for worker in workers:
+            self._reroute((data := self._adapt(worker))["spec"], "other")
+            self._apply(worker, data)
+        self.around.await_(lambda: all(map(self.around.is_ready, workers)), "the workers to be ready")
+        for route in (route for route in self._routes if route.name in names and route.service):
+            self.around.await_(partial(route.is_open, self.proxy), f"the Service {route.name}")
+        self.around.run_all(commands[len(first) :], self.subject.slot)
 
     def _apply(self, manifest: Manifest, data: Object) -> Object:
         try:
+            if data["kind"] in ("CronJob", "Pod"):  # to apply them would refuse two aliases of one address
+                path, query = self.namespace.path(data["kind"]), {"fieldValidation": "Strict"}
+                return self.namespace.api.request("POST", path, query=query, body=data)
             return self.namespace.apply(data)
         except ApiError as error:
             raise CronproofError(manifest.problem((), f"the cluster refuses it: {error.reason}")) from error
-
-    def _check_pod_is_admitted(self, spec: Object) -> None:
-        """The Job controller would only retry a refused Pod, in silence."""
-        body = {"metadata": {"generateName": f"{self.subject.name}-"}, "spec": spec}
-        try:
-            self.namespace.api.request("POST", self.namespace.path("Pod"), query={"dryRun": "All"}, body=body)
-        except ApiError as error:
-            message = f"the cluster refuses its Pods: {error.reason}"
-            raise CronproofError(self.subject.cronjob.problem((), message)) from error
 
     def _add_service_accounts(self) -> None:
         """One that the manifests name but do not hold is made, with no rights."""
@@ -156,8 +313,12 @@ class Stage:
                     manifest, {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": name}}
                 )
 
-    def _back_claim(self, claim: Object, relay: Object, index: int) -> None:
+    def _backed(self, manifest: Manifest, relay: Object, claims: list[str]) -> Object:
         """The local cluster has no provisioner. A folder of the proxy's Pod is writable and goes with it."""
+        claim = self._adapt(manifest)
+        if manifest.kind != "PersistentVolumeClaim" or self.namespace.cluster.provider != "local":
+            return claim
+        index = claims.index(manifest.name)
         name = f"{self.namespace.name}-{index}"
         folder = f"/var/lib/kubelet/pods/{relay['metadata']['uid']}/volumes/kubernetes.io~empty-dir"
         spec = {
@@ -166,68 +327,34 @@ class Stage:
             "claimRef": {"namespace": self.namespace.name, "name": claim["metadata"]["name"]},
             "hostPath": {"path": f"{folder}/claim-{index}", "type": "Directory"},
         }
-        self.volumes.append(f"/api/v1/persistentvolumes/{name}")
+        self._volume_paths.append(f"/api/v1/persistentvolumes/{name}")
         body = {"metadata": {"name": name}, "spec": spec}
         self.namespace.api.request("POST", "/api/v1/persistentvolumes", body=body)
-
-    def _await(self, test: Callable[[], T | None], what: str) -> T:
-        def checked() -> T | None:
-            for pod in self.watch.present("Pod"):
-                if not _has_labels(pod, RUN_LABELS):
-                    self._check_server(pod)
-            return test()
-
-        if value := self.watch.wait(checked, self.file.timeout, pause=0.1):
-            return value
-        waiting = (pod for pod in self.watch.present("Pod") if not condition(pod, "Ready"))
-        state = "".join(f"\n  {summary(pod)}" for pod in waiting) + self.warnings()
-        raise CronproofError(f"waited {self.file.timeout} s (`timeoutSeconds`) for {what}{state}")
-
-    def _check_server(self, pod: Object) -> None:
-        check_can_start(pod)
-        restarts = sum(status["restartCount"] for status in pod["status"].get("containerStatuses", ()))
-        is_dead = pod["status"].get("phase") == "Failed" and not pod["metadata"].get("ownerReferences")
-        if is_dead or (restarts >= _CRASHES_AT_START and not condition(pod, "Ready")):
-            log = ""
-            with suppress(CronproofError, StopIteration):
-                crashed = next(end.container for end in exits(pod) if end.code)
-                log = self.hide_secrets(self.namespace.logs(pod["metadata"]["name"], crashed)[-2000:])
-            raise CronproofError(f"a server does not stay up: {summary(pod)}\n{log}".strip())
-
-    def _is_ready(self, manifest: Manifest) -> bool:
-        if manifest.kind == "Job":
-            jobs = [job for job in self.watch.present("Job") if job["metadata"]["name"] == manifest.name]
-            if any(condition(job, "Failed") for job in jobs):
-                raise CronproofError(manifest.problem((), f"it failed: {summary(jobs[0])}"))
-            return any(condition(job, "Complete") for job in jobs)
-        if manifest.kind == "Pod":
-            return any(condition(pod, "Ready") or has_ended(pod) for pod in self._pods_of(manifest))
-        replicas = manifest.at("spec", "replicas")
-        wanted = 0 if manifest.kind not in POD_TEMPLATES else 1 if replicas is None else replicas
-        return not wanted or len(self._ready_pods(manifest)) >= wanted
-
-    def _connect(self, created: Object) -> Proxy | None:
-        if not condition(pod := self.watch.latest("Pod", created), "Ready"):
-            return None
-        with suppress(OSError, CronproofError):  # it does not listen yet
-            connected = Proxy(self.namespace.cluster.dial(pod, CONTROL_PORT))
-            connected.clear()
-            return connected
-        return None
-
-    def _pods(self, labels: Mapping[str, str]) -> list[Object]:
-        return [pod for pod in self.watch.present("Pod") if _has_labels(pod, labels)]
-
-    def _pods_of(self, manifest: Manifest) -> list[Object]:
-        if manifest.kind == "Pod":
-            return [pod for pod in self.watch.present("Pod") if pod["metadata"]["name"] == manifest.name]
-        path = ("selector",) if manifest.kind == "Service" else ("template", "metadata", "labels")
-        return self._pods(manifest.at("spec", *path) or {})
-
-    def _ready_pods(self, manifest: Manifest) -> list[Object]:
-        servers = (pod for pod in self._pods_of(manifest) if not _has_labels(pod, RUN_LABELS))
-        return [pod for pod in servers if condition(pod, "Ready")]
+        return claim
 
 
-def _has_labels(pod: Object, labels: Mapping[str, str]) -> bool:
-    return bool(labels.items() <= pod["metadata"].get("labels", {}).items())
+def _is_worker(manifest: Manifest) -> bool:
+    return (
+        manifest.kind == "Pod" and WORKER_LABELS.items() <= (manifest.at("metadata", "labels") or {}).items()
+    )
+
+
+def _idle(pod: Object) -> Object:
+    """The job's containers, doing nothing, and free to write to every claim."""
+    pod["containers"] += pod.pop("initContainers", ())
+    pod.pop("activeDeadlineSeconds", None)
+    pod |= {"restartPolicy": "Never", "terminationGracePeriodSeconds": 1}
+    claims = {
+        v["name"]: v["persistentVolumeClaim"] for v in pod.get("volumes", ()) if "persistentVolumeClaim" in v
+    }
+    for claim in claims.values():
+        claim.pop("readOnly", None)
+    for container in containers_of(pod):
+        if not container.pop("restartPolicy", None):  # a sidecar goes on serving
+            container |= {"command": ["sh", "-c", "while sleep 3600; do :; done"], "args": []}
+            for field in ("livenessProbe", "readinessProbe", "startupProbe", "lifecycle"):
+                container.pop(field, None)
+        for mount in container.get("volumeMounts", ()):
+            if mount["name"] in claims:
+                mount.pop("readOnly", None)
+    return pod

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from cronproof_e2e.drill.effects import Effects, masked
+from cronproof_e2e.drill.effects import Effects, rewritten
 
 _CLOCK = r"(?:[T _-]\d\d(?::\d\d){1,2}(?:\.\d+)?|[T_-]?(?:\d\d){1,3})"
 _TIME = rf"(?:{_CLOCK}(?: ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?))?)?"
@@ -26,18 +26,21 @@ _FORMS = [
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 # A key that is made from a date by hashing differs whenever the date does.
 _DIGEST = re.compile(r"\b[0-9a-f]{8}(?:-?[0-9a-f]{4}){2,}\b")
-_WEEK = re.compile(r"\b20\d\d-?W\d\d\b")
+_WEEK = re.compile(r"\b20\d\d-?W\d\d\b|\b(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\b")
 
 
 def dates_in(effects: Effects) -> dict[str, datetime]:
     """Each text that reads as a date, and about when that is: the time of day is not read."""
-    return dict(found for line in effects for found in _dates(line))
+    return dict(found for effect in effects for found in _dates(effect.text))
 
 
 def undated(effects: Effects) -> Effects:
-    for pattern in (_DIGEST, _WEEK, *_FORMS):
-        effects = masked(effects, pattern, "<date>")
-    return effects
+    def change(text: str) -> str:
+        for pattern in (_DIGEST, _WEEK, *_FORMS):
+            text = pattern.sub("<date>", text)
+        return text
+
+    return rewritten(Effects(effect._replace(collection="") for effect in effects.elements()), change)
 
 
 def _dates(line: str) -> Iterator[tuple[str, datetime]]:

@@ -29,6 +29,7 @@ class Watch:
         self._seen: dict[str, dict[str, Object]] = {"Pod": {}, "Job": {}}
         self._present: dict[str, list[Object]] = {"Pod": [], "Job": []}
         self._forgets: set[str] = set()
+        self._news = threading.Event()
         for kind in self._seen:
             threading.Thread(target=self._follow, args=(kind,), daemon=True).start()
 
@@ -45,15 +46,20 @@ class Watch:
         """Drop the deleted objects, which a sweep would pile up."""
         self._forgets = set(self._seen)
 
+    def wake(self) -> None:
+        """Have `wait` look again at once."""
+        self._news.set()
+
     def wait(self, test: Callable[[], T | None], seconds: float, pause: float = _POLL_SECONDS) -> T | None:
         """The first true value of `test`, or None when the time is up."""
         deadline = time.monotonic() + seconds
         while not self._stop.is_set():
+            self._news.clear()
             if value := test():
                 return value
             if time.monotonic() >= deadline:
                 return None
-            self._stop.wait(pause)
+            self._news.wait(min(pause, max(0, deadline - time.monotonic())))
         raise Cancelled
 
     def _follow(self, kind: str) -> None:
@@ -62,6 +68,7 @@ class Watch:
             self._forgets.discard(kind)
             self._seen[kind] = earlier | {item["metadata"]["uid"]: item for item in found}
             self._present[kind] = found
+            self.wake()
             return self._stop.is_set()
 
         while not self._stop.wait(_POLL_SECONDS):

@@ -1,0 +1,112 @@
+"""All that the job can change: putting it back, and reading the effects."""
+
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+
+from cronproof_e2e.drill.effects import IGNORED, Effect, Effects, changes, printed, rewritten
+from cronproof_e2e.drill.items import Item
+from cronproof_e2e.drill.proxy.proxy import Proxy
+from cronproof_e2e.drill.servers.base import Server
+from cronproof_e2e.drill.spec.drillfile import Command
+from cronproof_e2e.drill.spec.subject import Subject
+from cronproof_e2e.drill.stage.surroundings import Surroundings
+from cronproof_e2e.drill.stage.volumes import Volume
+
+_QUIET_SECONDS = 0.3
+
+
+class Data:
+    def __init__(
+        self,
+        subject: Subject,
+        around: Surroundings,
+        proxy: Proxy,
+        servers: Mapping[str, Server],
+        volumes: Sequence[Volume],
+        namespace: str,
+    ) -> None:
+        """The snapshot is taken here, after `setup` and one `reset`."""
+        self._subject, self._file, self._around, self._proxy = subject, subject.file, around, proxy
+        self._servers, self._namespace = list(servers.values()), namespace
+        self._stores: list[Server | Volume] = [*self._servers, *volumes]
+        self.names = {store.name for store in self._stores}
+        """Of the servers and claims that the drill can read by itself."""
+        around.run_all(self._file.reset, subject.slot)
+        self._await_workers()
+        for store in self._stores:
+            store.snapshot()
+        self._before = self._saved = self._items()
+        self.is_repeatable = True
+        """The last whole `reset` left these stores just as the snapshot has them."""
+
+    def reset(self, slot: datetime, by_snapshot: bool = False) -> Effects | None:
+        """Returns what `observe` then prints, or None if the snapshot alone has done it."""
+        self._await_workers()
+        for store in self._stores:
+            store.restore()
+        commands = [one for one in self._file.reset if not (by_snapshot and self._target(one) in self.names)]
+        self._around.run_all(commands, slot)
+        self._before = self._saved if by_snapshot and not commands else self._items()
+        self.is_repeatable = not any(self._changes(self._saved, self._before))
+        return None if by_snapshot and not commands else self._cleaned(self._printed(slot))
+
+    def effects(self, slot: datetime) -> Effects:
+        self._proxy.drain()
+        self._await_workers()
+        return self._cleaned(self._printed(slot) + Effects(self._changes(self._before, self._items())))
+
+    def _items(self) -> list[list[Item]]:
+        return [list(store.items()) for store in self._stores]
+
+    def _changes(self, before: list[list[Item]], after: list[list[Item]]) -> Iterator[Effect]:
+        for store, old, new in zip(self._stores, before, after, strict=True):
+            is_declared = store.name in self._file.fakes
+            # No command can print what a server holds that has no Pod.
+            is_judged = not self._file.observe or (isinstance(store, Server) and not store.pod_ports())
+            for effect in changes(store.name, old, new, self._file.bookkeeping) if old != new else ():
+                yield effect._replace(is_declared=is_declared, is_judged=is_judged)
+
+    def _printed(self, slot: datetime) -> Effects:
+        outputs = (
+            printed(self._around.run_all([one], slot), self._target(one)) for one in self._file.observe
+        )
+        return sum(outputs, Effects())
+
+    def _target(self, command: Command) -> str:
+        return self._subject.target(command).name
+
+    def _cleaned(self, effects: Effects) -> Effects:
+        effects = rewritten(effects, lambda text: text.replace(self._namespace, "<namespace>"))
+        for index, pattern in enumerate(self._file.ignore):
+            for effect in effects:
+                values = effect.text.partition(": ")[2] if effect.collection else effect.text
+                if effect.is_judged and _erases(pattern, values):
+                    message = "this erases a whole effect; match only the part that varies"
+                    raise self._file.error(("ignore", index), message)
+            effects = rewritten(effects, lambda text: pattern.sub(IGNORED, text))  # noqa: B023
+        return effects
+
+    def _await_workers(self) -> None:
+        if not self._file.workers:
+            return
+        calls, since = -1, time.monotonic()
+
+        def have_finished() -> bool:
+            nonlocal calls, since
+            # An idle worker repeats itself, as it polls or beats.
+            made = len(
+                {step.request.text for step in self._proxy.traffic["other"].steps if step.request.commits}
+            )
+            if made != calls or any(server.backlog() for server in self._servers):
+                calls, since = made, time.monotonic()
+            return time.monotonic() - since > _QUIET_SECONDS
+
+        self._around.await_(have_finished, "the workers to drain the queues")
+
+
+def _erases(pattern: re.Pattern[str], values: str) -> bool:
+    """What is left of bytes that cannot be read is their size."""
+    left = re.sub(r"\((?:\w+ )?gzip\)|bytes, SHA-256|\w+=", "", pattern.sub("", values))
+    return bool(pattern.search(values)) and not re.search(r"\w", left)
