@@ -43,13 +43,14 @@ def add_changed_files(side: Side, paths: Iterable[str], changed: ChangedFiles, u
     for unit in units:
         if unseen := [os.path.realpath(gap.file) for gap in unit.gaps if not gap.blocks]:
             remote.update(unseen, unit.inputs.difference(*(inputs.get(name, ()) for name in unit.ancestors)))
-    # A chart's defaults are read through its folder.
-    read |= {f"{path}/values.yaml" for path in read if Path(path, "Chart.yaml").is_file()}
     stood_in = " ".join(name for unit in units for name in unit.stand_ins if "encrypted" in name)
     for path in paths:
-        if path in read or _SETTINGS_FILE.search(changed.name_of(path)):
+        is_read = path in read or (
+            path.endswith("/values.yaml") and Path(path).with_name("Chart.yaml").exists()
+        )
+        if is_read or _SETTINGS_FILE.search(changed.name_of(path)):
             is_encrypted = path in read and Path(path).name in stood_in
-            file = ChangedFile(_text_of(Path(path)), path in read, path in remote, is_encrypted)
+            file = ChangedFile(_text_of(Path(path)), is_read, path in remote, is_encrypted)
             side.changed[changed.name_of(path)] = file
     for name in {name for unit in {each.unit for each in side.versions} for name in side.files[unit]}:
         if defaults := _text_of(Path(changed.top, name, "values.yaml")):
