@@ -5,6 +5,8 @@ from typing import Any, Literal, NamedTuple
 
 from cronproof.support.keypaths import KeyPath
 
+MAX_TRIED_FIXES = 100  # CronJobs in a run whose fixes are tried before they are offered
+
 
 class Harm(StrEnum):
     """What a fault does, the worst first. Each profile gives each harm a severity."""

@@ -58,9 +58,6 @@ class ImageReference(NamedTuple):
         return host, path
 
 
-Reference = ImageReference
-
-
 def split_reference(text: str) -> ImageReference:
     """The parts of any text, even one with a placeholder or a fault."""
     tagged, _, digest = text.partition("@")

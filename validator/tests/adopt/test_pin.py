@@ -255,6 +255,13 @@ def test_the_tag_of_a_chart_that_is_out_of_reach_is_left(run, write, texts):
     assert (done.code, path.read_text(), "--fetch" in done.err) == (2, before, True)
 
 
+def test_a_login_in_a_reference_is_neither_sent_nor_shown(run, write, monkeypatch):
+    monkeypatch.setattr("cronproof.registry.client.Registries.digest", lambda *_: pytest.fail("it asked"))
+    path = write("job.yaml", text := job_template("deploy:hunter2@127.0.0.1:5000/app:1"))
+    done = run("pin", ".")
+    assert (done.code, "hunter2" in done.out + done.err, path.read_text()) == (2, False, text)
+
+
 def test_check_does_not_pass_a_placeholder(run, write):
     write("job.yaml", cronjob(container={"image": "${IMAGE}"}))
     assert run("pin", "--check", ".")[:2] == (2, "1 image: 1 not checked\n")

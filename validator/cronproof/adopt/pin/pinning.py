@@ -202,7 +202,8 @@ class _Pinner:
     def status(self, use: _Use) -> ImageStatus:
         image, answer = use.image, self._look_up(use.image)
         if isinstance(answer, RegistryError):
-            return ImageStatus(use.where, "not checked", image.tagged, obstacle=str(answer))
+            shown = "" if _has_login(image) else image.tagged
+            return ImageStatus(use.where, "not checked", shown, obstacle=str(answer))
         if answer == image.digest:
             return ImageStatus(use.where, "current", image.tagged, answer)
         obstacle = self._refused.get(use.site, "") if use.site else use.obstacle
@@ -213,6 +214,8 @@ class _Pinner:
             return RegistryError(f"its repository is written elsewhere, and {_NO_CHART}")
         if _PLACEHOLDER.search(str(image)):
             return RegistryError("it holds a placeholder")
+        if _has_login(image):
+            return RegistryError("what follows the image's @ is no digest; a login belongs in a pull secret")
         key = image.full_repository, image.tag or image.digest or "latest"
         if key not in self._answers:
             try:
@@ -223,6 +226,11 @@ class _Pinner:
             except (InvalidReference, RegistryError) as error:
                 self._answers[key] = RegistryError(str(error))
         return self._answers[key]
+
+
+def _has_login(image: ImageReference) -> bool:
+    """In `user:password@host/app`, the password stands where a tag does."""
+    return bool(image.digest) and not re.fullmatch(r"sha\d+:[^/@]*", image.digest)
 
 
 def _image_paths(placed: SourcedObject) -> Iterator[KeyPath]:

@@ -1,6 +1,6 @@
 """Offer a fix only if `--fix` would keep it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 
 from cronproof.inputs.reading.stream import read_documents
@@ -10,10 +10,21 @@ from cronproof.linting.findings import Finding, Report
 from cronproof.linting.fixing.plan import FixPlan
 from cronproof.linting.settings import Policies
 from cronproof.model.objects import field_text, object_name, objects_in
+from cronproof.model.problems import MAX_TRIED_FIXES
 
 
-def with_tried_offers(report: Report, units: Sequence[Unit], policies: Policies, *, sees_all: bool) -> Report:
-    """Makes the fixes in memory, and withdraws the offer of each finding that outlives them."""
+def with_tried_offers(
+    report: Report,
+    units: Sequence[Unit],
+    policies: Policies,
+    *,
+    sees_all: bool,
+    dropped: Collection[str] = (),
+) -> Report:
+    """Makes the fixes in memory, and withdraws the offer of each finding that outlives them.
+
+    `dropped` are the kinds of fix that this run has just tried on the files.
+    """
     files = {finding.source.file for finding in report.findings if finding.fix}
 
     @cache
@@ -41,7 +52,11 @@ def with_tried_offers(report: Report, units: Sequence[Unit], policies: Policies,
         return left is not None and (name, finding.rule, field) not in left
 
     def tried(finding: Finding) -> Finding:
-        if not finding.fix or (finding.fix == "safe" and is_mended(finding, unsafe=False)):
+        if finding.fix in dropped:
+            return finding._replace(fix=None)
+        if not finding.fix or report.summary.cronjobs > MAX_TRIED_FIXES:
+            return finding
+        if finding.fix == "safe" and is_mended(finding, unsafe=False):
             return finding
         return finding._replace(fix="unsafe" if is_mended(finding, unsafe=True) else None)
 
