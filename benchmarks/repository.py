@@ -33,8 +33,8 @@ def helm_loop(checkout: Path, scratch: Path) -> list[str]:
     commands: dict[str, None] = {}
     render = helm._output
 
-    def recorded(shop: Renderer, chart: Chart, release: helm.Release) -> str:
-        output = render(shop, chart, release)
+    def recorded(renderer: Renderer, chart: Chart, release: helm.Release) -> str:
+        output = render(renderer, chart, release)
         if "\nkind: CronJob" in output:
             words = ["helm", "template", release.name, chart.folders[0], f"--namespace={release.namespace}"]
             for values in release.values:

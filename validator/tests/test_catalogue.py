@@ -1,7 +1,7 @@
 """Every rule of the catalogue is seen to fire, and to stay quiet."""
 
 import json
-from pathlib import Path
+import os
 
 import pytest
 from lint_support import cronjob
@@ -39,7 +39,7 @@ def raised(findings, write, run, on_path):
             return {found.rule for found in findings(cronjob(**case))}
         for name, content in case.files.items():
             if content is None:
-                Path(name).symlink_to("nowhere")
+                os.mkfifo(name)
             else:
                 write(name, *([content] if isinstance(content, str) else content))
         report = json.loads(run("lint", ".", "--profile", "strict", "--format", "json", *case.flags).out)

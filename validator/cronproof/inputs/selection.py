@@ -29,7 +29,7 @@ def named(units: Sequence[Unit], patterns: Sequence[str]) -> list[Unit]:
 
 
 def fed_by(units: Sequence[Unit], changed: Collection[str]) -> list[Unit]:
-    files = {os.path.realpath(file) for file in changed}
+    files = {form(file) for file in changed for form in (os.path.realpath, os.path.abspath)}
     above = {file: {str(folder) for folder in Path(file).parents} for file in files}
 
     def is_fed(unit: Unit) -> bool:

@@ -93,14 +93,13 @@ CASES = {
     "not-checked": (
         [
             Live(SECRET, [ClusterCheck("reference", "not made", "you may not")]),
-            text('{"a": [1] // why\n}', "editor.json"),
         ],
         [text('{"a": 1}', "editor.json")],
     ),
     "placeholder": ([{"container": {"image": "${IMAGE}"}}], [{"container": {"args": ["${HOME}"]}}]),
     "service-selects-pods": ([service("web")], [service("api"), service("web", "serving.knative.dev/v1")]),
     "stale-baseline": ([baseline()], [baseline(**NO_ZONE)]),
-    "unreadable-file": ([Files({"gone.yaml": None})], [Files({"gone.txt": None})]),
+    "unreadable-file": ([Files({"pipe.yaml": None})], [Files({"pipe.txt": None})]),
     "unrendered-template": (
         [text("{{- if .Values.on }}\n" + CLEAN_TEXT + "{{- end }}\n")],
         [text("{{- if .Values.on }}\nkind: Service\n{{- end }}\n")],

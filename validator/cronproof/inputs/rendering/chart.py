@@ -147,6 +147,7 @@ def _from_folder(renderer: Renderer, repository: Repository, folder: str, depth:
         name for name in filter(_LOOSE_YAML.fullmatch, chart.files) if not name.startswith(readable)
     ]:
         del chart.files[name]
+        chart.paths.pop(name, None)
         chart.unread.append(os.path.realpath(Path(folder, name)))
     if "Chart.yaml" not in chart.files:
         raise CannotRender(f"{repository.shown(folder)} has no Chart.yaml", "mend the chart's path", "broken")
@@ -227,6 +228,7 @@ def _add_dependency(
             return False
     for stale in [file for file in chart.files if file.startswith(place)]:
         del chart.files[stale]
+        chart.paths.pop(stale, None)
     chart.files |= {place + file: data for file, data in inner.files.items()}
     chart.paths |= {place + file: shown for file, shown in inner.paths.items()}
     chart.folders += inner.folders

@@ -5,7 +5,7 @@ placeholder, so only what depends on it goes unjudged.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
 from cronproof.inputs.reading.stream import BrokenDocument, read_documents
@@ -50,7 +50,7 @@ _SCHEMA_PATH = re.compile(r"at '/([^']*)'|([\w.]+):")  # as helm words it from 3
 _LACKS_A_VALUE = re.compile(r"nil pointer|untyped nil|of nil|invalid value|got interface|on zero Value|: EOF")
 _MEETS_A_STAND_IN = re.compile(r"can't evaluate field|can't iterate|wrong type for value|incompatible types")
 _OF_THE_CLUSTER = re.compile(rb"\.Release\.(?:Name|IsUp)|\.Capabilities\b|\blookup\s")
-_STOPPED_AT = re.compile(r"at <([^\s>]{1,15})")
+_STOPPED_AT = re.compile(r"at <([^\s>]{1,80}?)(?:\.\.\.|[\s>])")
 _FILLED_IN_LATER = re.compile(rb"""(?m)^(.*?: +)\$?\{\{.*\}\}.*$|^\s*\{[{%].*[%}]\}\s*$""")
 
 
@@ -121,9 +121,11 @@ class StandIns:
             self.names.append(self.chart.paths.get(outer, outer))
             return self._edit({outer: b""})
         is_made_up = may_lack_anything and (self.names or self.release.is_forced)
-        lacks = self._lacks_input or is_made_up or b"lookup " in self.chart.files.get(inner, b"")
+        lacks = may_lack_anything or b"lookup " in self.chart.files.get(inner, b"")
         is_explained = _LACKS_A_VALUE.search(said) or (is_made_up and _MEETS_A_STAND_IN.search(said))
         if not (lacks and is_explained and places[-1][2] and (starts := _STOPPED_AT.findall(said))):
+            return False
+        if not is_made_up and self._misspells_a_key(starts[-1]):
             return False
         self.names.append(f"{self.chart.paths.get(inner, inner)}:{places[-1][2]}")
         return self._edit(waivers.without_action(self.chart.files, inner, int(places[-1][2]), starts[-1]))
@@ -199,11 +201,16 @@ class StandIns:
         node = values_of(self.chart, self.release)
         for key in path:
             if not has_key(node, key):
-                others = [str(each) for each in node] if isinstance(node, dict) else []
-                is_shuffled = any(sorted(each.lower()) == sorted(key.lower()) for each in others)
-                return is_shuffled or bool(get_close_matches(key, others, cutoff=0.85))
+                return isinstance(node, dict) and _is_slip(key, list(map(str, node)))
             node = node[key]
         return False
+
+    def _misspells_a_key(self, expression: str) -> bool:
+        """For a path that starts inside a loop, where any key of the values may be meant."""
+        keys = set(re.findall(r"(\w+)': ", str(values_of(self.chart, self.release))))
+        return any(
+            _is_slip(word, keys) for word in re.findall(r"\.([a-z]\w*)", expression) if word not in keys
+        )
 
     def _scoped(self, template: str, dotted: bytes) -> ValuesPath:
         path = path_of(dotted)
@@ -238,6 +245,11 @@ class StandIns:
         if changed := {name: data for name, data in files.items() if self.chart.files.get(name) != data}:
             self.chart = self.chart.with_files(changed)
         return bool(changed)
+
+
+def _is_slip(key: str, known: Collection[str]) -> bool:
+    is_shuffled = any(sorted(each.lower()) == sorted(key.lower()) for each in known)
+    return is_shuffled or bool(get_close_matches(key, known, cutoff=0.85))
 
 
 def _is_blank(value: object) -> bool:

@@ -16,6 +16,7 @@ from cronproof.inputs.rendering.actions import (
     Clause,
     ValuesPath,
     clauses_around,
+    is_helper,
     path_of,
     templates_in,
 )
@@ -33,7 +34,11 @@ _MAX_CALL_DEPTH = 3
 
 def switched_on(chart: Chart, release: Release, template: str, line: int) -> tuple[Chart, Release, list[str]]:
     """With the keys that were set."""
-    values, wanted, edited = values_of(chart, release), dict[ValuesPath, Any](), {}
+    values, wanted, edited = (
+        values_of(chart, release),
+        dict[ValuesPath, Any](),
+        _other_subcharts(chart, template),
+    )
     lines = chart.files[template].splitlines(keepends=True)
     if re.match(rb"kind:.*\{\{", lines[line - 1]):  # the conditions that matter stand around its own fields
         lines[line - 1] = b"kind: CronJob\n" if _is_balanced(lines[line - 1]) else lines[line - 1]
@@ -49,6 +54,12 @@ def switched_on(chart: Chart, release: Release, template: str, line: int) -> tup
     wanted = {path: value for path, value in wanted.items() if value_at(values, path) != value}
     release = release.with_values(wanted.items())._replace(is_guess=True, is_incomplete=True, is_forced=True)
     return chart.with_files(edited), release, sorted(map(".".join, wanted))
+
+
+def _other_subcharts(chart: Chart, template: str) -> dict[str, bytes]:
+    """Their templates, emptied: an umbrella chart is rendered once for each CronJob that is off."""
+    others = (name for name, folder in templates_in(chart.files) if not template.startswith(folder))
+    return {name: b"" for name in others if b"define" not in chart.files[name] and not is_helper(template)}
 
 
 def _is_balanced(line: bytes) -> bool:

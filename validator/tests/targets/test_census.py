@@ -1,0 +1,159 @@
+"""What counts as a definition of a CronJob, and what is only a mention or is not ours."""
+
+import json
+from pathlib import Path
+from textwrap import indent
+
+import pytest
+from lint_support import DATA
+
+SOUND = (DATA / "cases/sound.yaml").read_text()
+REFUSED = SOUND.replace("0 3 * * *", "banana")
+CHART = "apiVersion: v2\nname: app\nversion: 1.0.0\n"
+NEEDS_LIBRARY = (
+    CHART + "dependencies: [{name: library, version: 1.0.0, repository: 'https://charts.invalid'}]\n"
+)
+RELEASE = """apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: app}
+spec:
+  chart: {spec: {chart: app, sourceRef: {kind: HelmRepository, name: remote}}}
+  values:
+"""
+JOBS = "cronjobs:\n  report:\n    schedule: '0 3 * * *'\n"
+
+NOT_OURS = {
+    "an application's settings": {"src/application.yml": JOBS},
+    "a setting in JSON": {"config.json": '{\n  "cronJob": "*/5 * * * *"\n}\n'},
+    "a custom resource": {"backup.yaml": "apiVersion: x.io/v1\nkind: Backup\nspec:\n" + indent(JOBS, "  ")},
+    "an API's description": {"helm/api.yaml": "openapi: 3.0.0\n" + JOBS},
+    "a label": {"helm/service.yaml": "metadata:\n  labels:\n    cronjob: ${JOB}\n"},
+    "values that switch it off": {"values.yaml": "cronjob:\n  enabled: false\n  schedule: '0 3 * * *'\n"},
+    "a reference in a template": {
+        "scaler.yaml": "kind: Scaler\nname: {{ name }}-x\ntarget:\n  apiVersion: batch/v1\n  kind: CronJob\n"
+    },
+    "a list of things to delete": {"gone.yaml": "{{ if .Old }}\n- name: a\n  kind: CronJob\n{{ end }}\n"},
+    "a policy": {
+        "a.rego": 'input.kind == "CronJob"\ninput.spec.jobTemplate\nx := {"kind": "CronJob"} # schedule'
+    },
+    "a type": {
+        "a.ts": "  apiVersion: 'batch/v1';\n  kind: 'CronJob';\n  spec: {schedule: S; jobTemplate: J};\n"
+    },
+    "a library of timers": {"a.ts": "import { CronJob } from 'cron';\nnew CronJob('* * * * *', run);\n"},
+    "a comment in a broken file": {"a.yaml": "# kind: CronJob\n# jobTemplate:\na: [\n"},
+    "git-crypt": {"secret.yaml": b"\0GITCRYPT\0\xff\xfe\x80" * 9},
+    "Latin-1": {"a.yaml": b"a: caf\xe9\n"},
+    "deep nesting": {"a.json": "[" * 10_000},
+    "a broken chart": {"c/Chart.yaml": CHART, "c/templates/a.yaml": "{{ oops"},
+    "a broken kustomization": {"k/kustomization.yaml": "resources: [gone.yaml]\n"},
+    "a remote chart": {"release.yaml": RELEASE + "    replicas: 1\n"},
+    "test data": {"pkg/testdata/job.yaml": REFUSED, "test/job.yaml": REFUSED},
+}
+UNCHECKED = {
+    "a command": {"deploy.sh": "kubectl create cronjob report --image=a --schedule='0 3 * * *'\n"},
+    "values": {"deploy/values-prod.yaml": JOBS},
+    "a release's values": {"release.yaml": RELEASE + indent(JOBS.replace("cronjobs", "cron_jobs"), "    ")},
+    "a release's kind of workload": {"release.yaml": RELEASE + "    kind: CronJob\n"},
+    "a release's schedule": {
+        "release.yaml": RELEASE + "    backup:\n      schedule: '@daily'\n      concurrencyPolicy: Forbid\n"
+    },
+    "a dependency's values": {
+        "c/Chart.yaml": NEEDS_LIBRARY,
+        "c/values.yaml": "library:\n" + indent(JOBS, "  "),
+    },
+    "values for a library": {
+        "c/Chart.yaml": NEEDS_LIBRARY,
+        "c/templates/all.yaml": '{{ include "library.all" . }}\n',
+        "c/values.yaml": JOBS,
+    },
+    "a call of a library": {
+        "c/Chart.yaml": NEEDS_LIBRARY,
+        "c/templates/job.yaml": '{{ include "library.cronjob" . }}\n',
+        "c/values.yaml": "schedule: '@daily'\n",
+    },
+    "a library that nothing uses": {
+        "c/Chart.yaml": CHART + "type: library\n",
+        "c/templates/_job.tpl": '{{- define "job" -}}\n' + SOUND + "{{- end }}\n",
+    },
+    "a ConfigMap": {"a.yaml": "apiVersion: v1\nkind: ConfigMap\ndata:\n  job: |\n" + indent(SOUND, "    ")},
+    "Jsonnet": {
+        "a.libsonnet": "{ job(s):: { apiVersion: 'batch/v1', kind: 'CronJob', metadata: {},\n spec: s } }"
+    },
+}
+DEPLOYED = {
+    "a test environment": {"k8s/dev/job.yaml": SOUND, "k8s/test/job.yaml": REFUSED},
+    "a chart called tests": {"charts/tests/Chart.yaml": CHART, "charts/tests/templates/job.yaml": REFUSED},
+    "vendored code that is included": {
+        "vendor/job.yaml": REFUSED,
+        "kustomization.yaml": "resources: [vendor/job.yaml]\n",
+    },
+    "a file that its kustomization leaves out": {
+        "k/kustomization.yaml": "resources: [a.yaml]\n",
+        "k/a.yaml": SOUND,
+        "k/b.yaml": REFUSED,
+    },
+}
+
+
+@pytest.fixture
+def verdict(run):
+    def verdict(files):
+        for name, content in {".git/HEAD": "", **files}.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        ran = run("lint", ".", "--format", "json")
+        return ran.code, {each["rule"] for each in json.loads(ran.out)["findings"]} - {"not-rendered"}
+
+    return verdict
+
+
+@pytest.mark.parametrize("name", NOT_OURS)
+def test_what_defines_no_cronjob_gets_no_finding(verdict, name):
+    assert verdict(NOT_OURS[name]) == (0, set())
+
+
+@pytest.mark.parametrize("name", UNCHECKED)
+def test_a_definition_that_cannot_be_checked_exits_2(verdict, name):
+    assert verdict(UNCHECKED[name]) == (2, {"unchecked-cronjob"})
+
+
+@pytest.mark.parametrize("name", DEPLOYED)
+def test_what_may_be_deployed_is_checked(verdict, name):
+    assert verdict(DEPLOYED[name]) == (1, {"invalid-schedule"})
+
+
+def test_a_file_past_the_size_limit_fails_only_if_it_may_hold_a_cronjob(verdict, monkeypatch):
+    monkeypatch.setattr("cronproof.inputs.reading.text.MAX_FILE_BYTES", 100_000)
+    assert verdict({"data.json": " " * 200_000}) == (0, set())
+    assert verdict({"job.yaml": "\n" * 200_000 + SOUND}) == (1, {"input-limit"})
+
+
+@pytest.mark.parametrize(
+    ("link", "words"),
+    [
+        ("job.yaml", ["."]),
+        ("job.yaml", ["job.yaml"]),
+        ("job.yaml", ["--changed", "job.yaml"]),
+        ("job.yaml.j2", ["."]),
+        (".cronproof.yaml", ["."]),
+        ("known.json", [".", "--baseline", "known.json"]),
+        ("c/values-prod.yaml", ["."]),
+        ("c/values-prod.yaml", ["c", "-f", "c/values-prod.yaml"]),
+        ("c/templates/other.yaml", ["."]),
+        ("k/job.yaml", ["."]),
+    ],
+)
+def test_a_link_out_of_the_repository_is_never_read(run, write, monkeypatch, link, words):
+    write(
+        "outside.yaml",
+        "version: 1\nfindings: []\ncanary: 1\nschedule: canary\n" + SOUND.replace("0 3 *", "canary"),
+    )
+    write("inside/.git/HEAD", "")
+    write("inside/c/Chart.yaml", CHART)
+    write("inside/c/templates/job.yaml", SOUND.replace("0 3 * * *", "{{ .Values.schedule }}"))
+    write("inside/k/kustomization.yaml", "resources: [job.yaml]\n")
+    Path("inside", link).symlink_to(Path("outside.yaml").absolute())
+    monkeypatch.chdir("inside")
+    ran = run("lint", *words)
+    assert "canary" not in ran.out + ran.err
+    assert "outside" in ran.out + ran.err or link in ran.out or link.endswith(".j2")

@@ -1,0 +1,132 @@
+"""A chart's CronJob is judged wherever its values lie, whatever is missing, and when it is off."""
+
+import json
+
+import pytest
+from lint_support import DATA
+
+SOUND = (DATA / "cases/sound.yaml").read_text()
+REFUSED = SOUND.replace("0 3 * * *", "banana")
+FROM_VALUES = SOUND.replace("0 3 * * *", "{{ .Values.schedule }}")
+CHART = "apiVersion: v2\nname: app\nversion: 1.0.0\n"
+GOOD, BAD = "schedule: '0 3 * * *'\n", "schedule: banana\n"
+JOB, VALUES = "c/templates/job.yaml", "c/values.yaml"
+
+
+def within(opening, ends=1):
+    return f"{opening}\n---\n{REFUSED}{'{{ end }}' * ends}\n"
+
+
+ENVIRONMENTS = {
+    "outside the chart": {"deploy/staging/values.yaml": BAD},
+    "named by a script": {"regions/eu.yaml": BAD, "Makefile": "eu:\n\thelm upgrade a c -f regions/eu.yaml\n"},
+    "in JSON": {"c/env/prod.json": '{"schedule": "banana"}'},
+    "with stale keys": {"c/env/prod.yaml": BAD + "old: 1\nolder: 2\n"},
+    "for two charts": {"d/Chart.yaml": CHART, "d/values.yaml": GOOD, "envs/prod.yaml": BAD},
+    "beneath the others": {"c/values-prod.yaml": "", "c/values-common.yaml": BAD},
+    "filled in by a pipeline": {"c/values-prod.yaml": BAD + "tag: {{ tag }}-slim\n"},
+    "partly encrypted": {"c/values-prod.yaml": BAD + "password: ENC[AES256_GCM,data:x]\nsops: {mac: x}\n"},
+}
+MISSING_INPUT = {
+    "a required value": {JOB: REFUSED.replace("name: report", 'name: {{ required "name" .Values.name }}', 1)},
+    "a value that a schema wants": {
+        VALUES: BAD + "tier: ''\n",
+        "c/values.schema.json": '{"properties": {"tier": {"enum": ["a"]}}}',
+    },
+    "a value that a check wants": {JOB: '{{ if not .Values.host }}{{ "no" | fail }}{{ end }}\n' + REFUSED},
+    "a key of a loop's item": {
+        JOB: within("{{ range .Values.jobs }}{{ $tag := .image.tag }}"),
+        VALUES: "jobs: [{name: a}]\n",
+    },
+    "an object in the cluster": {
+        JOB: '{{ $a := index (lookup "v1" "Secret" "a" "b").data "c" }}\n' + REFUSED
+    },
+    "the release's name": {JOB: '{{ if ne .Release.Name "app" }}{{ fail "no" }}{{ end }}\n' + REFUSED},
+    "the cluster's version": {"c/Chart.yaml": CHART + "kubeVersion: <1.10.0\n", VALUES: BAD},
+}
+SWITCHED_OFF = {
+    "a loop over a variable": {
+        JOB: within("{{ $all := .Values.cron }}{{ range $all.jobs }}"),
+        VALUES: "cron: {}",
+    },
+    "a loop over a pipeline": {JOB: within("{{ range $name, $job := (.Values.jobs | default dict) }}")},
+    "a loop in a loop": {
+        JOB: within("{{ range .Values.apps }}{{ range .jobs }}", 2),
+        VALUES: "apps: [{a: 1}]",
+    },
+    "a computed kind": {
+        JOB: REFUSED.replace("kind: CronJob", "kind: {{ .Values.kind }}").replace(
+            "\nspec:\n", '\nspec:\n{{- if eq .Values.kind "CronJob" }}\n'
+        )
+        + "{{- end }}\n",
+        VALUES: "kind: Job\n",
+    },
+    "one of two named templates": {
+        JOB: '{{ include "a" . }}',
+        "c/templates/_jobs.tpl": f'{{{{ define "a" }}}}\n{SOUND}{{{{ end }}}}\n' + within('{{ define "b" }}'),
+        "c/templates/other.yaml": '{{ if .Values.other }}{{ include "b" . }}{{ end }}',
+    },
+    "a dependency in a folder of its chart": {
+        "c/Chart.yaml": CHART
+        + "dependencies: [{name: app, repository: 'file://sub', condition: app.enabled}]",
+        VALUES: GOOD + "app: {enabled: false}\n",
+        "c/sub/Chart.yaml": CHART,
+        "c/sub/templates/job.yaml": within("{{ if .Values.enabled }}"),
+    },
+}
+BROKEN = {
+    "a misspelt key": (
+        {JOB: FROM_VALUES.replace(".schedule", ".jbo.schedule"), VALUES: "job: {a: 1}"},
+        JOB,
+        6,
+    ),
+    "a misspelt key in a loop": (
+        {JOB: within("{{ range .Values.jobs }}\n{{ .imgae.tag }}"), VALUES: "jobs: [{image: {tag: a}}]"},
+        JOB,
+        2,
+    ),
+    "a misspelt template": ({JOB: SOUND.replace("0 3 * * *", "{{ include `nothing` . }}")}, JOB, 6),
+    "an environment's YAML": ({"c/env/prod.yaml": "\nschedule: [\n"}, "c/env/prod.yaml", 2),
+}
+JUDGED = ENVIRONMENTS | MISSING_INPUT | SWITCHED_OFF
+
+
+@pytest.fixture
+def errors(write, run):
+    def errors(files, path="."):
+        for name, text in ({"c/Chart.yaml": CHART, VALUES: GOOD, JOB: FROM_VALUES} | files).items():
+            write(name, text)
+        found = json.loads(run("lint", path, "--format", "json").out)["findings"]
+        return [each for each in found if each["severity"] == "error"]
+
+    return errors
+
+
+@pytest.mark.parametrize("name", JUDGED)
+def test_the_fault_is_found_and_no_other(errors, name):
+    assert {each["rule"] for each in errors(JUDGED[name])} == {"invalid-schedule"}
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_what_is_broken_is_an_error_at_its_line(errors, name):
+    files, *place = BROKEN[name]
+    assert [(each["rule"], each["file"], each["line"]) for each in errors(files)] == [
+        ("render-error", *place)
+    ]
+
+
+def test_a_chart_that_is_named_is_switched_on_too(errors):
+    assert [each["rule"] for each in errors({JOB: within("{{ if .Values.enabled }}")}, "c")] == [
+        "invalid-schedule"
+    ]
+
+
+def test_an_environment_called_base_does_not_lie_beneath_its_peers(errors):
+    files = {"c/values-base.yaml": "name: base\n" + BAD, "c/values-a.yaml": "name: a\n"}
+    found = errors(files | {"c/values-b.yaml": "name: b\n" + GOOD})
+    assert [each["target"] for each in found] == ["c:base"]
+
+
+def test_a_stand_in_that_a_template_reshapes_is_not_judged(errors):
+    job = SOUND.replace("name: report", 'name: {{ .name | replace "_" "-" }}', 1)
+    assert errors({JOB: f"{{{{ range .Values.jobs }}}}\n{job}{{{{ end }}}}\n"}) == []
