@@ -1,7 +1,8 @@
 """Results that are kept between runs, each encrypted under a digest of all that it depends on.
 
-A render can hold a password anywhere, and we cannot be sure to find it. So the key is not kept: only
-someone who has every input of an entry, and so could render it anyway, can read it.
+One that holds a Secret is never kept, since even its file's name would confirm a guess at the value. Others
+can hold a password anywhere, and we cannot be sure to find it. So the key is not kept: only someone who has
+every input of an entry, and so could render it anyway, can read it.
 """
 
 import contextlib
@@ -60,8 +61,11 @@ class Store:
     def put(self, key: str, entry: dict[str, Any]) -> None:
         from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+        text = json.dumps(entry)
+        if re.search(r"kind\W{1,8}Secret\b", text) and re.search(r"(?<!meta)[dD]ata\W{0,4}:", text):
+            return
         nonce = os.urandom(_NONCE_BYTES)
-        encrypted = AESGCM(_cipher_key(key)).encrypt(nonce, json.dumps(entry).encode(), None)
+        encrypted = AESGCM(_cipher_key(key)).encrypt(nonce, text.encode(), None)
         with contextlib.suppress(OSError):
             self._file(key).write_bytes(nonce + encrypted)
             if not self._is_pruned:
