@@ -126,7 +126,7 @@ def _in_mapping(node: dict[Any, Any], path: KeyPath) -> Iterator[Written]:
             variable and is_secret_name(variable) and "env" in path[-2:] and field != "name"
         ):
             # Beside a variable's name, any other key may be a misspelt `value`.
-            for item_path, item in _scalars(value, here) if field != "valueFrom" else ():
+            for item_path, item in _scalars(value, here, 1 if field == "valueFrom" else 3):
                 yield from _walk(item, item_path, str(variable or (path or [""])[-1]))
         else:
             yield from _walk(value, here, "name" if field in _NAMES else field)

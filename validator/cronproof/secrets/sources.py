@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cronproof.schedule.zones import zone_names
-from cronproof.secrets.names import FILLED_IN, Credential, without_references
+from cronproof.secrets.names import FILLED_IN, Credential, looks_like_a_key, without_references
 from cronproof.secrets.objects import written_in
 from cronproof.secrets.scalars import documents_in
 from cronproof.support.lazy_regex import lazy_regex
@@ -49,6 +49,9 @@ def _in_broken(text: str) -> Iterator[Credential]:
         for match in pattern.finditer(text):
             if not _is_harmless(match[match.lastindex or 0]):
                 yield Credential(*match.span(match.lastindex or 0), "", False)
+    for word in re.finditer(r"[-\w!#^&*+]{8,}", text):
+        if looks_like_a_key(word[0]):
+            yield Credential(*word.span(), "", False)
 
 
 def variable_values(line: str) -> Iterator[Credential]:
