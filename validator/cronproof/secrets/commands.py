@@ -26,12 +26,14 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _MAX_NESTING = 4  # of scripts in scripts
+_STAND_IN = "stand1n"
 _QUOTED = r"""(?:"((?:[^"\\\n]|\\.){0,2000}+)"|'([^'\n]{0,2000}+)')"""
 _ROUGH_WORD = lazy_regex(rf"""(?:\\"|[^\s"'\[\]]|{_QUOTED})+""")
 _SETTING = lazy_regex(r"(?s)(-[-\w.]+|[\w.]+(?==\S+$))=(?!.*[&;,][-\w.]+=)(.+)")
 _COMMENT = lazy_regex(
     r"(?i)(?<!\S)#.{0,200}?\b(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|login|cred\w*)\b.*"
 )
+_ASSIGNMENT = lazy_regex(r"""\b(\w+)=\\?["']?([^\s"'\\;$`]+)""")
 _HEADER = lazy_regex(r"([-\w]+):(\S+)")
 _READS_A_PASSWORD = lazy_regex(
     r"-stdin\b|passphrase-fd|sudo -S|chpasswd|kinit|-pass stdin|\.pgpass|passwd-s3fs"
@@ -48,15 +50,31 @@ class InScript(NamedTuple):
     word: Word  # the whole of it
 
 
-def in_value(name: str, value: str, depth: int = 0) -> list[Credential]:
-    """In a variable's or a setting's value."""
+def in_value(name: str, value: str, depth: int = 0, read_by: str = "") -> list[Credential]:
+    """In a variable's or a setting's value. `read_by` is a command that may use the variable."""
     plain = without_references(value)
     if whole := named(name, plain):
         return [whole]
+    if _is_used_as_a_credential(name, read_by) and named("password", plain):
+        return [Credential(0, len(value), name, False)]
     found = merged(in_free_text(plain, depth + 1) if " " in plain else in_text(plain))
     if is_identifier_name(name):
         return [each for each in found if each.is_certain or each.label != "token"]
     return found or [Credential(0, len(value), name[-60:], False)] * looks_like_a_key(plain)
+
+
+@lru_cache(maxsize=1024)
+def _is_used_as_a_credential(variable: str, command: str) -> bool:
+    """As `P` is in `mysql -p$P`."""
+    if "$" not in command or variable not in command:
+        return False
+    use = rf"\$[{{(]?{re.escape(variable)}\b[}})]?"
+    lines = (re.sub(use, _STAND_IN, line) for line in command.split("\n") if re.search(use, line))
+    return any(
+        found.is_certain and line[found.start : found.end] == _STAND_IN
+        for line in lines
+        for found in in_free_text(line, 1)
+    )
 
 
 def in_command(words: Sequence[str], depth: int = 0) -> Iterator[tuple[int, Credential]]:
@@ -90,6 +108,9 @@ def in_free_text(text: str, depth: int = 0) -> Iterator[Credential]:
     """For what is not known to be shell, such as a log or a line of YAML. Words are split by their looks."""
     if '\\"' in text and depth < _MAX_NESTING:
         yield from _unescaped(text, depth + 1)
+    for assignment in _ASSIGNMENT.finditer(text) if not depth and "$" in text else ():
+        if _is_used_as_a_credential(assignment[1], text) and is_written_out(assignment[2]):
+            yield Credential(*assignment.span(2), assignment[1], False)
     text = without_references(text)
     yield from in_text(text)
     for line in re.finditer(".+", text) if "echo" in text or "printf" in text or "<<<" in text else ():
@@ -169,7 +190,7 @@ def in_script(text: str, depth: int = 0) -> list[InScript] | None:
 def _in_node(script: ScriptWords, node: Node, depth: int) -> Iterable[tuple[Word, Credential]]:
     if node.type == "variable_assignment":
         name, _, value = as_literal(word := script.word(node)).partition("=")
-        return [(word, each.shifted(len(name) + 1)) for each in in_value(name, value, depth)]
+        return [(word, each.shifted(len(name) + 1)) for each in in_value(name, value, depth, script.text)]
     if node.type in ("command", "declaration_command"):
         words = script.arguments(node)
         found = [(words[index], each) for index, each in in_command(list(map(as_literal, words)), depth)]

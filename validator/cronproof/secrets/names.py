@@ -35,7 +35,7 @@ def merged(found: Iterable[Credential]) -> list[Credential]:
 
 
 _SECRET_WORD = (
-    r"(?:PASSWORD|PASSWD|PASSPHRASE|PASSCODE|(?:(?<![A-Z])|DB|PG|SQL|SSH|FTP|SMTP|MAIL|ROOT|ADMIN|USER)PASS"
+    r"(?:PASSWORD|PASSWD|PASSPHRASE|PASSCODE|(?<!BY)(?<!COM)(?<!ASK)(?<!OVER)(?<!MULTI)PASS"
     r"|(?:^|_|DB)PWD?|SECRET|TOKEN|CREDENTIALS?|(?:BASIC|CLI|HTTP)_?AUTH"
     r"|(?:API|PRIVATE|SECRET|SECRET_ACCESS|ENCRYPTION|SIGNING|MASTER|LICENSE|AUTH|ACCOUNT)_?KEY(?:_BASE)?)"
 )
@@ -44,7 +44,7 @@ _SECRET_NAME = lazy_regex(
 )
 _DOUBTFUL_NAME = lazy_regex(
     r"(?:^|_)(?:KEYS?|ACCESSKEY|APPKEY|AUTH|AUTHORIZATION|PAT|PWD?|PSK|PIN|SIG|SIGNATURE|SALT|COOKIE|JWT|CREDS"
-    r"|BEARER|SESSION|SESSIONID|HMAC|PASSWORT|SENHA|CONTRASENA|MDP|KEY_ID)(?:_?[0-9]+)?$"
+    r"|LOGIN|BEARER|SESSION|SESSIONID|HMAC|PASSWORT|SENHA|CONTRASENA|MDP|KEY_ID)(?:_?[0-9]+)?$"
 )
 _SETTING_NAME = lazy_regex(
     r"(?:PULL|TLS|CERT|CA|EXISTING|CREATE|USE)_?SECRET$|^(?:MAX|MIN|NUM|NO|ASK|SKIP|USE)_|PROXY_PASS$"
@@ -94,7 +94,8 @@ def _spelt(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
-    return bool(_SECRET_NAME.search(_spelt(name))) and not _SETTING_NAME.search(_spelt(name))
+    is_setting = name == "PWD" or _SETTING_NAME.search(_spelt(name))  # the shell's working folder
+    return not is_setting and bool(_SECRET_NAME.search(_spelt(name)))
 
 
 def is_identifier_name(name: str) -> bool:

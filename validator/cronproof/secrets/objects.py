@@ -59,18 +59,24 @@ def written_in(data: Any) -> Iterator[Written]:
 def in_container(container: dict[str, Any]) -> Iterator[Written]:
     """In what it runs, and in its variables."""
     yield from _in_arguments(container)
+    command = " ".join(str(word) for _, word in _words_of(container))
     for index, variable in enumerate(env if isinstance(env := container.get("env"), list) else ()):
         if isinstance(variable, dict) and isinstance(value := variable.get("value"), str):
-            for credential in in_setting(str(variable.get("name")), value):
+            for credential in in_setting(str(variable.get("name")), value, command if "$" in command else ""):
                 yield Written(("env", index, "value"), value, credential)
 
 
-def _in_arguments(container: dict[str, Any]) -> Iterator[Written]:
+def _words_of(container: dict[str, Any]) -> list[tuple[KeyPath, Any]]:
     """`command` and `args` are one list to the program."""
     places: list[tuple[KeyPath, Any]] = []
     for field in _COMMAND_FIELDS:
         if isinstance(words := container.get(field), list):
             places += [((field, at), word) for at, word in enumerate(words) if isinstance(word, str | int)]
+    return places
+
+
+def _in_arguments(container: dict[str, Any]) -> Iterator[Written]:
+    places = _words_of(container)
     for index, credential in _in_command(tuple(str(word) for _, word in places)) if places else ():
         yield Written(*places[index], credential)
 
@@ -81,8 +87,8 @@ def _in_command(words: tuple[str, ...]) -> list[tuple[int, Credential]]:
 
 
 @lru_cache(maxsize=4096)
-def in_setting(name: str, value: str) -> list[Credential]:
-    found = in_value(name, value)
+def in_setting(name: str, value: str, read_by: str = "") -> list[Credential]:
+    found = in_value(name, value, read_by=read_by)
     if "\n" in value or value.startswith('{"'):  # a script, a patch, a chart's values or a whole object
         found += (each.credential for each in in_script(value) or ())
         inside = [data for data, _, _ in documents_in(value) if data and not isinstance(data[0], str)]

@@ -11,6 +11,7 @@ from cronproof.secrets.names import (
     is_written_out,
     looks_like_a_key,
     looks_like_a_password,
+    may_be_secret_name,
     named,
 )
 from cronproof.support.lazy_regex import lazy_regex
@@ -75,7 +76,15 @@ _FORMS = [
     ("</", r"(?i)<(?:\w*password|\w*secret|\w*token|apikey)>([^<]+)</", "password", True),
     ("user ", r"""(?m)(?:^ *|["']|quote )user \w+ ((?=\S*[0-9])\S{5,}?)(?:["']|$)""", "FTP password", False),
     (",p= p=", r"(?<![-\w])(?:[hDtuPS]=[^\s,]+,)+p=([^\s,\"']+)", "DSN password", True),
-    (".auth(", r"""\.auth\( *\\?["'][^"']*["'], *\\?["']([^"'\\]+)""", "password", True),
+    ("auth login(", r"""(?i)(?:auth=?|login)\( *\\?["'][^"']*["'], *\\?["']([^"'\\]+)""", "password", True),
+    (
+        "auth ",
+        r"""\b(?:echo|printf)(?: -\w+)? ["']?AUTH (?:default )?([^\s"'\\;]+)""",
+        "Redis password",
+        True,
+    ),
+    ("send ", r"""(?i)assword.{0,20}?\bsend (?:-- )?\\?"([^"\\]+)""", "password", True),
+    (":aa", r"[0-9]{8}:(AA[-\w]{20,})", "token", True),
     (
         "private key",
         r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)*((?s:.)+?)(?:\s|\\n)*(?:-----END|\Z)",
@@ -133,9 +142,12 @@ def _in_settings(text: str) -> Iterator[Credential]:
             continue
         if sign == ":" and not (is_header or looks_like_a_key(value)):
             continue
-        if before.endswith(("?", "&")) and looks_like_a_key(value) and not _SHOWN_IN_QUERY.search(name):
+        is_query = before.endswith(("?", "&"))
+        if is_query and looks_like_a_key(value) and not _SHOWN_IN_QUERY.search(name):
             yield Credential(start, start + len(value), name, name.lower() in ("key", "sig"))
-        if found := named(name, value):
+        elif (is_query or is_header) and may_be_secret_name(name) and is_written_out(value):
+            yield Credential(start, start + len(value), name, False)
+        if found := named(name.lower() if before.endswith(";") else name, value):  # ODBC's PWD
             is_prose = sign[0] == ":" and kind == "bare" and not is_header
             yield found._replace(is_certain=found.is_certain and not is_prose).shifted(start)
 

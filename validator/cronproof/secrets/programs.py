@@ -19,18 +19,21 @@ _OPTIONS = {
     r"mysql\w*|mariadb[-\w]*|xtrabackup|innobackupex|7z[ar]?|rar|unrar": "-p* -hp*",
     r"mongo\w*|mydumper|myloader|sshpass|cqlsh|cypher-shell|ncftp\w+|clickhouse[-\w]*|pt-[-\w]+": "-p",
     r"(?:docker|podman|buildah|skopeo|oras|crane|helm|az|oc|cf|argocd) login": "-p",
-    r"rabbitmqadmin|arangodump|arangorestore|cbbackupmgr|couchbase-cli|iscsiadm|govc|nodetool": "-p -pw",
+    r"rabbitmqadmin|arangodump|arangorestore|cbbackupmgr|couchbase-cli|iscsiadm": "-p",
+    r"govc|nodetool|beeline": "-p -pw",
     r"(?:redis|valkey|keydb)-(?:cli|benchmark)": "-a --pass AUTH",
+    r"db2": "using",
+    r"vsql": "-w",
     r"curl": "-u: --user: -U: --proxy-user: --oauth2-bearer -b= --cookie= -E: --cert:",
     r"https?|xh": "-a: --auth:",
     r"etcdctl|skopeo|podman|buildah": "--user: --creds: --src-creds: --dest-creds:",
     r"ldap\w+": "-w",
     r"sqlcmd|bcp|osql|isql|tsql|ipmitool|mosquitto_[ps]ub|zip|unzip": "-P",
-    r"smbclient|rpcclient|smbget": "-U% --user%",
+    r"smbclient|rpcclient|smbget|net|winexe": "-U% --user%",
     r"lftp|open": "-u, --user,",
     r"transmission-remote": "-n: --auth:",
     r"kubectl|oc": "--from-literal=",
-    r"swift": "-K",
+    r"swift|ccrypt": "-K",
     r"openssl": "-k -K -pass: -passin: -passout: -password:",
     r"keytool|jarsigner": "-storepass -keypass -srcstorepass -deststorepass",
     r"snmp\w+": "-c -A -X",
@@ -74,7 +77,7 @@ def in_arguments(words: Sequence[str]) -> Iterator[tuple[int, Credential]]:
             program = f"{words[start].rpartition('/')[2]} login"
         elif found := _in_word(program, words, index, index - start):
             yield index, found
-        elif re.fullmatch(r"\.?|.*bin", folder) and not (program and before.startswith("-")):
+        elif re.fullmatch(r"\.?|.*bin", folder) and not (program and re.match("--?[^-]", before)):
             if _options_of(name) is not None and program in ("", "podman", "mc", "kubectl", "oc", "lftp"):
                 program, start = name, index
             elif _options_of(f"{name} login"):

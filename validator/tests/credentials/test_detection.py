@@ -118,3 +118,8 @@ def test_a_line_is_judged_by_its_place(text):
 def test_an_error_keeps_its_cause():
     said = redact_error('template: x.yaml:3: "sesame" is too short', ["db: {password: sesame}"])
     assert said == f'template: x.yaml:3: "{MASK}" is too short'
+
+
+def test_a_variable_is_judged_by_its_use():
+    env = [{"name": "U", "value": "backup"}, {"name": "P", "value": "sesame"}]
+    assert found_in(command=["curl", "-u", "$(U):$(P)"], env=env) == [("sesame", False)]

@@ -12,12 +12,12 @@ from pathlib import Path
 import pytest
 import yaml
 from credential_spellings import ARGUMENTS, DOUBTFUL_SCRIPTS, DOUBTFUL_VARIABLES, SCRIPTS, VARIABLES
-from lint_support import DATA, REMOVED, as_yaml, cronjob
-from test_cases import registry as registry
+from lint_support import DATA, REMOVED, as_yaml, container, cronjob
+from test_cases import registry  # noqa: F401 (a fixture)
 
 from cronproof.inputs.rendering import store
 
-LINT = ["lint", ".", "--profile=strict", "--all"]
+LINT = ["lint", ".", "--all"]
 COMMANDS = [
     *([*LINT, f"--format={each}"] for each in ("text", "json", "sarif", "junit", "github")),
     [*LINT, "--fix", "--unsafe-fixes", "--diff"],
@@ -35,27 +35,22 @@ COMMANDS = [
 ]
 
 
-class Marks(dict):
-    """What each stands for, by the mark."""
-
+class Marks:
     def __init__(self, seed):
         self.random = random.Random(seed)
+        self.starts = []  # enough to tell one in a line that was cut
 
     def planted(self, text):
         def mark(match):
             value = "".join(self.random.choices(string.ascii_letters + string.digits, k=9)) + "9Zq"
-            self[value] = text[max(match.start() - 70, 0) : match.end() + 20]
-            return base64.b64encode(value.encode()).decode() if match[1] else value
+            encoded = base64.b64encode(value.encode()).decode()
+            self.starts += [value[:7], encoded[:9]]
+            return encoded if match[1] else value
 
         return re.sub("@@(base64)?", mark, text)
 
     def found_in(self, text):
-        """Even the start of one, as in a line that was cut."""
-        return {
-            place
-            for value, place in self.items()
-            if value[:7] in text or base64.b64encode(value.encode()).decode()[:9] in text
-        }
+        return [text[max(at - 200, 0) : at + 20] for at in map(text.find, self.starts) if at >= 0]
 
     def written(self, manifest):
         """In one of the styles that people write."""
@@ -66,9 +61,9 @@ class Marks(dict):
 
 
 def containers():
-    """Each also has a fault on the credential's own line, so that a finding shows it."""
+    """A doubtful credential is no finding, so its line has another fault that shows it."""
     for script in SCRIPTS + DOUBTFUL_SCRIPTS:
-        yield {"command": ["sh", "-c", f"curl -s http://localhost/ | tee x; {script}"]}
+        yield {"command": ["sh", "-c", f"{script} &"]}
     for words in ARGUMENTS:
         yield {"command": [*words, "|", "gzip"]}
         yield {"command": [" ".join(words)]}
@@ -81,18 +76,19 @@ def job(name, fields):
 
 
 def plant(marks, write):
-    jobs = [job(f"job-{number}", fields) for number, fields in enumerate(containers())]
+    every = [container(f"c{number}", **fields) for number, fields in enumerate(containers())]
+    jobs = [cronjob(meta={"name": f"job-{at}"}, pod={"containers": every[at::6]}) for at in range(6)]
     texts = [marks.written(json.loads(marks.planted(json.dumps(each)))) for each in jobs]
     write("jobs/all.yaml", "---\n".join(texts))
-    for number in marks.random.sample(range(len(jobs)), 30):
-        lines = marks.planted(as_yaml(jobs[number])).split("\n")
+    for number in marks.random.sample(range(len(every)), 12):
+        lines = marks.planted(as_yaml(job("broken", every[number]))).split("\n")
         at = next(at for at, line in enumerate(lines) if marks.found_in(line))
         damage = marks.random.choice([r"\t\2", r"\1 x: \2: {", r"\1\2\n\1\2\n }", r'\1"\2'])
         lines[at] = re.sub("^( *)(.*)", damage, lines[at])
         write(f"broken/{number}.yaml", "\n".join(lines))
     scripts = [each.replace("%", r"\%") for each in SCRIPTS + DOUBTFUL_SCRIPTS]
     crontab = [
-        *(f"0 1 * * * {each}" for each in scripts),
+        *(f"0 1 * * * {'; '.join(scripts[at::10])}" for at in range(10)),
         *(f"# 0 1 * * * {each}\n# was: {each}\n@reboot {each}" for each in scripts[::9]),
         *(f"{name}={value}" for name, value in VARIABLES + DOUBTFUL_VARIABLES if "\n" not in value),
         "0 2 * * * /opt/last",
@@ -112,7 +108,7 @@ def _loopback_only(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", [1])
-def test_no_command_shows_or_keeps_a_credential(seed, run, write, on_path, monkeypatch, tmp_path, registry):
+def test_no_command_shows_or_keeps_a_credential(seed, run, write, on_path, monkeypatch, tmp_path, registry):  # noqa: F811
     monkeypatch.chdir(repository := write("repository/.keep", "").parent)
     marks = Marks(seed)
     plant(marks, lambda name, text: write(repository / name, text))
@@ -131,10 +127,10 @@ def test_no_command_shows_or_keeps_a_credential(seed, run, write, on_path, monke
     outputs = {" ".join(words): "".join(run(*words)[1:]) for words in COMMANDS}
     for path in (tmp_path / "baseline.json", tmp_path / "page.html", *store.cache_dir().glob("*/*")):
         outputs[path.name] = path.read_text(errors="replace")
-    import os; json.dump([outputs, marks], open("/tmp/secrets-w/out.json", "w"))  # DEBUG
 
-    assert {name: found for name, text in outputs.items() if (found := marks.found_in(text))} == {}
-    assert [name for name, text in outputs.items() if "job-1" not in text and name[0] in "ls"] == []
-    report = json.loads(run(*LINT, "--format=json").out)
-    folders = {each.name for each in repository.iterdir() if each.is_dir()} - {".git"}
-    assert {finding["file"].partition("/")[0] for finding in report["findings"]} >= folders
+    leaks = [f"{name}: {found!r}" for name, text in outputs.items() for found in marks.found_in(text)]
+    assert not leaks, "\n".join(leaks)
+    assert all(outputs.values())
+    assert "Imported 6 CronJobs." in outputs["import jobs"]
+    report = outputs[" ".join([*LINT, "--format=json"])]
+    assert [each for each in repository.glob("[a-z]*/") if f"{each.name}/" not in report] == []

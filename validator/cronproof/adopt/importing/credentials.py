@@ -11,7 +11,7 @@ from cronproof.adopt.importing.rewriting import Substitution, has_references, in
 from cronproof.model.cronjob import Mapping
 from cronproof.secrets.known import KnownValues, is_distinctive
 from cronproof.secrets.names import Credential, may_be_secret_name
-from cronproof.secrets.objects import Written, in_container, in_setting, written_in
+from cronproof.secrets.objects import Written, in_container, written_in
 from cronproof.shell import script_of
 from cronproof.support.keypaths import KeyPath, path_text, value_at
 
@@ -85,9 +85,11 @@ class Credentials:
             )
 
     def _in_variables(self, original: Original, container: Mapping) -> None:
-        for variable in [each for each in container.get("env", ()) if "value" in each]:
-            name, text = variable["name"], variable["value"]
-            credentials = in_setting(name, text)
+        found = [each for each in in_container(container) if each.path[0] == "env"]
+        for index, variable in list(enumerate(container.get("env", ()))):
+            if (text := variable.get("value")) is None:
+                continue
+            name, credentials = variable["name"], [each.credential for each in found if each.path[1] == index]
             is_known = any(
                 each.value.strip() == text.strip() and is_distinctive(each.key, text)
                 for each in self.existing
