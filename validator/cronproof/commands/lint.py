@@ -105,7 +105,12 @@ def run(args: argparse.Namespace) -> int:
         from cronproof.linting.fixing import fix_units
 
         is_changed = fix_units(
-            units, policies, unsafe=args.unsafe_fixes, preview=args.diff, sees_all=not args.target
+            units,
+            policies,
+            unsafe=args.unsafe_fixes,
+            preview=args.diff,
+            sees_all=not args.target,
+            fetches=args.fetch,
         )
         if args.diff:
             return 1 if is_changed else 0
@@ -113,6 +118,11 @@ def run(args: argparse.Namespace) -> int:
             args.paths = [path for path in args.paths if path != "-" and not Path(path).is_fifo()]
             units = [unit for unit in units if unit.origin == "stdin"] + _input(args, config).units
     report = _report(args, Input(units, census), policies)
+    if report and any(finding.fix for finding in report.findings):
+        from cronproof.linting.fixing.offers import with_tried_offers
+
+        dropped = ["safe", *["unsafe"] * args.unsafe_fixes] if args.fix else []
+        report = with_tried_offers(report, units, policies, sees_all=not args.target, dropped=dropped)
     if report:
         write_report(report, args.format, sys.stdout, shows_all=args.all)
     if args.require_rendered:

@@ -1,12 +1,12 @@
 """Keep a command's output from replacing the user's own files."""
 
-import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from cronproof.inputs.reading.text import read_bytes
 from cronproof.inputs.reading.types import ReadError
+from cronproof.inputs.untyped import searchable_text
 from cronproof.support.errors import CronproofError
 
 _KUBECTL_FORMATS = re.compile(
@@ -38,5 +38,5 @@ def _holds_a_manifest(path: str) -> bool:
         data = read_bytes(path)
     except (OSError, ReadError):
         return False
-    text = data.decode(json.detect_encoding(data), "replace")
+    text = searchable_text(data)
     return bool(re.search(r"""(?m)(^[- ]*|[{,] ?)["']?(apiVersion|jobTemplate)["']? *:""", text))
