@@ -24,16 +24,16 @@ JOBS = {
 def test_a_server_that_hangs_at_the_login_is_tried_too(cluster, draft):
     draft.use("no-timeout")
     draft.drill["hang"]["withinSeconds"] = 3
-    with open_drills(draft.write(), cluster) as drills:
-        (result,) = drills.run("hang", seed=1, keep_going=True).results
-    assert {cell.verdict for cell in result.points if cell.step == "connecting to database"} == {"fail"}
+    with open_drills(draft.write(), cluster, parallel=1) as drills:
+        (result,) = drills.run("hang", seed=1, at=1).results
+    assert {cell.verdict for cell in result.points if cell.point == 1} == {"fail"}
 
 
 @pytest.mark.parametrize("job", JOBS)
 def test_is_caught(cluster, draft, job):
     drill, words, kinds = JOBS[job]
     draft.use(job)
-    with open_drills(draft.write(), cluster) as drills:
+    with open_drills(draft.write(), cluster, parallel=1) as drills:
         report = drills.run(drill, repeat=ROUNDS, seed=1)
     print(job, drill, *(f"\n  seed {r.seed}: {r.verdict}: {r.summary}" for r in report.results))
     assert [result.verdict for result in report.results] == ["fail"] * ROUNDS, report

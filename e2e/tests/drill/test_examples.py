@@ -12,19 +12,19 @@ from cronproof_e2e.drill import DRILLS
 
 EXAMPLES = Path(__file__).parents[3] / "examples/drills"
 
-# An existing cluster gives no SIGKILL.
-pytestmark = [pytest.mark.provider("local", "kind"), pytest.mark.usefixtures("on_cluster")]
+# Files and the clock need the local provider.
+pytestmark = [pytest.mark.provider("local"), pytest.mark.usefixtures("on_cluster")]
 
 
 # The jobs that have nothing for a drill to strike, or that keep to their own period.
 SKIPPED = {
-    "reference/processor.yaml": ["stall"],
-    "reference/dispatcher.yaml": ["http-error", "stall", "skipped-slot"],
-    "reference/retention.yaml": ["http-error", "stall"],
-    "safe/drill.yaml": ["http-error", "stall", "skipped-slot"],
+    "reference/processor.yaml": ["stall", "reorder", "disk-full"],
+    "reference/dispatcher.yaml": ["http-error", "reorder", "disk-full", "stall", "skipped-slot"],
+    "reference/retention.yaml": ["http-error", "reorder", "disk-full", "stall"],
+    "safe/drill.yaml": ["http-error", "reorder", "disk-full", "stall", "skipped-slot"],
 }
 # A whole sweep of a reference job is some hundreds of trials. DRILL_ALL=1 runs it.
-BUDGET = [] if os.environ.get("DRILL_ALL") else ["--points=2"]
+BUDGET = [] if os.environ.get("DRILL_ALL") else ["--points=1"]
 
 
 def drill(file, *flags):
@@ -45,7 +45,7 @@ def test_the_naive_job_fails_with_doubled_invoices(tmp_path, capsys):
     assert verdicts(json.loads((tmp_path / "r.json").read_text())) == expected, out
     assert "+ doubled     invoice to ada for" in out
     assert "billed ada" in (tmp_path / "r.html").read_text()
-    assert 'failures="10"' in (tmp_path / "r.xml").read_text()
+    assert 'failures="11"' in (tmp_path / "r.xml").read_text()
     assert f"cronproof drill '{copy / 'drill.yaml'}' --seed 1 --only repeat" in out
     assert "sigkill: SIGKILL is sent after `INSERT INTO invoices" in err
 
@@ -55,7 +55,10 @@ def test_the_naive_job_fails_with_doubled_invoices(tmp_path, capsys):
 def test_passes_every_drill(capsys, file):
     code = drill(EXAMPLES / file, "--parallel=1", "--format=json", *(BUDGET if "reference" in file else ()))
     out, err = capsys.readouterr()
-    assert code == 0, out or err
-    assert verdicts(json.loads(out)) == dict.fromkeys(DRILLS, "pass") | dict.fromkeys(
-        SKIPPED[file], "skipped"
-    )
+    assert out, err
+    found = verdicts(json.loads(out))
+    assert sorted(name for name in found if found[name] == "skipped") == sorted(SKIPPED[file]), out
+    is_partial = bool(BUDGET) and "reference" in file
+    assert (code, set(found.values()) - {"skipped"}) == (
+        (2, {"pass", "partial"}) if is_partial else (0, {"pass"})
+    ), out

@@ -11,7 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from cronproof.support.errors import CronproofError
 from cronproof_e2e.clusters.local.state import all_states
+from cronproof_e2e.drill import open_drills
 from cronproof_e2e.images import busybox_image, python_image
 from cronproof_e2e.waiting import wait_until
 
@@ -99,7 +101,7 @@ def test_on_a_named_cluster_it_is_fenced_in_and_cleans_up_on_ctrl_c(cluster, end
         assert "billing" not in found
         return [item for name, item in found.items() if name.startswith("drill-fenced-")]
 
-    with drilling(endless.write(), production, *cluster.flags) as (process, said):
+    with drilling(endless.write(), production, *cluster.flags, "--allow-unfenced") as (process, said):
         (namespace,) = namespaces()
         path = f"/apis/networking.k8s.io/v1/namespaces/{namespace['metadata']['name']}/networkpolicies"
         assert [policy["spec"]["policyTypes"] for policy in cluster.api.items(path)] == [
@@ -109,4 +111,21 @@ def test_on_a_named_cluster_it_is_fenced_in_and_cleans_up_on_ctrl_c(cluster, end
         process.send_signal(signal.SIGINT)
         assert process.wait() == 130
     wait_until(lambda: not namespaces(), "the namespace to go", timeout=300)
-    assert "this cluster does not seem to enforce it" in said
+    assert "does not enforce it. The job may reach whatever any Pod can" in said
+
+
+@pytest.mark.provider("local")
+def test_where_the_fence_may_not_hold_nothing_of_the_users_is_started(cluster, endless, monkeypatch):
+    endless.drill["images"] = {"postgres": {"builtin": "busybox"}}
+    endless.cronjob["metadata"]["name"] = "unfenced"
+    monkeypatch.setattr(cluster, "has_route_out", True)
+    with (
+        pytest.raises(CronproofError, match="--allow-unfenced"),
+        open_drills(endless.write(), cluster, keep=True),
+    ):
+        pass
+    names = (item["metadata"]["name"] for item in cluster.api.items("/api/v1/namespaces"))
+    (kept,) = (name for name in names if name.startswith("drill-unfenced-"))
+    pods = cluster.api.items(f"/api/v1/namespaces/{kept}/pods")
+    assert [pod["metadata"]["name"] for pod in pods] == ["cronproof-proxy"]
+    cluster.api.request("DELETE", f"/api/v1/namespaces/{kept}")

@@ -41,7 +41,7 @@ def test_a_charge_over_https_is_an_effect(cluster, draft, package, command, sour
         "images": {"job": {"conda": {"packages": [package], "sources": [command[1]]}}},
         "fakes": {"api.example.com": {}},
     }
-    with open_drills(draft.write(), cluster) as drills:
+    with open_drills(draft.write(), cluster, parallel=1) as drills:
         report = drills.run("repeat")
     found = [(line.kind, line.line) for line in report.results[0].diff]
-    assert found == [("doubled", 'POST api.example.com/charges {"order": "7"}')], report
+    assert found == [("doubled", 'api.example.com POST /charges: {"order": "7"}')], report

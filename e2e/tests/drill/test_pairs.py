@@ -1,6 +1,6 @@
 """Pairs of jobs, alike but for one ordinary bug (model-labelled). Each is put to the drill for that bug.
 
-DRILL_ALL=1 runs every drill, and DRILL_ROUNDS=3 tries three seeds.
+DRILL_ALL=1 runs every pair through every drill, and DRILL_ROUNDS=3 tries three seeds.
 """
 
 import os
@@ -8,39 +8,60 @@ import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 
 from cronproof_e2e.drill import open_drills
 
 ROUNDS = int(os.environ.get("DRILL_ROUNDS", "1"))
 ALL = bool(os.environ.get("DRILL_ALL"))
+HERE = Path(__file__).parent
 
-# An existing cluster gives no SIGKILL.
-pytestmark = [pytest.mark.provider("local", "kind"), pytest.mark.timeout(0 if ALL else 900)]
+# Files and the clock need the local provider.
+pytestmark = [pytest.mark.provider("local"), pytest.mark.timeout(0 if ALL else 900)]
 
+# The drill, words of the failure, and the point at which the broken twin fails.
 PAIRS = {
-    "backup-in-place": ("sigkill", "sql is truncated"),
-    "charge-blind-retry": ("lost-reply", 'after `POST /charges {"order": '),
-    "final-checkpoint": ("sigkill", "before `UPDATE batch SET paid = true`"),
-    "http-error-as-success": ("http-error", "to api got the answer"),
-    "last-interval-only": ("skipped-slot", "the next run did not do its work"),
-    "lock-short-ttl": ("stall", "past its lease of 20s"),
-    "swallowed-db-error": ("refused-call", "it exited with 0"),
+    "backup-in-place": ("sigkill", "sql is truncated", 9),
+    "charge-blind-retry": ("lost-reply", 'after `POST /charges {"order": ', None),
+    "final-checkpoint": ("sigkill", "before `UPDATE batch SET paid = true`", None),
+    "http-error-as-success": ("http-error", "to api got the answer", None),
+    "last-interval-only": ("skipped-slot", "the next run did not do its work", None),
+    "lock-short-ttl": ("stall", "past its lease of 20s", None),
+    "swallowed-db-error": ("refused-call", "it exited with 0", None),
+    "fault-in-recovery": ("sigkill", ", and then ", 5),
+    "file-after-last-call": ("sigkill", "just before `write /shared/", 6),
+    "folded-branch": ("lost-reply", "90000", 3),
+    "key-from-wall-clock": ("midnight", "midnight passed", 2),
+    "publish-without-ack": ("refused-call", "it exited with 0", 2),
+    "queue-push-unobserved": ("repeat", "cannot see queue/mails", None),
 }
-# pg_dump has some fifty steps, and the file is open in all of them.
-BUDGETS = {} if ALL else {"backup-in-place": 4}
+REPORTED = yaml.safe_load((HERE / "reported.yaml").read_text())["pairs"]
+IN_CI = ("checkpoint-past-unfinished", "offset-before-rows", "rotation-after-a-full-disk")
+
+
+def check_twin(cluster, file, twin, drill, words, point=None):
+    with open_drills(file, cluster, parallel=None if ALL else 1) as drills:
+        report = drills.run(() if ALL else drill, repeat=ROUNDS, seed=1, at=None if ALL else point)
+    code = 0 if twin == "sound" else 2 if "cannot see" in words else 1
+    assert report.exit_code == code, [
+        (r.drill, r.verdict, r.summary) for r in (report.undisturbed, *report.results)
+    ]
+    for result in (result for result in report.results if result.drill == drill):
+        assert words in f"{result.summary} {result.diff}" if code else result.verdict == "pass", (
+            result.summary
+        )
 
 
 @pytest.mark.parametrize("twin", ["broken", "sound"])
 @pytest.mark.parametrize("pair", PAIRS)
 def test_the_drill_tells_the_twins_apart(cluster, tmp_path, pair, twin):
-    drill, words = PAIRS[pair]
-    file = shutil.copytree(Path(__file__).with_name("pairs"), tmp_path / "pairs") / pair / "drill.yaml"
+    file = shutil.copytree(HERE / "pairs", tmp_path / "pairs") / pair / "drill.yaml"
     file.write_text(file.read_text().replace("broken", twin))
-    with open_drills(file, cluster, parallel=None if ALL else 1) as drills:
-        report = drills.run(() if ALL else drill, repeat=ROUNDS, seed=1, points=BUDGETS.get(pair))
-    assert report.exit_code == (twin == "broken"), [(r.drill, r.verdict, r.summary) for r in report.results]
-    for result in (result for result in report.results if result.drill == drill):
-        if twin == "broken":
-            assert (result.verdict, words in result.summary) == ("fail", True), result.summary
-        elif pair not in BUDGETS:
-            assert {result.verdict, *(cell.verdict for cell in result.points)} == {"pass"}
+    check_twin(cluster, file, twin, *PAIRS[pair])
+
+
+@pytest.mark.parametrize("twin", ["broken", "sound"])
+@pytest.mark.parametrize("pair", REPORTED if ALL else IN_CI)
+def test_with_no_reset_and_no_observe(cluster, draft, pair, twin):
+    draft.use_reported(pair, twin)
+    check_twin(cluster, draft.write(), twin, *REPORTED[pair]["caught"])

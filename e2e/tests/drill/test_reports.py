@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from cronproof_e2e.drill import Report, Result
-from cronproof_e2e.drill.effects import differences, effects_of
+from cronproof_e2e.drill.effects import differences, printed
 from cronproof_e2e.drill.reports.data import json_report, junit_report
 from cronproof_e2e.drill.reports.html import html_report
 from cronproof_e2e.drill.reports.progress import Progress
@@ -23,7 +23,7 @@ FAILURE = Result(
     f"summary {MARKUP}",
     "the cure",
     command=f"again {MARKUP}",
-    diff=differences(effects_of("row 10\nrow 9\nkept\n"), effects_of(f"kept\r\nrow 9\nrow 9\n\n{MARKUP}")),
+    diff=differences(printed("row 10\nrow 9\nkept\n"), printed(f"kept\r\nrow 9\nrow 9\n\n{MARKUP}")),
     timeline=[Moment(1.5, f"moment {MARKUP}")],
     logs=[Log(f"pod {MARKUP}", f"logged {MARKUP}")],
 )
@@ -66,7 +66,7 @@ def test_json():
         *("file", "cronjob", "slot", "seed", "provider", "seconds", "passed", "summary", "notes"),
         *("undisturbed", "results"),
     ]
-    assert data["summary"] == {"pass": 0, "fail": 1, "inconclusive": 1, "skipped": 1}
+    assert data["summary"] == {"pass": 0, "partial": 0, "fail": 1, "inconclusive": 1, "skipped": 1}
     assert (data["slot"], data["seed"], data["passed"]) == ("2026-01-31T00:00:00Z", 7, False)
     result = data["results"][0]
     assert list(result) == [
@@ -132,3 +132,11 @@ def test_a_terminal_redraws_the_steps(monkeypatch):
     assert "fail" in last
     assert "hang: waiting" in last
     assert "first" not in last
+
+
+@pytest.mark.parametrize("write", [text_report, json_report, junit_report, html_report])
+def test_a_sweep_that_was_cut_short_says_so_and_is_no_pass(write):
+    report = replace(
+        REPORT, results=[Result("repeat", "pass", ""), Result("sigkill", "partial", "at 2 of 9")]
+    )
+    assert (report.exit_code, bool(re.search(r'partial(?!": \d|, \.)', write(report)))) == (2, True)

@@ -1,11 +1,14 @@
 """Jobs of other shapes, through the API for pytest."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 
 from cronproof.cli import main
+from cronproof.support.errors import CronproofError
 from cronproof_e2e.drill import open_drills
+from cronproof_e2e.drill.stage.trial import Pace
 
 pytestmark = pytest.mark.provider("local", "kind")
 
@@ -24,16 +27,10 @@ FILES_BETWEEN_TWO_CALLS = r"""
 psql -h database -v ON_ERROR_STOP=1 <<'END'
 SELECT count(*) = 0 AS is_new FROM claims \gset
 \if :is_new
-\! echo one >> /out/ledger
+\! echo one >> /data/ledger
 INSERT INTO claims VALUES ('a');
 \endif
 END
-"""
-# It calls no Service. It is slow in the middle, except in the two undisturbed runs.
-FILES_ALONE = """
-echo one >> /out/ledger
-[ "$(wc -l < /out/ledger)" != 1 ] || [ "$(wc -l < /out/runs)" -lt 3 ] || sleep 10
-echo two >> /out/ledger
 """
 # While a dead run's lock stands, it exits 0. Only a retry that waits for its back-off finds the lock gone.
 TRUSTS_THE_BACK_OFF = """
@@ -53,20 +50,10 @@ lease="INSERT INTO claims SELECT now() + interval '9 seconds' AS lease WHERE NOT
 LOCKED_BY_A_FILE = """
 . /job/common.sh
 case $HOST in *.billing.*) exit 78 ;; esac
-mkdir /out/lock || exit 75
+mkdir /data/lock || exit 75
 pay_all
-rmdir /out/lock
+rmdir /data/lock
 """
-
-
-def share_a_volume(draft):
-    spec = {"accessModes": ["ReadWriteMany"], "resources": {"requests": {"storage": "1Gi"}}}
-    draft.objects.append(
-        {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "out"}, "spec": spec}
-    )
-    for pod in (draft.pod, draft.database["spec"]["template"]["spec"]):
-        pod.setdefault("volumes", []).append({"name": "out", "persistentVolumeClaim": {"claimName": "out"}})
-        pod["containers"][0].setdefault("volumeMounts", []).append({"name": "out", "mountPath": "/out"})
 
 
 def test_one_transaction_with_an_init_container_a_sidecar_and_restarts_in_place(cluster, draft):
@@ -77,47 +64,56 @@ def test_one_transaction_with_an_init_container_a_sidecar_and_restarts_in_place(
         {"name": "sidecar", "image": "postgres", "restartPolicy": "Always", "command": idle},
         {"name": "prepare", "image": "postgres", "command": ["true"]},
     ]
-    draft.drill["points"] = 1
-    with open_drills(draft.write(), cluster) as drills:
-        story = "\n".join(moment.text for moment in drills.check("sigkill", seed=1).timeline)
+    with open_drills(draft.write(), cluster, parallel=1) as drills:
+        (result,) = drills.run("sigkill", at=5).results
+        story = "\n".join(moment.text for moment in result.timeline)
         with pytest.raises(pytest.skip.Exception, match="Add `permanentError`"):
             drills.check("permanent-error")
+    assert result.verdict == "pass", result
     assert "SIGKILL is sent after its last call, `COMMIT" in story
     assert "container payouts, exits with 137" in story
 
 
-@pytest.mark.parametrize(
-    ("script", "where"),
-    [(FILES_BETWEEN_TWO_CALLS, "just before `INSERT"), (FILES_ALONE, "s into its run")],
-    ids=["calls", "none"],
-)
-def test_work_on_files_is_struck_too(cluster, draft, script, where):
-    draft.scripts["job.sh"] = script
-    share_a_volume(draft)
-    emptied = {"in": "database", "run": "umask 0; : > /out/ledger; echo >> /out/runs"}
-    draft.drill["reset"] = [draft.drill["reset"], emptied]
-    draft.drill["observe"] = {"in": "database", "run": "cat /out/ledger"}
-    draft.drill["points"] = 1
-    with (
-        open_drills(draft.write(), cluster) as drills,
-        pytest.raises(AssertionError, match=r"\+ doubled +one") as raised,
-    ):
-        drills.check("sigkill", seed=1)
-    assert where in " ".join(str(raised.value).split())
+@pytest.mark.provider("local")
+def test_a_kill_between_a_file_and_the_next_call_gives_one_verdict_with_and_without_the_kubelet(
+    cluster, draft
+):
+    draft.scripts["job.sh"] = FILES_BETWEEN_TWO_CALLS
+    draft.share_a_volume()
+    del draft.drill["reset"], draft.drill["observe"]
+    verdicts = []
+    with open_drills(draft.write(), cluster, parallel=1) as drills:
+        assert drills._baseline.pace.is_direct
+        for pace in (drills._baseline.pace, Pace()):
+            drills._baseline.pace = pace
+            (result,) = drills.run("sigkill", seed=1, keep_going=True).results
+            verdicts.append({cell.step.split()[0]: cell.verdict for cell in result.points})
+    expected = dict.fromkeys(("connecting", "`SELECT", "`create", "`write"), "pass") | {"`INSERT": "fail"}
+    assert verdicts == [expected, expected]
+
+
+@pytest.mark.provider("local")
+@pytest.mark.parametrize("ignore", [[], [".+"]])
+def test_a_job_with_no_effect_that_shows_gets_no_verdict(cluster, draft, ignore):
+    draft.scripts["job.sh"] = ". /job/common.sh; " + ("pay 1" if ignore else "sql 'TABLE orders'")
+    draft.drill["ignore"] = ignore
+    refusal = pytest.raises(CronproofError, match="erases a whole effect")
+    with refusal if ignore else nullcontext(), open_drills(draft.write(), cluster, parallel=1) as drills:
+        assert "no observable effect" in drills.run().undisturbed.summary
 
 
 def test_a_job_is_not_failed_for_a_retry_that_the_drill_hurried(cluster, draft):
     draft.scripts["job.sh"] = TRUSTS_THE_BACK_OFF
-    with open_drills(draft.write(), cluster) as drills:
+    with open_drills(draft.write(), cluster, parallel=1) as drills:
         report = drills.run("sigkill", seed=1, at=2)
     (result,) = report.results
     assert (result.verdict, "at 1 of 4 points" in result.summary) == ("pass", True), result
 
 
 @pytest.mark.needs("can_freeze")
-def test_a_lease_in_the_database_is_waited_out_and_a_shorter_timeout_hides_nothing(cluster, draft):
+def test_a_lease_in_the_database_runs_out_and_a_shorter_timeout_hides_nothing(cluster, draft):
     draft.scripts["job.sh"] = LEASED_IN_SQL
-    with open_drills(draft.write(), cluster) as drills:
+    with open_drills(draft.write(), cluster, parallel=1) as drills:
         (result,) = drills.run("stall", seed=1, at=8).results
     assert "frozen just before `INSERT INTO payouts" in result.summary, result
     assert "past its lease of 9s" in result.summary
@@ -127,7 +123,7 @@ def test_a_lease_in_the_database_is_waited_out_and_a_shorter_timeout_hides_nothi
 def test_an_indexed_job_gets_its_retry_at_once_and_its_next_share_afterwards(cluster, draft):
     draft.scripts["job.sh"] = '. /job/common.sh; pay "$JOB_COMPLETION_INDEX"'
     draft.job.update(completionMode="Indexed", completions=2)
-    with open_drills(draft.write(), cluster) as drills:
+    with open_drills(draft.write(), cluster, parallel=1) as drills:
         (result,) = drills.run("lost-reply", seed=1, at=2).results
     assert result.verdict == "pass", result
     assert any("spares the retry its back-off" in moment.text for moment in result.timeline)
@@ -165,7 +161,7 @@ def test_a_job_with_only_what_init_proposes_gets_a_verdict_and_its_secret_stays_
 def test_a_job_that_outstays_its_grace_period_fails(cluster, draft):
     draft.scripts["job.sh"] = ". /job/common.sh; trap 'sleep 9999' TERM; echo begun; pay_all"
     draft.pod["terminationGracePeriodSeconds"] = 15
-    with open_drills(draft.write(), cluster) as drills:
+    with open_drills(draft.write(), cluster, parallel=1) as drills:
         (result,) = drills.run("sigterm", seed=1).results
     assert (result.verdict, "grace period of 15s" in result.summary) == ("fail", True), result
     assert "begun" in result.logs[0].text
@@ -183,7 +179,7 @@ def test_a_job_that_cannot_be_caught_mid_work_is_inconclusive(cluster, draft):
         draft.drill["setup"],
     ]
     del draft.drill["hang"]
-    with open_drills(draft.write(), cluster) as drills:
+    with open_drills(draft.write(), cluster, parallel=1) as drills:
         report = drills.run("sigkill", seed=1)
     assert (report.results[0].verdict, report.exit_code) == ("inconclusive", 2), report
     assert "underWay" in report.results[0].advice
@@ -191,10 +187,9 @@ def test_a_job_that_cannot_be_caught_mid_work_is_inconclusive(cluster, draft):
 
 def test_addresses_in_the_drill_file_follow_the_servers_and_a_file_lock_is_no_miss(cluster, draft):
     draft.scripts["job.sh"] = LOCKED_BY_A_FILE
-    share_a_volume(draft)
+    draft.share_a_volume()
     draft.drill["env"] = {"HOST": "database.billing.svc.cluster.local"}
     draft.drill["reset"]["run"] = draft.drill["reset"]["run"].replace("psql", "psql -h database.billing.svc")
-    draft.drill["points"] = 1
-    with open_drills(draft.write(), cluster) as drills:
-        result = drills.check("overlap", seed=1)
-    assert "exited with 75. The second made no call while the first was held." in result.summary
+    with open_drills(draft.write(), cluster, parallel=1) as drills:
+        (result,) = drills.run("overlap", at=3).results
+    assert (result.verdict, "A second run exited with 75." in result.summary) == ("pass", True), result

@@ -16,7 +16,7 @@ TUTORIAL = (ROOT / "docs/drill-tutorial.md").read_text()
 pytestmark = [pytest.mark.provider("local", "kind"), pytest.mark.usefixtures("on_cluster")]
 
 
-def test_from_init_to_a_double_charge_to_its_cure(tmp_path, monkeypatch, capsys):
+def test_from_init_to_a_double_charge_to_its_remedy(tmp_path, monkeypatch, capsys):
     def drill(*flags):
         code = main(["drill", "--seed=1", "--parallel=1", "--format=json", *flags])
         out, err = capsys.readouterr()
@@ -39,5 +39,5 @@ def test_from_init_to_a_double_charge_to_its_cure(tmp_path, monkeypatch, capsys)
 
     wrong, right = re.search(r"```diff\n-(.*)\n\+(.*)\n```", TUTORIAL).groups()
     job.write_text(job.read_text().replace(wrong.strip(), right.strip()))
-    code, results = drill("--only=lost-reply,http-error", "--points=2")
+    code, results = drill("--only=lost-reply,http-error")
     assert (code, [result["verdict"] for result in results.values()]) == (0, ["pass", "pass"]), results

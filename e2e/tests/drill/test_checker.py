@@ -1,0 +1,168 @@
+"""Verdicts on recorded trials, with no cluster."""
+
+import gzip
+import random
+import re
+import uuid
+
+import pytest
+
+from cronproof_e2e.drill.checker import Expectation, check
+from cronproof_e2e.drill.effects import Effects, changes, printed
+from cronproof_e2e.drill.items import Item, content
+from cronproof_e2e.drill.protocols.base import Lease, Request
+from cronproof_e2e.drill.record import Attempt, Record, Step
+from cronproof_e2e.drill.stage.data import _erases
+
+CHANCE = random.Random(1)
+RETRIED = [Attempt("a", 137), Attempt("b", 0)]
+
+
+def changed(after, before=(), source="db", **options):
+    return Effects(changes(source, before, after, **options))
+
+
+def verdict(run, found, guarantee=(), steps=list, **record):
+    expected = Expectation([Record(effects=run(), steps=steps()) for _ in range(3)], dict(guarantee))
+    stop = check(Record("it was killed", attempts=RETRIED, effects=found, **record), expected)
+    return (stop.verdict, sorted({line.kind for line in stop.diff})) if stop else ("pass", [])
+
+
+def random_id():
+    return str(uuid.UUID(int=CHANCE.getrandbits(128)))
+
+
+def payment(order, cents=100):
+    at = f"2026-03-14 03:00:{CHANCE.randrange(60):02}.{CHANCE.randrange(999)}+00"
+    fields = {"id": str(CHANCE.randrange(99)), "order": str(order), "cents": str(cents)}
+    return Item("payments", fields | {"key": random_id(), "at": at}, {"id": "payments.id"})
+
+
+def payments(*orders):
+    return changed([payment(order) for order in orders])
+
+
+@pytest.mark.parametrize(
+    ("found", "expected"),
+    [
+        (payments(2, 1), ("pass", [])),
+        (payments(1, 2, 2), ("fail", ["doubled"])),
+        (payments(1), ("fail", ["missing"])),
+        (payments(1, 1), ("fail", ["doubled", "missing"])),
+        (changed([payment(1), payment(2, cents=200)]), ("fail", ["missing", "unexpected"])),
+    ],
+)
+def test_serials_ids_and_times_are_masked_and_nothing_else(found, expected):
+    assert verdict(lambda: payments(1, 2), found) == expected
+
+
+@pytest.mark.parametrize(
+    ("promise", "orders", "expected"),
+    [
+        ("at-least-once", (1, 2, 2), "pass"),
+        ("at-least-once", (1, 1), "fail"),
+        ("at-least-once", (1, 2, 3), "fail"),
+        ("at-most-once", (1,), "pass"),
+        ("at-most-once", (1, 1), "fail"),
+    ],
+)
+def test_a_guarantee_allows_only_what_it_says(promise, orders, expected):
+    assert verdict(lambda: payments(1, 2), payments(*orders), {"db": promise})[0] == expected
+    assert verdict(lambda: payments(1, 2), payments(*orders), {"mail": promise})[0] == "fail"
+
+
+def dump(lines=None):
+    key = "".join(CHANCE.choices("abcdefXYZ0123", k=63))
+    text = [f"\\restrict {key}", *(f"{n}\t{n * 100}" for n in range(50)), f"\\unrestrict {key}", ""]
+    return changed([Item("/backups/db.gz", {"": content(gzip.compress("\n".join(text[:lines]).encode()))})])
+
+
+def sealed(size=10_000):
+    return changed([Item("/backups/db.age", {"": content(CHANCE.randbytes(size + CHANCE.randrange(40)))})])
+
+
+def test_a_random_key_or_cipher_hides_no_truncation():
+    assert verdict(dump, dump())[0] == verdict(sealed, sealed())[0] == "pass"
+    assert {verdict(dump, dump(lines))[0] for lines in (1, 30, 51, 52)} == {"fail"}
+    assert verdict(sealed, sealed(8_000))[0] == "fail"
+
+
+def test_a_row_that_is_changed_or_removed_is_an_effect_and_bookkeeping_is_none():
+    def order(number, state, tries="0"):
+        return Item("orders", {"id": number, "state": state, "tries": tries})
+
+    before = [order("1", "new"), order("2", "new"), order("3", "new")]
+    after = [order("1", "paid", "2"), order("3", "new", "1"), Item("runs", {"": "started"})]
+    found = changed(after, before, bookkeeping=["db/runs", "db/orders.tries"])
+    assert sorted(effect.text for effect in found) == [
+        "db orders (changed): id=1 state=paid",
+        "db orders (removed): id=2 state=new",
+    ]
+
+
+def test_a_draft_that_a_dead_attempt_left_is_no_effect_but_a_second_file_is():
+    def steps():
+        draft = f"/data/.part.{CHANCE.randbytes(3).hex()}x"
+        paths = {"create": [draft], "rename": [draft, "/data/export.csv"]}
+        return [
+            Step("db", Request(verb, verb, values=values), is_file=True) for verb, values in paths.items()
+        ]
+
+    def files(*names):
+        return changed([Item(f"/data/{name}", {"": "rows"}) for name in ("export.csv", *names)])
+
+    assert verdict(files, files(".part.Qr7"), steps=steps)[0] == "pass"
+    assert verdict(files, files("export.1.csv"), steps=steps) == ("fail", ["unexpected"])
+
+
+def test_a_lock_that_runs_out_is_no_effect():
+    def steps():
+        return [Step("db", Request("SET", "SET lock", lease=Lease("lock", 20)))]
+
+    found = payments(1) + changed([Item("lock", {"": "mine"})])
+    assert verdict(lambda: payments(1), found, steps=steps)[0] == "pass"
+    assert verdict(lambda: payments(1), found)[0] == "fail"
+
+
+def test_a_doubled_write_that_observe_cannot_see_is_no_pass():
+    def run(mails=1):
+        hidden = changed([Item("mails", {"": "ann"})] * mails, source="queue")
+        return printed("mails") + Effects(effect._replace(is_judged=False) for effect in hidden.elements())
+
+    assert verdict(run, run()) == ("pass", [])
+    assert verdict(run, run(2)) == ("inconclusive", ["doubled"])
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"gave_up": "BackoffLimitExceeded"},
+        {"outstayed": 30},
+        {"broken_invariant": "it is cut short"},
+        {"claimed": Effects()},
+    ],
+)
+def test_the_right_effects_in_the_end_do_not_excuse_the_way_there(record):
+    assert verdict(lambda: payments(1), payments(1), **record)[0] == "fail"
+
+
+def test_after_midnight_dates_may_differ_and_counts_may_not():
+    def paid(*days):
+        return printed("\n".join(f"paid {n % 2} on 2026-03-{day}" for n, day in enumerate(days)))
+
+    expected = Expectation([Record(effects=paid(14, 14))])
+    assert not check(Record(effects=paid(30, 31)), expected, [paid(30, 30)])
+    assert check(Record(effects=paid(30, 31, 31)), expected, [paid(30, 30)]).verdict == "fail"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "values", "erases"),
+    [
+        (".+", "paid 7", True),
+        (r"\(\d+ bytes.*\)", "(900 bytes, SHA-256 0a1b)", True),
+        (r"SHA-256 \w+", "(900 bytes, SHA-256 0a1b)", False),
+        (r"ch_\w+", "paid 7 as ch_12", False),
+    ],
+)
+def test_an_ignore_may_not_erase_a_whole_effect(pattern, values, erases):
+    assert _erases(re.compile(pattern), values) == erases
