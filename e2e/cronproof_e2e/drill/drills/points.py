@@ -123,7 +123,8 @@ def describe(step: Step, number: int) -> str:
         return f"connecting to {step.target}"
     if not step.request.text:
         return f"call {number} to {step.target}"
-    text = " ".join(redact(step.request.text).split())
+    text = " ".join(redact(step.request.text).replace("`", "").split())
+    text = re.sub(r"(?i)\b(SELECT) .{25,}? (FROM) ", r"\1 ... \2 ", text, count=1)  # so that the table shows
     text = text if len(text) <= _HEAD + _TAIL else f"{text[:_HEAD]}...{text[-_TAIL:]}"
     return f"`{text}` {'on' if step.is_file else 'to'} {step.target}"
 

@@ -12,6 +12,7 @@ from typing import Protocol
 
 from cronproof.secrets import redact
 from cronproof.support.errors import CronproofError
+from cronproof_e2e.drill.advice import advice_for
 from cronproof_e2e.drill.drills import CATALOGUE
 from cronproof_e2e.drill.drills.baseline import Baseline
 from cronproof_e2e.drill.drills.plan import Case, Plan
@@ -85,9 +86,11 @@ class Round:
                 if isinstance(stop, Noted):
                     self.notes.append(stop.summary)
                 verdict = "skipped" if isinstance(stop, OutOfReach) else stop.verdict
-                advice = stop.advice or (CATALOGUE[name].advice if verdict == "fail" else "")
-                diff = list(map(_shown, stop.diff))
-                result = Result(name, verdict, redact(stop.summary), advice, diff=diff, logs=trial.logs())
+                advice, diff, logs = stop.advice, list(map(_shown, stop.diff)), trial.logs()
+                if verdict == "fail":
+                    fitting = advice_for(trial.record, diff, logs, stage.subject.settings.commands)
+                    advice = fitting or advice or CATALOGUE[name].advice
+                result = Result(name, verdict, redact(stop.summary), advice, diff=diff, logs=logs)
             except CronproofError as error:
                 if not self._plan:
                     raise
