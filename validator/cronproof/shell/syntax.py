@@ -18,6 +18,7 @@ MAX_DEPTH = 50
 MAX_SCRIPT_CHARACTERS = 200_000
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*(?:\[.*\])?\+?=")
 
+_KEPT = 256  # scripts; each rule in turn asks about those of a whole batch of jobs
 _CHAINS = {"list", "pipeline", "negated_command", "redirected_statement"}
 _SIMPLE = {"command", "declaration_command", "unset_command", "variable_assignment", "variable_assignments"}
 _ONE_LINE = {*_SIMPLE, "redirected_statement", "file_redirect"}
@@ -64,7 +65,7 @@ class Statement(NamedTuple):
 Block = tuple[Statement, ...]
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=_KEPT)
 def parse_script(text: str) -> Block:
     """Raises ShellError."""
     source, nodes = nodes_by_type(text)
@@ -90,7 +91,7 @@ def statements_in(block: Block, is_condition: bool = False) -> Iterator[tuple[St
                 yield from statements_in(inner, is_condition)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=_KEPT)
 def nodes_by_type(text: str) -> tuple[bytes, defaultdict[str, list[Node]]]:
     """The bytes that the nodes' offsets count, and the nodes in the order written. Raises ShellError."""
     source, root = parse_tree(text)
@@ -108,7 +109,7 @@ def nodes_of(root: Node) -> Iterator[Node]:
         pending += reversed(node.children)
 
 
-@lru_cache(maxsize=16)  # the rules ask one after another
+@lru_cache(maxsize=_KEPT)
 def parse_tree(text: str) -> tuple[bytes, Node]:
     """The grammar's own tree, and the bytes that its offsets count. Raises ShellError."""
     if len(text) > MAX_SCRIPT_CHARACTERS:
@@ -299,4 +300,4 @@ class _Walk:
             return "".join(self.word(part, found, depth + 1) for part in node.children if part.type != '"')
         if node.type in ("raw_string", "ansi_c_string"):
             return text.removeprefix("$")[1:-1]
-        return re.sub(r"\\\n|\\(.)", r"\1", text)
+        return re.sub(r"\\\n|\\(.)", r"\1", text) if "\\" in text else text

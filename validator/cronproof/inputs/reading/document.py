@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from cronproof.inputs.reading.layouts import read_alike
-from cronproof.inputs.reading.quick import Unusual
+from cronproof.inputs.reading.quick import Unusual, read_quick
 from cronproof.inputs.reading.types import Duplicate, Marks, Position
 from cronproof.support.keypaths import KeyPath, has_key
 
@@ -53,7 +52,7 @@ class YamlDocument(Document):
         super().__init__(text, first_line)
         self._exactly_marked: tuple[Any, Marks] | None = None
         try:
-            self.data, self._layout = read_alike(text, self.lines)
+            self.data = read_quick(text)
         except Unusual:
             self.data = self._read_exactly()
 
@@ -64,9 +63,14 @@ class YamlDocument(Document):
         self._exactly_marked = data, marks
         return data
 
+    @cached_property
+    def _quickly_marked(self) -> tuple[Any, Marks]:
+        """Most documents have no finding, so positions come from a second reading."""
+        marks: Marks = {}
+        return read_quick(self.text, marks), marks
+
     def locate(self, path: KeyPath) -> Position:
-        # Most documents have no finding, so positions come from a second reading, which documents can share.
-        marked, marks = self._exactly_marked or self._layout.marked
+        marked, marks = self._exactly_marked or self._quickly_marked
         is_mapping = marked and isinstance(marked, dict)
         position = marks.get((id(marked), next(iter(marked))), (0, 0)) if is_mapping else (0, 0)
         node = self.data

@@ -7,7 +7,6 @@ takes the document. Flow collections are shared between documents: never change 
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -87,20 +86,6 @@ def read_quick(text: str, marks: Marks | None = None) -> dict[str, Any] | None:
                 break
         else:
             return root or None
-
-
-def holds_a_value(line: str) -> bool:
-    """For a line of a document that was read: whether its value is all on that line."""
-    return (_tokens.get(line) or _tokenise(line))[3] == _VALUE
-
-
-@lru_cache(maxsize=4096)
-def read_value(text: str) -> Any:
-    """What follows a key, if it is a whole value."""
-    kind, value = _value(text.strip(" ")) if text.isprintable() and len(text) < 500 else (_OPEN, None)
-    if kind != _VALUE:
-        raise Unusual
-    return value
 
 
 def _tokenise(line: str) -> _Token:
