@@ -13,7 +13,18 @@ globbing: cat chmod chown cp du gunzip gzip ls mv rm
 # They write a copy of a database.
 dumps: mariadb-dump mongodump mysqldump pg_dump pg_dumpall
 # They take data to where it is kept, so a failure that goes unreported loses it.
-transfers: mongorestore pg_basebackup pg_restore rclone restic rsync s3cmd scp
+transfers: mongorestore pg_basebackup pg_restore rsync scp
+# The same, with these subcommands.
+uploaders:
+  aws: cp mv sync
+  gcloud: cp mv rsync
+  gsutil: cp mv rsync
+  mc: cp mirror mv pipe
+  rclone: copy copyto move rcat sync
+  restic: backup copy restore
+  s3cmd: put sync
+# They reshape text or make ready for the work, so their failure alone is reported under `strict` only.
+preparations: awk base64 cat chmod chown cut grep head jq ln mkdir pip pip3 sed sha256sum sort tail tee touch tr uniq wait wc which yq
 # The options that take a value. One that ends in ? takes it only if it is attached.
 valued:
   apt apt-get: -o -t -c --option

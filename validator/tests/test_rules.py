@@ -107,3 +107,22 @@ def test_a_zone_prefix_was_accepted_before_1_29(findings):
 def test_a_refused_value_gets_the_nearest_that_passes(findings, changes, written):
     [found] = findings(cronjob(**changes))
     assert found.help.endswith(written)
+
+
+@pytest.mark.parametrize(
+    ("text", "severity"),
+    [
+        ("set -e; pg_dump -h db | gzip > /dev/stdout", "error"),
+        ("aws s3 cp /data s3://archive/\necho done", "error"),
+        ("set -e; pg_dump -h db | gzip > /dev/stdout; gzip -t /data/a", "warning"),
+        ("aws s3 cp s3://archive/a -\nreport", "warning"),
+        ("aws s3 ls s3://archive\nreport", "warning"),
+        ("set -e; list | while read -r name; do remove $name; done", "warning"),
+        ("mkdir -p /data\ntoken=$(login)\nreport", None),
+        ("set -e; make-settings --dry-run=client | apply", None),
+        ('set -e; code=$(curl -w "%{http_code}" https://a.example); case $code in 5*) exit 1;; esac', None),
+    ],
+)
+def test_a_hidden_failure_is_as_severe_as_what_it_loses(findings, text, severity):
+    found = findings(cronjob(container={"command": ["bash", "-c", text]}), profile="recommended")
+    assert [each.severity for each in found] == [severity] * bool(severity)

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from cronproof.shell.syntax import Block, Command, ShellError, nodes_by_type, statements_in
+from cronproof.shell.syntax import Block, Command, ShellError, nodes_by_type, nodes_of, statements_in
 
 _TESTS = ("[", "test")
 
@@ -12,6 +12,7 @@ class Variables(NamedTuple):
     named: frozenset[str] = frozenset()  # anywhere
     only_expanded: frozenset[str] = frozenset()  # as `$NAME` alone: never assigned, defaulted or in braces
     looped: frozenset[str] = frozenset()  # by `for`
+    switched_on: frozenset[str] = frozenset()  # by `case`
 
 
 @lru_cache(maxsize=256)
@@ -23,11 +24,13 @@ def variables_in(text: str) -> Variables:
     names = {node.start_byte: source[node.start_byte : node.end_byte] for node in nodes["variable_name"]}
     plain = {node.children[-1].start_byte for node in nodes["simple_expansion"]}
     looped = {node.children[1].start_byte for node in nodes["for_statement"]}
+    heads = (head for node in nodes["case_statement"] for head in node.children_by_field_name("value"))
+    switched_on = {node.start_byte for head in heads for node in nodes_of(head)}
 
     def at(offsets: set[int]) -> frozenset[str]:
         return frozenset(names[offset].decode(errors="replace") for offset in offsets & names.keys())
 
-    return Variables(at(set(names)), at(plain) - at(names.keys() - plain), at(looped))
+    return Variables(at(set(names)), at(plain) - at(names.keys() - plain), at(looped), at(switched_on))
 
 
 def reads_arguments(text: str) -> bool:

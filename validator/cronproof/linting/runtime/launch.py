@@ -75,7 +75,8 @@ class Launch:
         read = {
             word for call in self.calls_of("read", "getopts", "mapfile", "readarray") for word in call.words
         }
-        return Variables(named, named - otherwise - read, looped | read)
+        switched_on = frozenset(name for own in each for name in own.switched_on)
+        return Variables(named, named - otherwise - read, looped | read, switched_on)
 
     @cached_property
     def filled_in(self) -> frozenset[str]:

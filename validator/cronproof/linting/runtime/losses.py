@@ -1,41 +1,65 @@
-"""Which hidden failures surely lose data."""
+"""How much a hidden failure matters: from a step that only reshapes text to one that surely loses data."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from cronproof.linting.runtime.facts import programs_that_are
+from cronproof.linting.runtime.facts import programs, programs_that_are
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.problems import Harm
+from cronproof.model.problems import Harm, Shown
 from cronproof.shell import Script
+from cronproof.shell.calls import Call
 
 if TYPE_CHECKING:
     from cronproof.shell.analysis import Culprit
 
-_MOVES = frozenset(("backup", "copy", "copyto", "move", "put", "rcat", "restore", "sync"))
-_CHECKS = ("[", "test", "grep")
 _UNPACKERS = ("gzip", "gunzip", "pg_restore", "tar", "xz", "zstd")
 
 
-def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> tuple["Culprit", Harm | None]:
-    moving = [each for each in culprits if each.program in programs_that_are("dumps", "transfers")]
-    culprit = (moving or culprits)[0]
-    return culprit, harm_of(culprit, script, launch)
+class Weighed(NamedTuple):
+    culprit: "Culprit"
+    harm: Harm | None
+    shown: Shown
 
 
-def harm_of(culprit: "Culprit", script: Script, launch: Launch) -> Harm | None:
-    """A silent loss, for a dump or a transfer after which nothing decides to fail the run."""
-    if culprit.program not in programs_that_are("dumps", "transfers") or script not in launch.scripts[:1]:
-        return None
-    later = [call for call in launch.calls if call.script and call.line >= culprit.line]
-    own = [call for call in later if call.program == culprit.program and call.line <= culprit.line + 1]
-    moves_data = culprit.program in programs_that_are("dumps") or any(
-        call.program not in ("restic", "rclone", "s3cmd") or not _MOVES.isdisjoint(call.operands)
-        for call in own
-    )
-    may_notice = any(
-        call.program in _CHECKS
+def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> Weighed:
+    calls = [call for call in launch.calls if call.script is script]
+    by_place = {(call.line, call.program): call for call in reversed(calls)}
+    # A command after `&&` or in a group is on a later line than its statement, and a function is no call.
+    steps = [(each, by_place.get(each)) for each in culprits]
+    for culprit, call in steps:
+        if call and _moves_data(call):
+            is_sure = script is launch.scripts[0] and not any(
+                _may_notice(each) for each in calls if each.line >= call.line
+            )
+            return Weighed(culprit, Harm.SILENT_LOSS if is_sure else None, "always")
+    work = next((each for each, call in steps if not calls or (call and _is_work(call))), None)
+    return Weighed(work or culprits[0], None, "always" if work else "strict")
+
+
+def _moves_data(call: Call) -> bool:
+    if call.program in programs()["uploaders"]:
+        is_copy = not set(programs()["uploaders"][call.program].split()).isdisjoint(call.operands)
+        is_download = call.operands[-1:] and call.operands[-1].startswith(("/", ".", "-"))
+        return is_copy and (call.program in ("restic", "rclone") or not is_download)
+    return call.program in programs_that_are("dumps", "transfers")
+
+
+def _may_notice(call: Call) -> bool:
+    return (
+        call.program in ("[", "test")
+        or (call.program == "grep" and not call.piped_to)
         or (call.program in ("exit", "return") and call.words[1:] != ("0",))
         or (call.program in _UNPACKERS and call.has("-t", "--test", "-l", "--list"))
-        for call in later
     )
-    return Harm.SILENT_LOSS if moves_data and not may_notice else None
+
+
+def _is_work(call: Call) -> bool:
+    """Not a step that prepares the next one, which then fails in its place."""
+    return not (
+        call.program in programs_that_are("preparations")
+        or call.program in programs()["installers"]
+        or call.kept_in
+        or call.is_substituted
+        or call.has("--dry-run")
+        or any(operator == "2>" and target == "/dev/null" for operator, target in call.redirects)
+    )

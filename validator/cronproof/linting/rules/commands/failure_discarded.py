@@ -9,7 +9,7 @@ the finding is an error.
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
-from cronproof.linting.runtime.losses import harm_of
+from cronproof.linting.runtime.losses import worst_of
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 
@@ -26,5 +26,5 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 yield Problem(
                     script.path,
                     f"{message}, so the run succeeds if it fails",
-                    harm=harm_of(culprit, script, launch),
+                    harm=worst_of([culprit], script, launch).harm,
                 )

@@ -2,7 +2,8 @@
 
 `migrate; echo done` always succeeds. Commands that are followed by `||` or a look at `$?` are left alone. A
 `#!/bin/sh -e` line has no effect in `sh -c`. Scripts that are mounted from a ConfigMap in view are read too.
-Where the step is a dump or a transfer, and nothing later could notice its failure, the finding is an error.
+Where the step is a dump or a transfer, and nothing later could notice its failure, the finding is an error. A
+step that only prepares another, such as `mkdir` or `name=$(...)`, is reported under `strict` only.
 """
 
 from collections.abc import Iterator
@@ -20,10 +21,11 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for launch in context.launches:
         for script, faults in launch.faults():
             if faults.hidden_failures:
-                culprit, harm = worst_of(faults.hidden_failures, script, launch)
+                culprit, harm, shown = worst_of(faults.hidden_failures, script, launch)
                 yield Problem(
                     script.path,
                     f"without `set -e`, {script.name} goes on and can succeed "
                     f"after {culprit.name} fails on its line {culprit.line}",
+                    shown=shown,
                     harm=harm,
                 )

@@ -1,8 +1,9 @@
 """A shell pipe hides the failure of any stage but its last.
 
 `pg_dump | gzip` succeeds with an empty backup. Pipes in conditions, after `echo`, ending in `|| true`, or
-whose result the script tests are left alone, and so is everything after the script sources a file.
-Where the step is a dump or a transfer, and nothing later could notice its failure, the finding is an error.
+whose result the script tests are left alone, and so is everything after the script sources a file. Where the
+step is a dump or a transfer, and nothing later could notice its failure, the finding is an error. A step that
+only prepares another, such as `mkdir` or `name=$(...)`, is reported under `strict` only.
 """
 
 from collections.abc import Iterator
@@ -23,10 +24,11 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for launch in context.launches:
         for script, faults in launch.faults():
             if faults.unguarded_pipes:
-                culprit, harm = worst_of(faults.unguarded_pipes, script, launch)
+                culprit, harm, shown = worst_of(faults.unguarded_pipes, script, launch)
                 yield Problem(
                     script.path,
                     f"without pipefail, the pipe on line {culprit.line} "
                     f"of {script.name} succeeds even if {culprit.name} fails",
+                    shown=shown,
                     harm=harm,
                 )

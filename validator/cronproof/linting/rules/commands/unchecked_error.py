@@ -38,7 +38,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
 def _variables_read(launch: Launch) -> set[str]:
     """Those that the script does more with than print."""
     uses = (call for call in launch.calls if not (call.program in ("echo", "printf") and call.is_logged))
-    return {name for call in uses for name in call.variables}
+    return {name for call in uses for name in call.variables} | launch.variables.switched_on
 
 
 def _cause(call: Call, read: set[str], launch: Launch) -> str | None:

@@ -1,8 +1,9 @@
 """A failed run is deleted before anyone can see it.
 
 With `failedJobsHistoryLimit: 0` it goes at once. With a TTL shorter than the gap to the next run, there are
-hours in which no Job, log or metric shows that the last run failed. Thresholds: `minTtlSeconds` and
-`sufficientTtlSeconds`.
+hours in which no Job, log or metric shows that the last run failed. A job that runs several times a day soon
+fails again, so there a TTL of a minute or more is reported under `strict` only. Thresholds: `minTtlSeconds`
+and `sufficientTtlSeconds`.
 """
 
 from collections.abc import Iterator
@@ -14,6 +15,8 @@ from cronproof.support.words import duration
 
 HARM = Harm.MISTAKE
 HELP = "keep failures:\n  failedJobsHistoryLimit: 5"
+
+_HALF_A_DAY = 43200
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
@@ -33,4 +36,5 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
             (*JOB, "ttlSecondsAfterFinished"),
             f"a failed Job and its logs are deleted after {duration(ttl)}, {until}",
             f"keep it for at least:\n  ttlSecondsAfterFinished: {needed}",
+            shown="always" if gap >= _HALF_A_DAY or ttl < 60 else "strict",
         )

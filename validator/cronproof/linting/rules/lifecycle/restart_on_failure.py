@@ -1,7 +1,8 @@
 """`restartPolicy: OnFailure` loses the logs of a failed run.
 
 The container restarts in place, and when the retries run out the Pod is deleted. With Never, each attempt
-leaves a Pod to inspect, and `podFailurePolicy` becomes possible.
+leaves a Pod to inspect, and `podFailurePolicy` becomes possible. Most teams collect their logs, so this is
+reported under `strict` only.
 """
 
 from collections.abc import Iterator
@@ -17,4 +18,4 @@ HELP = "let the Job retry with new Pods:\n  restartPolicy: Never"
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
     if job.restarts_in_place and "podFailurePolicy" not in job.job:
         message = "with OnFailure, the Pod and its logs are deleted when the retries run out"
-        yield Problem((*POD, "restartPolicy"), message)
+        yield Problem((*POD, "restartPolicy"), message, shown="strict")

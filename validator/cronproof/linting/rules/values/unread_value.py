@@ -36,7 +36,7 @@ def check_values(manifest: Mapping, origin: HelmOrigin) -> Iterator[tuple[Proble
     values = [each for span in origin.spans({}, 1) for each in values_in(span)]
     schedule, usual = text_at(manifest, "spec", "schedule"), _OF_A_JOB.split()
     owners = {each.keys[:-1] for each in values if each.text == schedule}
-    owners = {keys for keys in owners if keys and (len(owners) == 1 or _is_named_in(keys, manifest))}
+    owners = {keys for keys in owners if keys and _may_own(keys, manifest, read)}
     # Values may be templates too, or be used through an anchor.
     read |= {key for each in values if "{{" in each.text for key in re.findall(r"\.(\w+)", each.text)}
     present, seen = set(_pairs(manifest)), set()
@@ -73,9 +73,11 @@ def _keys_read(templates: tuple[str, ...]) -> frozenset[str] | None:
     return frozenset(re.findall(r'[."`](\w+)', text))
 
 
-def _is_named_in(keys: tuple[str, ...], manifest: Mapping) -> bool:
+def _may_own(keys: tuple[str, ...], manifest: Mapping, read: frozenset[str]) -> bool:
+    """A template names the mapping, or the job is named after it. A list's items cannot be told apart."""
     letters = re.sub(r"[\W_]", "", text_at(manifest, "metadata", "name"))
-    return not keys[-1] or re.sub(r"[\W_]", "", keys[-1]).lower() in letters
+    is_named = keys[-1] in read or re.sub(r"[\W_]", "", keys[-1]).lower() in letters
+    return all(keys) and keys[-1] != "spec" and is_named
 
 
 def _pairs(node: object, key: str = "") -> Iterator[tuple[str, str]]:
