@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from lint_inputs import FAULTS, as_list, cronjobs, fixable_list
 from lint_peers import PEERS, Linter, cronproof
+from lint_varied import varied_cronjobs, with_a_long_script
 
 from cronproof.support.errors import CronproofError
 from cronproof.support.terminal import table
@@ -68,8 +69,20 @@ def write_inputs(folder: Path) -> dict[str, Path]:
             path.write_text(text)
         return folder / name
 
+    def varied(name: str, neglected: float) -> Path:
+        texts = list(varied_cronjobs(10_000, neglected))
+        for number in range(1000):
+            path = folder / name / str(number % 200) / f"{number}.yaml"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text("---\n".join(texts[number::1000]))
+        return folder / name
+
     return {
         "One CronJob": FAULTS / "00-clean.yaml",
+        "10,000 varied, in 1,000 files": varied("varied", neglected=0.05),
+        "10,000 varied, each lacking most fields": varied("neglected", neglected=1),
+        "A script of 300 lines": saved("script-300.yaml", with_a_long_script(300)),
+        "A script of 3,000 lines": saved("script-3000.yaml", with_a_long_script(3000)),
         "10,000 in one file": one_file("clean.yaml", 10_000),
         "10,000 files": many_files("clean"),
         "10,000 in one file, each with a finding": one_file("faulty.yaml", 10_000, faulty=True),

@@ -17,7 +17,7 @@ Pacific/Auckland
 """
 
 
-def _schedule(rng: random.Random) -> str:
+def schedule(rng: random.Random) -> str:
     minute, hour = rng.randrange(60), rng.randrange(4, 23)
     return rng.choice(
         (
@@ -42,7 +42,7 @@ def cronjobs(count: int, *, faulty: bool = False) -> Iterator[str]:
             template.replace("nightly-report", f"job-{number}")
             .replace("namespace: jobs", f"namespace: team-{number % 200}")
             .replace(image, f"registry.example.com/team/job-{number}:1.{number % 50}.0{digest}")
-            .replace("30 4 * * *", _schedule(rng))
+            .replace("30 4 * * *", schedule(rng))
             .replace("Etc/UTC", rng.choice(ZONES.split()))
             .replace("Seconds: 600", f"Seconds: {rng.randrange(60, 900)}")
             .replace("value: info", f"value: level-{number}")
