@@ -48,7 +48,7 @@ class Draft:
     def use_reported(self, name, twin):
         pair, kind = REPORTED["pairs"][name], "redis" if "redis" in REPORTED["pairs"][name] else "postgres"
         self.scripts["job.sh"] = REPORTED["common"] + pair[twin]
-        self.objects[1:3] = []
+        del self.objects[1:3], self.scripts["common.sh"]
         self.container["image"] = kind
         self.drill = {"version": 1, "cronjob": self.drill["cronjob"], "images": {kind: {"builtin": kind}}}
         self.drill |= {"fakes": {"api.example.com": {"idempotencyKey": {"header": "Key"}}}, "servers": {}}

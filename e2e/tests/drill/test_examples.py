@@ -18,9 +18,9 @@ pytestmark = [pytest.mark.provider("local"), pytest.mark.usefixtures("on_cluster
 
 # The jobs that have nothing for a drill to strike, or that keep to their own period.
 SKIPPED = {
-    "reference/processor.yaml": ["stall", "reorder", "disk-full"],
-    "reference/dispatcher.yaml": ["http-error", "reorder", "disk-full", "stall", "skipped-slot"],
-    "reference/retention.yaml": ["http-error", "reorder", "disk-full", "stall"],
+    "reference/processor.yaml": ["reorder", "disk-full"],
+    "reference/dispatcher.yaml": ["http-error", "reorder", "disk-full", "skipped-slot"],
+    "reference/retention.yaml": ["http-error", "reorder", "disk-full"],
     "safe/drill.yaml": ["http-error", "reorder", "disk-full", "stall", "skipped-slot"],
 }
 # A whole sweep of a reference job is some hundreds of trials. DRILL_ALL=1 runs it.

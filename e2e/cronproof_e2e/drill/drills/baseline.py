@@ -147,6 +147,16 @@ def _check_effects_show(trial: Trial, record: Record) -> None:
             f"The job writes to {listing(unread)}, which the drill cannot read by itself.",
             "Add `reset` and `observe` for it, or name it under `bookkeeping` if it holds no effect.",
         )
+    changed = {effect.source for effect in record.effects if effect.collection} & trial.stage.servers.keys()
+    if (
+        written <= trial.stage.data.names
+        and not file.workers
+        and (unseen := sorted(changed - {step.target for step in record.steps}))
+    ):
+        raise Inconclusive(
+            f"The job changes {listing(unseen)} with no call that the drill can see and strike.",
+            "It must find each server by name, through /etc/hosts.",
+        )
     if record.before == Effects({effect: n for effect, n in record.effects.items() if effect.is_judged}):
         what = "`observe` prints the same before and after a run" if file.observe else "a run changes nothing"
         raise Inconclusive(

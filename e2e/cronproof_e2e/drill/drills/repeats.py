@@ -1,5 +1,6 @@
 """Two runs at once, and the same period again."""
 
+import re
 import time
 from collections.abc import Sequence
 
@@ -9,9 +10,9 @@ from cronproof_e2e.drill.drills.midwork import ADVICE as MISS_ADVICE
 from cronproof_e2e.drill.drills.midwork import Caught, catch, confirm_unfinished, is_stuck
 from cronproof_e2e.drill.drills.plan import Case, Plan, at_each
 from cronproof_e2e.drill.drills.points import Point
-from cronproof_e2e.drill.protocols.base import Lease
+from cronproof_e2e.drill.protocols.base import LONGEST_LEASE, Lease
 from cronproof_e2e.drill.record import Step
-from cronproof_e2e.drill.results import Inconclusive, Missed, Partial, Skipped
+from cronproof_e2e.drill.results import Failed, Inconclusive, Missed, Partial, Skipped
 from cronproof_e2e.drill.runners.base import JobRun
 from cronproof_e2e.drill.stage.stage import Stage
 from cronproof_e2e.drill.stage.trial import Trial
@@ -26,6 +27,7 @@ STALL_ADVICE = (
     "itself refuse a repeat: UPDATE ... WHERE NOT done, a unique key, or a fencing token."
 )
 _LONGEST_UNASKED_WAIT = 60
+_TELLS_TIME = re.compile(r"(?i)\bnow\b|timestamp|interval|expire|\d\d:\d\d:\d\d|\b[12]\d{9}")
 _GIVE_LEASE = "`stall: {leaseSeconds: N}`, with `env` to shorten the lease for this drill"
 
 
@@ -78,7 +80,7 @@ def stall_cases(stage: Stage, baseline: Baseline) -> list[Case]:
         raise Skipped("The job calls no Service, so it cannot be stopped at a step.")
     first, read = lease_of(baseline.steps) or (1, None)
     if not (lease := Lease("", given) if given else read):
-        raise Skipped("Its calls show no lock with a lease.", f"If it has one, add {_GIVE_LEASE}.")
+        return _unread_lease_cases(stage, baseline)
     lasts = f"Its lock's lease of {duration(lease.seconds)}"
     if deadline and lease.seconds >= deadline + stage.subject.view.termination_grace:
         raise Skipped(f"{lasts} outlasts its run deadline, so Kubernetes would stop a stalled run first.")
@@ -89,10 +91,33 @@ def stall_cases(stage: Stage, baseline: Baseline) -> list[Case]:
     return at_each(points, _stall, lease=lease, first=first, by_clock=by_clock)
 
 
+def _unread_lease_cases(stage: Stage, baseline: Baseline) -> list[Case]:
+    """A lease may hide in any write of a time, or in the age of a file. Moving the clock ends those too."""
+    points = [p for p in baseline.points if p.step and p.step.request.commits and p.stands_for_loop]
+    may_have_one = any(
+        step.is_file or (stage.has_movable_clock(step.target) and _TELLS_TIME.search(step.request.text))
+        for step in baseline.steps
+    )
+    if not (points and may_have_one):
+        raise Skipped("Its calls show no lock with a lease.", f"If it has one, add {_GIVE_LEASE}.")
+    seconds = min(stage.subject.deadline or LONGEST_LEASE, LONGEST_LEASE)
+    return at_each(points, _stall_blindly, lease=Lease("", seconds))
+
+
+def _stall_blindly(trial: Trial, plan: Plan, point: Point, lease: Lease) -> str:
+    """More may have come due by then, so only what is doubled counts."""
+    try:
+        return _stall(trial, plan, point, lease, first=0, by_clock=True)
+    except Failed as failure:
+        if any(line.kind == "doubled" for line in failure.diff):
+            raise
+        return "Its effects change as time passes, so it was held only to doubling none."
+
+
 def _stall(trial: Trial, plan: Plan, point: Point, lease: Lease, first: int, by_clock: bool) -> str:
     """It stands before a call. Frozen while it waits for an answer, it could time out and never act again."""
     caught = catch(trial, plan, point, "request" if point.number > first else None, env=trial.file.stall_env)
-    run, its_lease = caught.run, f"its lease of {duration(lease.seconds)}"
+    run, its_lease = caught.run, f"{'its' if first else 'any'} lease of {duration(lease.seconds)}"
     with run.frozen():
         trial.note(f"the run is frozen {caught.where}")
         if lease.unlock and trial.proxy.expire(lease.seconds):

@@ -267,7 +267,8 @@ class DirectRun(JobRun):
         view = self._venue.cronjob
         rules = view.job.get("podFailurePolicy", {}).get("rules", ())
         # Unless its replacement must wait for its end, a Pod counts as failed once it is being deleted.
-        if attempt.code == 0 and (not pod.is_stopping or view.job.get("podReplacementPolicy") == "Failed"):
+        awaits_end = bool(rules) or view.job.get("podReplacementPolicy") == "Failed"
+        if attempt.code == 0 and (awaits_end or not pod.is_stopping):
             self._is_complete = True
             return
         action = view.failure_action(attempt.code) if attempt.code else "Count"

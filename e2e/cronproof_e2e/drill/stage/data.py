@@ -55,7 +55,23 @@ class Data:
     def effects(self, slot: datetime) -> Effects:
         self._proxy.drain()
         self._await_workers()
-        return self._cleaned(self._printed(slot) + Effects(self._changes(self._before, self._items())))
+        found = Effects([*self._changes(self._before, self._items()), *self._unobserved_writes()])
+        return self._cleaned(self._printed(slot) + found)
+
+    def _unobserved_writes(self) -> Iterator[Effect]:
+        """To a Service that nothing reads. If the job writes to no other, that one passes them on."""
+        steps = (*self._proxy.first.steps, *self._proxy.second.steps)
+        writes = [step for step in steps if step.request.commits and step.is_answered]
+        read = {*self.names, *self._file.bookkeeping, *self._file.workers}
+        for command in self._file.observe:
+            read |= {*re.findall(r"[-\w]+", command.text), *self._services_of(command)}
+        if any(step.target in read for step in writes):
+            for target, request in (
+                (step.target, step.request) for step in writes if step.target not in read
+            ):
+                yield Effect(
+                    f"{target} calls: {request.text}", target, "calls", is_declared=False, is_judged=False
+                )
 
     def _items(self) -> list[list[Item]]:
         return [list(store.items()) for store in self._stores]
@@ -73,6 +89,13 @@ class Data:
             printed(self._around.run_all([one], slot), self._target(one)) for one in self._file.observe
         )
         return sum(outputs, Effects())
+
+    def _services_of(self, command: Command) -> Iterator[str]:
+        """Those that lead to the Pod in which it runs."""
+        pods = self._around.ready_pods(self._subject.target(command))
+        for service in self._subject.services:
+            if any(pod in pods for pod in self._around.pods(service.at("spec", "selector") or {})):
+                yield service.name
 
     def _target(self, command: Command) -> str:
         return self._subject.target(command).name
