@@ -106,16 +106,6 @@ def test_placement_is_dropped_only_on_a_cluster_of_one_node(draft, own_cluster):
     assert pod["containers"][0]["image"] == "loaded"
 
 
-def test_a_secret_is_known_in_the_forms_that_a_call_gives_it(draft):
-    data = {"url": "postgresql://app:p%40ss-word@database/db", "key": 'it\'s "é"/1'}
-    draft.objects.append(
-        {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "stringData": data}
-    )
-    data["hook"] = "https://hooks.example.com/services/T01/Zx81kQp0vLm3Tt7w"
-    forms = {"Zx81kQp0vLm3Tt7w", "p@ss-word", "it''s \"é\"/1", 'it\'s \\"é\\"/1', "it%27s+%22%C3%A9%22%2F1"}
-    assert forms <= set(Subject(draft.write()).secrets)
-
-
 def test_the_fence_lets_out_only_dns_and_what_the_file_allows():
     inside, dns, allowed = fence([{"cidr": "192.0.2.0/24", "ports": [443]}])["spec"]["egress"]
     assert inside == {"to": [{"podSelector": {}}]}

@@ -9,8 +9,6 @@ from http.client import responses
 from typing import Any, ClassVar, NamedTuple
 from urllib.parse import parse_qsl, unquote
 
-import h11
-
 from cronproof_e2e.drill.protocols.base import Piece, Protocol, Request, generalised, readable
 
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
@@ -128,6 +126,8 @@ async def serve_http(
     respond: Callable[[HttpRequest], HttpResponse], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
 ) -> None:
     """`respond` runs in a thread, so it may wait."""
+    import h11
+
     buffer, requests = bytearray(), _RequestReader()
     try:
         with suppress(OSError, h11.ProtocolError):
@@ -148,12 +148,16 @@ class _RequestReader:
     """Reads one request from the start of a buffer that grows."""
 
     def __init__(self) -> None:
+        import h11
+
         self.parser = h11.Connection(h11.SERVER, _LONGEST_HEAD)
         self.size = 0
         self._head: h11.Request | None = None
         self._body = bytearray()
 
     def read(self, buffer: bytearray) -> HttpRequest | None:
+        import h11
+
         if len(buffer) > self.size:  # h11 takes no bytes for the end of the stream
             self.parser.receive_data(bytes(buffer[self.size :]))
         self.size = len(buffer)

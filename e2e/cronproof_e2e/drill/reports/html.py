@@ -1,5 +1,6 @@
 """The report as one HTML file, with no script and nothing to fetch."""
 
+import re
 from pathlib import Path
 
 from cronproof.support.terminal import printable
@@ -17,6 +18,16 @@ def _grid(report: Report) -> dict[tuple[int, str], dict[int, Cell]]:
     return dict(sorted(rows.items()))
 
 
+def _printable(value: object) -> str:
+    return "\n".join(map(printable, str(value).split("\n")))
+
+
+def _prose(sentences: str) -> object:
+    from markupsafe import Markup, escape
+
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(_printable(sentences)))))
+
+
 def html_report(report: Report) -> str:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -24,9 +35,10 @@ def html_report(report: Report) -> str:
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=lambda value: "\n".join(map(printable, str(value).split("\n"))),
+        finalize=lambda value: value if hasattr(value, "__html__") else _printable(value),
         trim_blocks=True,
     )
+    templates.filters["prose"] = _prose
     return (
         templates.get_template("report.html").render(
             report=report, grid=_grid(report), text=text, duration=duration

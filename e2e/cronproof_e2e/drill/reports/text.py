@@ -94,7 +94,7 @@ def evidence(result: Result, paint: Painter = _plain) -> Iterator[str]:
         yield from ("", paint("  Effects", "bold"), *_diff(result, paint))
     if result.timeline:
         yield from ("", paint("  Timeline", "bold"))
-        yield from (f"  {moment.seconds:6.1f} s  {printable(moment.text)}" for moment in result.timeline)
+        yield from (f"  {moment.seconds:6.1f} s  {_quoted(moment.text)}" for moment in result.timeline)
     for log in result.logs[-3:]:
         yield from ("", paint(f"  Log of {printable(log.source)}", "bold"))
         lines = log.text.split("\n")
@@ -121,6 +121,11 @@ def _diff(result: Result, paint: Painter) -> Iterator[str]:
             yield f"      and {len(found) - _DIFF_LINES:,} more {kind}"
 
 
+def _quoted(prose: str) -> str:
+    """Code is marked with backticks, which a terminal would only show."""
+    return printable(prose).replace("`", '"')
+
+
 def _wrapped(text: str, indent: str) -> list[str]:
     wrapper = textwrap.TextWrapper(_WIDTH - len(indent), break_long_words=False, break_on_hyphens=False)
-    return [indent + line for paragraph in text.split("\n") for line in wrapper.wrap(printable(paragraph))]
+    return [indent + line for paragraph in text.split("\n") for line in wrapper.wrap(_quoted(paragraph))]

@@ -45,6 +45,7 @@ for at = 1, #ARGV, 4 do
   redis.call('RESTORE', ARGV[at + 1], ARGV[at + 2], ARGV[at + 3])
 end
 """
+_WAITING = "return tonumber(redis.call('INFO', 'clients'):match('blocked_clients:(%d+)'))"
 # Where Celery, Sidekiq, RQ and BullMQ keep the work that waits or is under way.
 _QUEUE = re.compile(rb"celery.*|unacked|(?:.*:)?(?:queue|wip):.*|bull:.*:(?:wait|active)")
 
@@ -71,6 +72,7 @@ class Redis(Server):
     schemes, tls_schemes, stem, url = "(redis|valkey)s?", "rediss|valkeys", "REDIS|VALKEY", "redis://{}"
     clients = "redis-cli|valkey-cli"
     _client: Any = None
+    _most_waiting = 0
 
     @classmethod
     def image(cls, architecture: str) -> Image:
@@ -103,8 +105,10 @@ class Redis(Server):
                 yield Item(collection, fields if collection == name else {"key": name, **fields})
 
     def backlog(self) -> int:
-        keys = self._run(_READ, "members")
-        return sum(
+        """Sidekiq's work is in no queue while it is done. It shows as a thread that no longer waits."""
+        keys, waiting = self._run(_READ, "members"), self._run(_WAITING)
+        self._most_waiting = max(self._most_waiting, waiting)
+        return int(self._most_waiting - waiting) + sum(
             len(value)
             for _, key, kind, _, value in keys
             if kind in (b"list", b"hash") and _QUEUE.fullmatch(key)

@@ -22,8 +22,6 @@ from cronproof_e2e.drill.servers import SERVERS
 from cronproof_e2e.drill.servers.fake import fake_ports as fake_ports
 from cronproof_e2e.drill.servers.settings import HOST
 
-DEFAULT_POINTS = 200
-
 
 @dataclass(frozen=True)
 class Command:
@@ -93,12 +91,10 @@ class DrillFile(UserFile):
         self.error_command = self._optional_command("permanentError")
         self.skip: Mapping[str, str] = data.get("skip", {})
         self.budget = int(data["points"]) if "points" in data else None
-        self.points = int(data.get("points", DEFAULT_POINTS))
         self.slot = self._slot()
         self.timeout = int(data.get("timeoutSeconds", 600))
         self.settle = int(data.get("settleSeconds", 0))
         self.side_by_side = int(data["parallel"]) if "parallel" in data else None
-        self.parallel = int(data.get("parallel", 1))
         self.egress: list[dict[str, Any]] = data.get("allowEgress", [])
         self._check_egress()
         self._check_hosts()

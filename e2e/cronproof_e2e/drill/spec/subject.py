@@ -1,12 +1,8 @@
 """The job under test and what surrounds it, checked before any cluster starts."""
 
-import json
-import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from functools import cached_property
 from typing import Any
-from urllib.parse import quote, quote_plus, unquote
 
 from cronproof.inputs.schema import check_schema
 from cronproof.model.cronjob import CronJob
@@ -19,14 +15,13 @@ from cronproof_e2e.drill.servers import SERVERS
 from cronproof_e2e.drill.servers.base import Server
 from cronproof_e2e.drill.servers.kubernetes import KubernetesApi
 from cronproof_e2e.drill.spec.completeness import check_pod_exists, missing_references, stand_ins
-from cronproof_e2e.drill.spec.confinement import check_confined, decoded, home_of, is_needed
+from cronproof_e2e.drill.spec.confinement import check_confined, home_of, is_needed
 from cronproof_e2e.drill.spec.drillfile import Command, DrillFile
 from cronproof_e2e.drill.spec.images import image_key, image_loaders
 from cronproof_e2e.drill.spec.manifests import POD_TEMPLATES, Manifest, read_manifests, with_workers
 from cronproof_e2e.drill.spec.servers import make_servers, settings_of
 
 _TARGET_KINDS = ("Service", "Pod", "Deployment", "StatefulSet")
-_SHORTEST_SECRET = 6
 
 
 class Subject:
@@ -85,31 +80,6 @@ class Subject:
     @property
     def deadline(self) -> int | None:
         return min(filter(None, (self.view.deadline, self.view.pod_deadline)), default=None)
-
-    @property
-    def works_outside_calls(self) -> bool:
-        """It may have effects that the proxy does not see."""
-        has_claim = any("persistentVolumeClaim" in volume for volume in self.view.pod.get("volumes", ()))
-        unwatched = sum(manifest.kind == "Service" for manifest in self.around) > len(self.services)
-        return has_claim or unwatched or bool(self.file.egress)
-
-    @cached_property
-    def secrets(self) -> list[str]:
-        """The values of the Secrets, longest first, to keep them out of reports."""
-        found = set()
-        for secret in (manifest for manifest in self.around if manifest.kind == "Secret"):
-            found |= set(map(decoded, (secret.at("data") or {}).values()))
-            found |= set(map(str, (secret.at("stringData") or {}).values()))
-        # As a call may carry them: a URL's password alone, and quoted for a URL, JSON or SQL.
-        found |= {unquote(url[1]) for text in found for url in re.finditer(r"://[^/:@\s]*:([^@\s]+)@", text)}
-        # A webhook's URL is its key, and a call shows only a part of it.
-        for path in [url[1] for text in found for url in re.finditer(r"https?://[^/?\s]*([/?]\S+)", text)]:
-            found |= {form for part in re.findall(r"[^/?&=]{12,}", path) for form in (part, unquote(part))}
-        texts = {text.strip() for text in found if len(text.strip()) >= _SHORTEST_SECRET}
-        for text in list(texts):
-            in_json = (json.dumps(text, ensure_ascii=only_ascii)[1:-1] for only_ascii in (True, False))
-            texts |= {quote(text, ""), quote_plus(text), text.replace("'", "''"), *in_json}
-        return sorted(texts, key=len, reverse=True)
 
     def target(self, command: Command) -> Manifest:
         kind, _, name = command.target.rpartition("/")

@@ -1,0 +1,432 @@
+"""Each server behind the proxy, on loopback: the real program, called by its real client."""
+
+import asyncio
+import base64
+import gzip
+import http.client
+import json
+import os
+import smtplib
+import socket
+import ssl
+import subprocess
+import tempfile
+import threading
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
+
+import boto3
+import pika
+import psycopg
+import pymongo
+import pymysql
+import pytest
+import redis
+import slack_sdk
+import stripe
+from botocore.config import Config
+
+from cronproof_e2e import images
+from cronproof_e2e.drill.proxy import faults, forwarder
+from cronproof_e2e.drill.proxy.proxy import Proxy
+from cronproof_e2e.drill.proxy.relay import Destination
+from cronproof_e2e.drill.proxy.traffic import Trap
+from cronproof_e2e.drill.servers import SERVERS, fake_for
+from cronproof_e2e.drill.servers.kubernetes import KubernetesApi
+from cronproof_e2e.drill.servers.settings import JobSettings
+from cronproof_e2e.drill.spec.subject import Subject
+from cronproof_e2e.drill.stage.trust import Authority
+from cronproof_e2e.programs import conda_prefix
+from cronproof_e2e.waiting import wait_until
+from jobs.testbed.local import free_port, local_servers
+
+HERE = "127.0.0.1"
+
+
+class Standing:
+    """A server as the stage would stand it. `ports` maps those of its Service to those of its process."""
+
+    def __init__(self, stack, server, ports=None, env=None, namespace=None, **variables):
+        settings = JobSettings(variables)
+        if server.kind in SERVERS:
+            server.stand_at(server.addresses_in(settings), settings)
+        self.server, self._ports, self._env = server, ports or {}, env
+        self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        self.proxy = stack.enter_context(loopback_proxy())
+        authority, self.bundle = Authority(), str(self.folder / "ca.pem")
+        Path(self.bundle).write_bytes(base64.b64decode(authority.config_map(False)["binaryData"]["ca.pem"]))
+        (self.folder / "key.pem").write_text(authority.certificate_for(HERE))
+        self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self.tls.load_cert_chain(self.folder / "key.pem")
+        self.trust = ssl.create_default_context(cafile=self.bundle)
+        self.trust.verify_flags |= ssl.VERIFY_X509_STRICT
+        server.start(
+            SimpleNamespace(
+                namespace=namespace, host=HERE, forward=self._ports.get, serve=self.proxy.serve, run=self.run
+            )
+        )
+        stack.callback(server.close)
+
+    def run(self, script, stdin=""):
+        options = {"input": stdin, "env": self._env, "text": True, "check": True, "stdout": subprocess.PIPE}
+        return subprocess.run(["sh", "-ec", script], **options).stdout
+
+    def port(self, number=None):
+        port = next(port for port in self.server.ports if number in (None, port.number))
+        upstream = self.server.upstream(port.number)
+        dial = partial(self.proxy.dial, upstream._replace(port=self._ports.get(upstream.port, upstream.port)))
+        protocol = lambda _: self.server.protocol(port.number)  # noqa: E731
+        return self.proxy.listen(0, "first", Destination("it", protocol, dial, lambda: self.tls, port.is_tls))
+
+    def begin(self):
+        self.proxy.drain()
+        self.server.snapshot()
+        self.before = self.held()
+        self.proxy.clear()
+
+    def held(self):
+        return sorted((item.collection, *item.fields.values()) for item in self.server.items())
+
+    def added(self):
+        self.proxy.drain()
+        return [item for item in self.held() if item not in self.before]
+
+    def steps(self):
+        return [step.request.text for step in self.proxy.first.steps]
+
+    def commits(self):
+        return [step.request.verb for step in self.proxy.first.steps if step.request.commits]
+
+    def trap(self, verb, side, fault=faults.cut):
+        self.proxy.do(self.proxy.first.traps.append, Trap("it", {"verb": verb}, 1, side, fault))
+
+    def check_restores(self):
+        assert self.held() != self.before
+        self.proxy.clear()
+        self.server.restore()
+        assert self.held() == self.before
+
+
+@contextmanager
+def loopback_proxy():
+    async def forward():
+        await forwarder.serve(*await asyncio.open_connection(sock=theirs), HERE)
+
+    ours, theirs = socket.socketpair()
+    threading.Thread(target=asyncio.run, args=[forward()], daemon=True).start()
+    with closing(Proxy(ours)) as proxy:
+        yield proxy
+
+
+@pytest.fixture
+def stack():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def start(stack, tmp_path):
+    """Runs the entry point of a server's image as a plain process."""
+
+    def start(kind, port, *arguments, **variables):
+        programs = conda_prefix(kind) / "bin"
+        env = {"PATH": f"{programs}:{os.defpath}", "DATA": str(tmp_path), "ADDRESS": HERE, **variables}
+        script = Path(images.__file__).with_name(f"{kind}-entrypoint.sh")
+        process = stack.enter_context(subprocess.Popen(["sh", script, *arguments], env=env))
+        stack.callback(process.terminate)
+
+        def listens():
+            assert process.poll() is None
+            with socket.socket() as probe:
+                return probe.connect_ex((HERE, port)) == 0
+
+        wait_until(listens, kind, timeout=300)
+        return env
+
+    return start
+
+
+def test_mysql(stack, start, tmp_path):
+    port = free_port()
+    env = start("mysql", port, f"--port={port}", f"--bind-address={HERE}")
+    env |= {"MYSQL_UNIX_PORT": str(tmp_path / "mysql.sock")}
+    it = Standing(stack, SERVERS["mysql"]("db"), {3306: port}, env, DB_SSL="true")
+    login = {"host": HERE, "port": it.port(), "user": "anyone", "password": "x", "database": "shop"}
+    client = f"mysql -h {HERE} -P {login['port']} -u other -pword --ssl-mode=REQUIRED shop"
+    it.run(client, "CREATE TABLE t (id serial, b blob, d date); INSERT INTO t (b) VALUES (0xff00), ('it''s')")
+    it.begin()
+    for _ in range(2):  # the serial number is given out again
+        with pymysql.connect(**login) as connection, connection.cursor() as cursor:
+            cursor.execute("SELECT * FROM t")
+            cursor.execute("INSERT INTO t (b, d) VALUES (%s, '2026-01-31')", ["ann"])
+            it.trap("COMMIT", "answer")
+            with pytest.raises(pymysql.OperationalError):
+                connection.commit()
+        assert it.added() == [("shop.t", "3", "ann", "2026-01-31")]
+        assert it.steps()[-1] == "COMMIT after INSERT INTO t (b, d) VALUES ('ann', '2026-01-31')"
+        assert it.commits() == ["COMMIT"]
+        it.check_restores()
+    it.server.advance_serials()
+    it.run(client, "/*!50000 INSERT INTO t () VALUES () */")
+    assert (it.added()[0][1], it.commits()) == ("20", ["INSERT"])
+    it.check_restores()
+    it.run(client, "ALTER TABLE t DROP d; CREATE DATABASE more; CREATE TABLE more.t (n int)")
+    it.check_restores()
+
+
+def test_postgres_and_redis_accept_any_login(stack):
+    servers = stack.enter_context(local_servers())
+    port = servers.postgres.partition(":")[2]
+    env = {"PATH": f"{conda_prefix('postgresql')}/bin:{os.defpath}", "PGHOST": HERE, "PGPORT": port}
+    it = Standing(stack, SERVERS["postgres"]("db"), {5432: int(port)}, env, PGSSLMODE="require")
+    url = f"postgresql://o'neil:word@{HERE}:{it.port()}/shop?sslmode=verify-full&sslrootcert={it.bundle}"
+    it.begin()
+    for _ in range(2):
+        with psycopg.connect(url) as connection:
+            connection.execute("CREATE TABLE t AS SELECT current_user")
+        assert ("shop.t", "o'neil") in it.added()
+        it.check_restores()
+    it = Standing(stack, SERVERS["redis"]("cache"), {6379: int(servers.redis.partition(":")[2])})
+    for login in ({"protocol": 2}, {"protocol": 2, "username": "app"}, {"protocol": 3, "username": "app"}):
+        with redis.Redis(HERE, it.port(), password="word", **login) as client:
+            assert client.ping()
+
+
+def test_mongodb(stack, start):
+    port = free_port()
+    start("mongodb", port, f"--port={port}")
+    url = "mongodb://app:w%40rd@{}/shop?replicaSet=prod"
+    it = Standing(stack, SERVERS["mongodb"]("db"), {27017: port}, MONGO_URL=url.format("db.example.com"))
+    assert it.server.hosts == ["db.example.com"]
+    client = pymongo.MongoClient(url.format(f"{HERE}:{it.port()}"), directConnection=True)
+    orders = stack.enter_context(client).shop.orders
+    orders.insert_one({"_id": 1, "state": "new"})
+    it.begin()
+    it.trap("update", "answer")
+    orders.update_one({"_id": 1}, {"$inc": {"tries": 1}})  # the driver retries, and the server knows it
+    with client.start_session() as session, session.start_transaction():
+        orders.insert_one({"_id": 2}, session=session)
+    assert it.added() == [("shop.orders", "1", "new", "1"), ("shop.orders", "2")]
+    assert it.commits() == ["update", "update", "commitTransaction"]
+    assert it.steps()[2] == 'insert shop.orders {"documents": [{"_id": 2}]}'
+    client.other.things.insert_one({})
+    it.check_restores()
+
+
+def test_rabbitmq(stack, start):
+    port, management = free_port(), free_port()
+    ports = {"PORT": port, "MANAGEMENT_PORT": management, "RABBITMQ_DIST_PORT": free_port()}
+    ports["ERL_EPMD_PORT"] = free_port()  # Erlang would otherwise leave a daemon behind
+    mapper = [conda_prefix("rabbitmq") / "bin/epmd", "-address", HERE, "-port", str(ports["ERL_EPMD_PORT"])]
+    stack.callback(stack.enter_context(subprocess.Popen(mapper)).terminate)
+    start("rabbitmq", port, PROGRAM="erl", **{name: str(number) for name, number in ports.items()})
+    it = Standing(stack, SERVERS["rabbitmq"]("mq"), {5672: port, 15672: management})
+    address = pika.URLParameters(f"amqp://anyone:word@{HERE}:{it.port()}/shop")
+    with pika.BlockingConnection(address) as connection:
+        connection.channel().basic_publish("", "work", b"seeded")
+    it.begin()
+    with pika.BlockingConnection(address) as connection:
+        plain, confirmed = connection.channel(), connection.channel()
+        confirmed.confirm_delivery()
+        plain.basic_publish("", "work", b"one")
+        confirmed.basic_publish("events", "order.paid", b"two")
+        plain.basic_ack(plain.basic_get("work")[0].delivery_tag)
+    published = [step for step in it.proxy.first.steps if step.request.verb == "publish"]
+    assert [(step.request.text, step.is_answered) for step in published] == [
+        ("publish to work one", False),
+        ("publish to events/order.paid two", True),
+    ]
+    assert it.added() == it.held() == [("unrouted", "events/order.paid", "two"), ("work", "one")]
+    it.check_restores()
+    with pika.BlockingConnection(address) as connection:
+        next((channel := connection.channel()).consume("work"))
+        assert it.server.backlog() == 1  # it is taken, and not yet done
+        channel.basic_ack(1)
+        wait_until(lambda: not it.server.backlog(), "the queue to drain")
+
+
+def test_the_kubernetes_api(stack, namespace):
+    gallery = Path(__file__).parents[3] / "examples/drills/gallery/kubectl-restart"
+    for manifest in Subject(str(gallery / "drill.yaml")).around:
+        text = json.dumps(manifest.data).replace('"shop"', f'"{namespace.name}"')
+        namespace.apply(json.loads(text))
+    it = Standing(stack, KubernetesApi("kubernetes", "shop"), namespace=namespace)
+    token = namespace.kubectl("create", "token", "restarter").stdout.strip()
+    login = [
+        f"--server=https://{HERE}:{it.port()}",
+        f"--certificate-authority={it.bundle}",
+        f"--token={token}",
+    ]
+
+    def kubectl(*arguments):
+        return namespace.cluster.kubectl(*login, "--namespace=shop", *arguments, check=False)
+
+    it.begin()
+    for _ in range(2):
+        assert kubectl("rollout", "restart", "deployment/web").returncode == 0
+        assert it.steps() == ["get deployments/web", "patch deployments/web"]
+        assert [item[:2] for item in it.added()] == [("deployments", "web"), ("rollouts", "deployment/web")]
+        it.check_restores()
+    assert "Forbidden" in kubectl("delete", "deployment/web").stderr
+    assert "Forbidden" in kubectl("get", "deployment/coredns", "--namespace=kube-system").stderr
+
+
+def aws(it, service):
+    keys = {"aws_access_key_id": "any", "aws_secret_access_key": "any", "region_name": "eu-west-1"}
+    config = Config(retries={"mode": "standard"}, proxies={})
+    return boto3.client(
+        service, endpoint_url=f"https://{HERE}:{it.port(443)}", verify=it.bundle, config=config, **keys
+    )
+
+
+def test_s3(stack):
+    it = Standing(stack, SERVERS["s3"]("s3"), TARGET="s3://exports/daily", AWS_REGION="eu-west-1")
+    assert "exports.s3.eu-west-1.amazonaws.com" in it.server.hosts
+    s3, other = aws(it, "s3"), Standing(stack, SERVERS["s3"]("s3"))
+    s3.put_object(Bucket="exports", Key="old", Body=b"kept")
+    it.begin()
+    it.trap("PutObject", "request", partial(faults.error, name="503"))
+    s3.put_object(Bucket="exports", Key="a b/ü.csv", Body=b"1,2")
+    upload = {"Bucket": "exports", "Key": "big"}
+    upload["UploadId"] = s3.create_multipart_upload(**upload)["UploadId"]
+    tag = s3.upload_part(**upload, PartNumber=1, Body=b"part")["ETag"]
+    assert it.added() == [("exports", "a b/ü.csv", "1,2")]
+    s3.complete_multipart_upload(**upload, MultipartUpload={"Parts": [{"ETag": tag, "PartNumber": 1}]})
+    assert s3.get_object(Bucket="exports", Key="big")["Body"].read() == b"part"
+    s3.delete_object(Bucket="exports", Key="old")
+    assert it.steps()[:2] == ["PutObject exports/a b/ü.csv"] * 2
+    assert it.commits()[2:] == ["CompleteMultipartUpload", "DeleteObject"]
+    assert aws(other, "s3").list_objects_v2(Bucket="exports")["KeyCount"] == 0
+    for _ in range(2):
+        it.check_restores()
+        s3.put_object(Bucket="exports", Key="old", Body=b"changed")
+
+
+def test_sqs(stack):
+    it = Standing(stack, SERVERS["sqs"]("sqs"))
+    sqs = aws(it, "sqs")
+    queue = {"QueueUrl": sqs.get_queue_url(QueueName="work")["QueueUrl"]}
+    sqs.send_message(**queue, MessageBody="seeded")
+    it.begin()
+    sqs.receive_message(**queue)
+    assert not sqs.receive_message(**queue, WaitTimeSeconds=20).get("Messages")
+    it.server.expire_claims()
+    sqs.delete_message(**queue, ReceiptHandle=sqs.receive_message(**queue)["Messages"][0]["ReceiptHandle"])
+    it.trap("SendMessage", "answer")
+    sqs.send_message(**queue, MessageBody="twice")  # the library retries
+    assert it.added() == it.held() == [("work", "twice")] * 2
+    assert it.steps()[-1] == "SendMessage work twice"
+    it.check_restores()
+
+
+@pytest.mark.parametrize("port", [25, 587, 465])
+def test_smtp(stack, port):
+    it = Standing(stack, SERVERS["smtp"]("mail"))
+    it.begin()
+    client = partial(smtplib.SMTP_SSL, context=it.trust) if port == 465 else smtplib.SMTP
+    with closing(client(HERE, it.port(port))) as mail:
+        if port == 587:
+            mail.starttls(context=it.trust)
+        mail.login("anyone", "word")
+        it.trap("DATA", "answer")
+        with pytest.raises(smtplib.SMTPServerDisconnected):
+            mail.sendmail("shop@example.com", ["ann@example.com"], "Subject: Receipt\n\n.Thanks")
+    assert it.added() == [("mail", "ann@example.com", "shop@example.com", "Receipt", ".Thanks")]
+    assert it.steps()[-1] == "DATA for ann@example.com"
+    it.check_restores()
+
+
+def test_stripe_s_library_meets_stripe_s_rules(stack, monkeypatch):
+    it = Standing(stack, fake_for("api.stripe.com", {}))
+    monkeypatch.setattr(stripe, "ca_bundle_path", it.bundle)
+    api = stripe.StripeClient("test-value", base_addresses={"api": f"https://{HERE}:{it.port(443)}"}).v1
+    ann = api.customers.create({"name": "ann"}).id
+    it.begin()
+    assert [customer.id for customer in api.customers.list().auto_paging_iter()] == [ann]
+    charge, key = {"amount": 900, "currency": "eur", "customer": ann}, {"idempotency_key": "a"}
+    assert api.payment_intents.create(charge, key).id == api.payment_intents.create(charge, key).id
+    with pytest.raises(stripe.IdempotencyError):
+        api.payment_intents.create(charge | {"amount": 901}, key)
+    event = {"event_name": "calls", "identifier": "ann-1", "payload": {"value": "3"}}
+    api.billing.meter_events.create(event)
+    with pytest.raises(stripe.InvalidRequestError, match="already exists"):
+        api.billing.meter_events.create(event)
+    assert [item[0] for item in it.added()] == ["POST /v1/billing/meter_events", "POST /v1/payment_intents"]
+    it.check_restores()
+
+
+def test_slack_s_library_is_answered(stack):
+    it = Standing(stack, fake_for("slack.com", {}))
+    it.begin()
+    slack = slack_sdk.WebClient("test-value", f"https://{HERE}:{it.port(443)}/api/", ssl=it.trust)
+    assert slack.auth_test()["ok"]
+    sent = slack.chat_postMessage(channel="C1", text="done")["ts"]
+    assert [message["ts"] for message in slack.conversations_history(channel="C1")["messages"]] == [sent]
+    assert [item[0] for item in it.added()] == ["POST /api/chat.postMessage"]
+
+
+CHARGES = {"request": "POST /v1/charges", "status": 201, "body": {"id": "ch_$(ID)"}}
+
+
+@pytest.fixture
+def fake(stack):
+    def stand(**declaration):
+        it = Standing(stack, fake_for("api.example.com", declaration))
+        it.begin()
+        return it, partial(call, it.port(443), it.trust)
+
+    return stand
+
+
+def call(port, trust, method, target, body=None, **headers):
+    with closing(http.client.HTTPSConnection(HERE, port, context=trust)) as client:
+        client.request(method, target, body, {name.replace("_", "-"): v for name, v in headers.items()})
+        response = client.getresponse()
+        return response.status, response.read().decode()
+
+
+def test_a_fake_s_accepted_writes_are_effects_however_they_are_written(fake):
+    it, call = fake()
+    assert call("GET", "/anything") == (200, "{}")
+    call("POST", "/a", '{"b": 1, "a": "é"}'.encode())
+    call("POST", "/a", iter([b'{"a":"\\u00e9",', b'"b":1}']))
+    call("POST", "/a", gzip.compress('{"b":1,"a":"é"}'.encode()), Expect="100-continue")
+    call("POST", "/b", "b=1&a=x+y", Content_Type="application/x-www-form-urlencoded")
+    assert it.added() == [*[("POST /a", '{"a": "é", "b": 1}')] * 3, ("POST /b", '{"a": "x y", "b": "1"}')]
+    it.check_restores()
+
+
+def test_a_put_replaces_unless_it_is_declared_an_effect(fake):
+    it, call = fake(answers=[{"request": "PUT /credit", "effect": True}, {"request": "PUT /*"}])
+    for body in ("5", "6"):
+        call("PUT", "/credit", body)
+        call("PUT", "/file", body)
+    assert it.added() == [("PUT /credit", "5"), ("PUT /credit", "6"), ("PUT /file", "6")]
+
+
+def test_only_declared_requests_are_answered_and_refusals_are_no_effects(fake):
+    query = {"request": "GET /v1/charges?order=7", "body": "seven"}
+    others = [{"request": "POST /token", "effect": False}, {"request": "* /closed/*", "status": 402}]
+    it, call = fake(answers=[CHARGES, query, *others])
+    assert call("GET", "/v1/charges?order=7") == (200, "seven")
+    assert [call("POST", path)[0] for path in ("/token", "/closed/1", "/v1/refunds")] == [200, 402, 404]
+    assert not it.added()
+    assert it.server.complaints() == ["Under `fakes`, nothing answers POST api.example.com/v1/refunds."]
+
+
+def test_a_repeated_key_gets_the_first_answer_unless_the_request_differs(fake):
+    it, call = fake(answers=[CHARGES], idempotencyKey={"header": "Idempotency-Key"})
+    first = call("POST", "/v1/charges", "1", Idempotency_Key="a")
+    assert call("POST", "/v1/charges", "1", idempotency_key="a") == first
+    assert call("POST", "/v1/charges", "2", Idempotency_Key="a")[0] == 400
+    assert len(it.added()) == 1
+    assert call("POST", "/v1/charges", "2") == call("POST", "/v1/charges", "2") != first
+    assert len(it.added()) == 3
+
+
+def test_a_key_in_the_body_and_an_error_for_its_repeat(fake):
+    it, call = fake(idempotencyKey={"field": "event.id", "repeatStatus": 400})
+    assert [call("POST", "/", f'{{"event": {{"id": {n}}}}}')[0] for n in (0, 1, 0)] == [200, 200, 400]
+    assert len(it.added()) == 2
