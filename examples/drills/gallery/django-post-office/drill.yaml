@@ -1,0 +1,10 @@
+version: 1
+cronjob: {manifest: cronjob.yaml}
+images:
+  registry.example.com/shop/web:
+    python: {sources: [manage.py, settings.py], requirements: requirements.txt}
+servers: {postgres: postgres, mail: smtp}
+env: {DATABASE_URL: postgresql://postgres/shop, SECRET_KEY: test-value}
+setup:
+  - {in: job, run: python manage.py migrate}
+  - {in: job, run: python manage.py shell, stdin: seed.py}

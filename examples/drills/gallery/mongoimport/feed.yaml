@@ -1,0 +1,8 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: feed}
+data:
+  prices.csv: |
+    sku,cents
+    tea,450
+    cup,900
