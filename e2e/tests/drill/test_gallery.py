@@ -1,0 +1,53 @@
+"""The gallery's third-party jobs, one for each server. DRILL_ALL=1 adds the others, and the mended forms."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from cronproof_e2e.drill import open_drills
+from cronproof_e2e.drill.spec.subject import Subject
+
+GALLERY = Path(__file__).parents[3] / "examples/drills/gallery"
+slow = pytest.mark.skipif(not os.environ.get("DRILL_ALL"), reason="it takes minutes; set DRILL_ALL=1")
+
+
+@pytest.mark.parametrize("file", sorted(GALLERY.glob("*/*drill.yaml")), ids=lambda file: file.parent.name)
+def test_a_drill_file_is_short_and_complete(file):
+    drill = Subject(str(file), can_pull=False).file
+    assert len(file.read_text().splitlines()) <= 15
+    assert not drill.reset + drill.observe
+
+
+@pytest.mark.provider("local", "kind")
+@pytest.mark.parametrize(
+    ("job", "drill", "step", "effect", "advice"),
+    [
+        ("celery-rabbitmq", "sigkill", "publish to celery", "task=shop.send_digest", "queued twice"),
+        ("django-post-office", "sigkill", "DATA for", "to=ann@example.com", "SMTP cannot tell"),
+        ("kubectl-restart", "sigkill", "patch deployments/web", "rollouts: deployment/web", ""),
+        ("mongoimport", "sigkill", "insert shop.prices", "sku=tea", ""),
+        ("pt-archiver", "sigkill", "COMMIT after INSERT", "shop.orders", "ON CONFLICT"),
+        ("replay-aws-dlq", "sigkill", "SendMessageBatch orders", "order-1", "queued twice"),
+        ("restic", "sigkill", "locks/", "snapshots", "A lock outlived"),
+        ("sidekiq", "sigkill", "LPUSH queue:default", "to=ann@example.com", "queued twice"),
+        pytest.param("pg-dump-s3", "lost-reply", "to postgres", "shop-backups", "pipefail", marks=slow),
+        pytest.param("stripe", "sigkill", "POST /v1/payment_intents", "amount", "", marks=slow),
+    ],
+)
+def test_the_drill_finds_the_fault(cluster, job, drill, step, effect, advice):
+    with open_drills(GALLERY / job / "drill.yaml", cluster, parallel=1) as drills:
+        (result,) = drills.run(drill, seed=1).results
+    assert (result.verdict, step in result.summary) == ("fail", True), result.summary
+    assert any(effect in difference.line for difference in result.diff), result.diff
+    assert advice in result.advice
+
+
+@slow
+@pytest.mark.timeout(0)
+@pytest.mark.provider("local", "kind")
+@pytest.mark.parametrize("job", sorted(file.parent.name for file in GALLERY.glob("*/mended.drill.yaml")))
+def test_the_mended_job_passes(cluster, job):
+    with open_drills(GALLERY / job / "mended.drill.yaml", cluster) as drills:
+        report = drills.run()
+    assert report.passed, [(result.drill, result.verdict, result.summary) for result in report.results]

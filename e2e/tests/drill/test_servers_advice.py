@@ -1,0 +1,46 @@
+"""Each known cause of a failure gets its own advice."""
+
+import pytest
+
+from cronproof_e2e.drill.advice import advice_for
+from cronproof_e2e.drill.effects import Difference
+from cronproof_e2e.drill.protocols.base import Request
+from cronproof_e2e.drill.record import Attempt, Record, Step
+from cronproof_e2e.drill.results import Log
+
+
+@pytest.mark.parametrize(
+    ("log", "words"),
+    [
+        ("repository is already locked exclusively by PID 7", "A lock outlived"),
+        ("Duplicate entry '1' for key 'orders_archive.PRIMARY'", "ON CONFLICT"),
+        ("E11000 duplicate key error collection: shop.prices", "ON CONFLICT"),
+        ("connection refused", ""),
+    ],
+)
+def test_a_job_whose_retries_all_fail(log, words):
+    advice = advice_for(Record(gave_up="BackoffLimitExceeded"), [], [Log("attempt 2", log)], "")
+    assert words in advice if words else not advice
+
+
+@pytest.mark.parametrize(
+    ("script", "fits"), [("a | b", True), ("set -o pipefail; a | b", False), ("a || b", False)]
+)
+def test_a_pipeline_that_hides_a_failure(script, fits):
+    advice = advice_for(Record(attempts=[Attempt("pod", 0)]), [Difference("s3 dump", 1, 0)], [], script)
+    assert ("pipefail" in advice) == fits
+
+
+@pytest.mark.parametrize(
+    ("target", "verb", "doubled", "words"),
+    [
+        ("mail", "DATA", "mail", "SMTP cannot tell"),
+        ("mail", "DATA", "database", ""),
+        ("broker", "publish", "broker", "{broker: at-least-once}"),
+        ("broker", "publish", "mail", "{mail: at-least-once}"),
+    ],
+)
+def test_a_doubled_message(target, verb, doubled, words):
+    record = Record(steps=[Step("database", Request("INSERT", "")), Step(target, Request(verb, ""))])
+    advice = advice_for(record, [Difference(f"{doubled} things: 1", 1, 2)], [], "")
+    assert words in advice if words else not advice
