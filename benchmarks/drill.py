@@ -40,12 +40,12 @@ def measure(points: int) -> dict[str, dict[str, float]]:
 
 def floor_seconds(stage: object) -> float:
     from cronproof_e2e.drill.stage.stage import Stage
-    from cronproof_e2e.drill.stage.trial import Pace, Trial
+    from cronproof_e2e.drill.stage.trial import DrillTrial, Pace
 
     assert isinstance(stage, Stage)
     samples = []
     for _ in range(7):
-        trial = Trial(stage, lambda _: None, Pace(is_direct=True, by_snapshot=True))
+        trial = DrillTrial(stage, lambda _: None, Pace(is_direct=True, by_snapshot=True))
         started = time.monotonic()
         trial.reset()
         reset = time.monotonic() - started

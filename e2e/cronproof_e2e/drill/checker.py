@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from cronproof.support.words import duration, listing
 from cronproof_e2e.drill.dates import undated
-from cronproof_e2e.drill.effects import Difference, Effect, Effects, describe, differences
+from cronproof_e2e.drill.effects import Difference, EffectLine, Effects, describe, differences
 from cronproof_e2e.drill.masks import Masks
 from cronproof_e2e.drill.protocols.base import generalised, names_a_lock
 from cronproof_e2e.drill.record import Record, Step
@@ -66,7 +66,7 @@ class Expectation:
         kept = (e for e in effects if not self._is_lock(e) and self._drafts.isdisjoint(self._paths(e)))
         return Effects({effect: effects[effect] for effect in kept})
 
-    def _is_lock(self, effect: Effect) -> bool:
+    def _is_lock(self, effect: EffectLine) -> bool:
         table = effect.collection.rpartition(".")[2]
         return any(
             generalised(lease.name) == effect.collection
@@ -76,10 +76,10 @@ class Expectation:
             if step.target == effect.source and (lease := step.request.lease) and lease.is_certain
         )
 
-    def _paths(self, effect: Effect) -> Effects:
+    def _paths(self, effect: EffectLine) -> Effects:
         path = PurePosixPath(effect.collection)
         paths = (path, *path.parents) if path.is_absolute() else ()
-        return self._draft_masks(Effects(Effect(str(one), effect.source) for one in paths))
+        return self._draft_masks(Effects(EffectLine(str(one), effect.source) for one in paths))
 
 
 def check(record: Record, expected: Expectation, alternatives: Sequence[Effects] = ()) -> Stop | None:
@@ -140,5 +140,5 @@ def _drafts(steps: Sequence[Step]) -> Effects:
         if step.request.verb in ("create", "mkdir", "link"):
             made.add(step.request.values[0])
         elif step.request.verb in ("rename", "remove") and step.request.values[0] in made:
-            drafts[Effect(step.request.values[0], step.target)] = 1
+            drafts[EffectLine(step.request.values[0], step.target)] = 1
     return drafts

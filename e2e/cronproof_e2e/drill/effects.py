@@ -13,7 +13,7 @@ from cronproof_e2e.drill.items import Item
 IGNORED = "<ignored>"
 
 
-class Effect(NamedTuple):
+class EffectLine(NamedTuple):
     text: str
     source: str = ""
     """The server or the claim that holds it."""
@@ -25,7 +25,7 @@ class Effect(NamedTuple):
     """False for one that `observe` could have printed. It shows only what `observe` is blind to."""
 
 
-Effects = Counter[Effect]
+Effects = Counter[EffectLine]
 """The order of rows is rarely the job's doing."""
 
 
@@ -43,12 +43,12 @@ class Difference:
 
 
 def printed(output: str, source: str = "") -> Effects:
-    return Counter(Effect(line.rstrip(), source) for line in output.split("\n") if line.strip())
+    return Counter(EffectLine(line.rstrip(), source) for line in output.split("\n") if line.strip())
 
 
 def changes(
     source: str, before: Sequence[Item], after: Sequence[Item], bookkeeping: Sequence[str] = ()
-) -> Iterator[Effect]:
+) -> Iterator[EffectLine]:
     """One effect for each item that is new, changed or gone."""
     old, new = (_by_collection(source, items, bookkeeping) for items in (before, after))
     serials = {(series, item.fields.get(name)) for item in before for name, series in item.generated.items()}
@@ -102,6 +102,6 @@ def _by_collection(
     return found
 
 
-def _effect(source: str, collection: str, how: str, fields: Iterable[tuple[str, str]]) -> Effect:
+def _effect(source: str, collection: str, how: str, fields: Iterable[tuple[str, str]]) -> EffectLine:
     values = " ".join(f"{name}={value}" if name else value for name, value in fields)
-    return Effect(f"{source} {collection}{how}: {values}", source, collection, is_declared=False)
+    return EffectLine(f"{source} {collection}{how}: {values}", source, collection, is_declared=False)

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
-from cronproof_e2e.drill.effects import Effect, Effects
+from cronproof_e2e.drill.effects import EffectLine, Effects
 
 _WORD = re.compile(
     r"""(?P<time>\d{4}-\d\d-\d\d[T _-]\d\d[:-]?\d\d(?:[:-]?\d\d)?(?:[.,]\d+)?(?:Z|[+-]\d\d(?::?\d\d)?)?
@@ -77,7 +77,7 @@ class Masks:
             if place.kind == "size":
                 self._sizes[place] = [int(word) for one in counts for word in one]
 
-    def _places(self, effect: Effect) -> Iterator[tuple[_Place, re.Match[str]]]:
+    def _places(self, effect: EffectLine) -> Iterator[tuple[_Place, re.Match[str]]]:
         label, distance, collection = "", 0, self._collection(effect)
         for found in _WORD.finditer(effect.text):
             if not found.lastgroup or found[0] in self._labels:
@@ -86,10 +86,10 @@ class Masks:
                 distance += 1
                 yield _Place(effect.source, collection, label, distance, found.lastgroup), found
 
-    def _collection(self, effect: Effect) -> str:
+    def _collection(self, effect: EffectLine) -> str:
         return effect.collection if effect.collection in self._collections else ""
 
-    def _masked(self, effect: Effect) -> Effect:
+    def _masked(self, effect: EffectLine) -> EffectLine:
         parts, end = [], 0
         for place, found in self._places(effect):
             if (

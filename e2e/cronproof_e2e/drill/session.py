@@ -15,7 +15,7 @@ from cronproof.support.errors import CronproofError
 from cronproof.support.words import count, did_you_mean, listing
 from cronproof_e2e.clusters import Cluster
 from cronproof_e2e.drill.drills import CATALOGUE
-from cronproof_e2e.drill.drills.baseline import Baseline, learn
+from cronproof_e2e.drill.drills.baseline import CleanRuns, learn
 from cronproof_e2e.drill.drills.rounds import Round, side_by_side
 from cronproof_e2e.drill.drills.tally import Sweep
 from cronproof_e2e.drill.reports.progress import Progress
@@ -27,7 +27,7 @@ from cronproof_e2e.drill.results import (
 from cronproof_e2e.drill.spec.images import image_key, load_proxy_image
 from cronproof_e2e.drill.spec.subject import Subject
 from cronproof_e2e.drill.stage.stage import Stage
-from cronproof_e2e.drill.stage.trial import Pace, Trial
+from cronproof_e2e.drill.stage.trial import DrillTrial, Pace
 
 DRILLS = tuple(CATALOGUE)
 UNDISTURBED = "undisturbed"
@@ -56,7 +56,7 @@ class Drills:
     def __init__(self, subject: Subject, stages: Sequence[Stage], progress: Progress) -> None:
         self._subject, self._stages, self._progress = subject, stages, progress
         self._cluster = stages[0].namespace.cluster
-        self._baseline: Baseline | None = None
+        self._baseline: CleanRuns | None = None
         warm_ups: list[Callable[[], None]] = [partial(_warm_up, stage) for stage in stages[1:]]
         side_by_side([self._learn, *warm_ups])
 
@@ -110,7 +110,7 @@ class Drills:
         return result
 
     def _learn(self) -> None:
-        def step(trial: Trial) -> str:
+        def step(trial: DrillTrial) -> str:
             self._baseline = found = learn(trial)
             effects = f"Three runs gave the same {count(found.expected.effects.total(), 'line')} of effects"
             if not found.steps:
@@ -151,7 +151,7 @@ def _coverage(results: Sequence[Result]) -> Iterator[str]:
 def _warm_up(stage: Stage) -> None:
     """A first run can make other calls than the next, as when it loads a script into Redis."""
     with suppress(Stop, CronproofError):  # the first stage reports these
-        trial = Trial(stage, lambda _: None, Pace(stage.can_run_directly))
+        trial = DrillTrial(stage, lambda _: None, Pace(stage.can_run_directly))
         trial.reset()
         trial.run_once()
 

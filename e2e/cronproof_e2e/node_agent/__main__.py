@@ -17,8 +17,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from cronproof_e2e.node_agent import clock, seccomp, trace_socket
-from cronproof_e2e.node_agent.container import SCRATCH, Container, processes_of
-from cronproof_e2e.node_agent.tracer import Tracer, Watched
+from cronproof_e2e.node_agent.container import SCRATCH, RuncContainer, processes_of
+from cronproof_e2e.node_agent.tracer import Tracer, TraceScope
 
 
 class Agent:
@@ -26,7 +26,7 @@ class Agent:
         self._drill, self._lock = drill, threading.Lock()
         self._namespace, self._claims = drill.recv()
         self._clock_offset = 0
-        self._containers: dict[str, Container] = {}
+        self._containers: dict[str, RuncContainer] = {}
         self._answers: dict[int, Callable[[int], None]] = {}
         self._numbers = itertools.count()
         wrappers = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
@@ -53,7 +53,7 @@ class Agent:
 
     def start(self, key: str, caller: str, template: str, pod: str, renames: Mapping[str, str]) -> None:
         try:
-            container = self._containers[key] = Container(template, f"{self._namespace}/{pod}", renames)
+            container = self._containers[key] = RuncContainer(template, f"{self._namespace}/{pod}", renames)
         except OSError as error:
             self._report("exit", key, 128, f"cannot start the container: {error}".encode())
             return
@@ -104,10 +104,10 @@ class Agent:
                 is_moved = False
         self._report("done", is_moved)
 
-    def _watched(self, container: str) -> Watched:
-        return Watched(self._claims.get(container, {}), self._clock_offset)
+    def _watched(self, container: str) -> TraceScope:
+        return TraceScope(self._claims.get(container, {}), self._clock_offset)
 
-    def _trace(self, listener: int, caller: str, watched: Watched) -> None:
+    def _trace(self, listener: int, caller: str, watched: TraceScope) -> None:
         def ask(claim: str, verb: str, paths: Sequence[str], answer: Callable[[int], None]) -> None:
             self._answers[number := next(self._numbers)] = answer
             self._report("file", number, caller, claim, verb, paths)

@@ -25,7 +25,7 @@ _DETACH = 2
 _LOG_BYTES = 2**16
 
 
-class Container:
+class RuncContainer:
     def __init__(self, template: str, pod: str, renames: Mapping[str, str]) -> None:
         """`renames` turns the names and ids of the template's Pod and Job into those of this one."""
         self._id = uuid.uuid4().hex

@@ -54,7 +54,7 @@ _CLOCK_CALLS: dict[int, Sequence[Condition]] = {
 }
 
 
-class Watched(NamedTuple):
+class TraceScope(NamedTuple):
     claims: Mapping[str, str]
     """By the path at which a volume is mounted: its claim, or "" for one that does not last."""
     clock_offset: int
@@ -69,7 +69,7 @@ class Tracer(threading.Thread):
     """`ask(claim, verb, paths, answer)` decides on a file operation. `tell(is_moved)` hears of the clock."""
 
     def __init__(
-        self, listener: int, watched: Watched, ask: Callable[..., None], tell: Callable[[bool], None]
+        self, listener: int, watched: TraceScope, ask: Callable[..., None], tell: Callable[[bool], None]
     ) -> None:
         super().__init__(daemon=True)
         self._listener, self._watched, self._ask, self._tell = listener, watched, ask, tell

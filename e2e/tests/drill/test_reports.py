@@ -21,7 +21,7 @@ FAILURE = Result(
     "repeat",
     "fail",
     f"summary {MARKUP}",
-    "the cure",
+    "the remedy",
     command=f"again {MARKUP}",
     diff=differences(printed("row 10\nrow 9\nkept\n"), printed(f"kept\r\nrow 9\nrow 9\n\n{MARKUP}")),
     timeline=[Moment(1.5, f"moment {MARKUP}")],
@@ -50,7 +50,7 @@ def test_text_has_all_the_evidence_and_no_control_character():
     for part in (
         "1.5 s  moment",
         "logged",
-        "the cure",
+        "the remedy",
         "again",
         "add hang",
         "1 failed, 1 inconclusive, 1 skipped",

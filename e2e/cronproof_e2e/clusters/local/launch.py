@@ -9,7 +9,7 @@ PAUSE = ("sh", "-c", 'echo; read -r _ && exec "$@"', "pause")
 """Part of a command line: it waits there until it is resumed, and ends if its parent does."""
 
 
-class Launch:
+class NodeLaunch:
     def __init__(self, command: Sequence[str], pass_fds: Sequence[int] = ()) -> None:
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, pass_fds=pass_fds, bufsize=0

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from cronproof.support.errors import CronproofError
-from cronproof_e2e.clusters.local.launch import PAUSE, Launch
+from cronproof_e2e.clusters.local.launch import PAUSE, NodeLaunch
 from cronproof_e2e.commands import run
 from cronproof_e2e.obstacles import Obstacle, install_command
 
@@ -69,7 +69,7 @@ def map_ids(pid: int) -> None:
 
 def remove_tree(folder: Path) -> None:
     """What Pods wrote belongs to subordinate ids, which only the root of a user namespace may delete."""
-    launch = Launch(["unshare", "--user", *PAUSE, "rm", "-rf", "--", str(folder)])
+    launch = NodeLaunch(["unshare", "--user", *PAUSE, "rm", "-rf", "--", str(folder)])
     with launch.process:
         launch.wait_for_pause()
         map_ids(launch.pid)

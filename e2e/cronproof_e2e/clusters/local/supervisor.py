@@ -18,7 +18,7 @@ from pathlib import Path
 
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.clusters.local import cgroups, rootless
-from cronproof_e2e.clusters.local.launch import PAUSE, Launch
+from cronproof_e2e.clusters.local.launch import PAUSE, NodeLaunch
 from cronproof_e2e.clusters.local.state import State, registry_lock
 from cronproof_e2e.locks import locked
 
@@ -73,7 +73,7 @@ def _node(state: State, listener: int) -> Iterator[int]:
         *("unshare", "--net", "--mount", "--pid", "--uts", "--ipc", "--fork", "--mount-proc", "--kill-child"),
         *(sys.executable, "-P", "-m", "cronproof_e2e.clusters.local.node", str(state.folder), str(listener)),
     ]
-    launch = Launch(command, pass_fds=[listener])
+    launch = NodeLaunch(command, pass_fds=[listener])
     try:
         os.close(listener)
         state.write("node", launch.pid)
@@ -94,7 +94,7 @@ def _node(state: State, listener: int) -> Iterator[int]:
         _end(launch)
 
 
-def _end(launch: Launch) -> None:
+def _end(launch: NodeLaunch) -> None:
     """The launcher outlives its child, PID 1, which outlives every other process of the cluster."""
     with suppress(OSError, subprocess.TimeoutExpired):
         children = Path(f"/proc/{launch.pid}/task/{launch.pid}/children").read_text().split()

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from cronproof_e2e.drill.drills import calls, catch_up, faults, midnight, periods, repeats, signals
-from cronproof_e2e.drill.drills.baseline import Baseline
-from cronproof_e2e.drill.drills.plan import Case
+from cronproof_e2e.drill.drills.baseline import CleanRuns
+from cronproof_e2e.drill.drills.plan import DrillCase
 from cronproof_e2e.drill.stage.stage import Stage
 
 
 class Drill(NamedTuple):
-    cases: Callable[[Stage, Baseline], list[Case]]
+    cases: Callable[[Stage, CleanRuns], list[DrillCase]]
     """They may run on different stages. Raises Skipped where the drill cannot be run."""
     advice: str
     did: str = ""
@@ -21,7 +21,7 @@ class Drill(NamedTuple):
 
 CATALOGUE = {
     "overlap": Drill(repeats.overlap_cases, repeats.ADVICE, "Overtaken by a second run"),
-    "repeat": Drill(lambda *_: [Case(repeats.repeat)], repeats.ADVICE),
+    "repeat": Drill(lambda *_: [DrillCase(repeats.repeat)], repeats.ADVICE),
     "sigterm": Drill(signals.sigterm_cases, signals.ADVICE, "Evicted"),
     "sigkill": Drill(signals.sigkill_cases, signals.ADVICE, "Killed", True),
     "lost-reply": Drill(calls.lost_reply_cases, calls.ADVICE, "An answer was lost", True),
@@ -34,8 +34,8 @@ CATALOGUE = {
     ),
     "hang": Drill(faults.hang_cases, signals.ADVICE, "Left waiting"),
     "stall": Drill(repeats.stall_cases, repeats.STALL_ADVICE, "Frozen past its lease"),
-    "late-slot": Drill(lambda *_: [Case(periods.late_slot)], periods.CLOCK_ADVICE),
-    "skipped-slot": Drill(lambda *_: [Case(catch_up.skipped_slot)], catch_up.ADVICE),
+    "late-slot": Drill(lambda *_: [DrillCase(periods.late_slot)], periods.CLOCK_ADVICE),
+    "skipped-slot": Drill(lambda *_: [DrillCase(catch_up.skipped_slot)], catch_up.ADVICE),
     "time-zone": Drill(periods.time_zone_cases, periods.CLOCK_ADVICE),
     "permanent-error": Drill(faults.permanent_error_cases, faults.PERMANENT_ADVICE),
 }

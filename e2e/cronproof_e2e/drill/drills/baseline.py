@@ -12,7 +12,7 @@ from cronproof_e2e.drill.effects import Difference, Effects, describe, differenc
 from cronproof_e2e.drill.proxy.traffic import MAX_STEPS
 from cronproof_e2e.drill.record import Record, Step
 from cronproof_e2e.drill.results import Inconclusive, Stop
-from cronproof_e2e.drill.stage.trial import Pace, Trial
+from cronproof_e2e.drill.stage.trial import DrillTrial, Pace
 
 RESET_ADVICE = "Make `reset` undo all that a run does, and `ignore` what may vary, such as ids and times."
 _LONG_TAIL_SECONDS = 2
@@ -20,7 +20,7 @@ _SLOWED_SECONDS, _LONGEST_DELAY = 2, 0.05  # of all the answers of the slowed ru
 
 
 @dataclass
-class Baseline:
+class CleanRuns:
     expected: Expectation
     pace: Pace
     """The quickest that gives the same as Kubernetes does."""
@@ -38,20 +38,20 @@ class Baseline:
     def longest_pause(self) -> float:
         return max((after.time - before.time for before, after in pairwise(self.steps)), default=0)
 
-    def reset(self, trial: Trial) -> None:
+    def reset(self, trial: DrillTrial) -> None:
         before, seen = trial.reset(), self.expected.seen
         if before is not None and (diff := differences(seen(self.before), seen(before))):
             raise Inconclusive(f"`reset` did not put the data back: {describe(diff)}.", RESET_ADVICE, diff)
         trial.record.before = self.before
 
-    def learn_more(self, trial: Trial) -> None:
+    def learn_more(self, trial: DrillTrial) -> None:
         """Of what varies more slowly than the first runs could show, such as the minute."""
         clean = [*self.expected.clean, _run(trial)[0]]
         if not _disagreement(expected := Expectation(clean, self.expected.guarantee)):
             self.expected = expected
 
 
-def learn(trial: Trial) -> Baseline:
+def learn(trial: DrillTrial) -> CleanRuns:
     """The first run goes through Kubernetes. The short cuts are taken only if they come to the same."""
     stage = trial.stage
     first, tail = _run(trial, is_first=True)
@@ -69,7 +69,7 @@ def learn(trial: Trial) -> Baseline:
     return _repeated(trial, first, tail)
 
 
-def _repeated(trial: Trial, first: Record, first_tail: float) -> Baseline:
+def _repeated(trial: DrillTrial, first: Record, first_tail: float) -> CleanRuns:
     # The second run is like those to come: the first may have filled a server's caches.
     second, tail = _run(trial)
     delay = min(_LONGEST_DELAY, _SLOWED_SECONDS / max(1, len(second.steps)))
@@ -96,7 +96,7 @@ def _repeated(trial: Trial, first: Record, first_tail: float) -> Baseline:
     works_on = min(first_tail, tail) >= _LONG_TAIL_SECONDS + 2 * (not trial.pace.is_direct)
     if not points or (works_on and trial.stage.has_unseen_work):
         points += timed_points(len(second.steps))
-    return Baseline(expected, trial.pace, list(second.steps), took, tail, points)
+    return CleanRuns(expected, trial.pace, list(second.steps), took, tail, points)
 
 
 def _disagreement(expected: Expectation) -> list[Difference]:
@@ -108,7 +108,7 @@ def _seconds(record: Record) -> float:
     return max((attempt.seconds for attempt in record.attempts), default=0)
 
 
-def _run(trial: Trial, delay: float = 0, is_first: bool = False) -> tuple[Record, float]:
+def _run(trial: DrillTrial, delay: float = 0, is_first: bool = False) -> tuple[Record, float]:
     """With a delay, it is made to vary: calls that can overlap do, and serial numbers are others."""
     before = trial.reset()
     if (
@@ -139,7 +139,7 @@ def _run(trial: Trial, delay: float = 0, is_first: bool = False) -> tuple[Record
     return record, ended - steps[-1].time if steps else 0
 
 
-def _check_effects_show(trial: Trial, record: Record) -> None:
+def _check_effects_show(trial: DrillTrial, record: Record) -> None:
     file, readable = trial.file, trial.stage.data.names | {*trial.file.bookkeeping, *trial.file.workers}
     written = {step.target for step in record.steps if step.request.commits}
     if not file.observe and (unread := sorted(written - readable)):

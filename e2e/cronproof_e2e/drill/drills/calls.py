@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from cronproof_e2e.drill.drills.baseline import Baseline
+from cronproof_e2e.drill.drills.baseline import CleanRuns
 from cronproof_e2e.drill.drills.midwork import catch, is_stuck
-from cronproof_e2e.drill.drills.plan import Case, Plan, at_each
+from cronproof_e2e.drill.drills.plan import DrillCase, Plan, at_each
 from cronproof_e2e.drill.drills.points import Point
 from cronproof_e2e.drill.drills.signals import kill
 from cronproof_e2e.drill.proxy import faults
@@ -12,7 +12,7 @@ from cronproof_e2e.drill.proxy.traffic import Fault
 from cronproof_e2e.drill.record import Side
 from cronproof_e2e.drill.results import Missed, Partial, Skipped
 from cronproof_e2e.drill.stage.stage import Stage
-from cronproof_e2e.drill.stage.trial import Trial
+from cronproof_e2e.drill.stage.trial import DrillTrial
 
 ADVICE = (
     "A call that fails may still have been done. Send each write with a key that is made from the item and "
@@ -26,19 +26,19 @@ ORDER_ADVICE = (
 )
 
 
-def lost_reply_cases(_: Stage, baseline: Baseline) -> list[Case]:
+def lost_reply_cases(_: Stage, baseline: CleanRuns) -> list[DrillCase]:
     points = (point for point in _calls(baseline) if point.last_side == "answer")
     words = "the connection was cut {where}, with the answer lost"
     return at_each(points, _fail, side="answer", fault=faults.cut, words=words)
 
 
-def refused_call_cases(_: Stage, baseline: Baseline) -> list[Case]:
+def refused_call_cases(_: Stage, baseline: CleanRuns) -> list[DrillCase]:
     return at_each(
         _calls(baseline), _fail, side="request", fault=faults.cut, words="the connection was cut {where}"
     )
 
 
-def http_error_cases(_: Stage, baseline: Baseline) -> list[Case]:
+def http_error_cases(_: Stage, baseline: CleanRuns) -> list[DrillCase]:
     cases = []
     for point in baseline.points:
         for name in point.step.request.errors if point.step else ():
@@ -49,7 +49,7 @@ def http_error_cases(_: Stage, baseline: Baseline) -> list[Case]:
     return cases
 
 
-def disk_full_cases(stage: Stage, baseline: Baseline) -> list[Case]:
+def disk_full_cases(stage: Stage, baseline: CleanRuns) -> list[DrillCase]:
     if stage.unwatched_claims:
         raise Partial(
             "Only the local provider shows the job's work on files.", "Run it there, or name it under `skip`."
@@ -59,7 +59,7 @@ def disk_full_cases(stage: Stage, baseline: Baseline) -> list[Case]:
     return at_each(points, _fail, side="request", fault=faults.full_disk, words="the disk was full {where}")
 
 
-def reorder_cases(stage: Stage, baseline: Baseline) -> list[Case]:
+def reorder_cases(stage: Stage, baseline: CleanRuns) -> list[DrillCase]:
     points = [p for p in baseline.points if p.step and p.step.is_overtaken and p.step.is_answered]
     if not points:
         raise Skipped("The job makes no calls side by side.")
@@ -67,13 +67,13 @@ def reorder_cases(stage: Stage, baseline: Baseline) -> list[Case]:
     return [case for ending in endings for case in at_each(points, _reorder, ending=ending)]
 
 
-def _calls(baseline: Baseline) -> list[Point]:
+def _calls(baseline: CleanRuns) -> list[Point]:
     if not (points := [point for point in baseline.points if point.step and not point.step.is_file]):
         raise Skipped("The job calls no Service of the manifests and no fake.")
     return points
 
 
-def _fail(trial: Trial, plan: Plan, point: Point, side: Side, fault: Fault, words: str) -> str:
+def _fail(trial: DrillTrial, plan: Plan, point: Point, side: Side, fault: Fault, words: str) -> str:
     caught = catch(trial, plan, point, side, fault)
     trial.note(done := words.format(where=caught.where, call=caught.call))
     trial.record.was_told = True
@@ -82,7 +82,7 @@ def _fail(trial: Trial, plan: Plan, point: Point, side: Side, fault: Fault, word
     return ""
 
 
-def _reorder(trial: Trial, plan: Plan, point: Point, ending: str) -> str:
+def _reorder(trial: DrillTrial, plan: Plan, point: Point, ending: str) -> str:
     caught = catch(trial, plan, point, "request", faults.hold_connection)
     run, traffic = caught.run, trial.traffic
     trial.await_(

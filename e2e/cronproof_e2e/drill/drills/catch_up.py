@@ -7,7 +7,7 @@ from cronproof_e2e.drill.dates import undated
 from cronproof_e2e.drill.drills.plan import Plan
 from cronproof_e2e.drill.effects import Effects, describe, differences
 from cronproof_e2e.drill.results import Failed, Inconclusive, Noted, Skipped
-from cronproof_e2e.drill.stage.trial import Trial
+from cronproof_e2e.drill.stage.trial import DrillTrial
 
 ADVICE = (
     "Take everything that is open up to the slot, or carry on from a stored high-water mark. Do not work out "
@@ -15,7 +15,7 @@ ADVICE = (
 )
 
 
-def skipped_slot(trial: Trial, plan: Plan) -> str:
+def skipped_slot(trial: DrillTrial, plan: Plan) -> str:
     is_judged, slot = trial.file.catch_up, trial.subject.slot
     unproven = Inconclusive if is_judged else Skipped
     if not (skipped := _slot_before(trial)):
@@ -47,7 +47,7 @@ def skipped_slot(trial: Trial, plan: Plan) -> str:
     raise Failed(f"With {which} skipped, the next run did not do its work: {describe(diff)}.", diff=diff)
 
 
-def _slot_before(trial: Trial) -> datetime | None:
+def _slot_before(trial: DrillTrial) -> datetime | None:
     schedule, slot = trial.subject.schedule, trial.subject.slot
     if is_interval(schedule):
         return (slot - max(next(schedule.after(slot)) - slot, timedelta(minutes=1))).replace(second=0)

@@ -4,15 +4,15 @@ import time
 
 from cronproof.model.retries import FIRST_DELAY
 from cronproof.support.words import duration, listing
-from cronproof_e2e.drill.drills.baseline import Baseline
+from cronproof_e2e.drill.drills.baseline import CleanRuns
 from cronproof_e2e.drill.drills.midwork import catch
-from cronproof_e2e.drill.drills.plan import Case, Plan, at_each
+from cronproof_e2e.drill.drills.plan import DrillCase, Plan, at_each
 from cronproof_e2e.drill.drills.points import Point
 from cronproof_e2e.drill.proxy import faults
 from cronproof_e2e.drill.results import Failed, Inconclusive, Skipped
 from cronproof_e2e.drill.runners.kubernetes import KubernetesRun
 from cronproof_e2e.drill.stage.stage import Stage
-from cronproof_e2e.drill.stage.trial import Trial
+from cronproof_e2e.drill.stage.trial import DrillTrial
 
 PERMANENT_ADVICE = (
     "Exit with a code of its own for errors that a retry cannot mend, such as 65 for bad data and 78 for "
@@ -27,7 +27,7 @@ _TIMEOUT_ADVICE = (
 _STATUS_LAG = 2  # the kubelet takes about this long to report an exit
 
 
-def hang_cases(stage: Stage, baseline: Baseline) -> list[Case]:
+def hang_cases(stage: Stage, baseline: CleanRuns) -> list[DrillCase]:
     """Each trial waits out a timeout, so a step is struck once, in the middle of its loop."""
     called = list(dict.fromkeys(step.target for step in baseline.steps if not step.is_file))
     if not stage.file.hang_services:
@@ -50,7 +50,7 @@ def hang_cases(stage: Stage, baseline: Baseline) -> list[Case]:
     return cases
 
 
-def hang(trial: Trial, plan: Plan, point: Point, service: str) -> str:
+def hang(trial: DrillTrial, plan: Plan, point: Point, service: str) -> str:
     caught = catch(trial, plan, point, fault=faults.hold_server, env=trial.file.hang_env)
     trial.note(f"{service} hangs {caught.where}: it takes connections and answers nothing")
     run = caught.run
@@ -76,7 +76,7 @@ def hang(trial: Trial, plan: Plan, point: Point, service: str) -> str:
     return ""
 
 
-def _time_limit(trial: Trial, plan: Plan) -> tuple[float, str | None]:
+def _time_limit(trial: DrillTrial, plan: Plan) -> tuple[float, str | None]:
     """How long to wait, and why the job fails if it takes longer; None where that would prove nothing."""
     within, deadline = trial.file.hang_within, trial.subject.deadline
     # The hang could as well have come at the end of the work.
@@ -90,7 +90,7 @@ def _time_limit(trial: Trial, plan: Plan) -> tuple[float, str | None]:
     return trial.file.timeout, None
 
 
-def permanent_error_cases(stage: Stage, _: Baseline) -> list[Case]:
+def permanent_error_cases(stage: Stage, _: CleanRuns) -> list[DrillCase]:
     if not stage.file.error_env and not stage.file.error_command:
         raise Skipped(
             "No way to cause one is given.",
@@ -98,10 +98,10 @@ def permanent_error_cases(stage: Stage, _: Baseline) -> list[Case]:
         )
     if not stage.subject.view.has_retries:
         raise Skipped("The Job has no retries to use up.", "It applies once `backoffLimit` allows a retry.")
-    return [Case(permanent_error)]
+    return [DrillCase(permanent_error)]
 
 
-def permanent_error(trial: Trial, plan: Plan) -> str:
+def permanent_error(trial: DrillTrial, plan: Plan) -> str:
     trial.pace = trial.pace._replace(is_direct=False)  # it is the Job controller's answer that counts
     plan.baseline.reset(trial)
     if command := trial.file.error_command:

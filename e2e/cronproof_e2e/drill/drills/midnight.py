@@ -4,15 +4,15 @@ import time
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo, available_timezones
 
-from cronproof_e2e.drill.drills.baseline import Baseline
+from cronproof_e2e.drill.drills.baseline import CleanRuns
 from cronproof_e2e.drill.drills.midwork import catch
-from cronproof_e2e.drill.drills.plan import Case, Plan, at_each
+from cronproof_e2e.drill.drills.plan import DrillCase, Plan, at_each
 from cronproof_e2e.drill.drills.points import Point
 from cronproof_e2e.drill.drills.signals import kill_and_recover
 from cronproof_e2e.drill.effects import Effects
 from cronproof_e2e.drill.results import OutOfReach, Partial, Skipped
 from cronproof_e2e.drill.stage.stage import Stage
-from cronproof_e2e.drill.stage.trial import Trial
+from cronproof_e2e.drill.stage.trial import DrillTrial
 
 ADVICE = (
     "A retry can come on another day than the first attempt. Make keys, names and periods from the slot or "
@@ -31,7 +31,7 @@ def midnights(now: datetime, zone: str) -> list[datetime]:
     return sorted({day + timedelta(days=1), (day.replace(day=1) + timedelta(days=32)).replace(day=1)})
 
 
-def midnight_cases(stage: Stage, baseline: Baseline) -> list[Case]:
+def midnight_cases(stage: Stage, baseline: CleanRuns) -> list[DrillCase]:
     if not stage.venue.agent:
         raise Partial("On this cluster, the program's clock cannot be moved.", _UNMOVED)
     if not (points := [p for p in baseline.points if p.step and (p.step.request.commits or p.number == 1)]):
@@ -54,7 +54,7 @@ def midnight_cases(stage: Stage, baseline: Baseline) -> list[Case]:
     ]
 
 
-def _midnight(trial: Trial, plan: Plan, point: Point, midnight: datetime) -> str:
+def _midnight(trial: DrillTrial, plan: Plan, point: Point, midnight: datetime) -> str:
     def offset(seconds: float) -> int:
         return round(midnight.timestamp() + seconds - time.time())
 

@@ -12,7 +12,7 @@ from cronproof_e2e.drill.proxy.traffic import Fault, Traffic
 from cronproof_e2e.drill.record import Side
 from cronproof_e2e.drill.results import Missed, OutOfReach
 from cronproof_e2e.drill.runners.base import JobRun
-from cronproof_e2e.drill.stage.trial import Trial
+from cronproof_e2e.drill.stage.trial import DrillTrial
 
 ADVICE = (
     "Give the job more to do. If it calls no Service and its effects all appear at the end, say under "
@@ -32,7 +32,7 @@ class Caught:
 
 
 def catch(
-    trial: Trial,
+    trial: DrillTrial,
     plan: Plan,
     point: Point,
     side: Side | None = None,
@@ -60,7 +60,7 @@ def catch(
     return Caught(run, point, call, f"just before {call}" if side == "request" else after)
 
 
-def is_stuck(traffic: Traffic, trial: Trial, plan: Plan) -> bool:
+def is_stuck(traffic: Traffic, trial: DrillTrial, plan: Plan) -> bool:
     """It waits, or goes round in a circle. After a miss, a held run gave up on us sooner than that."""
     quiet = (0.3 if trial.pace.is_direct else 2) + 2 * plan.baseline.longest_pause
     return (
@@ -69,7 +69,7 @@ def is_stuck(traffic: Traffic, trial: Trial, plan: Plan) -> bool:
     )
 
 
-def confirm_unfinished(trial: Trial, plan: Plan, caught: Caught) -> None:
+def confirm_unfinished(trial: DrillTrial, plan: Plan, caught: Caught) -> None:
     """A job that was not held may have finished between the look and the disturbance."""
     if not caught.call and not plan.baseline.expected.differences(trial.stage.data.effects(trial.slot)):
         raise too_late(plan, caught.point, "The work was done before the disturbance landed.")
@@ -80,7 +80,7 @@ def too_late(plan: Plan, point: Point, summary: str) -> Missed:
     return (OutOfReach if plan.baseline.steps and not point.step else Missed)(summary, ADVICE)
 
 
-def _after_the_steps(trial: Trial, plan: Plan, point: Point) -> Caught:
+def _after_the_steps(trial: DrillTrial, plan: Plan, point: Point) -> Caught:
     run = catch(trial, plan, [each for each in plan.baseline.points if each.step][-1]).run
     trial.await_(run, lambda: run.is_running or run.has_ended_once, "the job to start")
     trial.proxy.do(trial.traffic.release)
@@ -89,7 +89,7 @@ def _after_the_steps(trial: Trial, plan: Plan, point: Point) -> Caught:
     return Caught(run, point, "", f"{seconds:.1f} s after its last call")
 
 
-def _by_the_clock(trial: Trial, plan: Plan, point: Point) -> Caught:
+def _by_the_clock(trial: DrillTrial, plan: Plan, point: Point) -> Caught:
     """For a job of which no step can be seen."""
     plan.baseline.reset(trial)
     run = trial.start()
@@ -107,7 +107,7 @@ def _by_the_clock(trial: Trial, plan: Plan, point: Point) -> Caught:
     return Caught(run, point, "", f"{time.monotonic() - started:.1f} s into its run")
 
 
-def _is_under_way(trial: Trial, plan: Plan, run: JobRun) -> bool:
+def _is_under_way(trial: DrillTrial, plan: Plan, run: JobRun) -> bool:
     expected = plan.baseline.expected
     try:
         effects = expected.seen(trial.stage.data.effects(trial.slot))

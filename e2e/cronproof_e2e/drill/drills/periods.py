@@ -22,13 +22,13 @@ from cronproof.support.keypaths import value_at
 from cronproof.support.words import quoted
 from cronproof_e2e.clusters import Object
 from cronproof_e2e.drill.dates import dates_in, undated
-from cronproof_e2e.drill.drills.plan import Case, Plan
+from cronproof_e2e.drill.drills.plan import DrillCase, Plan
 from cronproof_e2e.drill.effects import Effects, describe, differences, rewritten
 from cronproof_e2e.drill.results import Failed, Inconclusive, Skipped, Stop
 from cronproof_e2e.drill.spec.manifests import Manifest
 from cronproof_e2e.drill.stage.adapt import containers_of
 from cronproof_e2e.drill.stage.stage import Stage
-from cronproof_e2e.drill.stage.trial import Trial
+from cronproof_e2e.drill.stage.trial import DrillTrial
 
 CLOCK_ADVICE = (
     "Take the period from the slot, which a late start or a retry does not change. A scheduled Job is named "
@@ -66,12 +66,12 @@ def missed_slot(schedule: Schedule, slot: datetime) -> datetime:
     return latest_slot(schedule, target + timedelta(hours=1)) or target
 
 
-def late_slot(trial: Trial, plan: Plan) -> str:
+def late_slot(trial: DrillTrial, plan: Plan) -> str:
     """The search is made once in a round, by whichever of the two drills comes first."""
     return plan.once(("period", trial.pace.is_direct), lambda: _search(trial, plan))
 
 
-def _search(trial: Trial, plan: Plan) -> str:
+def _search(trial: DrillTrial, plan: Plan) -> str:
     shared = trial.subject.slot
     missed = missed_slot(trial.subject.schedule, shared)
     late_run = f"Run late for the slot of {missed:%Y-%m-%d %H:%M} UTC"
@@ -115,7 +115,7 @@ def _search(trial: Trial, plan: Plan) -> str:
     return f"{late_run}, it worked on that slot's period."
 
 
-def _slot_picks_the_data(trial: Trial, plan: Plan, late: _Sample, missed: datetime) -> bool:
+def _slot_picks_the_data(trial: DrillTrial, plan: Plan, late: _Sample, missed: datetime) -> bool:
     """Put the data a year after the slot: first in the future, and then with both in the past.
 
     To a job that goes by its slot, the two are the same. False if the data's dates make no difference.
@@ -131,7 +131,7 @@ def _slot_picks_the_data(trial: Trial, plan: Plan, late: _Sample, missed: dateti
     return True
 
 
-def _sample(trial: Trial, plan: Plan, data: datetime, slot: datetime) -> _Sample:
+def _sample(trial: DrillTrial, plan: Plan, data: datetime, slot: datetime) -> _Sample:
     seen = plan.baseline.expected.seen
     before = seen(trial.reset(data) or Effects())
     run = trial.run_once(slot)
@@ -147,7 +147,7 @@ def _sample(trial: Trial, plan: Plan, data: datetime, slot: datetime) -> _Sample
     return _Sample(before, seen(rewritten(trial.effects(), lambda text: text.replace(run.name, "<job>"))))
 
 
-def _todays_date(trial: Trial, late: _Sample, others: Sequence[_Sample], missed: datetime) -> str | None:
+def _todays_date(trial: DrillTrial, late: _Sample, others: Sequence[_Sample], missed: datetime) -> str | None:
     """A date near today that the job writes whatever its slot and its data."""
     given = dates_in(late.before)
     elsewhere = [{instant.date() for instant in dates_in(other.after).values()} for other in others]
@@ -162,12 +162,12 @@ def _todays_date(trial: Trial, late: _Sample, others: Sequence[_Sample], missed:
     return None
 
 
-def time_zone_cases(stage: Stage, _: object) -> list[Case]:
+def time_zone_cases(stage: Stage, _: object) -> list[DrillCase]:
     if all(
         _sets_zone(container, stage.subject.around) for container in stage.venue.cronjob.pod["containers"]
     ):
         raise Skipped("The manifest sets TZ, so the job's local time is the same on every machine.")
-    return [Case(time_zone)]
+    return [DrillCase(time_zone)]
 
 
 def _sets_zone(container: Object, around: Sequence[Manifest]) -> bool:
@@ -179,7 +179,7 @@ def _sets_zone(container: Object, around: Sequence[Manifest]) -> bool:
     return "TZ" in names
 
 
-def time_zone(trial: Trial, plan: Plan) -> str:
+def time_zone(trial: DrillTrial, plan: Plan) -> str:
     try:
         doubt = None
         late_slot(trial, plan)

@@ -8,17 +8,17 @@ from typing import Any, NamedTuple, TypeVar
 
 from cronproof.support.words import count
 from cronproof_e2e.drill.checker import check
-from cronproof_e2e.drill.drills.baseline import Baseline
+from cronproof_e2e.drill.drills.baseline import CleanRuns
 from cronproof_e2e.drill.drills.points import Point
 from cronproof_e2e.drill.effects import Effects
 from cronproof_e2e.drill.results import Stop
-from cronproof_e2e.drill.stage.trial import Trial
+from cronproof_e2e.drill.stage.trial import DrillTrial
 
 T = TypeVar("T")
 
 
 class Plan:
-    def __init__(self, baseline: Baseline) -> None:
+    def __init__(self, baseline: CleanRuns) -> None:
         self.baseline = baseline
         self.second_faults: set[Hashable] = set()
         """Those that have been tried."""
@@ -37,7 +37,7 @@ class Plan:
             raise found
         return found  # type: ignore[no-any-return]
 
-    def judge(self, trial: Trial, alternatives: Sequence[Effects] = ()) -> None:
+    def judge(self, trial: DrillTrial, alternatives: Sequence[Effects] = ()) -> None:
         if stop := check(trial.record, self.baseline.expected, alternatives):
             raise stop
         trial.note(
@@ -45,12 +45,12 @@ class Plan:
         )
 
 
-class Case(NamedTuple):
+class DrillCase(NamedTuple):
     """One trial of a drill. It raises a Stop, or returns its summary; at a point, only a remark, if any."""
 
-    run: Callable[[Trial, Plan], str]
+    run: Callable[[DrillTrial, Plan], str]
     point: Point | None = None
 
 
-def at_each(points: Iterable[Point], run: Callable[..., str], **arguments: Any) -> list[Case]:
-    return [Case(partial(run, point=point, **arguments), point) for point in points]
+def at_each(points: Iterable[Point], run: Callable[..., str], **arguments: Any) -> list[DrillCase]:
+    return [DrillCase(partial(run, point=point, **arguments), point) for point in points]

@@ -5,17 +5,17 @@ import time
 from collections.abc import Sequence
 
 from cronproof.support.words import duration
-from cronproof_e2e.drill.drills.baseline import Baseline
+from cronproof_e2e.drill.drills.baseline import CleanRuns
 from cronproof_e2e.drill.drills.midwork import ADVICE as MISS_ADVICE
 from cronproof_e2e.drill.drills.midwork import Caught, catch, confirm_unfinished, is_stuck
-from cronproof_e2e.drill.drills.plan import Case, Plan, at_each
+from cronproof_e2e.drill.drills.plan import DrillCase, Plan, at_each
 from cronproof_e2e.drill.drills.points import Point
 from cronproof_e2e.drill.protocols.base import LONGEST_LEASE, Lease
 from cronproof_e2e.drill.record import Step
 from cronproof_e2e.drill.results import Failed, Inconclusive, Missed, Partial, Skipped
 from cronproof_e2e.drill.runners.base import JobRun
 from cronproof_e2e.drill.stage.stage import Stage
-from cronproof_e2e.drill.stage.trial import Trial
+from cronproof_e2e.drill.stage.trial import DrillTrial
 
 ADVICE = (
     "Give each effect a unique key, made of the item and the period, and let the system that holds the "
@@ -31,21 +31,21 @@ _TELLS_TIME = re.compile(r"(?i)\bnow\b|timestamp|interval|expire|\d\d:\d\d:\d\d|
 _GIVE_LEASE = "`stall: {leaseSeconds: N}`, with `env` to shorten the lease for this drill"
 
 
-def overlap_cases(_: Stage, baseline: Baseline) -> list[Case]:
+def overlap_cases(_: Stage, baseline: CleanRuns) -> list[DrillCase]:
     is_long = not baseline.steps and baseline.run_seconds > 20
     return [
-        Case(_together),
+        DrillCase(_together),
         *at_each((point for point in baseline.points if point.step or is_long), _overlap),
     ]
 
 
-def _overlap(trial: Trial, plan: Plan, point: Point) -> str:
+def _overlap(trial: DrillTrial, plan: Plan, point: Point) -> str:
     caught = catch(trial, plan, point)
     remark = _let_second_run_go_ahead(trial, plan, caught)
     return _judge(trial, plan, caught.run, f"a second run overtook it {caught.where}") + remark
 
 
-def _together(trial: Trial, plan: Plan) -> str:
+def _together(trial: DrillTrial, plan: Plan) -> str:
     """The two go in step: each waits with its call until the other has one to make."""
 
     def pair() -> None:
@@ -74,7 +74,7 @@ def lease_of(steps: Sequence[Step]) -> tuple[int, Lease] | None:
     return next(((number, lease) for number, _, lease in found if lease.is_certain), None)
 
 
-def stall_cases(stage: Stage, baseline: Baseline) -> list[Case]:
+def stall_cases(stage: Stage, baseline: CleanRuns) -> list[DrillCase]:
     given, deadline = stage.file.lease_seconds, stage.subject.deadline
     if not baseline.steps:
         raise Skipped("The job calls no Service, so it cannot be stopped at a step.")
@@ -91,7 +91,7 @@ def stall_cases(stage: Stage, baseline: Baseline) -> list[Case]:
     return at_each(points, _stall, lease=lease, first=first, by_clock=by_clock)
 
 
-def _unread_lease_cases(stage: Stage, baseline: Baseline) -> list[Case]:
+def _unread_lease_cases(stage: Stage, baseline: CleanRuns) -> list[DrillCase]:
     """A lease may hide in any write of a time, or in the age of a file. Moving the clock ends those too."""
     points = [p for p in baseline.points if p.step and p.step.request.commits and p.stands_for_loop]
     may_have_one = any(
@@ -104,7 +104,7 @@ def _unread_lease_cases(stage: Stage, baseline: Baseline) -> list[Case]:
     return at_each(points, _stall_blindly, lease=Lease("", seconds))
 
 
-def _stall_blindly(trial: Trial, plan: Plan, point: Point, lease: Lease) -> str:
+def _stall_blindly(trial: DrillTrial, plan: Plan, point: Point, lease: Lease) -> str:
     """More may have come due by then, so only what is doubled counts."""
     try:
         return _stall(trial, plan, point, lease, first=0, by_clock=True)
@@ -114,7 +114,7 @@ def _stall_blindly(trial: Trial, plan: Plan, point: Point, lease: Lease) -> str:
         return "Its effects change as time passes, so it was held only to doubling none."
 
 
-def _stall(trial: Trial, plan: Plan, point: Point, lease: Lease, first: int, by_clock: bool) -> str:
+def _stall(trial: DrillTrial, plan: Plan, point: Point, lease: Lease, first: int, by_clock: bool) -> str:
     """It stands before a call. Frozen while it waits for an answer, it could time out and never act again."""
     caught = catch(trial, plan, point, "request" if point.number > first else None, env=trial.file.stall_env)
     run, its_lease = caught.run, f"{'its' if first else 'any'} lease of {duration(lease.seconds)}"
@@ -134,7 +134,7 @@ def _stall(trial: Trial, plan: Plan, point: Point, lease: Lease, first: int, by_
     return _judge(trial, plan, run, fault) + remark
 
 
-def _let_second_run_go_ahead(trial: Trial, plan: Plan, caught: Caught) -> str:
+def _let_second_run_go_ahead(trial: DrillTrial, plan: Plan, caught: Caught) -> str:
     """The first run acts on what it read before it was held, so the second must get as far as it can."""
     run, second = caught.run, trial.proxy.second
     run.start_second()
@@ -155,7 +155,7 @@ def _let_second_run_go_ahead(trial: Trial, plan: Plan, caught: Caught) -> str:
     return "" if second.steps else "\nThe second made no call while the first was held."
 
 
-def _judge(trial: Trial, plan: Plan, run: JobRun, fault: str) -> str:
+def _judge(trial: DrillTrial, plan: Plan, run: JobRun, fault: str) -> str:
     trial.proxy.do(trial.traffic.release)
     trial.note("the first run goes on")
     trial.await_(run, lambda: run.second, "the second run to end")
@@ -167,7 +167,7 @@ def _judge(trial: Trial, plan: Plan, run: JobRun, fault: str) -> str:
     return f"A second run exited with {second.code}." if second.code else ""
 
 
-def repeat(trial: Trial, plan: Plan) -> str:
+def repeat(trial: DrillTrial, plan: Plan) -> str:
     plan.baseline.reset(trial)
     first = trial.run_once()
     if not first.is_complete or plan.baseline.expected.differences(trial.effects()):

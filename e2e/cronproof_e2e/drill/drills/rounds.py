@@ -14,15 +14,15 @@ from cronproof.secrets import redact
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.drill.advice import advice_for
 from cronproof_e2e.drill.drills import CATALOGUE
-from cronproof_e2e.drill.drills.baseline import Baseline
-from cronproof_e2e.drill.drills.plan import Case, Plan
+from cronproof_e2e.drill.drills.baseline import CleanRuns
+from cronproof_e2e.drill.drills.plan import DrillCase, Plan
 from cronproof_e2e.drill.drills.recovery import second_faults
 from cronproof_e2e.drill.drills.tally import Sweep, Tally
 from cronproof_e2e.drill.effects import Difference
 from cronproof_e2e.drill.record import Record
 from cronproof_e2e.drill.results import Inconclusive, Missed, Noted, OutOfReach, Result, Skipped, Stop
 from cronproof_e2e.drill.stage.stage import Stage
-from cronproof_e2e.drill.stage.trial import Pace, SecondFault, Trial
+from cronproof_e2e.drill.stage.trial import DrillTrial, Pace, SecondFault
 
 _MISSES_ALLOWED = 3
 _HEAD, _TAIL = 180, 90  # of a long line of effects
@@ -36,12 +36,12 @@ class Listener(Protocol):
 
 
 class Round:
-    def __init__(self, stages: Sequence[Stage], baseline: Baseline | None, listener: Listener) -> None:
+    def __init__(self, stages: Sequence[Stage], baseline: CleanRuns | None, listener: Listener) -> None:
         self.notes: list[str] = []
         self._stages, self._file, self._listener = stages, stages[0].file, listener
         self._plan = baseline and Plan(baseline)
         self._results: dict[str, Result] = {}
-        self._waiting = queue.SimpleQueue[tuple[str, Tally, Case] | None]()
+        self._waiting = queue.SimpleQueue[tuple[str, Tally, DrillCase] | None]()
         self._pace = baseline.pace if baseline else Pace()
 
     def run(self, names: Sequence[str], seed: int, sweep: Sweep) -> list[Result]:
@@ -64,7 +64,7 @@ class Round:
         self,
         stage: Stage,
         name: str,
-        step: Callable[[Trial], str],
+        step: Callable[[DrillTrial], str],
         pace: Pace,
         second: SecondFault | None = None,
     ) -> tuple[Result, Record]:
@@ -72,7 +72,7 @@ class Round:
         started, misses = time.monotonic(), 0
         while True:
             # A direct trial is over before anyone could read of it.
-            trial = Trial(
+            trial = DrillTrial(
                 stage, (lambda _: None) if pace.is_direct else partial(self._listener.step, name), pace
             )
             trial.misses, trial.second_fault = misses, second
@@ -99,7 +99,7 @@ class Round:
             seconds = round(time.monotonic() - started, 2)
             return replace(result, timeline=trial.timeline, seconds=seconds, trials=1), trial.record
 
-    def _sweep(self, stage: Stage, plan: Plan, name: str, case: Case) -> Result:
+    def _sweep(self, stage: Stage, plan: Plan, name: str, case: DrillCase) -> Result:
         """The case, and then again with a second fault at each step of the job's recovery."""
         result, record = self._confirmed(stage, plan, name, case)
         if result.verdict != "pass" or not CATALOGUE[name].strikes_recovery:
@@ -117,7 +117,7 @@ class Round:
         return result
 
     def _confirmed(
-        self, stage: Stage, plan: Plan, name: str, case: Case, second: SecondFault | None = None
+        self, stage: Stage, plan: Plan, name: str, case: DrillCase, second: SecondFault | None = None
     ) -> tuple[Result, Record]:
         """What goes wrong with short cuts counts only if it does so through Kubernetes, and with none."""
         attempt = partial(self.attempt, stage, name, lambda trial: case.run(trial, plan), second=second)
@@ -148,7 +148,7 @@ class Round:
             )
         return replace(real, seconds=quick.seconds + real.seconds), record
 
-    def _cases(self, name: str) -> list[Case]:
+    def _cases(self, name: str) -> list[DrillCase]:
         if reason := self._file.skip.get(name):
             raise Skipped(f"The drill file skips it: {reason}")
         if not self._plan:

@@ -1,15 +1,15 @@
 """SIGTERM and SIGKILL in the middle of the work."""
 
 from cronproof.support.words import duration
-from cronproof_e2e.drill.drills.baseline import Baseline
+from cronproof_e2e.drill.drills.baseline import CleanRuns
 from cronproof_e2e.drill.drills.midwork import Caught, catch, confirm_unfinished, too_late
-from cronproof_e2e.drill.drills.plan import Case, Plan, at_each
+from cronproof_e2e.drill.drills.plan import DrillCase, Plan, at_each
 from cronproof_e2e.drill.drills.points import Point
 from cronproof_e2e.drill.record import Side
 from cronproof_e2e.drill.results import Missed, Partial
 from cronproof_e2e.drill.runners.base import JobRun
 from cronproof_e2e.drill.stage.stage import Stage
-from cronproof_e2e.drill.stage.trial import Trial
+from cronproof_e2e.drill.stage.trial import DrillTrial
 
 ADVICE = (
     "A job can stop between any two steps. Write an effect and the record that it is done in one "
@@ -19,11 +19,11 @@ ADVICE = (
 _SLOW_SECONDS = 5
 
 
-def sigterm_cases(_: Stage, baseline: Baseline) -> list[Case]:
+def sigterm_cases(_: Stage, baseline: CleanRuns) -> list[DrillCase]:
     return at_each(baseline.points, _sigterm)
 
 
-def _sigterm(trial: Trial, plan: Plan, point: Point) -> str:
+def _sigterm(trial: DrillTrial, plan: Plan, point: Point) -> str:
     caught = catch(trial, plan, point)
     run, grace, steps = caught.run, trial.subject.view.termination_grace, len(plan.baseline.steps)
     if not run.evict():
@@ -45,7 +45,7 @@ def _sigterm(trial: Trial, plan: Plan, point: Point) -> str:
     )
 
 
-def sigkill_cases(stage: Stage, baseline: Baseline) -> list[Case]:
+def sigkill_cases(stage: Stage, baseline: CleanRuns) -> list[DrillCase]:
     require_kill(stage)
     # To be killed before a call is to be killed after the last one, unless a file, say, was written between.
     before = [
@@ -66,14 +66,14 @@ def require_kill(stage: Stage) -> None:
         )
 
 
-def kill(trial: Trial, run: JobRun) -> bool:
+def kill(trial: DrillTrial, run: JobRun) -> bool:
     """What the run has sent and the proxy holds is lost with it."""
     is_killed = run.kill()
     trial.proxy.do(trial.traffic.cut)
     return is_killed
 
 
-def kill_and_recover(trial: Trial, plan: Plan, caught: Caught, then: str = "") -> None:
+def kill_and_recover(trial: DrillTrial, plan: Plan, caught: Caught, then: str = "") -> None:
     run = caught.run
     if kill(trial, run):
         trial.note(f"SIGKILL is sent {caught.where}")
@@ -85,13 +85,13 @@ def kill_and_recover(trial: Trial, plan: Plan, caught: Caught, then: str = "") -
         trial.recover(run, f"it got SIGKILL {caught.where}{then}")
 
 
-def _sigkill(trial: Trial, plan: Plan, point: Point, side: Side | None = None) -> str:
+def _sigkill(trial: DrillTrial, plan: Plan, point: Point, side: Side | None = None) -> str:
     kill_and_recover(trial, plan, catch(trial, plan, point, side))
     plan.judge(trial)
     return ""
 
 
-def _after_the_end(trial: Trial, plan: Plan, caught: Caught, signal: str) -> str:
+def _after_the_end(trial: DrillTrial, plan: Plan, caught: Caught, signal: str) -> str:
     trial.await_(caught.run, lambda: caught.run.has_ended_once, "the run to end")
     if not caught.run.is_complete:
         raise Missed(f"The job {caught.run.ending} before {signal} could reach it.")
@@ -100,7 +100,7 @@ def _after_the_end(trial: Trial, plan: Plan, caught: Caught, signal: str) -> str
     return ""
 
 
-def _lose_the_exit(trial: Trial, plan: Plan, caught: Caught, then: str) -> None:
+def _lose_the_exit(trial: DrillTrial, plan: Plan, caught: Caught, then: str) -> None:
     """A job that does not wait for its last call cannot be held there. Its node can still be lost."""
     if not caught.call:
         raise too_late(plan, caught.point, "The job succeeded before the signal reached it.")

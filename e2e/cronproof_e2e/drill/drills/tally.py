@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from cronproof.support.words import count, listing
-from cronproof_e2e.drill.drills.plan import Case
+from cronproof_e2e.drill.drills.plan import DrillCase
 from cronproof_e2e.drill.drills.points import Point, within_budget
 from cronproof_e2e.drill.results import Cell, Result
 
@@ -28,7 +28,7 @@ class Sweep(NamedTuple):
 
 
 class Tally:
-    def __init__(self, cases: Sequence[Case], did: str, sweep: Sweep, seed: int, command: str) -> None:
+    def __init__(self, cases: Sequence[DrillCase], did: str, sweep: Sweep, seed: int, command: str) -> None:
         self._all, self._did, self._sweep, self._seed, self._command = cases, did, sweep, seed, command
         self._points = list({case.point.number: case.point for case in cases if case.point}.values())
         chosen = (
@@ -46,7 +46,7 @@ class Tally:
         self.cases = sorted(
             random.Random(seed).sample(wanted, len(wanted)), key=lambda c: c.point.rank if c.point else 0
         )
-        self._outcomes: dict[Case, Result | None] = {}
+        self._outcomes: dict[DrillCase, Result | None] = {}
         self._lock = threading.Lock()
 
     def is_decided(self) -> bool:
@@ -55,7 +55,7 @@ class Tally:
         is_lost = "fail" in verdicts or verdicts.count("inconclusive") >= _INCONCLUSIVE_ALLOWED
         return is_lost and not self._sweep.keep_going
 
-    def add(self, case: Case, outcome: Result | None) -> bool:
+    def add(self, case: DrillCase, outcome: Result | None) -> bool:
         """None for a case that was not run. True after the last."""
         with self._lock:
             self._outcomes[case] = outcome

@@ -36,7 +36,7 @@ _UNITS = {"s": 1, "m": 60, "h": 3600}
 logging.getLogger("sqlglot").setLevel(logging.ERROR)  # it warns of each statement that it cannot parse
 
 
-class Statement(NamedTuple):
+class SqlStatement(NamedTuple):
     verb: str
     shape: str
     values: Sequence[str]
@@ -79,7 +79,7 @@ class SqlSession:
 
 
 @lru_cache(maxsize=4096)
-def statements(sql: str, dialect: str) -> list[Statement]:
+def statements(sql: str, dialect: str) -> list[SqlStatement]:
     from sqlglot import Dialect, TokenType
     from sqlglot.errors import SqlglotError
 
@@ -89,10 +89,10 @@ def statements(sql: str, dialect: str) -> list[Statement]:
             groups = groupby(tokens, lambda token: token.token_type == TokenType.SEMICOLON)
             return [_statement(sql, list(group), dialect) for is_gap, group in groups if not is_gap]
     head = " ".join(sql[:1000].split())
-    return [Statement(head.partition(" ")[0].upper(), generalised(head[:100]), (), True, [head])]
+    return [SqlStatement(head.partition(" ")[0].upper(), generalised(head[:100]), (), True, [head])]
 
 
-def filled(statement: Statement, values: Sequence[str]) -> str:
+def filled(statement: SqlStatement, values: Sequence[str]) -> str:
     """With the values in place of `$1` or `?`."""
     numbered, in_order = {f"${n}": value for n, value in enumerate(values, 1)}, iter(values)
     return "".join(
@@ -106,7 +106,7 @@ def lease_in(text: str) -> Lease | None:
     return next((Lease("", seconds) for seconds in found if 0 < seconds <= LONGEST_LEASE), None)
 
 
-def _statement(sql: str, tokens: list[Any], dialect: str) -> Statement:
+def _statement(sql: str, tokens: list[Any], dialect: str) -> SqlStatement:
     parts: list[str] = []
     shape, numbers, end = "", [], tokens[0].start
     for token in tokens:
@@ -122,7 +122,7 @@ def _statement(sql: str, tokens: list[Any], dialect: str) -> Statement:
         # A word in quotes stays: it may be all that tells two statements apart.
         shape += gap + (generalised(text) if kind == "NUMBER" or kind.endswith("STRING") else text)
     verb = tokens[0].text.split()[0].upper() if tokens[0].text.strip() else ""
-    return Statement(verb, shape, numbers, _may_write(verb, sql, tokens, dialect), parts)
+    return SqlStatement(verb, shape, numbers, _may_write(verb, sql, tokens, dialect), parts)
 
 
 def _may_write(verb: str, sql: str, tokens: list[Any], dialect: str) -> bool:

@@ -25,7 +25,7 @@ CONNECT, LISTEN, PROBE, PACK, UNPACK, PING = range(4, 10)
 ACCEPTED, DONE, FAILED = range(10, 13)
 
 
-class Connection(asyncio.Protocol):
+class Channel(asyncio.Protocol):
     transport: Any = None
 
     def __init__(self, forwarder: Forwarder, channel: int, port: int = 0) -> None:
@@ -75,7 +75,7 @@ class Connection(asyncio.Protocol):
 class Forwarder:
     def __init__(self, host: str | None, writer: asyncio.StreamWriter) -> None:
         self.host, self.writer = host, writer
-        self.connections: dict[int, Connection] = {}
+        self.connections: dict[int, Channel] = {}
         self.channels = itertools.count(1, 2)  # the drill's are even
         self.tasks: set[asyncio.Future[None]] = set()
 
@@ -88,14 +88,12 @@ class Forwarder:
                 self.connections[channel].take(kind, data)
             return
         work = (
-            self.connect(Connection(self, channel), data)
-            if kind == CONNECT
-            else self.obey(kind, channel, data)
+            self.connect(Channel(self, channel), data) if kind == CONNECT else self.obey(kind, channel, data)
         )
         self.tasks.add(task := asyncio.ensure_future(work))
         task.add_done_callback(self.tasks.discard)
 
-    async def connect(self, connection: Connection, address: bytes) -> None:
+    async def connect(self, connection: Channel, address: bytes) -> None:
         host, port = address.decode().split()
         try:
             await asyncio.get_running_loop().create_connection(lambda: connection, host, int(port))
@@ -111,7 +109,7 @@ class Forwarder:
 
     async def listen(self, wanted: bytes) -> bytes:
         server = await asyncio.get_running_loop().create_server(
-            lambda: Connection(self, next(self.channels), port), self.host, int(wanted)
+            lambda: Channel(self, next(self.channels), port), self.host, int(wanted)
         )
         port: int = server.sockets[0].getsockname()[1]
         return b"%d" % port

@@ -11,9 +11,9 @@ from contextlib import suppress
 from typing import Any, Literal, TypeVar
 
 from cronproof_e2e.drill.proxy import forwarder
-from cronproof_e2e.drill.proxy.relay import Destination, Relay
+from cronproof_e2e.drill.proxy.relay import Destination, LinkRelay
 from cronproof_e2e.drill.proxy.streams import LocalStream, Stream, TlsStream, Tunnel, join
-from cronproof_e2e.drill.proxy.traffic import Hangup, Link, Traffic
+from cronproof_e2e.drill.proxy.traffic import Hangup, JobLink, Traffic
 from cronproof_e2e.drill.record import Step
 from cronproof_e2e.drill.servers.base import Handler, Upstream
 
@@ -58,7 +58,7 @@ class Proxy:
 
         async def relay(job: Stream, traffic: Traffic) -> None:
             try:
-                await Relay(job, destination, traffic).run()
+                await LinkRelay(job, destination, traffic).run()
             except ssl.SSLError:
                 self.refused_certificate.add(destination.name)
 
@@ -103,7 +103,7 @@ class Proxy:
 
         async def decide() -> None:
             traffic, error = self.traffic[caller], errno.EIO
-            traffic.add(link := Link(traffic, step.target))
+            traffic.add(link := JobLink(traffic, step.target))
             try:
                 await link.flowing.wait()
                 await traffic.begin(link, step)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cronproof_e2e.drill.protocols.base import Answer, Lease, Protocol
 from cronproof_e2e.drill.protocols.opaque import Opaque
 from cronproof_e2e.drill.proxy.streams import Stream, TlsStream
-from cronproof_e2e.drill.proxy.traffic import Hangup, Link, Traffic
+from cronproof_e2e.drill.proxy.traffic import Hangup, JobLink, Traffic
 from cronproof_e2e.drill.record import Step
 
 
@@ -34,12 +34,12 @@ class Destination(NamedTuple):
             stream.close()
 
 
-class Relay:
+class LinkRelay:
     _server: Stream
 
     def __init__(self, job: Stream, destination: Destination, traffic: Traffic) -> None:
         self._job, self._destination, self._traffic = job, destination, traffic
-        self._link = Link(traffic, destination.name)
+        self._link = JobLink(traffic, destination.name)
         self._protocol: Protocol | None = None
 
     async def run(self) -> None:

@@ -16,7 +16,7 @@ class Hangup(Exception):
     """Closes both sides of a link."""
 
 
-class Link:
+class JobLink:
     """A connection of the job, or an operation on a file."""
 
     def __init__(self, traffic: "Traffic", target: str) -> None:
@@ -30,7 +30,7 @@ class Link:
         """What a fault tells the job before it hangs up. With none, the connection is reset."""
 
 
-Fault = Callable[[Link, Step], None]
+Fault = Callable[[JobLink, Step], None]
 """The request or answer is passed on afterwards, unless the fault raises Hangup or stops the link's flow."""
 
 
@@ -51,14 +51,14 @@ class Traffic:
         self.steps: list[Step] = []
         self.traps: list[Trap] = []
         self.struck: list[Step] = []
-        self.links: set[Link] = set()
+        self.links: set[JobLink] = set()
         self.delay = 0.0
         """Of each answer."""
         self.is_disk_full = False
         self.partner: Traffic | None = None
         """A run with which it goes in step."""
         self._tell = tell
-        self._stops: Callable[[Link], bool] = lambda _: False
+        self._stops: Callable[[JobLink], bool] = lambda _: False
         self._matches = 0
         self._armed: Step | None = None
         self._seen: set[tuple[str, str]] = set()
@@ -66,12 +66,12 @@ class Traffic:
         self._waiting: asyncio.Event | None = None
         self._waits_left = _WAITS
 
-    def add(self, link: Link) -> None:
+    def add(self, link: JobLink) -> None:
         self.links.add(link)
         if not self._stops(link):
             link.flowing.set()
 
-    def hold(self, stops: Callable[[Link], bool] = lambda _: True) -> None:
+    def hold(self, stops: Callable[[JobLink], bool] = lambda _: True) -> None:
         """New links wait too."""
         self._stops = stops
         for link in filter(stops, self.links):
@@ -98,7 +98,7 @@ class Traffic:
         """Since it last did something new. A run that waits for a lock is silent, or repeats itself."""
         return time.monotonic() - self._last_news if self.steps else 0
 
-    async def begin(self, link: Link, step: Step) -> None:
+    async def begin(self, link: JobLink, step: Step) -> None:
         """Returns when the step may be done."""
         if (step.target, step.request.text) not in self._seen or not step.request.text:
             self._seen.add((step.target, step.request.text))
@@ -116,7 +116,7 @@ class Traffic:
         await self._keep_in_step()
         await link.flowing.wait()
 
-    def reach(self, link: Link, step: Step, side: Side) -> None:
+    def reach(self, link: JobLink, step: Step, side: Side) -> None:
         if step is self._armed and side == self.traps[0].side:
             self._armed, self._matches = None, 0
             self.struck.append(step)

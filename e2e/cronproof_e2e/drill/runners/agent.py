@@ -26,7 +26,7 @@ class AgentClient:
         on_file: OnFile,
         tell: Callable[[], None],
     ) -> None:
-        """`claims` has, for each container, what `tracer.Watched` needs."""
+        """`claims` has, for each container, what `tracer.TraceScope` needs."""
         self.exits: dict[str, tuple[int, bytes]] = {}
         """The code and the log of each container that has ended."""
         self.has_missed_a_clock = False

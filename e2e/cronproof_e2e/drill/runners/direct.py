@@ -45,7 +45,7 @@ class _Template(NamedTuple):
     pod: Object
 
 
-class Templates:
+class PodTemplates:
     """The Pods that attempts are copied from, one for each spec."""
 
     def __init__(self, venue: Venue) -> None:
@@ -153,7 +153,7 @@ class _Pod:
 
 class DirectRun(JobRun):
     def __init__(
-        self, venue: Venue, slot: datetime, pod: Object, note: Callable[[str], None], templates: Templates
+        self, venue: Venue, slot: datetime, pod: Object, note: Callable[[str], None], templates: PodTemplates
     ) -> None:
         super().__init__(venue, slot, pod, note)
         assert venue.agent

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
-from cronproof_e2e.drill.effects import IGNORED, Effect, Effects, changes, printed, rewritten
+from cronproof_e2e.drill.effects import IGNORED, EffectLine, Effects, changes, printed, rewritten
 from cronproof_e2e.drill.items import Item
 from cronproof_e2e.drill.proxy.proxy import Proxy
 from cronproof_e2e.drill.servers.base import Server
@@ -58,7 +58,7 @@ class Data:
         found = Effects([*self._changes(self._before, self._items()), *self._unobserved_writes()])
         return self._cleaned(self._printed(slot) + found)
 
-    def _unobserved_writes(self) -> Iterator[Effect]:
+    def _unobserved_writes(self) -> Iterator[EffectLine]:
         """To a Service that nothing reads. If the job writes to no other, that one passes them on."""
         steps = (*self._proxy.first.steps, *self._proxy.second.steps)
         writes = [step for step in steps if step.request.commits and step.is_answered]
@@ -69,14 +69,14 @@ class Data:
             for target, request in (
                 (step.target, step.request) for step in writes if step.target not in read
             ):
-                yield Effect(
+                yield EffectLine(
                     f"{target} calls: {request.text}", target, "calls", is_declared=False, is_judged=False
                 )
 
     def _items(self) -> list[list[Item]]:
         return [list(store.items()) for store in self._stores]
 
-    def _changes(self, before: list[list[Item]], after: list[list[Item]]) -> Iterator[Effect]:
+    def _changes(self, before: list[list[Item]], after: list[list[Item]]) -> Iterator[EffectLine]:
         for store, old, new in zip(self._stores, before, after, strict=True):
             is_declared = store.name in self._file.fakes
             # No command can print what a server holds that has no Pod.

@@ -18,7 +18,7 @@ from cronproof_e2e.drill.proxy import forwarder
 from cronproof_e2e.drill.proxy.proxy import Caller, Proxy
 from cronproof_e2e.drill.runners.agent import AgentClient
 from cronproof_e2e.drill.runners.base import JobRun, Venue
-from cronproof_e2e.drill.runners.direct import Templates, can_run_directly
+from cronproof_e2e.drill.runners.direct import PodTemplates, can_run_directly
 from cronproof_e2e.drill.runners.watch import Watch, running
 from cronproof_e2e.drill.servers import SERVERS
 from cronproof_e2e.drill.servers.base import Handler, Port, Server
@@ -57,7 +57,7 @@ class Stage:
     proxy: Proxy
     venue: Venue
     data: Data
-    templates: Templates
+    templates: PodTemplates
     egress_note: str
 
     def __init__(
@@ -225,7 +225,7 @@ class Stage:
         self.venue = Venue(
             namespace, self.watch, cronjob, self.subject.schedule.zone, seconds, agent, self.file.timeout
         )
-        self.templates = Templates(self.venue)
+        self.templates = PodTemplates(self.venue)
         if self.can_run_directly:
             self.templates.order(self.pod())
 

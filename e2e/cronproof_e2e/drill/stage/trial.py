@@ -44,7 +44,7 @@ class SecondFault(NamedTuple):
     words: str
 
 
-class Trial:
+class DrillTrial:
     def __init__(self, stage: Stage, tell: Callable[[str], None], pace: Pace) -> None:
         self.stage, self.subject, self.file, self.proxy = stage, stage.subject, stage.file, stage.proxy
         self.pace, self.slot = pace, self.subject.slot

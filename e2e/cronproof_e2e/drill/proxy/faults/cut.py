@@ -1,7 +1,7 @@
-from cronproof_e2e.drill.proxy.traffic import Hangup, Link
+from cronproof_e2e.drill.proxy.traffic import Hangup, JobLink
 from cronproof_e2e.drill.record import Step
 
 
-def cut(link: Link, step: Step) -> None:
+def cut(link: JobLink, step: Step) -> None:
     """Drop the connection with no goodbye, not even TLS's."""
     raise Hangup
