@@ -17,7 +17,7 @@ from cronproof.secrets.names import (
     without_references,
 )
 from cronproof.secrets.patterns import in_text, is_assigned
-from cronproof.secrets.programs import in_arguments
+from cronproof.secrets.programs import has_a_known_option, in_arguments
 from cronproof.secrets.words import ScriptWords, Word, as_literal, text_of
 from cronproof.shell.syntax import ShellError, nodes_of
 from cronproof.support.lazy_regex import lazy_regex
@@ -25,6 +25,7 @@ from cronproof.support.lazy_regex import lazy_regex
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_SEARCHED = {"variable_assignment", "command", "declaration_command", "heredoc_body", "comment", "expansion"}
 _MAX_NESTING = 4  # of scripts in scripts
 _STAND_IN = "stand1n"
 _QUOTED = r"""(?:"((?:[^"\\\n]|\\.){0,2000}+)"|'([^'\n]{0,2000}+)')"""
@@ -34,6 +35,16 @@ _COMMENT = lazy_regex(
     r"(?i)(?<!\S)#.{0,200}?\b(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|login|cred\w*)\b.*"
 )
 _ASSIGNMENT = lazy_regex(r"""\b(\w+)=\\?["']?([^\s"'\\;$`]+)""")
+_USE = lazy_regex(r"\$[{(]?(\w+)[})]?")
+_QUOTE = lazy_regex(r"""\\?["']""")
+_HINT = lazy_regex(
+    r"pass|pw|secret|token|key|auth|login|cred|_pat|@|hook|/bot|sudo -s|kinit|identified|xox|sig=|,p="
+    r"|(?<![a-z0-9])[a-z0-9]{16}|_live_|_test_|gh[pousr]_|glpat|sk-|whsec|dop_v|aiza|hvs\."
+)
+_WEAK_HINT = lazy_regex(
+    r"[a-z][0-9]|[0-9][a-z]|[!#^&*][a-z0-9]|[a-z][!#^&*]|://|-[up]|user|pin|salt|cookie|jwt|bearer|basic|sess"
+    r"|hmac|psk|sig|pat\b|senh?a|mdp"
+)
 _HEADER = lazy_regex(r"([-\w]+):(\S+)")
 _READS_A_PASSWORD = lazy_regex(
     r"-stdin\b|passphrase-fd|sudo -S|chpasswd|kinit|-pass stdin|\.pgpass|passwd-s3fs"
@@ -50,12 +61,23 @@ class InScript(NamedTuple):
     word: Word  # the whole of it
 
 
+@lru_cache(maxsize=4096)
+def may_be_certain(text: str) -> bool:
+    """A quick look, which spares most jobs the search for a credential that would be a finding."""
+    return bool(_HINT.search(text.lower())) or has_a_known_option(text)
+
+
+@lru_cache(maxsize=4096)
+def _may_hold_one(text: str) -> bool:
+    return bool(_WEAK_HINT.search(text.lower())) or may_be_certain(text)
+
+
 def in_value(name: str, value: str, depth: int = 0, read_by: str = "") -> list[Credential]:
     """In a variable's or a setting's value. `read_by` is a command that may use the variable."""
     plain = without_references(value)
     if whole := named(name, plain):
         return [whole]
-    if _is_used_as_a_credential(name, read_by) and named("password", plain):
+    if "$" in read_by and named("password", plain) and _is_used_as_a_credential(name, read_by):
         return [Credential(0, len(value), name, False)]
     found = merged(in_free_text(plain, depth + 1) if " " in plain else in_text(plain))
     if is_identifier_name(name):
@@ -66,13 +88,15 @@ def in_value(name: str, value: str, depth: int = 0, read_by: str = "") -> list[C
 @lru_cache(maxsize=1024)
 def _is_used_as_a_credential(variable: str, command: str) -> bool:
     """As `P` is in `mysql -p$P`."""
-    if "$" not in command or variable not in command:
-        return False
-    use = rf"\$[{{(]?{re.escape(variable)}\b[}})]?"
-    lines = (re.sub(use, _STAND_IN, line) for line in command.split("\n") if re.search(use, line))
+    lines = (
+        _USE.sub(lambda use: _STAND_IN if use[1] == variable else use[0], line)
+        for line in command.split("\n")
+        if variable in line and "$" in line and may_be_certain(line)
+    )
     return any(
         found.is_certain and line[found.start : found.end] == _STAND_IN
         for line in lines
+        if _STAND_IN in line
         for found in in_free_text(line, 1)
     )
 
@@ -91,6 +115,8 @@ def in_command(words: Sequence[str], depth: int = 0) -> Iterator[tuple[int, Cred
 
 
 def _in_word(written: str, word: str, before: str, depth: int) -> Iterator[Credential]:
+    if not _may_hold_one(written):
+        return
     is_script = re.fullmatch(r"-[a-z]*c[a-z]{0,3}|eval|--command", before) or "\n" in word
     if is_script and depth < _MAX_NESTING and (inside := in_script(written, depth + 1)) is not None:
         yield from (found := [each.credential for each in inside])
@@ -106,6 +132,8 @@ def _in_word(written: str, word: str, before: str, depth: int) -> Iterator[Crede
 
 def in_free_text(text: str, depth: int = 0) -> Iterator[Credential]:
     """For what is not known to be shell, such as a log or a line of YAML. Words are split by their looks."""
+    if not _may_hold_one(text):
+        return
     if '\\"' in text and depth < _MAX_NESTING:
         yield from _unescaped(text, depth + 1)
     for assignment in _ASSIGNMENT.finditer(text) if not depth and "$" in text else ():
@@ -119,18 +147,19 @@ def in_free_text(text: str, depth: int = 0) -> Iterator[Credential]:
         yield from (each.shifted(comment.start()) for each in _in_comment(comment[0]))
     if depth > _MAX_NESTING:
         return
-    words, offsets = [], []
-    for match in _ROUGH_WORD.finditer(text):
-        characters = re.finditer(r"""\\?["']|(.)""", match[0].removesuffix(","))
-        at = [match.start() + each.start() for each in characters if each[1]]
-        if at and match[0] not in ("-", "\\"):  # a list's dash, or a continued line
-            words.append("".join(text[offset] for offset in at))
-            offsets.append(at)
-        for quoted in re.finditer(_QUOTED, match[0]) if " " in match[0] else ():
+    written = [each for each in _ROUGH_WORD.finditer(text) if _has_content(each[0])]
+    for match in (each for each in written if " " in each[0]):
+        for quoted in re.finditer(_QUOTED, match[0]):
             inside = in_free_text(quoted[0][1:-1].replace('\\"', ' "'), depth + 1)
             yield from (each.shifted(match.start() + quoted.start() + 1) for each in inside)
-    for index, found in in_arguments(words):
-        yield found._replace(start=offsets[index][found.start], end=offsets[index][found.end - 1] + 1)
+    for index, found in in_arguments([_QUOTE.sub("", each[0].removesuffix(",")) for each in written]):
+        at = [each.start() for each in re.finditer(r"""\\?["']|(.)""", written[index][0]) if each[1]]
+        yield found._replace(start=at[found.start], end=at[found.end - 1] + 1).shifted(written[index].start())
+
+
+def _has_content(word: str) -> bool:
+    """Unlike a list's dash, a continued line or empty quotes."""
+    return word != "-" and bool(word.strip("\\\"',"))
 
 
 def _unescaped(text: str, depth: int) -> Iterator[Credential]:
@@ -174,6 +203,7 @@ def in_script(text: str, depth: int = 0) -> list[InScript] | None:
                 word,
             )
             for node in nodes_of(script.root)
+            if node.type in _SEARCHED
             for word, each in _in_node(script, node, depth)
         ]
     except (ShellError, RecursionError):
@@ -188,14 +218,17 @@ def in_script(text: str, depth: int = 0) -> list[InScript] | None:
 
 
 def _in_node(script: ScriptWords, node: Node, depth: int) -> Iterable[tuple[Word, Credential]]:
+    start, end = script.span(node)
+    line = script.text[start:end] + script.text[end : end + 300].partition("\n")[0]
+    if node.type != "variable_assignment" and not _may_hold_one(line):
+        return ()
     if node.type == "variable_assignment":
         name, _, value = as_literal(word := script.word(node)).partition("=")
         return [(word, each.shifted(len(name) + 1)) for each in in_value(name, value, depth, script.text)]
     if node.type in ("command", "declaration_command"):
         words = script.arguments(node)
         found = [(words[index], each) for index, each in in_command(list(map(as_literal, words)), depth)]
-        start, end = script.span(node)
-        line = without_references(script.text[start : end + 300].partition("\n")[0])
+        line = without_references(line.partition("\n")[0])
         for piped in _piped(line) if line.startswith(("echo", "printf")) or "<<<" in line else ():
             written = [
                 each for word in words for each in word if piped.start <= each.start - start < piped.end
@@ -204,7 +237,13 @@ def _in_node(script: ScriptWords, node: Node, depth: int) -> Iterable[tuple[Word
         return found
     if node.type in ("heredoc_body", "comment"):
         word = script.body(node)
-        return [(word, each) for each in merged(in_free_text(text_of(word), depth + 1))]
+        inside = merged(in_free_text(text := text_of(word), depth + 1))
+        if node.type == "comment":  # a plain word there may be prose
+            inside = [
+                each._replace(is_certain=each.is_certain and not text[each.start : each.end].isalpha())
+                for each in inside
+            ]
+        return [(word, each) for each in inside]
     if (default := script.default_in(node)) and (whole := named(default[1], default[2])):
         word = script.word(node, '"' if node.parent and node.parent.type == "string" else "")
         return [(word, whole._replace(end=len(word)))]

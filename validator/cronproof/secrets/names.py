@@ -58,7 +58,8 @@ _ABOUT_A_SECRET = lazy_regex(
 )
 _NO_SECRET = lazy_regex(
     r"(?is)\W*|true|false|yes|no|on|off|none|null|nil|[0-9]{1,3}|x+|redacted|--?[a-z][-a-z]*"
-    r"|%\(?\w*\)?s|(?:bearer|basic) ?"
+    r"|%\(?\w*\)?s|(?:bearer|basic) ?|if|is|in|to|the|and|or|for|option|flag"
+    r"|from[-_ ](?:file|env|vault|secret)|unused|unset|not[-_ ]?(?:used|set|needed)|placeholder"
     r"|(?![A-Z0-9/+]{40}$)(?:\.{0,2}|~|\0+)(?:/[-\w.\0*]+)+/?"  # a path, but no AWS key that starts with /
     r"|[-\w./\0]+\.(?:json|ya?ml|pem|key|txt|p12|crt|conf|gz|csv|sql)"
     r"|(?:[a-z][-+a-z0-9]*://|vault:|arn:|secret:|projects/|ssm:|env:|file:|ENC\[|@/).*"  # where one is kept
@@ -134,6 +135,8 @@ def named(name: str, value: str) -> Credential | None:
     if is_secret_name(name):
         if words.endswith(("SECRET", "CREDENTIALS")) and _OBJECT_NAME.fullmatch(value[:300]):
             return None
+        if words.endswith("SECRET_KEY") and value in ("token", "password", "key", "value"):
+            return None  # which entry of a Secret to read
         is_certain = FILLED_IN not in value and not value.startswith("$")
     elif _WORDS.fullmatch(value[:300]) and not (words.endswith("_KEY") and value.isalpha()):
         return None

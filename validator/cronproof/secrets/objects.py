@@ -7,16 +7,13 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from cronproof.secrets.commands import in_command, in_script, in_value
+from cronproof.secrets.commands import may_be_certain as may_be_certain
 from cronproof.secrets.names import Credential, is_secret_name, merged
-from cronproof.secrets.programs import names_a_program
 from cronproof.secrets.scalars import documents_in
 from cronproof.support.keypaths import KeyPath
 from cronproof.support.lazy_regex import lazy_regex
 
 _MAX_DEPTH = 100
-_HINT = lazy_regex(
-    r"(?i)pass|pw|secret|token|key|auth|cred|_pat|@|hook|/bot|identified|xox|sig=|from-literal|[a-z0-9]{16}"
-)
 # The kubelet makes one `$` of two. These are expansions of the same length, so that no place moves.
 _ESCAPED_DOLLAR = lazy_regex(r"(?:(?<!\w)|(?<=\s-\w))\$\$([({]|(?=[A-Za-z_]))")
 _UNESCAPED = {"": "$_", "{": "${_", "(": "$( "}
@@ -94,12 +91,6 @@ def in_setting(name: str, value: str, read_by: str = "") -> list[Credential]:
         inside = [data for data, _, _ in documents_in(value) if data and not isinstance(data[0], str)]
         found += (each for written in written_in(inside) for each in written.places_in(value))
     return merged(found)
-
-
-@lru_cache(maxsize=4096)
-def may_be_certain(text: str) -> bool:
-    """A quick look, which spares most jobs the search for a credential that would be a finding."""
-    return bool(_HINT.search(text)) or names_a_program(text)
 
 
 def _walk(node: Any, path: KeyPath, name: str = "") -> Iterator[Written]:

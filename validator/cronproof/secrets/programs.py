@@ -45,6 +45,7 @@ _OPTIONS = {
     r"mc": "",
     r"sqlplus|rman|expdp|impdp|sqlldr|exp|imp": "",
 }
+_SWITCHES = "-[fsSLkiv]"  # curl's, which may share a dash with the option
 _SEPARATORS = {"|", "||", "&&", ";", "&"}
 _LOGIN = lazy_regex(r"(?:(?:-u|--user|--?auth) |\S* --?(?:auth|user)=)([^\s:]+):(?!//)(\S+)")
 _ORACLE_LOGIN = lazy_regex(r"(?:userid=)?\w+/([^@/\s.]+)(?:@.*)?")
@@ -53,8 +54,14 @@ _ORACLE_LOGIN = lazy_regex(r"(?:userid=)?\w+/([^@/\s.]+)(?:@.*)?")
 _ANY_PROGRAM = lazy_regex(rf"\b(?:login|{'|'.join(_OPTIONS)})\b(?!:)")
 
 
-def names_a_program(text: str) -> bool:
-    return bool(_ANY_PROGRAM.search(text))
+def has_a_known_option(text: str) -> bool:
+    """By a rough look: one of the programs, and somewhere after it one of its options."""
+    for program in _ANY_PROGRAM.finditer(text):
+        flags = [each.rstrip("*:%,=") for each in _options_of(program[0]) or ()]
+        spellings = (f"{_SWITCHES}*{each[1]}" if len(each) == 2 else each for each in flags)
+        if re.compile("|".join(spellings)).search(text, program.end()):
+            return True
+    return False
 
 
 @lru_cache(maxsize=4096)
@@ -134,7 +141,7 @@ def _start_of_value(option: str, word: str, before: str) -> int | None:
     flag = option.rstrip("*:%,=")
     mark = option[len(flag) :]
     is_short = len(flag) == 2
-    if mark != "*" and (before == flag or (is_short and re.fullmatch(rf"-[fsSLkiv]+{flag[1]}", before))):
+    if mark != "*" and (before == flag or (is_short and re.fullmatch(f"{_SWITCHES}+{flag[1]}", before))):
         start = 0
     elif word.startswith(f"{flag}=") and not is_short:
         start = len(flag) + 1

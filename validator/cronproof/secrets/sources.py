@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from cronproof.schedule.zones import zone_names
+from cronproof.secrets.commands import in_free_text
 from cronproof.secrets.names import FILLED_IN, Credential, looks_like_a_key, without_references
 from cronproof.secrets.objects import written_in
 from cronproof.secrets.scalars import documents_in
 from cronproof.support.lazy_regex import lazy_regex
 
 _SCALAR = r"""("(?:[^"\\]|\\.)*+"?|'(?:[^']|'')*+'?|[^\s|>].*)"""
-_VALUE = lazy_regex(rf"""\bvalue["']?[ \t]*:[ \t]*{_SCALAR}""")
+_VALUE = lazy_regex(rf"""\b(?:value["']?[ \t]*:|(?:value|default) += (?="))[ \t]*{_SCALAR}""")
 _ANY_VALUE = lazy_regex(
     r"""(?m)^[- \t]*+(?!["']?(?:apiVersion|kind|name|namespace|type)["']?:[^=\n]*$)"""
     r"""(?:["']?[-\w./]+["']?:(?:[ \t]+|$))?+(.+)"""
@@ -20,6 +21,9 @@ _HOLDS_SECRETS = lazy_regex(r"""kind["']?: *["']?Secret\b|secretGenerator|string
 _SPEAKS_OF_SECRETS = lazy_regex(
     r"(?i)passw|secret(?!KeyRef|Ref|Name|s:)|token(?!: )|credential|_key|_pass|private"
 )
+_IS_NO_YAML = lazy_regex(
+    r"(?m)\{[{%]|^(?:resource|variable|locals|module)\b.*\{$"
+)  # a template, or Terraform
 _UNKEYED_LINE = lazy_regex(r"""(?m)^[- \t]*+(?!["']?[-\w./]+["']?:(?:\s|$)|#|\{\{|[\]{}, ]*$)(.+)""")
 _UNDER_A_NAME = lazy_regex(
     r"(?im)name: .*(?:pass|secret|token|key).*\n[ \t]*(?!valueFrom|key:|optional:|name:)"
@@ -39,10 +43,12 @@ def in_source(text: str) -> tuple[list[Any], list[Credential]]:
 
 
 def _in_broken(text: str) -> Iterator[Credential]:
-    """What a line belongs to is not known, so one that might continue a secret is hidden too."""
+    """Where a syntax error leaves a line's place unknown, one that might continue a secret is hidden too."""
     patterns = [_UNDER_A_NAME]
     if _HOLDS_SECRETS.search(text):
         patterns.append(_ANY_VALUE)
+    elif _IS_NO_YAML.search(text):
+        yield from in_free_text(text)
     elif _SPEAKS_OF_SECRETS.search(text):
         patterns.append(_UNKEYED_LINE)
     for pattern in patterns:
@@ -65,4 +71,5 @@ def variable_values(line: str) -> Iterator[Credential]:
 def _is_harmless(value: str) -> bool:
     value = without_references(value).strip("\"', ")
     is_plain = re.fullmatch(rf"true|false|yes|no|on|off|[-0-9.]{{1,4}}|[{{}}\[\]|>{FILLED_IN}\s]*", value)
-    return bool(is_plain) or value in zone_names()
+    is_placeholder = re.fullmatch(r"[A-Z]+[0-9]?(?:_[A-Z]+)+", value)
+    return bool(is_plain or is_placeholder) or value in zone_names()

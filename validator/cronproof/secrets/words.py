@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from cronproof.secrets.names import FILLED_IN
@@ -26,6 +27,11 @@ _EXPANSIONS = {
 }
 _WITH_DEFAULT = lazy_regex(r"""\s*\$\{(\w+):?[-=]([^$`"']+)\}""")
 _ESCAPES = {"": r"\\\n|\\(.)|", '"': r'\\\n|\\([$`"\\])|', HERE_DOCUMENT: r"\\\n|\\([$`\\])|"}
+
+
+@cache
+def _character_in(quote: str) -> re.Pattern[str]:
+    return re.compile(f"(?s){_ESCAPES.get(quote, '')}(.)")
 
 
 class Character(NamedTuple):
@@ -102,5 +108,5 @@ class ScriptWords:
         return word + self._characters(start, end, quote)
 
     def _characters(self, start: int, end: int, quote: str) -> Word:
-        found = re.compile(f"(?s){_ESCAPES.get(quote, '')}(.)").finditer(self.text, start, end)
+        found = _character_in(quote).finditer(self.text, start, end)
         return [Character(each[each.lastindex], *each.span(), quote) for each in found if each.lastindex]

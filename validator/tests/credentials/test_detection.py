@@ -11,8 +11,9 @@ from credential_spellings import (
 )
 
 from cronproof.secrets import MASK, redact, redact_data, redact_error, redact_lines, remember
+from cronproof.secrets.commands import may_be_certain
 from cronproof.secrets.known import forget
-from cronproof.secrets.objects import in_container, may_be_certain
+from cronproof.secrets.objects import in_container
 
 PLAIN, MIXED = "hunter22x", "Hunt3r2Zq9"  # only its place gives the first away
 
@@ -123,3 +124,16 @@ def test_an_error_keeps_its_cause():
 def test_a_variable_is_judged_by_its_use():
     env = [{"name": "U", "value": "backup"}, {"name": "P", "value": "sesame"}]
     assert found_in(command=["curl", "-u", "$(U):$(P)"], env=env) == [("sesame", False)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'resource "kubernetes_cron_job" "a" {\n  spec {\n    password = "@@"\n    value = "@@"\n  }\n}',
+        'resource "a" "b" {\n  args = [\n    "--password",\n    "@@",\n    "shop",\n  ]\n}',
+        "{{- if .Values.on }}\nargs:\n  - |\n    export PASSWORD=@@\n    pg_dump shop | gzip\n{{- end }}",
+    ],
+)
+def test_terraform_and_templates_lose_only_the_credential(text):
+    shown = "\n".join(redact_lines(text.replace("@@", "sesame")))
+    assert shown.replace(f'"{MASK}"', MASK) == text.replace('"@@"', MASK).replace("@@", MASK)
