@@ -163,7 +163,7 @@ def test_one_failure_stops_no_other(run, write, texts):
     containers = [container(f"c{number}", image=image) for number, image in enumerate(images)]
     before, after = texts(as_yaml(cronjob(pod={"containers": containers})))
     path = write("job.yaml", before)
-    write("broken.yaml", "kind: CronJob\nimage: [\n")
+    write("broken.yaml", "apiVersion: batch/v1\nkind: CronJob\nimage: [\n")
     done = run("pin", ".")
     assert (done.code, path.read_text()) == (2, after)
     assert done.out.endswith("5 not checked, 1 pinned\n")
