@@ -221,6 +221,15 @@ def test_a_fix_that_would_break_the_job_is_dropped_and_the_others_are_made(write
     assert {found.rule for found in lint(path, profile="strict").findings} < before
 
 
+def test_only_the_fixes_that_will_be_made_are_offered(write, run):
+    write("job.yaml", bare("date", "busybox"))
+    findings = json.loads(run("lint", ".", "--profile=strict", "--format=json").out)["findings"]
+    offered = {each["rule"] for each in findings if each["fix"]}
+    left = json.loads(run("lint", ".", *EVERYTHING, "--profile=strict", "--format=json").out)["findings"]
+    assert ("seccomp" in offered, "run-as-non-root" in {each["rule"] for each in left}) == (True, True)
+    assert [each["rule"] for each in left if each["rule"] in offered or each["fix"]] == []
+
+
 def test_a_fix_is_judged_with_the_scripts_in_other_files(write, run):
     mounts = "volumeMounts: [{name: s, mountPath: /s}]\n" + " " * 22
     volumes = "volumes: [{name: s, configMap: {name: s}}]\n" + " " * 20
