@@ -9,7 +9,7 @@ from cronproof.linting.causes import Cause, causes_of
 from cronproof.linting.findings import Finding, Report, Summary
 from cronproof.linting.formats import NO_CRONJOB, accounting_lines, location
 from cronproof.linting.rules import catalogue
-from cronproof.model.problems import Harm
+from cronproof.model.problems import MAX_TRIED_FIXES, Harm
 from cronproof.support.terminal import Paint, printable, table
 from cronproof.support.words import count
 
@@ -17,7 +17,6 @@ _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}  # the worst fi
 _ABSENCES = (Harm.OMISSION, Harm.EXPOSURE)
 _MAX_UNFOLDED = 3  # a table of so few would be no shorter
 _MAX_LINES = 10
-_MAX_TRIED_FIXES = 100  # CronJobs on which the fixer tries its offers
 _TRAILING_COMMENT = re.compile(r"\s+#[^\"']*$")
 
 
@@ -144,7 +143,7 @@ def _help(finding: Finding, margin: str, paint: Paint) -> list[str]:
 
 def _offers(report: Report) -> str:
     fixes = Counter(str(finding.fix) for finding in report.findings)
-    bound = "up to " if report.summary.cronjobs > _MAX_TRIED_FIXES else ""
+    bound = "up to " if report.summary.cronjobs > MAX_TRIED_FIXES else ""
     offers = [
         f"{fixes[kind]:,} with {flags}"
         for kind, flags in (("safe", "--fix"), ("unsafe", "--fix --unsafe-fixes"))

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from cronproof.linting.context import Context
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
-from cronproof.registry.reference import has_valid_name, is_digest
+from cronproof.registry.reference import has_valid_name, is_digest, split_reference
 from cronproof.support.words import quoted
 
 HARM = Harm.OMISSION
@@ -22,15 +22,14 @@ HELP = (
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for container in job.containers:
         image = container.spec.get("image", "")
-        _, pinned, digest = image.partition("@")
         if not has_valid_name(image):  # not shown: it may be a URL with a password
             message = "this is not an image reference, so every run fails to pull it"
-        elif not pinned:
+        elif "@" not in image:
             message = (
                 f"the image {quoted(image, 200)} has no digest, "
                 "so a push to its tag changes what the next run executes"
             )
-        elif not is_digest(digest):
+        elif not is_digest(split_reference(image).digest):
             message = (
                 "the digest is not sha256: and 64 lower-case hex digits, so every run fails to pull the image"
             )

@@ -4,12 +4,12 @@ An entry is a registry, or a registry and a path. It matches whole path segments
 registry counts as Docker Hub's. Silent unless the configuration has the key.
 """
 
-import re
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.registry.reference import split_reference
 from cronproof.support.words import listing, quoted
 
 HARM = Harm.TEAM_RULE
@@ -20,16 +20,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
     allowed = context.policy.allowed_registries
     for container in job.containers if allowed else ():
         image = container.spec.get("image", "")
-        repository = _repository(image)
+        repository = split_reference(image).full_repository
         if not any(f"{repository}/".startswith(f"{entry.rstrip('/')}/") for entry in allowed):
             message = f"the image {quoted(repository, 200)} is not from {listing(allowed, 'or')}"
             yield Problem((*container.path, "image"), message)
-
-
-def _repository(image: str) -> str:
-    """As a container runtime completes it, without tag and digest."""
-    name = re.sub(r":[^:/]*$", "", image.partition("@")[0])
-    host, slash, path = name.partition("/")
-    if not (slash and ("." in host or ":" in host or host == "localhost")):
-        host, path = "docker.io", name
-    return f"{host}/library/{path}" if host == "docker.io" and "/" not in path else f"{host}/{path}"

@@ -15,6 +15,7 @@ from cronproof.inputs.reading.scalars import resolve
 from cronproof.linting.written_values import WrittenValue, values_in
 from cronproof.model.cronjob import POD, Mapping
 from cronproof.model.problems import Harm, Problem
+from cronproof.registry.reference import split_reference
 from cronproof.support.keypaths import list_at, mappings_at, value_at
 
 HARM = Harm.FAILURE
@@ -37,7 +38,7 @@ def _texts(manifest: Mapping) -> Iterator[tuple[str, str]]:
     """Each with its variable's name, or its field's."""
     pod = value_at(manifest, POD)
     for container in (*mappings_at(pod, "initContainers"), *mappings_at(pod, "containers")):
-        yield "tag", str(container.get("image")).partition("@")[0].rpartition(":")[2]
+        yield "tag", split_reference(str(container.get("image"))).tag
         yield from (("args", str(word)) for key in ("command", "args") for word in list_at(container, key))
         yield from ((str(each.get("name")), str(each.get("value"))) for each in mappings_at(container, "env"))
 
