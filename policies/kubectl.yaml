@@ -1,4 +1,5 @@
-# What kubectl asks of the API server. e2e/tests/validator/test_kubectl_rights.py holds all of it to the real ones.
+# What kubectl asks of the API server. e2e/tests/validator/test_kubectl_rights.py holds the resources
+# and the subcommands' verbs to the real kubectl and API server.
 
 # Each resource's API group, with the names that kubectl takes for it. The first name is the one in a Role.
 namespaced:

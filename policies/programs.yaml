@@ -1,6 +1,6 @@
 # What is known of common programs. Lists are words, separated by spaces.
-# validator/tests/test_facts.py holds the options of curl and BusyBox to the real programs. The other entries
-# follow each program's own help or manual, and no test runs them.
+# validator/tests/test_facts.py holds `not-in-busybox`, and the options of curl, wget, PostgreSQL's clients and
+# most GNU tools, to the real programs. No test runs the others. The lists only say what a program is for.
 
 # They call other machines, and listen on no port.
 clients: aws az curl gcloud gsutil helm kubectl mariadb mariadb-dump mc mongodump mongorestore mongosh mysql mysqladmin mysqldump oc pg_basebackup pg_dump pg_dumpall pg_isready pg_restore psql rclone redis-cli reindexdb restic s3cmd vacuumdb wget

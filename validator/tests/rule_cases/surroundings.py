@@ -101,7 +101,7 @@ CASES = {
     "stale-baseline": ([baseline()], [baseline(**NO_ZONE)]),
     "unreadable-file": ([Files({"pipe.yaml": None})], [Files({"pipe.txt": None})]),
     "unrendered-template": (
-        [text("{{- if .Values.on }}\n" + CLEAN_TEXT + "{{- end }}\n")],
+        [text(CLEAN_TEXT.replace("imagePullPolicy: IfNotPresent", "PULL_POLICY_LINE"))],
         [text("{{- if .Values.on }}\nkind: Service\n{{- end }}\n")],
     ),
     "yaml-syntax": ([text(CLEAN_TEXT + "a: [\n")], [text(CLEAN_TEXT + "# a: [\n")]),

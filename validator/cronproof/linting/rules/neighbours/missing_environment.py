@@ -1,9 +1,9 @@
 """A workload runs the job's image with settings that the job does not get.
 
 The job then starts the same application without its database or its keys, or with the defaults of a
-developer's machine. The rule fires where the workload reads a Secret or a ConfigMap and the job reads none at
-all. Under `strict` it also fires where the job has only some of the workload's `envFrom`. Public images, and
-jobs that run only common tools, are left alone.
+developer's machine. The rule fires where the workload reads a Secret or a ConfigMap and the job has no
+settings at all. Under `strict` it also fires where the job has variables of its own, or only some of the
+workload's `envFrom`. Public images, and jobs that run only common tools, are left alone.
 """
 
 from collections.abc import Hashable, Iterator
@@ -35,12 +35,11 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         # Where the workloads differ among themselves, only what they all have is the application's.
         wanted = [_imported(twin) | (_picked(twin) if is_bare else set()) for _, twin in twins]
         if twins and (lacking := set.intersection(*wanted) - _imported(spec) - _picked(spec)):
-            is_written_out = len(spec.get("env", ())) >= max(3, len(mappings_at(twins[0][1], "env")))
             yield Problem(
                 (*launch.container.path, "image"),
                 f"{described(twins[0][0])} runs this image with {listing(sorted(lacking)[:3])}, "
                 "which the job does not get",
-                shown="always" if is_bare and not is_written_out else "strict",
+                shown="always" if is_bare and "env" not in spec else "strict",
             )
 
 

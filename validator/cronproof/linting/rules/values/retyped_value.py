@@ -2,7 +2,8 @@
 
 `0640` reaches the chart as 416, `1.10` as 1.1, `NO` as false, and Helm prints 123456789012 as
 1.23456789012e+11. No template can tell. The rule fires where the changed text is in the job's command,
-variables or image. It is only a warning where the meaning may have survived, as with `0.50` or `yes`.
+variables or image. Where the meaning may have survived, as with `0.50` or `yes`, it is reported under
+`strict` only.
 """
 
 import re
@@ -14,7 +15,7 @@ from cronproof.inputs.origins.location import Location
 from cronproof.inputs.reading.scalars import resolve
 from cronproof.linting.written_values import WrittenValue, values_in
 from cronproof.model.cronjob import POD, Mapping
-from cronproof.model.problems import Harm, Problem
+from cronproof.model.problems import Harm, Problem, Shown
 from cronproof.registry.reference import split_reference
 from cronproof.support.keypaths import list_at, mappings_at, value_at
 
@@ -30,8 +31,8 @@ def check_values(manifest: Mapping, origin: HelmOrigin) -> Iterator[tuple[Proble
                 _holds(text, value.text) for _, text in texts
             ):
                 message = f"the unquoted `{value.text}` reaches the job as `{printed}`"
-                harm = Harm.MISTAKE if _may_mean_the_same(value) else None
-                yield Problem((), message, f'quote it:\n  "{value.text}"', harm=harm), value.location
+                shown: Shown = "strict" if _may_mean_the_same(value) else "always"
+                yield Problem((), message, f'quote it:\n  "{value.text}"', shown=shown), value.location
 
 
 def _texts(manifest: Mapping) -> Iterator[tuple[str, str]]:
@@ -69,7 +70,7 @@ def _holds(text: str, word: str) -> bool:
 
 
 def _may_mean_the_same(value: WrittenValue) -> bool:
-    is_a_label = re.search(r"(?i)version|tag", value.name)
+    is_a_label = re.search(r"(?i)version|tag|country|lang|locale", value.name)
     return not is_a_label and bool(
         re.fullmatch(r"0\.\d+|[1-9]\d*\.0+|[Yy]es|YES|[Nn]o|(?i:on|off)", value.text)
     )
