@@ -91,11 +91,6 @@ groups:
         expr: |
           max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (label_replace(kube_cronjob_status_last_schedule_time, "namespace", "$1", "exported_namespace", "(.+)"))
 
-      # The slot after that one, however long ago. The exporter gives year 1 for a schedule that never occurs.
-      - record: cronproof:next_slot
-        expr: |
-          max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (label_replace(kube_cronjob_next_schedule_time, "namespace", "$1", "exported_namespace", "(.+)")) > -1e10
-
       # When the schedule and zone in the labels took effect; -Inf for those that the CronJob was first seen
       # with.
       - record: cronproof:schedule_since
@@ -105,6 +100,45 @@ groups:
           group by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob, schedule, timezone) (label_replace(kube_cronjob_info, "namespace", "$1", "exported_namespace", "(.+)"))
             * on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) group_left () (cronproof:previously_seen_at{cronproof_release=""} or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronjob:seen_at:seconds{cronproof_release=""} - Inf)
           or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:schedule_since{cronproof_release=""} and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:away{cronproof_release=""})
+
+      # The exporter's next slot, for a schedule that names its hours, where it may differ from the
+      # controller's.
+      - record: cronproof:claimed_slot
+        expr: |
+          group by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob, schedule, timezone) (cronproof:schedule_since{cronproof_release="", schedule=~`[^@ ]+ ([0-9]|\*/).*|@(daily|midnight|weekly|monthly|yearly|annually)`, timezone!~"(Etc/)?(UTC|GMT)"})
+          * on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) group_left () max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (label_replace(kube_cronjob_next_schedule_time, "namespace", "$1", "exported_namespace", "(.+)")) > -1e10
+
+      # For one that has passed, its zone, its time as 1MMDDWHH and the schedule, in one label for a pattern
+      # to compare.
+      - record: cronproof:claimed_date
+        expr: |
+          label_join(
+            count_values by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob, schedule, timezone) ("date",
+              1e7 + 1e5 * month(cronproof:claimed_slot{cronproof_release=""} <= time()) + 1e3 * day_of_month(cronproof:claimed_slot{cronproof_release=""})
+              + 100 * day_of_week(cronproof:claimed_slot{cronproof_release=""}) + hour(cronproof:claimed_slot{cronproof_release=""})
+            ),
+            "slot", " ", "timezone", "date", "schedule"
+          )
+
+      # The controller has no such slot. From 2.19 the exporter counts a time that a clock change skips. And
+      # it may read the schedule in another zone, so that a once-a-day time is not whole days after the last
+      # slot.
+      - record: cronproof:false_slot
+        expr: |
+          label_replace(group by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:claimed_date{cronproof_release="", slot=~`(Africa/(Cairo)|(Egypt)) 1(04(23|24|25|26|27|28|29)422) [^ ]+ (0?0(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(Africa/(Ceuta)|Arctic/(Longyearbyen)|Atlantic/(Jan_Mayen)|(CET)|Europe/(Amsterdam|Andorra|Belgrade|Berlin|Bratislava|Brussels|Budapest|Busingen|Copenhagen|Gibraltar|Ljubljana|Luxembourg|Madrid|Malta|Monaco|Oslo|Paris|Podgorica|Prague|Rome|San_Marino|Sarajevo|Skopje|Stockholm|Tirane|Vaduz|Vatican|Vienna|Warsaw|Zagreb|Zurich)|(MET|Poland)) 1(03(25|26|27|28|29|30|31)001) [^ ]+ (0?2(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(America/(Adak|Atka)|US/(Aleutian)) 1(03(08|09|10|11|12|13|14)012) [^ ]+ (0?2(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(America/(Anchorage|Juneau|Metlakatla|Nome|Sitka|Yakutat)|US/(Alaska)) 1(03(08|09|10|11|12|13|14)011) [^ ]+ (0?2(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(America/(Boise|Cambridge_Bay|Ciudad_Juarez|Denver|Shiprock)|(MST7MDT|Navajo)|US/(Mountain)) 1(03(08|09|10|11|12|13|14)009) [^ ]+ (0?2(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(America/(Chicago|Indiana/Knox|Indiana/Tell_City|Knox_IN|Matamoros|Menominee|North_Dakota/Beulah|North_Dakota/Center|North_Dakota/New_Salem|Ojinaga|Rankin_Inlet|Resolute)|(CST6CDT)|US/(Central|Indiana-Starke)) 1(03(08|09|10|11|12|13|14)008) [^ ]+ (0?2(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(America/(Detroit|Fort_Wayne|Grand_Turk|Indiana/Indianapolis|Indiana/Marengo|Indiana/Petersburg|Indiana/Vevay|Indiana/Vincennes|Indiana/Winamac|Indianapolis|Iqaluit|Kentucky/Louisville|Kentucky/Monticello|Louisville|Montreal|Nassau|New_York|Nipigon|Pangnirtung|Port-au-Prince|Thunder_Bay|Toronto)|Canada/(Eastern)|(EST5EDT)|US/(East-Indiana|Eastern|Michigan)) 1(03(08|09|10|11|12|13|14)007) [^ ]+ (0?2(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(America/(Ensenada|Los_Angeles|Santa_Isabel|Tijuana)|Mexico/(BajaNorte)|(PST8PDT)|US/(Pacific)) 1(03(08|09|10|11|12|13|14)010) [^ ]+ (0?2(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(America/(Glace_Bay|Goose_Bay|Halifax|Moncton|Thule)|Atlantic/(Bermuda)|Canada/(Atlantic)) 1(03(08|09|10|11|12|13|14)006) [^ ]+ (0?2(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(America/(Godthab|Nuuk|Scoresbysund)) 1(03(25|26|27|28|29|30|31)001) [^ ]+ (0?23(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?) .+|(America/(Havana)|(Cuba)) 1(03(08|09|10|11|12|13|14)005) [^ ]+ (0?0(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(America/(Miquelon)) 1(03(08|09|10|11|12|13|14)005) [^ ]+ (0?2(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(America/(Santiago)|Chile/(Continental)) 1(09(02|03|04|05|06|07|08)004) [^ ]+ (0?0(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(America/(St_Johns)|Canada/(Newfoundland)) 1(03(08|09|10|11|12|13|14)005|03(08|09|10|11|12|13|14)006) [^ ]+ (0?2(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(Antarctica/(Macquarie)|Australia/(ACT|Canberra|Currie|Hobart|Melbourne|NSW|Sydney|Tasmania|Victoria)) 1(09(30)616|10(01|02|03|04|05|06)616) [^ ]+ (0?2(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(Antarctica/(McMurdo|South_Pole)|(NZ|NZ-CHAT)|Pacific/(Auckland|Chatham)) 1(09(23|24|25|26|27|28|29)614) [^ ]+ (0?2(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(Asia/(Beirut)) 1(03(24|25|26|27|28|29|30)622) [^ ]+ (0?0(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(Asia/(Famagusta|Nicosia)|(EET)|Europe/(Athens|Bucharest|Chisinau|Helsinki|Kiev|Kyiv|Mariehamn|Nicosia|Riga|Sofia|Tallinn|Tiraspol|Uzhgorod|Vilnius|Zaporozhye)) 1(03(25|26|27|28|29|30|31)001) [^ ]+ (0?3(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?) .+|(Asia/(Gaza|Hebron)) 1(03(24|25|26|27|28|29|30)600) [^ ]+ (0?2(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(Asia/(Jerusalem|Tel_Aviv)|(Israel)) 1(03(23|24|25|26|27|28|29)500) [^ ]+ (0?2(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(Atlantic/(Azores)) 1(03(25|26|27|28|29|30|31)001) [^ ]+ (0?0(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(Atlantic/(Canary|Faeroe|Faroe|Madeira)|(Eire)|Europe/(Belfast|Dublin|Guernsey|Isle_of_Man|Jersey|Lisbon|London)|(GB|GB-Eire|Portugal|WET)) 1(03(25|26|27|28|29|30|31)001) [^ ]+ (0?1(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?) .+|(Australia/(Adelaide|Broken_Hill|South|Yancowinna)) 1(09(30)616|09(30)617|10(01|02|03|04|05|06)616|10(01|02|03|04|05|06)617) [^ ]+ (0?2(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(Chile/(EasterIsland)|Pacific/(Easter)) 1(09(02|03|04|05|06|07|08)004) [^ ]+ (0?22(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+|(Pacific/(Norfolk)) 1(09(30)615|10(01|02|03|04|05|06)615) [^ ]+ (0?2(,(1[0-9]|2[0-3]|[5-9])[^ ]*)?|\*/2) .+`}), "reason", "SkippedTime", "", "")
+          or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) label_replace(
+            group by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (
+              (cronproof:claimed_slot{cronproof_release="", schedule=~`[0-9]+ [0-9]+ .+|@(daily|midnight|weekly|monthly|yearly|annually)`, timezone=~"|local"} - on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:last_slot{cronproof_release=""}) % 86400 > 3600 < 82800
+              or (cronproof:claimed_slot{cronproof_release="", schedule=~`[0-9]+ [0-9]+ .+|@(daily|midnight|weekly|monthly|yearly|annually)`, timezone=~"|local"} - on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:last_slot{cronproof_release=""}) < 82800
+            )
+            unless on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:last_slot{cronproof_release=""} < on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:schedule_since{cronproof_release=""} > -Inf),
+            "reason", "WrongZone", "", ""
+          )
+
+      # The slot after the last, however long ago. The exporter gives year 1 for a schedule that never occurs.
+      - record: cronproof:next_slot
+        expr: |
+          max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (label_replace(kube_cronjob_next_schedule_time, "namespace", "$1", "exported_namespace", "(.+)")) > -1e10 unless on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:false_slot{cronproof_release=""}
 
       # An edit can put a slot in the past. Nobody missed that one, so it counts only if it is started.
       - record: cronproof:edited_at
@@ -164,26 +198,49 @@ groups:
             1 + floor((cronproof:cycle_error{cronproof_release=""} + on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:stale_by{cronproof_release=""})) / on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:cycle{cronproof_release=""})
           )
 
-      # In UTC, a schedule for certain days has a slot at the stale one's time on each of them. This is the
-      # next.
+      # To the hour, from the hour that the schedule names. The top of a histogram's only bucket reads it.
+      - record: cronproof:utc_offset
+        expr: |
+          0 * max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:stale_by{cronproof_release="", timezone=~"|local|(Etc/)?(UTC|GMT)"})
+          or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) 3600 * ((34 - hour(cronproof:stale_slot{cronproof_release=""}) + on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) histogram_quantile(1, group by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob, le) (
+            label_replace(
+              label_replace(cronproof:stale_by{cronproof_release="", schedule=~`[0-9]+ [0-9]+ .+|@(daily|midnight|weekly|monthly|yearly|annually)`, timezone!~`.*(Pago_Pago|Midway|Niue|Samoa|Kiritimati|Chatham|CHAT|GMT[-+]1.)`}, "le", "0", "", ""),
+              "le", "$1", "schedule", "[0-9]+ ([0-9]+) .+"
+            )
+            or label_replace(cronproof:stale_by{cronproof_release=""}, "le", "+Inf", "", "")
+          ))) % 24 - 10) > -Inf
+
+      # How far a clock change may have moved a slot.
+      - record: cronproof:clock_error
+        expr: |
+          0 * max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:stale_by{cronproof_release="", timezone=~"|local|(Etc/)?(UTC|GMT)"}) or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) 0 * cronproof:utc_offset{cronproof_release=""} + 3600
+
+      # A schedule for certain days has a slot at the stale one's time on each of them. This is the next, at
+      # its latest.
       - record: cronproof:same_time_of_day
         expr: |
-          (cronproof:stale_slot{cronproof_release=""} + 86400 * ceil((time() - 3600 - cronproof:stale_slot{cronproof_release=""}) / 86400))
-          > on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:stale_slot{cronproof_release=""} + on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:stale_by{cronproof_release="", timezone=~"|local|(Etc/)?(UTC|GMT)"})
+          (
+            cronproof:stale_slot{cronproof_release=""} + on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:clock_error{cronproof_release=""}
+            + on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) 86400 * ceil((time() - 3600 - cronproof:stale_slot{cronproof_release=""} - on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:clock_error{cronproof_release=""}) / 86400)
+          ) > on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:stale_slot{cronproof_release=""} + on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:stale_by{cronproof_release=""}) + on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) 2 * cronproof:clock_error{cronproof_release=""}
+
+      - record: cronproof:same_time_local
+        expr: |
+          cronproof:same_time_of_day{cronproof_release=""} - on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:clock_error{cronproof_release=""} + on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:utc_offset{cronproof_release=""}
 
       # Its date as 1MMDDW, and the schedule's day fields, in one label for a pattern to compare.
       - record: cronproof:same_time_date
         expr: |
           label_join(
-            label_replace(
+            label_replace(label_replace(label_replace(
               count_values by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob, schedule) ("date",
                 0 * cronproof:stale_by{cronproof_release=""} + on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) group_left () (
-                  100000 + 1000 * month(cronproof:same_time_of_day{cronproof_release=""}) + 10 * day_of_month(cronproof:same_time_of_day{cronproof_release=""})
-                  + day_of_week(cronproof:same_time_of_day{cronproof_release=""})
+                  100000 + 1000 * month(cronproof:same_time_local{cronproof_release=""}) + 10 * day_of_month(cronproof:same_time_local{cronproof_release=""})
+                  + day_of_week(cronproof:same_time_local{cronproof_release=""})
                 )
               ),
               "fields", "$1", "schedule", "[^@ ]+ [^ ]+ ([^ ]+ [^ ]+ [^ ]+)"
-            ),
+            ), "fields", "1 * *", "schedule", "@monthly"), "fields", "1 1 *", "schedule", "@yearly|@annually"),
             "day", " ", "date", "fields"
           )
 
@@ -213,10 +270,51 @@ groups:
           or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (last_over_time(cronjob:due_at:seconds{cronproof_release=""}[10m]) and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:away{cronproof_release=""})
           or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=""} + Inf
 
+      - record: cronproof:suspended
+        expr: |
+          max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (label_replace(kube_cronjob_spec_suspend, "namespace", "$1", "exported_namespace", "(.+)") == 1) or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:suspended{cronproof_release=""} and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:away{cronproof_release=""})
+
+      # A run by hand for whose sake alone the CronJob was suspended. Its name says so.
+      - record: cronproof:held_job
+        expr: |
+          max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob, job_name) (
+            label_replace(label_replace(kube_job_owner{job_name=~".+-h[0-9a-f]{7}"}, "namespace", "$1", "exported_namespace", "(.+)"), "cronjob", "$1", "owner_name", "(.+)")
+            * on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, job_name) group_left () max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, job_name) (label_replace(kube_job_status_start_time{job_name=~".+-h[0-9a-f]{7}"}, "namespace", "$1", "exported_namespace", "(.+)"))
+          )
+
+      # The suspension is, or just was, only for such runs: so it neither silences the page nor restarts the
+      # grace. The value is when one was last seen going.
+      - record: cronproof:held
+        expr: |
+          cronjob:seen_at:seconds{cronproof_release=""} and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:suspended{cronproof_release=""} or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:suspended_since{cronproof_release=""}) and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (
+            cronproof:held_job{cronproof_release=""} and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, job_name) label_replace(kube_job_status_active{job_name=~".+-h[0-9a-f]{7}"}, "namespace", "$1", "exported_namespace", "(.+)") > 0
+          )
+          or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:held{cronproof_release=""} and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:suspended_since{cronproof_release=""})
+          or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:held_job{cronproof_release=""}) >= on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (
+            cronproof:suspended_since{cronproof_release=""} or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:previously_seen_at{cronproof_release=""} and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:suspended{cronproof_release=""})
+          )
+
+      # The last scrape before the suspension.
+      - record: cronproof:suspended_since
+        expr: |
+          (cronproof:suspended_since{cronproof_release=""} or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:previously_seen_at{cronproof_release=""} or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronjob:seen_at:seconds{cronproof_release=""})
+          and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:suspended{cronproof_release=""}
+
+      # What the grace counted from before the suspension.
+      - record: cronproof:earlier_resume
+        expr: |
+          (
+            cronproof:earlier_resume{cronproof_release=""}
+            or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) last_over_time(cronjob:resumed_at:seconds{cronproof_release=""}[2h]) < Inf
+            or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronjob:settled_at:seconds{cronproof_release=""}
+          )
+          and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:suspended{cronproof_release=""} or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:held{cronproof_release=""})
+
       # +Inf while suspended, then the first scrape that saw it resumed.
       - record: cronjob:resumed_at:seconds
         expr: |
-          max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (label_replace(kube_cronjob_spec_suspend, "namespace", "$1", "exported_namespace", "(.+)") == 1) * Inf
+          (cronproof:earlier_resume{cronproof_release=""} and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:held{cronproof_release=""})
+          or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:suspended{cronproof_release=""} * Inf
           or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (
             cronjob:seen_at:seconds{cronproof_release=""} and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) last_over_time(cronjob:resumed_at:seconds{cronproof_release=""}[2h]) == Inf
             unless on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:away{cronproof_release=""}
@@ -250,6 +348,11 @@ groups:
               or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:next_slot{cronproof_release=""} <= time() > time() - 240 unless on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) label_replace(kube_cronjob_status_active, "namespace", "$1", "exported_namespace", "(.+)") > 0)
             ) > on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronjob:due_at:seconds{cronproof_release=""}
           )
+          # A scrape may fall between a suspension and the Job that it is for.
+          or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (
+            cronproof:paging{cronproof_release=""} and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:suspended_since{cronproof_release=""} == on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:previously_seen_at{cronproof_release=""}
+            and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronjob:due_at:seconds{cronproof_release=""} < time()
+          )
 
       - alert: CronJobOverdue
         expr: |
@@ -261,7 +364,7 @@ groups:
           severity: critical
         annotations:
           summary: A CronJob has not succeeded when it should have.
-          description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} was due at {{ $value | humanizeTimestamp }} and has not succeeded since."
+          description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} was due at {{ $value | humanizeTimestamp }} and has not succeeded since.{{ range printf \"group by (reason) (cronproof:cause{cluster=%q,cluster_id=%q,cluster_name=%q,k8s_cluster=%q,k8s_cluster_name=%q,kube_cluster=%q,kubernetes_cluster=%q,env=%q,environment=%q,region=%q,namespace=%q,cronjob=%q})\" $labels.cluster $labels.cluster_id $labels.cluster_name $labels.k8s_cluster $labels.k8s_cluster_name $labels.kube_cluster $labels.kubernetes_cluster $labels.env $labels.environment $labels.region $labels.namespace $labels.cronjob | query }} Cause: {{ . | label \"reason\" }}.{{ end }}"
           runbook: docs/runbooks.md#cronjoboverdue
 
       # Gone just as a target of the exporter went down, as a shard's CronJobs do, and for as long as it stays
@@ -363,10 +466,11 @@ groups:
           ))
           or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:paused_until{cronproof_release=""} and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:away{cronproof_release=""})
 
+      # Without the annotation, a command that was killed still shows, by a suspension that outlasts its run.
       - alert: CronJobPauseExpired
         expr: |
           (
-            cronproof:paused_until{cronproof_release=""} < time() and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronjob:resumed_at:seconds{cronproof_release=""} == Inf
+            (cronproof:paused_until{cronproof_release=""} or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:held{cronproof_release=""} + 600) < time() and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:suspended{cronproof_release=""}
           )
           unless on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:ignored{cronproof_release=""}
         labels:
@@ -393,7 +497,7 @@ groups:
       - alert: CronJobNoNextSlot
         expr: |
           (
-            max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (label_replace(kube_cronjob_spec_suspend, "namespace", "$1", "exported_namespace", "(.+)") == 0 unless on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:next_slot{cronproof_release=""})
+            max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (label_replace(kube_cronjob_spec_suspend, "namespace", "$1", "exported_namespace", "(.+)") == 0 unless on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:next_slot{cronproof_release=""} or cronproof:false_slot{cronproof_release=""}))
           )
           unless on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:ignored{cronproof_release=""}
         for: 15m
@@ -403,6 +507,37 @@ groups:
           summary: kube-state-metrics finds no next slot for a CronJob.
           description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has a schedule that never occurs or that the exporter cannot read, so a run that never starts goes unseen."
           runbook: docs/runbooks.md#cronjobnonextslot
+
+      # The rules would miss a slot that gets no Job. From 2.19 the exporter wants both day fields to match.
+      # And a stale slot leads to the next only for one time of day, or for a schedule that repeats within a
+      # day.
+      - alert: CronJobCannotBeJudged
+        expr: |
+          (
+            group by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob, reason) (
+              cronproof:false_slot{cronproof_release=""}
+              or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) label_replace(cronproof:schedule_since{cronproof_release="", schedule=~`[^@ ]+ +[^ ]+ +([0-9]|\*/)[^ ]* +[^ ]+ +(\w|\*/)[^ ]*`}, "reason", "BothDayFields", "", "")
+              or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) label_replace(
+                (
+                  cronproof:stale_by{cronproof_release="", schedule!~"@every .+"}
+                  unless (cronproof:stale_by{cronproof_release="", schedule=~`[0-9]+ [0-9]+ .+|@(daily|midnight|weekly|monthly|yearly|annually)`, schedule!~".*[/?].*"} and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:utc_offset{cronproof_release=""})
+                  unless on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:cycle{cronproof_release=""} < 86400
+                  unless on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (cronproof:cycle{cronproof_release=""} and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:stale_by{cronproof_release="", schedule=~`[0-9]+ [0-9]+ \* \* (\*|\w+)|@(daily|midnight|weekly)`})
+                  unless on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronjob:due_at:seconds{cronproof_release=""} <= time()
+                ),
+                "reason", "NextSlotUnknown", "", ""
+              )
+            )
+            unless on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:suspended{cronproof_release=""}
+          )
+          unless on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:ignored{cronproof_release=""}
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: The rules cannot tell when a CronJob is next due.
+          description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} may not page for a slot that gets no Job: {{ $labels.reason }}."
+          runbook: docs/runbooks.md#cronjobcannotbejudged
 
       # Seconds that a slot has waited for its Job.
       - record: cronproof:slot_waiting
@@ -496,6 +631,38 @@ groups:
             )
           )
 
+      - record: cronproof:reads_slot
+        expr: |
+          group by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (label_replace(kube_cronjob_annotations{annotation_cronproof_reads_slot="true"}, "namespace", "$1", "exported_namespace", "(.+)"))
+
+      # The success that ended some failures of a job that works by slots. It is kept for a day.
+      - record: cronproof:passed_over_at
+        expr: |
+          (cronjob:settled_at:seconds{cronproof_release=""} > on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:last_failure_at{cronproof_release=""} and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:reads_slot{cronproof_release=""})
+          or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) last_over_time(cronproof:passed_over_at{cronproof_release=""}[2h]) > time() - 86400
+
+      # The latest success by hand since then.
+      - record: cronproof:rerun_at
+        expr: |
+          (
+            cronjob:settled_at:seconds{cronproof_release=""} and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:good_job_started_at{cronproof_release="", job_name=~".+-[mh][0-9a-f]{7}"}
+            or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) last_over_time(cronproof:rerun_at{cronproof_release=""}[2h])
+          ) >= on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:passed_over_at{cronproof_release=""}
+
+      # kube-state-metrics does not show which slot a run by hand is for, so any ends this.
+      - alert: CronJobSlotsOwed
+        expr: |
+          (
+            cronproof:passed_over_at{cronproof_release=""} unless on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:rerun_at{cronproof_release=""}
+          )
+          unless on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:ignored{cronproof_release=""}
+        labels:
+          severity: warning
+        annotations:
+          summary: Some slots of a CronJob are not done.
+          description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has slots that failed, and a later success did not do their work."
+          runbook: docs/runbooks.md#cronjobslotsowed
+
       - record: cronproof:last_failure_at
         expr: |
           max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) (
@@ -503,6 +670,19 @@ groups:
             or on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob, job_name)
             (last_over_time(cronproof:last_failure_at{cronproof_release=""}[2h]) and on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronjob:consecutive_failures:count{cronproof_release=""})
           )
+
+      - alert: CronJobRunFailed
+        expr: |
+          (
+            cronjob:consecutive_failures:count{cronproof_release=""} < 2
+          )
+          unless on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) cronproof:ignored{cronproof_release=""}
+        labels:
+          severity: warning
+        annotations:
+          summary: A run has failed, and will not be retried.
+          description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has a run that failed.{{ range printf \"group by (reason) (cronproof:cause{cluster=%q,cluster_id=%q,cluster_name=%q,k8s_cluster=%q,k8s_cluster_name=%q,kube_cluster=%q,kubernetes_cluster=%q,env=%q,environment=%q,region=%q,namespace=%q,cronjob=%q})\" $labels.cluster $labels.cluster_id $labels.cluster_name $labels.k8s_cluster $labels.k8s_cluster_name $labels.kube_cluster $labels.kubernetes_cluster $labels.env $labels.environment $labels.region $labels.namespace $labels.cronjob | query }} Cause: {{ . | label \"reason\" }}.{{ end }}"
+          runbook: docs/runbooks.md#cronjobrunfailed
 
       - alert: CronJobFailingRepeatedly
         expr: |
@@ -514,7 +694,7 @@ groups:
           severity: warning
         annotations:
           summary: A CronJob's runs keep failing.
-          description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has failed {{ $value }} times since its last success."
+          description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has failed {{ $value }} times since its last success.{{ range printf \"group by (reason) (cronproof:cause{cluster=%q,cluster_id=%q,cluster_name=%q,k8s_cluster=%q,k8s_cluster_name=%q,kube_cluster=%q,kubernetes_cluster=%q,env=%q,environment=%q,region=%q,namespace=%q,cronjob=%q})\" $labels.cluster $labels.cluster_id $labels.cluster_name $labels.k8s_cluster $labels.k8s_cluster_name $labels.kube_cluster $labels.kubernetes_cluster $labels.env $labels.environment $labels.region $labels.namespace $labels.cronjob | query }} Cause: {{ . | label \"reason\" }}.{{ end }}"
           runbook: docs/runbooks.md#cronjobfailingrepeatedly
 
       # Seconds since each unfinished Job started.
@@ -631,6 +811,19 @@ groups:
               "reason", "NoPod", "", ""
             )
           )
+
+      # What has gone wrong since the last success, for the alerts' text. It outlasts the Pod, which a
+      # deadline deletes. Each run is briefly without a Pod, and then creates its container.
+      - record: cronproof:cause
+        expr: |
+          max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob, reason) (
+            (
+              cronproof:job_trouble{cronproof_release=""}
+              unless cronproof:job_trouble{cronproof_release="", reason=~"NoPod|ContainerCreating"} * on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob, job_name) group_left () cronproof:job_running_for{cronproof_release=""} < 60
+            ) * on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob, job_name) group_left () cronproof:job_started_at{cronproof_release=""}
+            or (label_replace(kube_job_status_failed{reason!=""}, "namespace", "$1", "exported_namespace", "(.+)") == 1) * on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, job_name) group_left (cronjob) cronproof:failed_job_started_at{cronproof_release=""}
+            or last_over_time(cronproof:cause{cronproof_release=""}[2h])
+          ) >= on (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob) group_left () cronjob:settled_at:seconds{cronproof_release=""}
 
       - alert: CronJobCannotStart
         expr: |

@@ -28,6 +28,16 @@ CONSTANTS = {
     "OF_THE_EXPORTER": f'cronproof_release="{series.EXPORTER_RELEASE}"',
     "OWNED_BY_CRONJOB": 'owner_kind="CronJob", owner_is_controller!="false"',
     "SCHEDULED_JOB": 'job_name=~".+-[0-9]{8}"',
+    "MANUAL_JOB": f'job_name=~".+-[m{series.HELD_JOB_MARK}][0-9a-f]{{7}}"',
+    "HELD_JOB": f'job_name=~".+-{series.HELD_JOB_MARK}[0-9a-f]{{7}}"',
+    "HELD_FOR": 600,  # after its last run, by a command that is alive
+    "NAMES_HOURS": r"`[^@ ]+ ([0-9]|\*/).*|@(daily|midnight|weekly|monthly|yearly|annually)`",
+    "ONCE_A_DAY": "schedule=~`[0-9]+ [0-9]+ .+|@(daily|midnight|weekly|monthly|yearly|annually)`",
+    "ONCE_A_CYCLE": r"`[0-9]+ [0-9]+ \* \* (\*|\w+)|@(daily|midnight|weekly)`",
+    "BOTH_DAYS": r"`[^@ ]+ +[^ ]+ +([0-9]|\*/)[^ ]* +[^ ]+ +(\w|\*/)[^ ]*`",
+    "SKIPPED_TIMES": schedules.skipped_times(),
+    # Their offsets are a day from those of other zones, so an hour does not tell their date.
+    "DATE_LINE_ZONES": "`.*(Pago_Pago|Midway|Niue|Samoa|Kiritimati|Chatham|CHAT|GMT[-+]1.)`",
     "UTC_ZONES": '"|local|(Etc/)?(UTC|GMT)"',
     "DAY_MATCHES": schedules.day_matches(),
     "MONTH_MATCHES": schedules.month_matches(),

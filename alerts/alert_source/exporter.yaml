@@ -70,6 +70,11 @@
 
 - alert: CronJobHeldBack
 - alert: CronJobStartDelayed
+
+- alert: CronJobSlotsOwed
+  description: has {{ $value }} slots that are owed, or may be.
+
+- alert: CronJobRunFailed
 - alert: CronJobFailingRepeatedly
 - alert: CronJobRunStuck
 - alert: CronJobNearDeadline

@@ -37,7 +37,7 @@ def slot_after(schedule: str, zone: str, minute: int) -> int:
     return int(slot.timestamp()) // 60 if slot else NEVER
 
 
-class CronJob:
+class PlayedCronJob:
     """A CronJob under Forbid, a minute at a time."""
 
     def __init__(self, case: Node) -> None:
@@ -140,8 +140,8 @@ def notation(values: list[int | None]) -> str:
     return " ".join(words)
 
 
-def played(case: Node, end: int) -> Iterator[tuple[int, CronJob]]:
-    job = CronJob(case)
+def played(case: Node, end: int) -> Iterator[tuple[int, PlayedCronJob]]:
+    job = PlayedCronJob(case)
     events = {minutes(time): event for time, event in case.get("events", {}).items()}
     for now in range(end + 1):
         if now in events:

@@ -4,6 +4,7 @@
 Every selector is scoped, so that each copy reads only its own jobs and its own records, and a scraped series
 gets its namespace back from `exported_namespace`. Beside the words of constants.py:
   ANY          leaves the selector after it as it is
+  CAUSES       in a description, what is known to have gone wrong
   CYCLES       the table of schedules that repeat, from schedules.py
   SCRAPED      says that the `cronjob:` series after it is the exporter's, not a record
   _WORDS       below, are those that differ between the copies
@@ -30,6 +31,7 @@ import yaml
 from alert_source.constants import CONSTANTS
 from alert_source.dashboard import dashboard
 from alert_source.schedules import cycles
+from cronproof_alerts.series import CAUSE_FINDING, CLUSTER_LABELS
 
 SOURCE = Path(__file__).resolve().parent
 ROOT = SOURCE.parents[1]
@@ -106,6 +108,15 @@ def expression(rule: Rule, copy: Copy) -> str:
     return re.sub(r"(?m) +$", "", _SELECTOR.sub(lambda match: scoped(match, copy), text)).strip()
 
 
+def causes(*, is_exported: bool) -> str:
+    """As a label, a new cause would make a new alert. So the text looks it up."""
+    labels = [*CLUSTER_LABELS, "namespace", "cronjob"]
+    metric = f"cronproof:finding{{finding='{CAUSE_FINDING}'," if is_exported else "cronproof:cause{"
+    query = f"group by (reason) ({metric}{','.join(f'{name}=%q' for name in labels)}}})"
+    found = f'printf "{query}" {" ".join(f"$labels.{name}" for name in labels)} | query'
+    return f'{{{{ range {found} }}}} Cause: {{{{ . | label "reason" }}}}.{{{{ end }}}}'
+
+
 def alert_lines(rule: Rule, copy: Copy) -> Iterator[str]:
     if "for" in rule:
         yield f"for: {rule['for']}"
@@ -115,7 +126,7 @@ def alert_lines(rule: Rule, copy: Copy) -> Iterator[str]:
     # With equal labels, one file's "resolved" would end the other's alert in Alertmanager.
     if copy == "cluster" and "own_jobs" in rule:
         yield "  source: exporter"
-    description = rule["description"]
+    description = rule["description"].replace("CAUSES", causes(is_exported="own_jobs" in rule))
     if description[0].islower():
         description = "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} " + description
     yield "annotations:"

@@ -15,6 +15,7 @@ EXPORTER_RELEASE = "exporter"
 LAST_SUCCESS = "cronproof_last_success"
 LATEST_RUN = "cronproof_latest_run"
 OWED_SLOTS = "cronjob:owed_slots:count"
+CAUSE_FINDING = "Cause"  # no alert of its own: its reason goes into the text of others
 # Starts the last part of a Job's name if the CronJob was suspended only for its sake. The rules can see that.
 HELD_JOB_MARK = "h"
 

@@ -50,7 +50,7 @@ def test_the_generated_files_are_current(script):
     subprocess.run([sys.executable, ROOT / "scripts" / script, "--check"], check=True)
 
 
-@pytest.mark.parametrize("name", ["others", "suspended", "setups", "exporter"])
+@pytest.mark.parametrize("name", ["others", "suspended", "setups", "incidents", "exporter"])
 def test_boundaries(name):
     assert "SUCCESS" in run(promtool(), "test", "rules", TESTS / f"{name}.yaml", timeout=800).stdout
 
@@ -147,7 +147,7 @@ def test_the_day_patterns_agree_with_the_schedule_engine(days):
 def test_the_exporters_rules_have_every_alert_that_is_not_about_kube_state_metrics():
     rules = load(ROOT / "alerts/exporter-rules.yaml")["groups"][0]["rules"]
     names = {rule["alert"] for rule in rules if "alert" in rule}
-    assert names == {rule["alert"] for rule in ALERTS} - {"CronJobRulesBlind"}
+    assert names == {rule["alert"] for rule in ALERTS} - {"CronJobRulesBlind", "CronJobCannotBeJudged"}
 
 
 def test_the_cases_catch_rules_that_have_no_memory(tmp_path):
@@ -163,13 +163,15 @@ def test_each_alert_has_a_runbook_a_test_a_row_in_the_docs_and_can_be_skipped():
     assert sorted(re.findall(r"^## (CronJob\w+)$", (ROOT / "docs/runbooks.md").read_text(), re.M)) == sorted(
         names
     )
-    tested = "".join((TESTS / f"{name}.yaml").read_text() for name in ("others", "suspended", "setups"))
-    assert set(re.findall(r"alertname: (\w+)\n +exp_alerts", tested)) == set(names)
+    tested = "".join(
+        (TESTS / f"{name}.yaml").read_text() for name in ("others", "suspended", "setups", "incidents")
+    )
+    assert set(re.findall(r'alertname[:=][ "](\w+)(?:\n +exp_alerts|",cronjob)', tested)) == set(names)
     assert set(re.findall(r"^\| `(CronJob\w+)` \|", (ROOT / "docs/alerts.md").read_text(), re.M)) == set(
         names
     )
     schema = json.loads((ROOT / "charts/cronjobs/values.schema.json").read_text())
-    assert schema["properties"]["alerts"]["properties"]["skip"]["items"]["enum"] == names
+    assert sorted(schema["properties"]["alerts"]["properties"]["skip"]["items"]["enum"]) == sorted(names)
 
 
 def test_each_public_series_is_documented():

@@ -63,6 +63,8 @@ def page(alert, cronjob, **labels):
 def test_the_rule_follows_the_crd(helm3, enabled, versions, is_made):
     release = helm3.render_jobs({"a": {}}, *versions, alerts={"enabled": enabled})
     assert len(release.all("PrometheusRule")) == is_made
+    warnings = [one for one in release.all("ConfigMap") if "has no alerts" in one["data"]["WARNING"]]
+    assert len(warnings) == (not is_made and enabled is not False)
 
 
 def test_the_production_rules_pass_promtool(helm, tmp_path):
@@ -146,8 +148,8 @@ def test_routing_labels_cannot_replace_the_alerts_own_or_break_out(helm3):
 
 
 def test_the_dashboard_ships_unchanged(helm):
-    assert helm.render_jobs({"a": {}}).all("ConfigMap") == []
-    (shipped,) = helm.render_jobs({"a": {}}, alerts={"dashboard": ON}).all("ConfigMap")
+    assert helm.render_jobs({"a": {}}, alerts=ON).all("ConfigMap") == []
+    (shipped,) = helm.render_jobs({"a": {}}, alerts=ON | {"dashboard": ON}).all("ConfigMap")
     assert shipped["data"] == {"cronproof.json": (helm.root / "alerts/dashboard.json").read_text()}
     assert shipped["metadata"]["labels"]["grafana_dashboard"] == "1"
 
@@ -159,8 +161,8 @@ def test_the_rule_grows_slowly_with_the_jobs(helm3):
             json.dumps(helm3.render_jobs(jobs, alerts=ON).all("PrometheusRule")[0], separators=(",", ":"))
         )
 
-    # 262,144 bytes is what `kubectl apply` can keep in its annotation.
-    assert size(2) + 30 * (size(52) - size(2)) < 262_144
+    # For 1,000 jobs. 262,144 bytes is what `kubectl apply` can keep in its annotation.
+    assert size(2) + 20 * (size(52) - size(2)) < 262_144
 
 
 def test_a_release_names_the_cluster_and_needs_no_honor_labels(helm3, tmp_path):

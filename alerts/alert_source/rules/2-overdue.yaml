@@ -3,10 +3,6 @@
   why: The latest slot that got a Job.
   expr: max by (KEY) (kube_cronjob_status_last_schedule_time)
 
-- record: cronproof:next_slot
-  why: The slot after that one, however long ago. The exporter gives year 1 for a schedule that never occurs.
-  expr: max by (KEY) (kube_cronjob_next_schedule_time) > -1e10
-
 - record: cronproof:schedule_since
   why: When the schedule and zone in the labels took effect; -Inf for those that the CronJob was first seen with.
   expr: |
@@ -15,6 +11,42 @@
     group by (KEY, schedule, timezone) (kube_cronjob_info)
       * on (KEY) group_left () (cronproof:previously_seen_at or on (KEY) cronjob:seen_at:seconds - Inf)
     or on (KEY) (cronproof:schedule_since and on (KEY) cronproof:away)
+
+- record: cronproof:claimed_slot
+  why: The exporter's next slot, for a schedule that names its hours, where it may differ from the controller's.
+  expr: |
+    group by (KEY, schedule, timezone) (cronproof:schedule_since{schedule=~NAMES_HOURS, timezone!~"(Etc/)?(UTC|GMT)"})
+    * on (KEY) group_left () max by (KEY) (kube_cronjob_next_schedule_time) > -1e10
+
+- record: cronproof:claimed_date
+  why: For one that has passed, its zone, its time as 1MMDDWHH and the schedule, in one label for a pattern to compare.
+  expr: |
+    label_join(
+      count_values by (KEY, schedule, timezone) ("date",
+        1e7 + 1e5 * month(cronproof:claimed_slot <= time()) + 1e3 * day_of_month(cronproof:claimed_slot)
+        + 100 * day_of_week(cronproof:claimed_slot) + hour(cronproof:claimed_slot)
+      ),
+      "slot", " ", "timezone", "date", "schedule"
+    )
+
+- record: cronproof:false_slot
+  why: >-
+    The controller has no such slot. From 2.19 the exporter counts a time that a clock change skips. And it may
+    read the schedule in another zone, so that a once-a-day time is not whole days after the last slot.
+  expr: |
+    label_replace(group by (KEY) (cronproof:claimed_date{slot=~SKIPPED_TIMES}), "reason", "SkippedTime", "", "")
+    or on (KEY) label_replace(
+      group by (KEY) (
+        (cronproof:claimed_slot{ONCE_A_DAY, timezone=~"|local"} - on (KEY) cronproof:last_slot) % 86400 > 3600 < 82800
+        or (cronproof:claimed_slot{ONCE_A_DAY, timezone=~"|local"} - on (KEY) cronproof:last_slot) < 82800
+      )
+      unless on (KEY) cronproof:last_slot < on (KEY) max by (KEY) (cronproof:schedule_since > -Inf),
+      "reason", "WrongZone", "", ""
+    )
+
+- record: cronproof:next_slot
+  why: The slot after the last, however long ago. The exporter gives year 1 for a schedule that never occurs.
+  expr: max by (KEY) (kube_cronjob_next_schedule_time) > -1e10 unless on (KEY) cronproof:false_slot
 
 - record: cronproof:edited_at
   why: An edit can put a slot in the past. Nobody missed that one, so it counts only if it is started.
@@ -52,25 +84,47 @@
       1 + floor((cronproof:cycle_error + on (KEY) max by (KEY) (cronproof:stale_by)) / on (KEY) cronproof:cycle)
     )
 
-- record: cronproof:same_time_of_day
-  why: In UTC, a schedule for certain days has a slot at the stale one's time on each of them. This is the next.
+- record: cronproof:utc_offset
+  why: To the hour, from the hour that the schedule names. The top of a histogram's only bucket reads it.
   expr: |
-    (cronproof:stale_slot + 86400 * ceil((time() - 3600 - cronproof:stale_slot) / 86400))
-    > on (KEY) cronproof:stale_slot + on (KEY) max by (KEY) (cronproof:stale_by{timezone=~UTC_ZONES})
+    0 * max by (KEY) (cronproof:stale_by{timezone=~UTC_ZONES})
+    or on (KEY) 3600 * ((34 - hour(cronproof:stale_slot) + on (KEY) histogram_quantile(1, group by (KEY, le) (
+      label_replace(
+        label_replace(cronproof:stale_by{ONCE_A_DAY, timezone!~DATE_LINE_ZONES}, "le", "0", "", ""),
+        "le", "$1", "schedule", "[0-9]+ ([0-9]+) .+"
+      )
+      or label_replace(cronproof:stale_by, "le", "+Inf", "", "")
+    ))) % 24 - 10) > -Inf
+
+- record: cronproof:clock_error
+  why: How far a clock change may have moved a slot.
+  expr: |
+    0 * max by (KEY) (cronproof:stale_by{timezone=~UTC_ZONES}) or on (KEY) 0 * cronproof:utc_offset + 3600
+
+- record: cronproof:same_time_of_day
+  why: A schedule for certain days has a slot at the stale one's time on each of them. This is the next, at its latest.
+  expr: |
+    (
+      cronproof:stale_slot + on (KEY) cronproof:clock_error
+      + on (KEY) 86400 * ceil((time() - 3600 - cronproof:stale_slot - on (KEY) cronproof:clock_error) / 86400)
+    ) > on (KEY) cronproof:stale_slot + on (KEY) max by (KEY) (cronproof:stale_by) + on (KEY) 2 * cronproof:clock_error
+
+- record: cronproof:same_time_local
+  expr: cronproof:same_time_of_day - on (KEY) cronproof:clock_error + on (KEY) cronproof:utc_offset
 
 - record: cronproof:same_time_date
   why: Its date as 1MMDDW, and the schedule's day fields, in one label for a pattern to compare.
   expr: |
     label_join(
-      label_replace(
+      label_replace(label_replace(label_replace(
         count_values by (KEY, schedule) ("date",
           0 * cronproof:stale_by + on (KEY) group_left () (
-            100000 + 1000 * month(cronproof:same_time_of_day) + 10 * day_of_month(cronproof:same_time_of_day)
-            + day_of_week(cronproof:same_time_of_day)
+            100000 + 1000 * month(cronproof:same_time_local) + 10 * day_of_month(cronproof:same_time_local)
+            + day_of_week(cronproof:same_time_local)
           )
         ),
         "fields", "$1", "schedule", "[^@ ]+ [^ ]+ ([^ ]+ [^ ]+ [^ ]+)"
-      ),
+      ), "fields", "1 * *", "schedule", "@monthly"), "fields", "1 1 *", "schedule", "@yearly|@annually"),
       "day", " ", "date", "fields"
     )
 
@@ -99,10 +153,51 @@
     or on (KEY) (last_over_time(cronjob:due_at:seconds[SHORT_MEMORY]) and on (KEY) cronproof:away)
     or on (KEY) cronjob:settled_at:seconds + Inf
 
+- record: cronproof:suspended
+  expr: max by (KEY) (kube_cronjob_spec_suspend == 1) or on (KEY) (cronproof:suspended and on (KEY) cronproof:away)
+
+- record: cronproof:held_job
+  why: A run by hand for whose sake alone the CronJob was suspended. Its name says so.
+  expr: |
+    max by (KEY, job_name) (
+      label_replace(kube_job_owner{HELD_JOB}, "cronjob", "$1", "owner_name", "(.+)")
+      * on (JOB) group_left () max by (JOB) (kube_job_status_start_time{HELD_JOB})
+    ) MINE
+
+- record: cronproof:held
+  why: >-
+    The suspension is, or just was, only for such runs: so it neither silences the page nor restarts the grace.
+    The value is when one was last seen going.
+  expr: |
+    cronjob:seen_at:seconds and on (KEY) (cronproof:suspended or on (KEY) cronproof:suspended_since) and on (KEY) (
+      cronproof:held_job and on (JOB) kube_job_status_active{HELD_JOB} > 0
+    )
+    or on (KEY) (cronproof:held and on (KEY) cronproof:suspended_since)
+    or on (KEY) max by (KEY) (cronproof:held_job) >= on (KEY) (
+      cronproof:suspended_since or on (KEY) (cronproof:previously_seen_at and on (KEY) cronproof:suspended)
+    )
+
+- record: cronproof:suspended_since
+  why: The last scrape before the suspension.
+  expr: |
+    (cronproof:suspended_since or on (KEY) cronproof:previously_seen_at or on (KEY) cronjob:seen_at:seconds)
+    and on (KEY) cronproof:suspended
+
+- record: cronproof:earlier_resume
+  why: What the grace counted from before the suspension.
+  expr: |
+    (
+      cronproof:earlier_resume
+      or on (KEY) last_over_time(cronjob:resumed_at:seconds[MEMORY]) < Inf
+      or on (KEY) cronjob:settled_at:seconds
+    )
+    and on (KEY) (cronproof:suspended or on (KEY) cronproof:held)
+
 - record: cronjob:resumed_at:seconds
   why: +Inf while suspended, then the first scrape that saw it resumed.
   expr: |
-    max by (KEY) (kube_cronjob_spec_suspend == 1) * Inf
+    (cronproof:earlier_resume and on (KEY) cronproof:held)
+    or on (KEY) cronproof:suspended * Inf
     or on (KEY) (
       cronjob:seen_at:seconds and on (KEY) last_over_time(cronjob:resumed_at:seconds[MEMORY]) == Inf
       unless on (KEY) cronproof:away
@@ -135,9 +230,14 @@
         or on (KEY) (cronproof:next_slot <= time() > time() - STARTING_FOR unless on (KEY) kube_cronjob_status_active > 0)
       ) > on (KEY) cronjob:due_at:seconds
     )
+    # A scrape may fall between a suspension and the Job that it is for.
+    or on (KEY) (
+      cronproof:paging and on (KEY) cronproof:suspended_since == on (KEY) cronproof:previously_seen_at
+      and on (KEY) cronjob:due_at:seconds < time()
+    )
 
 - alert: CronJobOverdue
   page: true
   expr: cronjob:due_at:seconds and on (KEY) cronproof:paging
   summary: A CronJob has not succeeded when it should have.
-  description: was due at {{ $value | humanizeTimestamp }} and has not succeeded since.
+  description: was due at {{ $value | humanizeTimestamp }} and has not succeeded since.CAUSES

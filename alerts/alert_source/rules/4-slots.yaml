@@ -10,7 +10,8 @@
 
 - alert: CronJobPauseExpired
   page: true
-  expr: cronproof:paused_until < time() and on (KEY) cronjob:resumed_at:seconds == Inf
+  why: Without the annotation, a command that was killed still shows, by a suspension that outlasts its run.
+  expr: (cronproof:paused_until or on (KEY) cronproof:held + HELD_FOR) < time() and on (KEY) cronproof:suspended
   summary: A pause has outlasted its time.
   description: was paused until {{ $value | humanizeTimestamp }} and is still suspended.
 
@@ -21,10 +22,34 @@
   description: has been suspended for more than a day, and cannot page while it is.
 
 - alert: CronJobNoNextSlot
-  expr: max by (KEY) (kube_cronjob_spec_suspend == 0 unless on (KEY) cronproof:next_slot)
+  expr: max by (KEY) (kube_cronjob_spec_suspend == 0 unless on (KEY) (cronproof:next_slot or cronproof:false_slot))
   for: 15m
   summary: kube-state-metrics finds no next slot for a CronJob.
   description: has a schedule that never occurs or that the exporter cannot read, so a run that never starts goes unseen.
+
+- alert: CronJobCannotBeJudged
+  why: >-
+    The rules would miss a slot that gets no Job. From 2.19 the exporter wants both day fields to match. And a
+    stale slot leads to the next only for one time of day, or for a schedule that repeats within a day.
+  expr: |
+    group by (KEY, reason) (
+      cronproof:false_slot
+      or on (KEY) label_replace(cronproof:schedule_since{schedule=~BOTH_DAYS}, "reason", "BothDayFields", "", "")
+      or on (KEY) label_replace(
+        (
+          cronproof:stale_by{schedule!~"@every .+"}
+          unless (cronproof:stale_by{ONCE_A_DAY, schedule!~".*[/?].*"} and on (KEY) cronproof:utc_offset)
+          unless on (KEY) cronproof:cycle < 86400
+          unless on (KEY) (cronproof:cycle and on (KEY) cronproof:stale_by{schedule=~ONCE_A_CYCLE})
+          unless on (KEY) cronjob:due_at:seconds <= time()
+        ),
+        "reason", "NextSlotUnknown", "", ""
+      )
+    )
+    unless on (KEY) cronproof:suspended
+  for: 15m
+  summary: The rules cannot tell when a CronJob is next due.
+  description: 'may not page for a slot that gets no Job: {{ $labels.reason }}.'
 
 - record: cronproof:slot_waiting
   why: Seconds that a slot has waited for its Job.

@@ -54,6 +54,30 @@
       )
     )
 
+- record: cronproof:reads_slot
+  only: cluster
+  expr: group by (KEY) (kube_cronjob_annotations{annotation_cronproof_reads_slot="true"})
+
+- record: cronproof:passed_over_at
+  why: The success that ended some failures of a job that works by slots. It is kept for a day.
+  expr: |
+    (cronjob:settled_at:seconds > on (KEY) cronproof:last_failure_at and on (SETTING) cronproof:reads_slot)
+    or on (KEY) last_over_time(cronproof:passed_over_at[MEMORY]) > time() - FORGET_AFTER
+
+- record: cronproof:rerun_at
+  why: The latest success by hand since then.
+  expr: |
+    (
+      cronjob:settled_at:seconds and on (KEY) cronproof:good_job_started_at{MANUAL_JOB}
+      or on (KEY) last_over_time(cronproof:rerun_at[MEMORY])
+    ) >= on (KEY) cronproof:passed_over_at
+
+- alert: CronJobSlotsOwed
+  why: kube-state-metrics does not show which slot a run by hand is for, so any ends this.
+  expr: cronproof:passed_over_at unless on (KEY) cronproof:rerun_at
+  summary: Some slots of a CronJob are not done.
+  description: has slots that failed, and a later success did not do their work.
+
 - record: cronproof:last_failure_at
   expr: |
     max by (KEY) (
@@ -62,10 +86,15 @@
       (last_over_time(cronproof:last_failure_at[MEMORY]) and on (KEY) cronjob:consecutive_failures:count)
     )
 
+- alert: CronJobRunFailed
+  expr: cronjob:consecutive_failures:count < FAILING_FROM
+  summary: A run has failed, and will not be retried.
+  description: has a run that failed.CAUSES
+
 - alert: CronJobFailingRepeatedly
   expr: cronjob:consecutive_failures:count >= FAILING_FROM
   summary: A CronJob's runs keep failing.
-  description: has failed {{ $value }} times since its last success.
+  description: has failed {{ $value }} times since its last success.CAUSES
 
 - record: cronproof:job_running_for
   why: Seconds since each unfinished Job started.

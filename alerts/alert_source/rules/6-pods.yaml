@@ -53,6 +53,20 @@
       )
     )
 
+- record: cronproof:cause
+  why: >-
+    What has gone wrong since the last success, for the alerts' text. It outlasts the Pod, which a deadline
+    deletes. Each run is briefly without a Pod, and then creates its container.
+  expr: |
+    max by (KEY, reason) (
+      (
+        cronproof:job_trouble
+        unless cronproof:job_trouble{reason=~"NoPod|ContainerCreating"} * on (KEY, job_name) group_left () cronproof:job_running_for < 60
+      ) * on (KEY, job_name) group_left () cronproof:job_started_at
+      or (kube_job_status_failed{reason!=""} == 1) * on (JOB) group_left (cronjob) cronproof:failed_job_started_at
+      or last_over_time(cronproof:cause[MEMORY])
+    ) >= on (KEY) group_left () cronjob:settled_at:seconds
+
 - alert: CronJobCannotStart
   expr: |
     group by (KEY, reason) (

@@ -12,7 +12,7 @@ from cronproof.kube.connection import Connection
 from cronproof.model.causes import owner_of, pod_causes
 from cronproof.model.runs import Object
 from cronproof.support.errors import CronproofError
-from cronproof_alerts.exporter.cronjobs import Watched, WatchedCronJobs
+from cronproof_alerts.exporter.cronjobs import WatchedCronJob, WatchedCronJobs
 from cronproof_alerts.exporter.findings import DETAILS, FACTS, Findings, Gauge
 from cronproof_alerts.exporter.mirror import WATCH_SECONDS, Mirror, log
 from cronproof_alerts.exporter.recorder import Recorder
@@ -23,7 +23,7 @@ _FRESH_WITHIN = 6 * WATCH_SECONDS
 
 
 def families(
-    samples: Iterable[tuple[Watched, Gauge]], lag: float, watches: str
+    samples: Iterable[tuple[WatchedCronJob, Gauge]], lag: float, watches: str
 ) -> Iterator[GaugeMetricFamily]:
     freshness = GaugeMetricFamily(
         "cronproof_exporter_lag_seconds",

@@ -24,7 +24,7 @@ from cronproof_alerts.exporter.mirror import log
 _SPANS_REMEMBERED = 20
 
 
-class Watched(NamedTuple):
+class WatchedCronJob(NamedTuple):
     namespace: str
     name: str
     schedule: str
@@ -50,13 +50,13 @@ class Watched(NamedTuple):
 class WatchedCronJobs:
     def __init__(self, grace: int = DEFAULT_GRACE, zone: str = DEFAULT_ZONE) -> None:
         self._grace, self.zone, self._lock = grace, zone, threading.Lock()
-        self.by_uid: dict[str, Watched] = {}
+        self.by_uid: dict[str, WatchedCronJob] = {}
         self.memories: dict[str, str] = {}
         """The part of each record that the due time needs, and what is yet to be stored. Text is smallest."""
         self.remembered_until = 0.0
         """The memories hold every change up to this time."""
 
-    def observe(self, item: Object, now: int, after_gap: bool) -> Watched:
+    def observe(self, item: Object, now: int, after_gap: bool) -> WatchedCronJob:
         live = LiveCronJob(item, self.zone)
         with self._lock:
             record, before = self.memory(live), self.by_uid.get(live.uid)
@@ -92,7 +92,7 @@ class WatchedCronJobs:
         self.memories.pop(uid, None)
         self.by_uid.pop(uid, None)
 
-    def _keep(self, history: History, owed: int, unstored: Record) -> Watched:
+    def _keep(self, history: History, owed: int, unstored: Record) -> WatchedCronJob:
         live, record, grace = history.live, history.record, self._grace
         spans = unstored.spans[-_SPANS_REMEMBERED:]
         self.memories[live.uid] = text_of(
@@ -100,7 +100,7 @@ class WatchedCronJobs:
         )
         with suppress(ValueError):
             grace = grace if (own := parse_grace(live.annotations.get(GRACE_ANNOTATION))) is None else own
-        self.by_uid[live.uid] = watched = Watched(
+        self.by_uid[live.uid] = watched = WatchedCronJob(
             namespace=sys.intern(live.namespace),
             name=live.name,
             schedule=sys.intern(live.spec["schedule"]),

@@ -10,7 +10,7 @@ from cronproof.model.causes import explained
 from cronproof.model.overdue import overdue_at
 from cronproof.model.slots import NEVER
 from cronproof_alerts import series
-from cronproof_alerts.exporter.cronjobs import Watched
+from cronproof_alerts.exporter.cronjobs import WatchedCronJob
 from cronproof_alerts.exporter.runs import RunCauses, WatchedJob, WatchedPod
 
 FACTS = {
@@ -51,6 +51,7 @@ class _Carried:
     failures: int = 0
     last_failure: int = 0
     evicted: float = 0
+    cause: str = ""
 
 
 class Findings:
@@ -62,11 +63,11 @@ class Findings:
 
     def samples(
         self,
-        cronjobs: Mapping[str, Watched],
+        cronjobs: Mapping[str, WatchedCronJob],
         jobs: Mapping[str, WatchedJob],
         pods: Mapping[str, WatchedPod],
         now: float,
-    ) -> Iterator[tuple[Watched, Gauge]]:
+    ) -> Iterator[tuple[WatchedCronJob, Gauge]]:
         """`now` is when the objects were last known to be current, so old data never starts an alert."""
         self._carried = {uid: self._carried.get(uid) or _Carried() for uid in cronjobs}
         troubles: dict[str, set[str]] = defaultdict(set)
@@ -87,7 +88,7 @@ class Findings:
                 yield cronjob, sample
 
 
-def _of_slots(cronjob: Watched, carried: _Carried, now: float) -> Iterator[Gauge]:
+def _of_slots(cronjob: WatchedCronJob, carried: _Carried, now: float) -> Iterator[Gauge]:
     due = math.inf if cronjob.due == NEVER else cronjob.due
     is_off = cronjob.is_silenced or cronjob.due == NEVER
     limit = math.inf if is_off else overdue_at(cronjob.due, cronjob.resumed, cronjob.grace)
@@ -132,7 +133,7 @@ def _of_slots(cronjob: Watched, carried: _Carried, now: float) -> Iterator[Gauge
 
 
 def _of_runs(
-    cronjob: Watched, runs: list[tuple[WatchedJob, set[str]]], carried: _Carried, now: float
+    cronjob: WatchedCronJob, runs: list[tuple[WatchedJob, set[str]]], carried: _Carried, now: float
 ) -> Iterator[Gauge]:
     jobs = sorted((job for job, _ in runs), key=lambda job: job.run.started)
     good = next((job for job in reversed(jobs) if job.run.result == "succeeded"), None)
@@ -151,6 +152,11 @@ def _of_runs(
         yield Gauge("CronJobFailingRepeatedly", carried.failures)
     elif carried.failures:
         yield Gauge("CronJobRunFailed", carried.failures)
+
+    troubled = [job.run for job in jobs if job.run.why and job.run.started >= cronjob.settled]
+    carried.cause = troubled[-1].why if troubled else carried.cause * bool(carried.failures)
+    if carried.cause:
+        yield Gauge(series.CAUSE_FINDING, 1, (carried.cause,))
 
     for result, run in {job.run.result: job.run for job in jobs if not job.run.author}.items():
         yield Gauge(series.LATEST_RUN, run.slot or 0, (result, run.why))

@@ -42,7 +42,7 @@ rules:
     * on (namespace, cronjob) group_left (__ROUTING__) cronproof:watched{cronproof_release=__RELEASE__}
   annotations:
     summary: A CronJob has not succeeded when it should have.
-    description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} was due at {{ $value | humanizeTimestamp }} and has not succeeded since."
+    description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} was due at {{ $value | humanizeTimestamp }} and has not succeeded since.{{ range printf \"group by (reason) (cronproof:finding{finding='Cause',cluster=%q,cluster_id=%q,cluster_name=%q,k8s_cluster=%q,k8s_cluster_name=%q,kube_cluster=%q,kubernetes_cluster=%q,env=%q,environment=%q,region=%q,namespace=%q,cronjob=%q})\" $labels.cluster $labels.cluster_id $labels.cluster_name $labels.k8s_cluster $labels.k8s_cluster_name $labels.kube_cluster $labels.kubernetes_cluster $labels.env $labels.environment $labels.region $labels.namespace $labels.cronjob | query }} Cause: {{ . | label \"reason\" }}.{{ end }}"
     runbook: docs/runbooks.md#cronjoboverdue
 
 - alert: CronJobExporterMissing
@@ -134,6 +134,32 @@ rules:
     description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has a slot that has had no Job for {{ $value | humanizeDuration }}."
     runbook: docs/runbooks.md#cronjobstartdelayed
 
+- alert: CronJobSlotsOwed
+  expr: |
+    (
+      max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob, reason) (cronproof:finding{cronproof_release=__RELEASE__, finding="CronJobSlotsOwed"})
+    )
+    * on (namespace, cronjob) group_left (__ROUTING__) cronproof:watched{cronproof_release=__RELEASE__}
+  labels:
+    severity: warning
+  annotations:
+    summary: Some slots of a CronJob are not done.
+    description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has {{ $value }} slots that are owed, or may be."
+    runbook: docs/runbooks.md#cronjobslotsowed
+
+- alert: CronJobRunFailed
+  expr: |
+    (
+      max by (cluster, cluster_id, cluster_name, k8s_cluster, k8s_cluster_name, kube_cluster, kubernetes_cluster, env, environment, region, namespace, cronjob, reason) (cronproof:finding{cronproof_release=__RELEASE__, finding="CronJobRunFailed"})
+    )
+    * on (namespace, cronjob) group_left (__ROUTING__) cronproof:watched{cronproof_release=__RELEASE__}
+  labels:
+    severity: warning
+  annotations:
+    summary: A run has failed, and will not be retried.
+    description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has a run that failed.{{ range printf \"group by (reason) (cronproof:finding{finding='Cause',cluster=%q,cluster_id=%q,cluster_name=%q,k8s_cluster=%q,k8s_cluster_name=%q,kube_cluster=%q,kubernetes_cluster=%q,env=%q,environment=%q,region=%q,namespace=%q,cronjob=%q})\" $labels.cluster $labels.cluster_id $labels.cluster_name $labels.k8s_cluster $labels.k8s_cluster_name $labels.kube_cluster $labels.kubernetes_cluster $labels.env $labels.environment $labels.region $labels.namespace $labels.cronjob | query }} Cause: {{ . | label \"reason\" }}.{{ end }}"
+    runbook: docs/runbooks.md#cronjobrunfailed
+
 - alert: CronJobFailingRepeatedly
   expr: |
     (
@@ -144,7 +170,7 @@ rules:
     severity: warning
   annotations:
     summary: A CronJob's runs keep failing.
-    description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has failed {{ $value }} times since its last success."
+    description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has failed {{ $value }} times since its last success.{{ range printf \"group by (reason) (cronproof:finding{finding='Cause',cluster=%q,cluster_id=%q,cluster_name=%q,k8s_cluster=%q,k8s_cluster_name=%q,kube_cluster=%q,kubernetes_cluster=%q,env=%q,environment=%q,region=%q,namespace=%q,cronjob=%q})\" $labels.cluster $labels.cluster_id $labels.cluster_name $labels.k8s_cluster $labels.k8s_cluster_name $labels.kube_cluster $labels.kubernetes_cluster $labels.env $labels.environment $labels.region $labels.namespace $labels.cronjob | query }} Cause: {{ . | label \"reason\" }}.{{ end }}"
     runbook: docs/runbooks.md#cronjobfailingrepeatedly
 
 - alert: CronJobRunStuck

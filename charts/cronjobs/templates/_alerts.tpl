@@ -52,10 +52,14 @@ reach the alerts through those series, because Prometheus would expand an alert'
   {{- $graces := list -}}
   {{- $byGrace := dict -}}
   {{- $byRouting := dict -}}
+  {{- $bySlot := list -}}
   {{- range $job := index . 1 -}}
     {{- $grace := include "cronjobs.grace" $job -}}
     {{- if not (hasKey $byGrace $grace) -}}{{- $graces = append $graces $grace -}}{{- end -}}
     {{- $_ := set $byGrace $grace (append (get $byGrace $grace | default list) $job.fullName) -}}
+    {{- if eq (get (include "cronjobs.annotations" $job | fromJson) "cronproof/reads-slot" | toString) "true" -}}
+      {{- $bySlot = append $bySlot (regexQuoteMeta $job.fullName) -}}
+    {{- end -}}
     {{- if ne (toString ($job.alerts | default dict).enabled) "false" -}}
       {{- $routing := include "cronjobs.routing" (list $job.alerts (printf "jobs.%s.alerts" $job.name)) -}}
       {{- $_ := set $byRouting $routing (append (get $byRouting $routing | default list) (regexQuoteMeta $job.fullName)) -}}
@@ -71,6 +75,10 @@ reach the alerts through those series, because Prometheus would expand an alert'
       {{- $_ := unset $rule.labels "cronjob" -}}
     {{- end -}}
     {{- $rules = append $rules $rule -}}
+  {{- end -}}
+  {{- if and $bySlot (not $isExported) -}}
+    {{- $expr := printf "cronjob:grace:seconds{cronproof_release=%s, cronjob=~%s}" (toJson $release) (toJson (join "|" $bySlot)) -}}
+    {{- $rules = append $rules (dict "record" "cronproof:reads_slot" "expr" $expr) -}}
   {{- end -}}
   {{- range $routing, $names := $byRouting -}}
     {{- range keys (fromJson $routing) -}}{{- $_ := set $routingNames . true -}}{{- end -}}

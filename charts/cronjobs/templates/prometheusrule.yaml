@@ -11,4 +11,14 @@ spec:
       rules:
         {{- include "cronjobs.yaml" (include "cronjobs.rules" (list $ .) | fromJsonArray) | nindent 8 }}
 {{- end }}
+{{- else if and (ne (toString (.Values.alerts | default dict).enabled) "false") (include "cronjobs.jobs" . | fromJsonArray) }}
+{{- /* `helm template` and Argo CD never show the notes, so an object has to say it. */}}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "cronjobs.metadata" (dict "root" . "name" (print (include "cronjobs.alertsName" .) "-has-no-alerts")) | nindent 2 }}
+data:
+  WARNING: >-
+    This release has no alerts, because Helm did not see the PrometheusRule CRD. If the cluster has it, set
+    alerts.enabled to true. Otherwise load alerts/rules.yaml into Prometheus, and set alerts.enabled to false.
 {{- end }}
