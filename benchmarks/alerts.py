@@ -4,7 +4,7 @@ It scrapes made-up series in the form of kube-state-metrics 2.20. Each CronJob h
 with their Pods, and one in ten has been failing for hours. The rules' two hours of memory are filled first.
 
 With --exporter, the real `cronproof exporter` reads the same CronJobs from a made-up API server, and
-Prometheus evaluates alerts/exporter-rules.yaml.
+Prometheus evaluates alerts/exporter-rules.yaml. It keeps records, and each CronJob finishes one more slot.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -33,14 +34,19 @@ from cronproof_e2e.waiting import wait_until
 
 RULES = Path(__file__).resolve().parent.parent / "alerts/rules.yaml"
 MEMORY_SECONDS = 7200
+FAILING_HOURS = 4
+CREATED = int(time.time()) - 10**6
+TEMPLATE = {"spec": {"template": {"spec": {"containers": [{"name": "job", "args": ["$(CRONJOB_SLOT)"]}]}}}}
 SCHEDULE = 'schedule="0 * * * *",timezone="Etc/UTC"'
 
 
-def cronjobs(count: int, now: int) -> Iterator[tuple[str, str, bool, int]]:
+def cronjobs(
+    count: int, now: int, failing_hours: int = FAILING_HOURS
+) -> Iterator[tuple[str, str, bool, int]]:
     """The namespace label, the name, whether it fails, and its last good slot."""
     for number in range(count):
         is_failing = number % 10 == 0
-        slot = now // 3600 * 3600 - 4 * 3600 * is_failing
+        slot = now // 3600 * 3600 - failing_hours * 3600 * is_failing
         yield f'namespace="team-{number % 100}"', f"job-{number}", is_failing, slot
 
 
@@ -94,14 +100,17 @@ def remembered(count: int, now: int, interval: int) -> Iterator[str]:
 
 
 @contextmanager
-def serving(page: Callable[[str], bytes]) -> Iterator[str]:
+def serving(page: Callable[[str, bytes], bytes | None]) -> Iterator[str]:
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
-            self.send_response_only(200)
+            answer = page(self.path, self.rfile.read(int(self.headers.get("Content-Length", 0))))
+            self.send_response_only(404 if answer is None else 200)
             self.send_header("Content-Type", "text/plain; version=0.0.4")
             self.end_headers()
             with suppress(ConnectionError):
-                self.wfile.write(page(self.path))
+                self.wfile.write(answer or b"")
+
+        do_POST = do_PUT = do_GET
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever).start()
@@ -111,7 +120,7 @@ def serving(page: Callable[[str], bytes]) -> Iterator[str]:
             server.shutdown()
 
 
-def objects(count: int, now: int) -> Iterator[tuple[str, dict[str, Any]]]:
+def objects(count: int, now: int, failing_hours: int) -> Iterator[tuple[str, dict[str, Any]]]:
     """What `exported` describes, as the API server has it. Each is padded to 4 kB, a usual size."""
 
     def made(
@@ -119,6 +128,7 @@ def objects(count: int, now: int) -> Iterator[tuple[str, dict[str, Any]]]:
     ) -> dict[str, Any]:
         metadata: dict[str, Any] = {"namespace": namespace.split('"')[1], "name": name, "uid": f"{name:0>36}"}
         metadata |= {"creationTimestamp": at(created), "labels": {f"key-{n}": "x" * 30 for n in range(80)}}
+        metadata |= {"generation": 1, "resourceVersion": "1" if owner else str(now)}
         if owner:
             metadata["ownerReferences"] = [{"kind": owner[0], "name": owner[1], "uid": f"{owner[1]:0>36}"}]
         return {"metadata": metadata, "spec": spec, "status": status}
@@ -127,10 +137,10 @@ def objects(count: int, now: int) -> Iterator[tuple[str, dict[str, Any]]]:
         return stamp(moment(instant))
 
     latest = now // 3600 * 3600
-    for namespace, name, is_failing, good in cronjobs(count, now):  # noqa: B007 (`made` reads it)
+    for namespace, name, is_failing, good in cronjobs(count, now, failing_hours):  # noqa: B007 (`made` reads it)
         spec = {"schedule": "0 * * * *", "timeZone": "Etc/UTC", "concurrencyPolicy": "Forbid"}
         status = {"lastScheduleTime": at(latest), "lastSuccessfulTime": at(good + 60)}
-        yield "cronjobs", made(name, None, now - 10**6, spec, status)
+        yield "cronjobs", made(name, None, CREATED, spec | {"jobTemplate": TEMPLATE}, status)
         for slot in [good - hours * 3600 for hours in range(3)] + [latest] * is_failing:
             job, has_failed = f"{name}-{slot // 60}", slot > good
             ended = {
@@ -144,22 +154,47 @@ def objects(count: int, now: int) -> Iterator[tuple[str, dict[str, Any]]]:
             yield "pods", made(f"{job}-x", ("Job", job), slot, {}, {"containerStatuses": [{"state": state}]})
 
 
-def api_server(count: int, now: int) -> Callable[[str], bytes]:
-    items: dict[str, list[str]] = {}
-    for kind, item in objects(count, now):
-        items.setdefault(kind, []).append(json.dumps(item))
+class ApiServer:
+    """It starts an hour behind, and keeps the records that it is sent."""
 
-    def answer(path: str) -> bytes:
-        query, listed = parse_qs(urlsplit(path).query), items[urlsplit(path).path.rpartition("/")[2]]
+    def __init__(self, count: int, now: int) -> None:
+        self._listed: dict[str, dict[str, str]] = defaultdict(dict)
+        self._changes: dict[str, list[str]] = defaultdict(list)
+        self._later = objects(count, now, FAILING_HOURS)
+        self.records: dict[str, bytes] = {}
+        self.writes, self.last_request = 0, time.monotonic()
+        for kind, item in objects(count, now - 3600, FAILING_HOURS - 1):
+            self._listed[kind][item["metadata"]["name"]] = json.dumps(item)
+
+    def finish_a_slot_of_each(self) -> None:
+        for kind, item in self._later:
+            if (text := json.dumps(item)) != self._listed[kind].get(name := item["metadata"]["name"]):
+                self._listed[kind][name] = text
+                self._changes[kind].append(f'{{"type": "MODIFIED", "object": {text}}}\n')
+
+    def answer(self, target: str, body: bytes) -> bytes | None:
+        query, (*_, parent, last) = parse_qs(urlsplit(target).query), urlsplit(target).path.split("/")
         if "watch" in query:
             time.sleep(int(query["timeoutSeconds"][0]))
-            return b""
-        first = int(query.get("continue", ["0"])[0])
+            return "".join(self._changes.pop(last, ())).encode()
+        self.last_request = time.monotonic()
+        if body:
+            self.records[json.loads(body)["metadata"]["name"]] = body
+            self.writes += 1
+            return body
+        if parent == "configmaps":
+            return self.records.get(last)
+        named = [self._listed[last][one.partition("=")[2]] for one in query.get("fieldSelector", ())]
+        listed, first = named or list(self._listed[last].values()), int(query.get("continue", ["0"])[0])
         end = first + int(query["limit"][0])
         metadata = json.dumps({"resourceVersion": "1", "continue": str(end) if end < len(listed) else ""})
         return f'{{"metadata": {metadata}, "items": [{",".join(listed[first:end])}]}}'.encode()
 
-    return answer
+    def wait_for_writes(self, number: int) -> None:
+        def is_done() -> bool:
+            return self.writes >= number and time.monotonic() - self.last_request > 15
+
+        wait_until(is_done, "the records", timeout=3600, interval=5)
 
 
 class Evaluation(NamedTuple):
@@ -203,7 +238,7 @@ def evaluations(server: Server, count: int, wanted: int) -> list[Evaluation]:
 def measure(count: int, interval: int, wanted: int) -> list[Evaluation]:
     now = int(time.time())
     page = "".join(f"{line}\n" for line in exported(count, now)).encode()
-    with tempfile.TemporaryDirectory() as name, serving(lambda _: page) as address:
+    with tempfile.TemporaryDirectory() as name, serving(lambda *_: page) as address:
         folder = Path(name)
         with (folder / "memory").open("w") as file:
             file.writelines(remembered(count, now, interval))
@@ -221,7 +256,8 @@ def measure(count: int, interval: int, wanted: int) -> list[Evaluation]:
 
 
 def measure_exporter(count: int, interval: int, wanted: int) -> list[Evaluation]:
-    with tempfile.TemporaryDirectory() as name, serving(api_server(count, int(time.time()))) as address:
+    api = ApiServer(count, int(time.time()))
+    with tempfile.TemporaryDirectory() as name, serving(api.answer) as address:
         folder, cluster = Path(name), {"name": "made-up", "cluster": {"server": f"http://{address}"}}
         config = {"clusters": [cluster], "contexts": [{"name": "made-up", "context": {"cluster": "made-up"}}]}
         (folder / "config").write_text(json.dumps(config))
@@ -230,21 +266,22 @@ def measure_exporter(count: int, interval: int, wanted: int) -> list[Evaluation]
         with _serve(
             Path(sys.executable), lambda port: [*words, f"--listen=127.0.0.1:{port}"], "/"
         ) as exporter:
-            wait_until(
-                lambda: b"CronJobOOMKilled" in exporter.get("/metrics")[1],
-                "the lists",
-                timeout=900,
-                interval=5,
-            )
+            api.wait_for_writes(count)
+            first_writes = api.writes
+            api.finish_a_slot_of_each()
+            api.wait_for_writes(first_writes + count)
             started = time.monotonic()
             exporter.get("/metrics")
             scrape = time.monotonic() - started
+            (peak,) = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{exporter.pid}/status").read_text())
+            print(
+                f"{count:,} CronJobs: at most {int(peak) * 1024 / 1e6:.0f} MB, a scrape in {scrape:.1f} s, "
+                f"{first_writes:,} writes at first, then {api.writes - first_writes:,} for {count:,} slots",
+                flush=True,
+            )
             rules = [RULES.with_name("exporter-rules.yaml")]
             with run_prometheus(folder, rules, {"cronproof": exporter.address}, f"{interval}s") as server:
-                measured = evaluations(server, count, wanted)
-            (peak,) = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{exporter.pid}/status").read_text())
-    print(f"{count:,} CronJobs: at most {int(peak) * 1024 / 1e6:.0f} MB, and a scrape in {scrape:.1f} s")
-    return measured
+                return evaluations(server, count, wanted)
 
 
 def main() -> None:

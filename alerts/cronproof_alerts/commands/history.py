@@ -7,6 +7,7 @@ import time
 from cronproof.inputs.times import add_zone_flag, parse_offset_time
 from cronproof.kube.connection import Connection, add_connection_flags
 from cronproof.model.history import History, Slot
+from cronproof.secrets import redact
 from cronproof.support.errors import CronproofError
 from cronproof.support.terminal import Paint
 from cronproof_alerts.operate.follow import attempts, log_lines, pods_of
@@ -83,7 +84,8 @@ def _logs(job: CronJobHandle, name: str) -> dict[str, list[str]]:
         for container, _ in attempts(pod):
             source = f"{pod['metadata']['name']}/{container}"
             try:
-                logs[source] = list(log_lines(job.connection, pod, container, tailLines=_LOG_LINES))
+                lines = log_lines(job.connection, pod, container, tailLines=_LOG_LINES)
+                logs[source] = redact("\n".join(lines)).splitlines()
             except CronproofError as error:
                 say(f"cronproof: no logs from {source}: {error}")
     return logs

@@ -109,6 +109,8 @@ class Backfill:
                 raise CronproofError(
                     f"someone else ran {subject}, and nobody saw that end, so the backfill stops"
                 )
+            if any(step.job is not job for step in steps[number + 1 : number + 2]):
+                holds.hand_back(job, self.author)
             print(f"{subject} {'succeeded' if created else 'no longer needs a run'}.", flush=True)
         return True
 

@@ -10,7 +10,7 @@ from cronproof.kube.connection import ApiError, Connection
 from cronproof.kube.watch import watch
 from cronproof.model.causes import JobEvents, pod_causes
 from cronproof.model.runs import Object, outcome
-from cronproof.secrets import redact
+from cronproof.secrets import redact, remember
 from cronproof.support.errors import CronproofError
 from cronproof_alerts.sources.cluster import say
 
@@ -68,9 +68,11 @@ def attempts(pod: Object) -> Iterator[tuple[str, int]]:
 
 
 def log_lines(connection: Connection, pod: Object, container: str, **query: object) -> Iterator[str]:
+    """Not yet redacted, since a key may take several."""
+    remember(pod)
     path = collection("pods", pod["metadata"]["namespace"], pod["metadata"]["name"]) + "/log"
     for line in connection.lines(path, {"container": container, **query}, None):
-        yield redact(line.decode(errors="replace").removesuffix("\n"))
+        yield line.decode(errors="replace").removesuffix("\n")
 
 
 class _JobPods:
@@ -128,7 +130,7 @@ class _JobPods:
                     if self.last_printed != source:
                         print(f"--- {source}", file=sys.stderr, flush=True)
                         self.last_printed = source
-                    print(line, flush=True)
+                    print(redact(line), flush=True)
         except (CronproofError, OSError) as error:
             self._say(f"No more logs from {source}: {error}")
 

@@ -19,7 +19,7 @@ _ASSUMED_DEADLINE = 3600
 _LEASE_MARGIN = 600
 
 
-class Forecast(NamedTuple):
+class ResumePlan(NamedTuple):
     """What ending some holds would do."""
 
     text: str
@@ -77,11 +77,11 @@ def unguarded(job: CronJobHandle) -> list[RunRecord]:
     return [run for run in runs if run.author and run.name not in counted]
 
 
-def forecast(job: CronJobHandle, ending: list[Hold], skip_missed: bool) -> Forecast:
+def forecast(job: CronJobHandle, ending: list[Hold], skip_missed: bool) -> ResumePlan:
     """Raises CronproofError if a resume is unsafe."""
     live, policy = job.live, job.live.concurrency_policy
     if others := [hold for hold in job.record.open_holds if hold not in ending]:
-        return Forecast(f"It stays {listing(dict.fromkeys(map(str, others)))}.", resumes=False)
+        return ResumePlan(f"It stays {listing(dict.fromkeys(map(str, others)))}.", resumes=False)
     slot = job.history.to_start
     for run in unguarded(job):
         is_backfill = run.author and run.author.command == "backfill"
@@ -97,9 +97,9 @@ def forecast(job: CronJobHandle, ending: list[Hold], skip_missed: bool) -> Forec
     if live.calendar is None:
         if skip_missed:
             raise CronproofError(f"the schedule or zone of {job} cannot be read, so no slot can be skipped")
-        return Forecast("Its schedule or zone cannot be read, so a missed slot may start at once.")
+        return ResumePlan("Its schedule or zone cannot be read, so a missed slot may start at once.")
     if slot is None:
-        return Forecast("No run will start at once.")
+        return ResumePlan("No run will start at once.")
     for run in job.history.runs:
         stands_in = run.slot is None and run.started >= slot and run.result != "failed"
         if run.author and (run.slot == slot or stands_in):
@@ -109,12 +109,12 @@ def forecast(job: CronJobHandle, ending: list[Hold], skip_missed: bool) -> Forec
     if skip_missed:
         return _held_back(job, slot, "is skipped")
     soon = "when the active run ends" if live.active and policy == "Forbid" else "at once"
-    return Forecast(f"A run will start {soon}, for the slot {utc_text(slot)}.")
+    return ResumePlan(f"A run will start {soon}, for the slot {utc_text(slot)}.")
 
 
 def release(
     job: CronJobHandle, author: Author, choose: Callable[[], list[Hold]], skip_missed: bool = False
-) -> Forecast:
+) -> ResumePlan:
     """End the holds that `choose` picks from the latest record."""
     job.refresh()
     plan = forecast(job, choose(), skip_missed)
@@ -163,7 +163,7 @@ def hand_back(job: CronJobHandle, author: Author) -> None:
         ) from error
 
 
-def _held_back(job: CronJobHandle, slot: int, why: str) -> Forecast:
+def _held_back(job: CronJobHandle, slot: int, why: str) -> ResumePlan:
     if not job.may_set_status:
         deadline = job.live.starting_deadline
         end = min(job.live.slot_after(slot), NEVER if deadline is None else slot + deadline)
@@ -172,7 +172,7 @@ def _held_back(job: CronJobHandle, slot: int, why: str) -> Forecast:
             "to patch cronjobs/status. Ask someone who has it"
             + (f", or resume after {utc_text(end)}" if end < NEVER else "")
         )
-    return Forecast(f"No run will start at once: the slot {utc_text(slot)} {why}.", held_back=slot)
+    return ResumePlan(f"No run will start at once: the slot {utc_text(slot)} {why}.", held_back=slot)
 
 
 def _terms(selector: str) -> str:

@@ -19,6 +19,7 @@ from cronproof.model.causes import (
     explained,
     run_of,
 )
+from cronproof.model.evidence import TIME_TO_CREATE
 from cronproof.model.live import READS_SLOT_ANNOTATION, LiveCronJob, moment
 from cronproof.model.record import Author, RunRecord
 from cronproof.model.runs import MANUAL, SLOT_VARIABLE, Object, job_from, set_slot_variable
@@ -36,6 +37,7 @@ NO_SIGN_OF_SLOT = (
     f"shows no sign of reading {SLOT_VARIABLE}, so a run may work for the present time and not for its slot. "
     f'If it does read it, give the CronJob the annotation {READS_SLOT_ANNOTATION}: "true"'
 )
+_TIME_TO_ARRIVE = 5  # for a request
 _TIME_TO_MARK = 15  # from the claim until the controller counts the Job
 
 
@@ -116,6 +118,10 @@ def start(job: CronJobHandle, author: Author, slot: int | None, check: Callable[
             job.mark_started(slot)
         else:
             say("Warning: you may not patch cronjobs/status, so the controller can still start this slot.")
+    if time.time() - job.record.runs[name].started > TIME_TO_CREATE - _TIME_TO_ARRIVE:
+        raise CronproofError(
+            "the cluster answered so slowly that another operator may take this run; try again"
+        )
     try:
         created = _create(job, name, slot, author)
     except ApiError as error:

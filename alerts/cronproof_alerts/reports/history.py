@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from cronproof.model.history import History, Slot
 from cronproof.model.record import RunRecord
 from cronproof.schedule.times import utc_text
+from cronproof.secrets import redact
 from cronproof.support.terminal import Paint, printable, table
 from cronproof.support.words import count, duration
 from cronproof_alerts.reports.status import instant
@@ -25,7 +26,7 @@ def as_json(history: History, slots: Sequence[Slot], earlier: int, logs: Logs) -
         "suspended": job.is_suspended,
         "pause": pause
         and pause.author
-        and {"by": pause.author.user, "reason": pause.author.reason, "until": instant(pause.until)},
+        and {"by": pause.author.user, "reason": redact(pause.author.reason), "until": instant(pause.until)},
         "slots": [
             {
                 "slot": instant(slot.time),
@@ -57,7 +58,7 @@ def _run(run: RunRecord) -> dict[str, object]:
         "ended": instant(run.ended),
         "started_with": run.author.command if run.author else "schedule",
         "by": (run.author and run.author.user) or None,
-        "reason": (run.author and run.author.reason) or None,
+        "reason": (run.author and redact(run.author.reason)) or None,
     }
 
 

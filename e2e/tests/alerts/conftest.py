@@ -5,12 +5,16 @@ import subprocess
 import sys
 import threading
 from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 
+from cronproof.cli import main
+from cronproof_e2e.clusters import pod_spec
 from cronproof_e2e.commands import run
+from cronproof_e2e.images import busybox_image
 from cronproof_e2e.monitoring import _free_port, _serve
 from cronproof_e2e.programs.debian import unpacked
 
@@ -85,10 +89,53 @@ def command(namespace):
 
 
 @pytest.fixture
-def cronproof(command):
+def cronproof(command, capsys):
+    """In this process, which spares each command the import of the cluster's client."""
+
     def cronproof(*words, code=0, **options):
-        done = subprocess.run(command(*words, **options), capture_output=True, text=True, timeout=600)
+        capsys.readouterr()
+        done = subprocess.CompletedProcess(words, main(command(*words, **options)[3:]), *capsys.readouterr())
         assert done.returncode == code, done.stdout + done.stderr
         return done
 
     return cronproof
+
+
+@pytest.fixture
+def latest():
+    """The last slot of the jobs that `hourly` makes. Their next is 58 minutes away."""
+    return datetime.now(UTC).replace(second=0, microsecond=0) - timedelta(minutes=2)
+
+
+@pytest.fixture
+def hourly(namespace, latest):
+    image = namespace.cluster.load_image(busybox_image())
+
+    def hourly(name, script="echo $CRONJOB_SLOT", *, job=(), pod=(), container=(), notes=(), **spec):
+        pod = pod_spec(image.reference, ["sh", "-c", script]) | dict(pod)
+        pod["containers"][0] |= dict(container)
+        spec = {"schedule": f"{latest.minute} * * * *", "concurrencyPolicy": "Forbid", **spec}
+        spec["jobTemplate"] = {"spec": {"backoffLimit": 0, "template": {"spec": pod}} | dict(job)}
+        metadata = {"name": name, "labels": {"team": "billing"}, "annotations": dict(notes)}
+        return namespace.apply(
+            {"apiVersion": "batch/v1", "kind": "CronJob", "metadata": metadata, "spec": spec}
+        )
+
+    return hourly
+
+
+@pytest.fixture
+def as_editor(namespace, tmp_path):
+    """Flags for a user like the built-in role `edit`, which may not write a CronJob's status."""
+    namespace.kubectl(
+        "create",
+        "role",
+        "edit",
+        "--verb=get,list,watch,create,patch,delete",
+        "--resource=cronjobs,jobs,pods,pods/log",
+    )
+    namespace.kubectl("create", "rolebinding", "edit", "--role=edit", "--user=ana")
+    config = json.loads(namespace.kubectl("config", "view", "--minify", "--flatten", "--output=json").stdout)
+    config["users"][0]["user"]["as"] = "ana"
+    (tmp_path / "editor").write_text(json.dumps(config))
+    return ["--kubeconfig", tmp_path / "editor"]

@@ -11,7 +11,9 @@ ROOT = Path(__file__).resolve().parents[3]
 
 def test_it_follows_the_release_and_outlives_a_kill(namespace):
     sources = [ROOT / "validator/cronproof", ROOT / "alerts/cronproof_alerts"]
-    image = python_image("exporter", packages=["kubernetes", "prometheus-client", "tzdata"], sources=sources)
+    image = python_image(
+        "exporter", packages=["kubernetes", "prometheus-client", "tzdata", "detect-secrets"], sources=sources
+    )
     loaded = namespace.cluster.load_image(image)
     pinned = {"repository": loaded.repository, "digest": loaded.digest}
     jobs = {"a": {"schedule": "@yearly", "command": ["true"], "suspend": True}}
@@ -45,4 +47,5 @@ def test_it_follows_the_release_and_outlives_a_kill(namespace):
     namespace.kill(pod)
     namespace.wait_for("Pod", pod, lambda found: found["status"]["containerStatuses"][0]["restartCount"])
     assert wait_until(resumed_at, "the restart", timeout=400) == resumed
-    assert "cannot follow" not in namespace.logs(pod)
+    namespace.wait_for("ConfigMap", "cronproof-record-shop-a")
+    assert "WARNING" not in namespace.logs(pod)

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import time
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -63,7 +64,7 @@ def watch(namespace, serve, manager, folder):
 
 
 def test_six_slots_fail_and_each_is_made_good_once(
-    namespace, serve, alertmanager, cronproof, command, tmp_path
+    namespace, serve, alertmanager, cronproof, command, as_editor, tmp_path
 ):
     programs.kube_state_metrics()  # may take minutes, so before any clock starts
     manager, received = alertmanager
@@ -110,11 +111,24 @@ def test_six_slots_fail_and_each_is_made_good_once(
     }
     assert pages("firing") == [page]
     assert len(status(code=1)["owed"]) == 6
-    assert [slot["state"] for slot in history()] == ["missed"] * 5 + ["failed"]
-    remembered = history("--prometheus", prometheus.url)
-    assert [slot["state"] for slot in remembered] == ["failed"] * 6
+    assert [slot["state"] for slot in history()] == ["failed"] * 6
+    assert [slot["state"] for slot in history("--prometheus", prometheus.url)] == ["failed"] * 6
+    for exporter in ("kube-state-metrics", "cronproof"):
+        flags = ["--prometheus", prometheus.url, f"--label=job={exporter}", "--grace=30s"]
+        assert re.search(
+            r"overdue .* failed \(PodFailurePolicy", cronproof("status", flags=flags, code=1).stdout
+        )
 
+    # An editor's backfill has to suspend the job, and its first slot fails. Neither set of rules lets go.
     why = ["--reason", "INC-42"]
+    wait_for("cronproof:paging")
+    stopped = cronproof("backfill", NAME, "--missed", *why, flags=as_editor, code=1).stdout
+    assert "stops with 6 not done" in stopped
+    wait_for(f"min(cronjob:seen_at:seconds) > {time.time() + 4}")
+    wait_for("count(cronjob:overdue_at:seconds < time()) == 2")
+    assert (pages("resolved"), status(code=1)["state"]) == ([], "overdue")
+    wait_until(lambda: "exit code 65" in str(prometheus.api("alerts")["alerts"]), "the cause on the page")
+
     cronproof("pause", NAME, "--for=2h", "--wait", *why)
     deploy(namespace, latest.minute, "yes")
     assert namespace.get("CronJob", NAME)["spec"]["suspend"] is True
@@ -126,7 +140,7 @@ def test_six_slots_fail_and_each_is_made_good_once(
         finally:
             interrupted.kill()
     assert 3 <= len(effects()) < 6
-    assert status(code=0)["owed"]
+    assert status(code=1)["owed"]
     cronproof(*backfill)
     assert "0 slots" in cronproof(*backfill).stdout
     assert "No run will start at once" in cronproof("resume", NAME, *why).stdout

@@ -188,7 +188,7 @@ def run_runbooks(watched, cronjob):
     # `status` exits 1 for an overdue job.
     script = re.sub(r"(?m)^cronproof status.*", r"\g<0> || [ $? = 1 ]", "".join(blocks))
     output = run("bash", "-euo", "pipefail", "-c", script, env=environment).stdout
-    assert re.search(rf"\[pod/{cronjob}-\d+-\w+/job\] working", output)
+    assert re.search(rf"--- {cronjob}-\d+-\w+/job\nworking", output)
     assert 'job.batch "stuck" deleted' in output
 
 

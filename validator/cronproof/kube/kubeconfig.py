@@ -14,7 +14,7 @@ from kubernetes.config import kube_config
 from cronproof.support.urls import is_loopback
 
 
-class Context(NamedTuple):
+class KubeContext(NamedTuple):
     settings: Any
     namespace: str
     impersonation: list[tuple[str, str]]
@@ -35,7 +35,7 @@ class _Loader(kube_config.KubeConfigLoader):  # type: ignore[misc]
         return True
 
 
-def load(kubeconfig: str | None, context: str | None) -> Context:
+def load(kubeconfig: str | None, context: str | None) -> KubeContext:
     """The package's own functions fail where no context is current, and ignore impersonation."""
     settings = client.Configuration()
     chosen: Mapping[str, Any] = {}
@@ -56,7 +56,7 @@ def load(kubeconfig: str | None, context: str | None) -> Context:
     if scheme.startswith("socks") and not importlib.util.find_spec("socks"):
         raise ValueError(f"the cluster is behind a {scheme} proxy, which needs: pip install PySocks")
     settings.retries = 0
-    return Context(settings, chosen.get("namespace") or "default", list(_impersonation(user)))
+    return KubeContext(settings, chosen.get("namespace") or "default", list(_impersonation(user)))
 
 
 def _impersonation(user: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

@@ -10,6 +10,7 @@ from operator import attrgetter
 from typing import Literal, NamedTuple, get_args
 
 from cronproof.model.slots import NEVER
+from cronproof.secrets import redact
 
 # The weakest first.
 RunResult = Literal["running", "unknown", "failed", "succeeded"]
@@ -33,7 +34,7 @@ class Author(NamedTuple):
     reason: str = ""
 
     def __str__(self) -> str:
-        return f"{self.user or self.command}{f' ({self.reason})' if self.reason else ''}"
+        return (self.user or self.command) + (f" ({redact(self.reason)})" if self.reason else "")
 
 
 class RunRecord(NamedTuple):
