@@ -1,5 +1,31 @@
 """The subcommands. Each module has `configure(parser)` and `run(args)`, which returns the exit code."""
 
+# ruff: noqa: F401
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # they are loaded by name, which import-linter cannot see
+    import cronproof.commands.completion
+    import cronproof.commands.diff
+    import cronproof.commands.explain
+    import cronproof.commands.importing
+    import cronproof.commands.lint
+    import cronproof.commands.list
+    import cronproof.commands.migrate
+    import cronproof.commands.pin
+    import cronproof.commands.preflight
+    import cronproof.commands.rules
+    import cronproof.commands.simulate
+    import cronproof_alerts.commands.backfill
+    import cronproof_alerts.commands.exporter
+    import cronproof_alerts.commands.history
+    import cronproof_alerts.commands.pause
+    import cronproof_alerts.commands.resume
+    import cronproof_alerts.commands.status
+    import cronproof_alerts.commands.trigger
+    import cronproof_alerts.commands.write_off
+    import cronproof_e2e.doctor
+    import cronproof_e2e.drill.command
+
 COMMANDS = {
     "lint": ("cronproof.commands.lint", "check CronJobs in files, charts, kustomizations or a cluster"),
     "list": ("cronproof.commands.list", "list every CronJob that a repository or a cluster deploys"),
