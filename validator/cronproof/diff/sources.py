@@ -3,15 +3,16 @@
 import argparse
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import filterfalse
 from pathlib import Path
 
 from cronproof.diff.changes import ChangedFiles, differing_files
 from cronproof.diff.model import Side
-from cronproof.diff.revision import checked_out, commit_of, repository_root
+from cronproof.diff.revision import checked_out, commit_of, copy_unversioned, repository_root
 from cronproof.diff.sides import durations_of, saved_jobs, side_of
 from cronproof.diff.unseen import add_changed_files
+from cronproof.editing.proof import files_of
 from cronproof.inputs import is_chart
 from cronproof.inputs.flags import configured, units_from
 from cronproof.inputs.origins.files import forget_files
@@ -41,7 +42,7 @@ def sides_from(args: argparse.Namespace) -> tuple[Side, Side]:
     # With one chart among the two, the values are for that one.
     has_chart = any(map(is_chart, args.paths))
     loaded = [
-        _load(args, [path], own, **_NO_VALUES if has_chart and not is_chart(path) else {})
+        _load(args, [path], own, None, **_NO_VALUES if has_chart and not is_chart(path) else {})
         for path, own in zip(args.paths, changed, strict=True)
     ]
     old, new = _chosen(args, *loaded)
@@ -53,10 +54,15 @@ def sides_from(args: argparse.Namespace) -> tuple[Side, Side]:
 
 
 def _load(
-    args: argparse.Namespace, paths: Sequence[str], changed: ChangedFiles, **flags: object
+    args: argparse.Namespace,
+    paths: Sequence[str],
+    changed: ChangedFiles,
+    is_excluded: Callable[[str], bool] | None = None,
+    **flags: object,
 ) -> list[Unit]:
     """A changed target is rendered even if it has no CronJob, for it may have what a job needs."""
     options = configured(paths)._replace(is_needed_whole=changed.feed_test())
+    options = options._replace(is_excluded=is_excluded or options.is_excluded)
     return units_from(argparse.Namespace(**vars(args) | {"target": []} | flags), paths, options)
 
 
@@ -115,7 +121,10 @@ def _against_revision(args: argparse.Namespace, paths: Sequence[str]) -> tuple[S
         str(root), {os.path.relpath(path, root) for path in changed_since(commit, str(root))}
     )
     found = _load(args, present, changed) if present else []
+    read = sorted({os.path.realpath(path) for unit in found for path in files_of(unit)})
+    is_excluded = configured(present).is_excluded
     with checked_out(root, commit):
+        copy_unversioned(read, changed, Path.cwd())
         earlier = changed._replace(top=str(Path.cwd()))
         names, files = ([_name_in(root, each) for each in group] for group in (places, values))
         for name, place in zip(names, places, strict=True):
@@ -124,7 +133,12 @@ def _against_revision(args: argparse.Namespace, paths: Sequence[str]) -> tuple[S
         names, files = ([name for name in group if Path(name).exists()] for group in (names, files))
         flags = {"values": files} if any(map(is_chart, names)) else _NO_VALUES
         is_new_release = bool(values) and not files
-        had = _load(args, names, earlier, **flags) if names and not is_new_release else []
+
+        def is_excluded_now(path: str) -> bool:
+            """A CronJob does not come or go because the configuration begins or ceases to look at it."""
+            return bool(is_excluded and path not in names and is_excluded(str(root / os.path.relpath(path))))
+
+        had = _load(args, names, earlier, is_excluded_now, **flags) if names and not is_new_release else []
         old, new = _chosen(args, had, found)
         old_side = side_of(old, earlier)  # while its files are there
         _account(args, old_side, names, earlier, had)
