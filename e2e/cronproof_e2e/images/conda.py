@@ -1,16 +1,18 @@
 """An image for any language: packages from conda-forge, and the caller's files."""
 
+import os
 import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from cronproof.support.errors import CronproofError
+from cronproof_e2e.commands import run
 from cronproof_e2e.images.base import PREFIX, conda_platform, system_layers
 from cronproof_e2e.images.layers import Layer, Link, cached_layer, tree_files
 from cronproof_e2e.images.oci import Image, checked
 from cronproof_e2e.programs import cache_dir
-from cronproof_e2e.programs.conda import conda_install
+from cronproof_e2e.programs.conda import conda_install, host_platform
 
 # A name and perhaps a version. Not a channel or a URL.
 _SPEC = re.compile(r"[\w][\w.+-]*(?:\s*[=<>!~ ][\w.*,|=<>!~+ -]*)?")
@@ -42,6 +44,8 @@ def _packages_layer(packages: Sequence[str], architecture: str) -> Layer:
 
         def files() -> dict[str, Path | Link]:
             conda_install(packages, Path(scratch), conda_platform(architecture), runs_from=PREFIX)
+            if conda_platform(architecture) == host_platform():
+                _compile_python(Path(scratch))
             found = tree_files(
                 Path(scratch), PREFIX, lambda path: bool(_NOT_FOR_RUNNING.match(path.as_posix()))
             )
@@ -50,3 +54,12 @@ def _packages_layer(packages: Sequence[str], architecture: str) -> Layer:
             )
 
         return cached_layer(f"conda {sorted(packages)} {architecture}", files)
+
+
+def _compile_python(prefix: Path) -> None:
+    """A container cannot keep its byte code, so a program such as `aws` would be compiled in every trial."""
+    if (python := prefix / "bin/python3").exists():
+        options = ("-qqf", "--invalidation-mode=unchecked-hash", "-s", prefix, "-p", PREFIX)
+        env = {"PATH": os.defpath, "PYTHONHASHSEED": "0"}
+        folders = {folder.resolve() for folder in prefix.glob("lib/python3*/")}
+        run(python, "-Bm", "compileall", *options, *folders, env=env, check=False, timeout=900)
