@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import ClassVar, Literal, NamedTuple
 
+from cronproof.secrets import redact
 from cronproof_e2e.drill.effects import Difference
 
 Verdict = Literal["pass", "partial", "fail", "inconclusive", "skipped"]
@@ -49,6 +50,11 @@ class Result:
     logs: Sequence[Log] = ()
     points: Sequence[Cell] = ()
 
+    def __post_init__(self) -> None:
+        # `diff` and `logs` are redacted before they are cut short.
+        timeline = [moment._replace(text=redact(moment.text)) for moment in self.timeline]
+        vars(self).update(summary=redact(self.summary), advice=redact(self.advice), timeline=timeline)
+
 
 @dataclass(frozen=True)
 class Report:
@@ -61,6 +67,9 @@ class Report:
     results: Sequence[Result]
     notes: Sequence[str] = field(default_factory=tuple)
     seconds: float = 0
+
+    def __post_init__(self) -> None:
+        vars(self).update(notes=list(map(redact, self.notes)))
 
     def total(self, verdict: Verdict) -> int:
         return sum(result.verdict == verdict for result in self.results)

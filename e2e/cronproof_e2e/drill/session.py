@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from cronproof.secrets import redact, remember
+from cronproof.secrets import remember
 from cronproof.support.errors import CronproofError
 from cronproof.support.words import count, did_you_mean, listing
 from cronproof_e2e.clusters import Cluster
@@ -135,7 +135,7 @@ class Drills:
             f"The effects in {name} are held to {word}." for name, word in subject.file.guarantee.items()
         ]
         if self._baseline and (places := self._baseline.expected.masks.places):
-            notes.append(redact(f"Masked, as it varies between undisturbed runs: {listing(places[:10])}."))
+            notes.append(f"Masked, as it varies between undisturbed runs: {listing(places[:10])}.")
         if self._baseline and not self._baseline.pace.is_direct:
             notes.append("Every trial went through the kubelet and the Job controller, which is slower.")
         return notes

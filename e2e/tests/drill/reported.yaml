@@ -71,10 +71,7 @@ pairs:
       [ -n "$(find /data -name "$day-*" -size +0)" ] || seq 9 > "/data/$day-$(cat /proc/sys/kernel/random/uuid).sql"
       ls /data/*.sql | head -n -2 | xargs -r rm -f
     sound: |
-      exec 9< /data; flock 9
-      if [ -z "$(find /data -name "$day-*")" ]; then
-        seq 9 > /data/.part; mv /data/.part "/data/$day-$(cat /proc/sys/kernel/random/uuid).sql"
-      fi
+      draft=$(mktemp /data/.part.XXXXXX); seq 9 > "$draft"; mv "$draft" "/data/$day.sql"
       ls /data/*.sql | head -n -2 | xargs -r rm -f
 
   popped-and-killed:
@@ -91,13 +88,12 @@ pairs:
   stale-lock-file:
     report: https://github.com/jobbyphp/jobby/issues/25
     caught: [sigkill, it was retried]
-    files: ": > /data/lock"
+    files: "true"
     broken: |
       mkdir /data/running || exit 0
       trap 'rmdir /data/running' EXIT
       post "report=$day" "$day"
     sound: |
-      exec 9< /data/lock; flock -n 9 || exit 75
       post "report=$day" "$day"
 
   rows-stay-claimed:

@@ -90,11 +90,11 @@ class Round:
                 if verdict == "fail":
                     fitting = advice_for(trial.record, diff, logs, stage.subject.settings.commands)
                     advice = fitting or advice or CATALOGUE[name].advice
-                result = Result(name, verdict, redact(stop.summary), advice, diff=diff, logs=logs)
+                result = Result(name, verdict, stop.summary, advice, diff=diff, logs=logs)
             except CronproofError as error:
                 if not self._plan:
                     raise
-                summary = redact(f"The drill could not go on: {error}")
+                summary = f"The drill could not go on: {error}"
                 result = Result(name, "inconclusive", summary, logs=trial.logs())
             seconds = round(time.monotonic() - started, 2)
             return replace(result, timeline=trial.timeline, seconds=seconds, trials=1), trial.record
