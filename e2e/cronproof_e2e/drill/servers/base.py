@@ -160,6 +160,10 @@ class Server(ABC):
     def expire_claims(self) -> None:  # noqa: B027
         """Give back what an attempt that has ended still holds, as time would."""
 
+    def holds_claims(self) -> bool:
+        """It keeps an item out of sight for a client that has gone, until `expire_claims`."""
+        return False
+
     def backlog(self) -> int:
         """How many messages a worker has yet to finish."""
         return 0

@@ -53,6 +53,7 @@ class S3(AwsServer):
         super().__init__(name)
         self._owners: dict[str, tuple[str, str]] = {}
         self._saved = b""
+        self._days: dict[str, str] = {}  # by the job's clock, of the objects written since the snapshot
 
     @classmethod
     def addresses_in(cls, settings: JobSettings) -> list[Address]:
@@ -87,17 +88,21 @@ class S3(AwsServer):
         bucket = request.path.split("/")[1]
         makes_it = request.method == "PUT" and request.target.strip("/") == bucket
         with self._backend() as backend:
+            if request.method == "PUT":
+                self._days[request.path] = request.headers.get("x-amz-date", "")[:8]
             if re.fullmatch(_BUCKET, bucket) and bucket not in backend.buckets and not makes_it:
                 backend.create_bucket(bucket, REGION)
             return self.ask_moto(request, "localhost")
 
     def snapshot(self) -> None:
         with self._backend() as backend:
+            self._days.clear()
             self._saved = pickle.dumps((backend.buckets, backend.tagger, self._owners))
 
     def restore(self) -> None:
         with self._backend() as backend:
             backend.reset()
+            self._days.clear()
             backend.buckets, backend.tagger, self._owners = pickle.loads(self._saved)
 
     def items(self) -> Iterable[Item]:
@@ -107,7 +112,7 @@ class S3(AwsServer):
                 name: {key: one.value for key, one in bucket.keys.items() if hasattr(one, "value")}
                 for name, bucket in backend.buckets.items()
             }
-        return [item for name, objects in buckets.items() for item in _items(name, objects)]
+        return [item for name, objects in buckets.items() for item in _items(name, objects, self._days)]
 
     @contextmanager
     def _backend(self) -> Iterator[Any]:
@@ -118,14 +123,17 @@ class S3(AwsServer):
             yield s3_backends[self.account]["aws"]
 
 
-def _items(bucket: str, objects: Mapping[str, bytes]) -> Iterator[Item]:
+def _items(bucket: str, objects: Mapping[str, bytes], days: Mapping[str, str]) -> Iterator[Item]:
     """Of a restic repository only the snapshots count: the rest is encrypted, and may be left over."""
+    new = {key: day for key in objects if "snapshots/" in key and (day := days.get(f"/{bucket}/{key}"))}
     for key, data in objects.items():
         if not (restic := _RESTIC_FILE.fullmatch(key)) or f"{restic[1]}config" not in objects:
             yield Item(bucket, {"key": key, "": content(data)})
         elif restic[2] == "snapshots":
-            number = str(int(restic[3][:8], 16))
-            yield Item(f"{bucket}/{restic[1]}snapshots", {"id": number}, {"id": "restic snapshots"})
+            fields = {"id": str(int(restic[3][:8], 16))}
+            if key in new and new[key] > min(new.values()):  # it is another backup, and no repeat
+                fields[""] = "of a later day"
+            yield Item(f"{bucket}/{restic[1]}snapshots", fields, {"id": "restic snapshots"})
 
 
 def _endpoints(settings: JobSettings) -> Iterator[tuple[int, str]]:

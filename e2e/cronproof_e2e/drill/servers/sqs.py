@@ -81,6 +81,10 @@ class Sqs(AwsServer):
                 for message in queue.pending_messages:
                     message.change_visibility(0)
 
+    def holds_claims(self) -> bool:
+        with LOCK:
+            return any(not one.visible for queue in self._queues.values() for one in queue._messages)
+
     def items(self) -> Iterable[Item]:
         with LOCK:
             return [

@@ -20,8 +20,10 @@ spec:
                 - |
                   set -e
                   pg_dump --compress=gzip --file=/tmp/dump.sql.gz "$DATABASE_URL"
-                  aws s3 cp /tmp/dump.sql.gz "s3://shop-backups/db/$(date +%F).sql.gz"
+                  day=$(date -u -d "@$((${JOB##*-} * 60))" +%F)  # a Job's name ends with its slot, in minutes
+                  aws s3 cp /tmp/dump.sql.gz "s3://shop-backups/db/$day.sql.gz"
               env:
+                - {name: JOB, valueFrom: {fieldRef: {fieldPath: "metadata.labels['job-name']"}}}
                 - {name: DATABASE_URL, valueFrom: {secretKeyRef: {name: db, key: url}}}
                 - {name: AWS_DEFAULT_REGION, value: eu-west-1}
                 - {name: AWS_EC2_METADATA_DISABLED, value: "true"}
