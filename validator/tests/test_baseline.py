@@ -41,6 +41,26 @@ def test_exactly_the_new_fault_fails(job, run, name):
     assert "other:1" in ran.out
 
 
+@pytest.mark.parametrize(
+    ("rule", "known", "other"),
+    [
+        ("invalid-schedule", {"spec": {"schedule": "0 3 * * 7"}}, {"spec": {"schedule": "banana"}}),
+        ("image-digest", {"container": {"image": "job:1"}}, {"container": {"image": "Job 1"}}),
+        (
+            "resources",
+            {"pod": {"containers": [container("a") | {"resources": {"requests": {"cpu": "1"}}}]}},
+            {"pod": {"containers": [container("a") | {"resources": {"limits": {"memory": "1Gi"}}}]}},
+        ),
+    ],
+)
+def test_another_fault_at_the_same_field_is_not_hidden(write, run, rule, known, other):
+    write("job.yaml", cronjob(**known))
+    run("lint", "job.yaml", "--profile", "strict", "--write-baseline", "baseline.json")
+    assert rules(run, "job.yaml", "--profile", "strict") == []
+    write("job.yaml", cronjob(**other))
+    assert rule in rules(run, "job.yaml", "--profile", "strict")
+
+
 def test_it_works_from_another_folder(job, run, monkeypatch):
     monkeypatch.chdir(job.parent)
     ran = run("lint", job, "--baseline", "../baseline.json")

@@ -69,14 +69,34 @@ def test_an_internal_error_does_not_read_as_findings():
     assert (done.returncode, "TypeError" in done.stderr) == (2, True)
 
 
+def is_running(pid):
+    try:
+        return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_helm_ends_with_the_command(write, on_path, number):
+    def helms():
+        lists = Path(f"/proc/{process.pid}/task").glob("*/children")
+        children = [pid for each in lists for pid in each.read_text().split()]
+        return [pid for pid in children if Path(f"/proc/{pid}/comm").read_text() == "helm\n"]
+
+    on_path("helm")
+    write("Chart.yaml", "apiVersion: v2\nname: slow\nversion: 1.0.0")
+    write(
+        "templates/job.yaml", CLEAN_TEXT + "{{ range until 99999 }}{{ range until 99999 }}{{ end }}{{ end }}"
+    )
+    with subprocess.Popen([*COMMAND, "lint", "."]) as process:
+        wait_until(helms, "helm to start")
+        [helm] = helms()
+        process.send_signal(number)
+    wait_until(lambda: not is_running(helm), "helm to end")
+
+
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGTERM, 143), (signal.SIGKILL, -9)])
 def test_no_worker_outlives_the_command(tmp_path, number, code):
-    def is_running(pid):
-        try:
-            return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
-        except OSError:
-            return False
-
     (tmp_path / "many.yaml").write_text(f"---\n{CLEAN_TEXT}" * 20_000)
     command = [*COMMAND, "lint", tmp_path / "many.yaml", "--jobs", "2"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:

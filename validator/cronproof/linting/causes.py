@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from cronproof.linting.findings import Finding
 from cronproof.linting.rules import HARMS, catalogue
 from cronproof.model.problems import Harm, Problem
+from cronproof.registry.reference import has_valid_name, is_digest
 from cronproof.support.keypaths import value_at
 from cronproof.support.words import count
 
@@ -78,10 +79,19 @@ def fault_of(rule: str, problem: Problem, manifest: dict[str, Any]) -> str:
     """
     path = problem.path
     value = value_at(manifest, path)
-    if value is None or isinstance(value, dict) or not path or rule == "plain-secret":
+    if value is None or not path or rule == "plain-secret":
         return ""
-    if path[-1] == "image" and not (rule in catalogue() and catalogue()[rule].harm == Harm.REFUSAL):
-        return ""  # each deployment changes the tag, and the digest is missing all the same
+    if isinstance(value, dict):  # other rules name a whole container or spec, where any edit would count
+        is_small = path[-1] in ("resources", "capabilities", "requests", "limits")
+        keys = (
+            f"{key}{sorted(map(str, each)) if isinstance(each, dict | list) else ''}"
+            for key, each in value.items()
+        )
+        value = " ".join(sorted(keys)) if is_small else ""
+    elif path[-1] == "image" and not (rule in catalogue() and catalogue()[rule].harm == Harm.REFUSAL):
+        # Each deployment changes the tag, and the digest is missing all the same.
+        _, pinned, digest = str(value).partition("@")
+        return "" if has_valid_name(str(value)) and (not pinned or is_digest(digest)) else "malformed"
     text = str(value)
     if isinstance(value, list) or "\n" in text or not {"command", "args"}.isdisjoint(path):
         # A script is edited around its fault, so only the words of it that the message quotes count.

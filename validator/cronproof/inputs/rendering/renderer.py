@@ -85,6 +85,7 @@ class Renderer(contextlib.ExitStack):
     def run(self, command: Sequence[str], folder: Path, environment: Mapping[str, str], remedy: str) -> str:
         """The program's output. Raises CannotRender."""
         name = Path(command[0]).name
+        self._tell_reaper()  # so that it is there before the program is
         with tempfile.TemporaryFile() as errors:
             try:
                 process = subprocess.Popen(
