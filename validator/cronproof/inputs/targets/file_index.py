@@ -12,9 +12,10 @@ from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.repository import Repository
 from cronproof.inputs.source import Deployment, Source
 from cronproof.inputs.untyped import searchable_text
-from cronproof.inputs.walk import KUSTOMIZATION_NAMES, walk
+from cronproof.inputs.walk import KUSTOMIZATION_NAMES, MANIFEST_SUFFIXES, walk
 
 _SNIFFED_BYTES = 2**16
+_TEMPLATE_TAG = re.compile(rb"\{\{|\{%|%\{|<%|^ *\$\{", re.MULTILINE)
 _SET_FLAG = re.compile(rb"""--set(?:-[a-z]+)?[ =]+["']?([^\s]+)""")
 _SET_KEY = re.compile(rb"""(?:^|,)([-\w.]+)["']?=""")
 _VALUES_FLAG = re.compile(rb"""(?:\s-f|--values)[ =]+["']?(?:\S*[}$]\w*/|\.*/)*([-\w./]+\.(?:ya?ml|json))""")
@@ -30,6 +31,7 @@ class FileIndex:
         self.kustomizations: list[str] = []  # files
         self.deployers: list[Source] = []  # files that mention Argo CD's or Flux's API
         self.others: list[str] = []  # files of other kinds, and Helmfile's
+        self.templates: list[str] = []  # YAML files with a definition, and with what may be a template's tag
         self.definitions: list[Definition] = []
         self.hints: list[Definition] = []  # these count only if they turn out to be a chart's values
         self.excluded: list[Definition] = []
@@ -69,7 +71,10 @@ class FileIndex:
 
     def _add_manifest(self, source: Source, options: LoadOptions) -> None:
         self.files.append(source)
+        count = len(self.definitions)
         data = b"" if source.error else self._count(source.file)
+        if len(self.definitions) > count and (b"{" in data or b"<%" in data) and _TEMPLATE_TAG.search(data):
+            self.templates.append(source.file)
         above, _, last = source.file.rpartition(os.sep)
         if last == "Chart.yaml":
             self.charts.append(above or ".")
@@ -82,8 +87,16 @@ class FileIndex:
 
     def add_file(self, source: Source, options: LoadOptions) -> None:
         """One that has CronJobs of its own is checked for those, and what else it deploys is not followed."""
+        if options.discovers and source.file.endswith((".tf", ".tofu", ".tfvars")):  # read with its module
+            for file in map(str, sorted(Path(source.file).parent.glob("*.t[fo]*"))):
+                if file not in self.others and self._repository.holds(file) and Path(file).is_file():
+                    self.others.append(file)
+                    self._count(file)
+            return
         self.files.append(source)
         data = self._count(source.file)
+        if options.discovers and not source.file.lower().endswith(MANIFEST_SUFFIXES):
+            self.others += [source.file] if _TEMPLATE_TAG.search(data) else []
         if options.discovers and _names_deployer(data) and b"batch/v1" not in data:
             self.deployers += [] if self.is_chart_template(source.file) else [source]
 
@@ -118,7 +131,7 @@ class FileIndex:
     @property
     def is_plain(self) -> bool:
         """Whether reading the YAML and JSON files one by one accounts for all."""
-        has_tools = self.charts or self.kustomizations or self.deployers or self.others
+        has_tools = self.charts or self.kustomizations or self.deployers or self.others or self.templates
         return not has_tools and all(each.form == "manifest" for each in self.definitions)
 
 
