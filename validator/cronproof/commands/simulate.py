@@ -17,7 +17,7 @@ from cronproof.simulate.json_output import json_chunks
 from cronproof.simulate.load import Demand
 from cronproof.simulate.model import POLICIES
 from cronproof.simulate.page import page
-from cronproof.simulate.report import Report
+from cronproof.simulate.report import Simulation
 from cronproof.simulate.spread import spread
 from cronproof.simulate.study import Player
 from cronproof.simulate.text_output import TextReport
@@ -108,7 +108,7 @@ def run(args: argparse.Namespace) -> int:
         gc.enable()
 
 
-def _write(report: Report, args: argparse.Namespace) -> int:
+def _write(report: Simulation, args: argparse.Namespace) -> int:
     kind = args.format or _FORMATS_BY_SUFFIX.get(args.output.suffix.lower() if args.output else "", "text")
     if args.output is None:
         sys.stdout.writelines(_rendered(report, kind, sys.stdout, args.all))
@@ -121,20 +121,20 @@ def _write(report: Report, args: argparse.Namespace) -> int:
     return report.subjects.exit_code
 
 
-def _report(args: argparse.Namespace) -> Report:
+def _report(args: argparse.Namespace) -> Simulation:
     subjects = subjects_from(args)
     cases = cases_from(args, subjects.usable)
     zones = {case.spec.zone for case in cases}
     zone = load_zone(zones.pop() if len(zones) == 1 else DEFAULT_ZONE)
     player = Player(scenario_from(args, zone))
-    report = Report(player.scenario, zone, player.play_all(cases), subjects, args.compare)
+    report = Simulation(player.scenario, zone, player.play_all(cases), subjects, args.compare)
     if len(subjects.usable) > 1:
         report.demand = Demand(report.played)
         report.spread = spread(report.played, report.demand, player)
     return report
 
 
-def _rendered(report: Report, kind: str, stream: TextIO, every_row: bool) -> Iterable[str]:
+def _rendered(report: Simulation, kind: str, stream: TextIO, every_row: bool) -> Iterable[str]:
     if kind == "json":
         return json_chunks(report)
     if kind == "html":

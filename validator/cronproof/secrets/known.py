@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from cronproof.secrets.commands import in_free_text
 from cronproof.secrets.names import Credential, is_secret_name, may_be_secret_name
-from cronproof.secrets.objects import Written, written_in
+from cronproof.secrets.objects import Occurrence, written_in
 from cronproof.secrets.scalars import documents_in
 from cronproof.support.lazy_regex import lazy_regex
 
@@ -30,11 +30,11 @@ _PLAIN = lazy_regex(r"(?:\w+://)?/?[A-Za-z]+[0-9]{0,2}(?:[-./:_]+(?:[A-Za-z]+[0-
 
 
 class KnownValues:
-    def __init__(self, found: Iterable[Written] = ()) -> None:
+    def __init__(self, found: Iterable[Occurrence] = ()) -> None:
         self._by_start: dict[str, set[str]] = {}
         self.add(found)
 
-    def add(self, found: Iterable[Written]) -> None:
+    def add(self, found: Iterable[Occurrence]) -> None:
         for written in found:
             for value in _telling_parts(written):
                 self._add_spellings(value)
@@ -68,7 +68,7 @@ class KnownValues:
                     yield Credential(start, cut, "", True)
 
 
-def _telling_parts(written: Written) -> Iterator[str]:
+def _telling_parts(written: Occurrence) -> Iterator[str]:
     """A Secret also holds host names and switches, and whole files in which only a part is secret."""
     label, value = written.credential.label, written.decoded.strip()
     if written.is_encoded and len(written.value) >= 2 * _SHORTEST_PART:

@@ -23,7 +23,7 @@ _COMMAND_FIELDS = ("command", "args")
 _NAMES = {"name", "secretName", "uid", "generateName", "namespace", "digest", "tag", "kind", "apiVersion"}
 
 
-class Written(NamedTuple):
+class Occurrence(NamedTuple):
     path: KeyPath
     text: Any  # the scalar at that path
     credential: Credential
@@ -48,19 +48,19 @@ class Written(NamedTuple):
         return [self.credential._replace(start=start, end=end) for start, end in places or [whole]]
 
 
-def written_in(data: Any) -> Iterator[Written]:
+def written_in(data: Any) -> Iterator[Occurrence]:
     """Every value of a Secret, and each credential anywhere else."""
     return _walk(data, ())
 
 
-def in_container(container: dict[str, Any]) -> Iterator[Written]:
+def in_container(container: dict[str, Any]) -> Iterator[Occurrence]:
     """In what it runs, and in its variables."""
     yield from _in_arguments(container)
     command = " ".join(str(word) for _, word in _words_of(container))
     for index, variable in enumerate(env if isinstance(env := container.get("env"), list) else ()):
         if isinstance(variable, dict) and isinstance(value := variable.get("value"), str):
             for credential in in_setting(str(variable.get("name")), value, command if "$" in command else ""):
-                yield Written(("env", index, "value"), value, credential)
+                yield Occurrence(("env", index, "value"), value, credential)
 
 
 def _words_of(container: dict[str, Any]) -> list[tuple[KeyPath, Any]]:
@@ -72,10 +72,10 @@ def _words_of(container: dict[str, Any]) -> list[tuple[KeyPath, Any]]:
     return places
 
 
-def _in_arguments(container: dict[str, Any]) -> Iterator[Written]:
+def _in_arguments(container: dict[str, Any]) -> Iterator[Occurrence]:
     places = _words_of(container)
     for index, credential in _in_command(tuple(str(word) for _, word in places)) if places else ():
-        yield Written(*places[index], credential)
+        yield Occurrence(*places[index], credential)
 
 
 @lru_cache(maxsize=1024)
@@ -93,9 +93,9 @@ def in_setting(name: str, value: str, read_by: str = "") -> list[Credential]:
     return merged(found)
 
 
-def _walk(node: Any, path: KeyPath, name: str = "") -> Iterator[Written]:
+def _walk(node: Any, path: KeyPath, name: str = "") -> Iterator[Occurrence]:
     if isinstance(node, str | int | float) and not isinstance(node, bool):
-        yield from (Written(path, node, each) for each in in_setting(name, str(node)))
+        yield from (Occurrence(path, node, each) for each in in_setting(name, str(node)))
     elif isinstance(node, dict | list | tuple) and len(path) < _MAX_DEPTH:
         if isinstance(node, dict):
             yield from _in_mapping(node, path)
@@ -105,7 +105,7 @@ def _walk(node: Any, path: KeyPath, name: str = "") -> Iterator[Written]:
                 yield from _walk(item, (*path, index), name[:-1] if is_plural else "")
 
 
-def _in_mapping(node: dict[Any, Any], path: KeyPath) -> Iterator[Written]:
+def _in_mapping(node: dict[Any, Any], path: KeyPath) -> Iterator[Occurrence]:
     yield from (each._replace(path=(*path, *each.path)) for each in _in_arguments(node))
     is_secret = str(node.get("kind")).lower() == "secret"
     variable = node.get("name") if isinstance(node.get("name"), str) else None
@@ -137,10 +137,10 @@ def _scalars(node: Any, path: KeyPath, depth: int = 3) -> Iterator[tuple[KeyPath
         yield path, node
 
 
-def _all_of(node: Any, path: KeyPath, field: str) -> Iterator[Written]:
+def _all_of(node: Any, path: KeyPath, field: str) -> Iterator[Occurrence]:
     for here, value in _scalars(node, path):
         text, label, start = str(value), str(here[-1]), 0
         if field == "literals" and "=" in text.rstrip("="):
             label = text.partition("=")[0]
             start = len(label) + 1
-        yield Written(here, value, Credential(start, len(text), label, True), field == "data")
+        yield Occurrence(here, value, Credential(start, len(text), label, True), field == "data")

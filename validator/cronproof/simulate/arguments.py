@@ -9,7 +9,7 @@ from cronproof.inputs.subjects import schedule_problem
 from cronproof.model.slots import NEVER
 from cronproof.schedule.times import parse_instant, readable
 from cronproof.schedule.zones import Zone
-from cronproof.simulate.model import Edit, Fault, Scenario, Span, merged
+from cronproof.simulate.model import Edit, Failure, Scenario, Span, merged
 from cronproof.support.durations import DURATION, parse_duration
 from cronproof.support.errors import CronproofError
 from cronproof.support.words import quoted
@@ -77,14 +77,14 @@ class _Window:
             raise CronproofError(f"{flag} {quoted(text)}: the end must come after the start")
         return span
 
-    def faults(self, texts: Sequence[str], flag: str) -> list[Fault]:
+    def faults(self, texts: Sequence[str], flag: str) -> list[Failure]:
         faults = []
         for text in texts:
             when, limited, attempts = text.partition("=")
             if limited and not re.fullmatch(r"[1-9][0-9]{0,8}", attempts):
                 raise CronproofError(f"{flag} {quoted(text)}: after = comes a number of attempts, as in 1h=2")
             start, end = self.span(when, flag) if ".." in when else (self.instant(when, flag), None)
-            faults.append(Fault(start, end, flag == "--hang", int(attempts or NEVER)))
+            faults.append(Failure(start, end, flag == "--hang", int(attempts or NEVER)))
         return faults
 
     def edit(self, text: str) -> Edit:

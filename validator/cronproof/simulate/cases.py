@@ -15,7 +15,7 @@ from cronproof.simulate.arguments import parse_range
 from cronproof.simulate.manifest import NEEDED_PATHS, load_of, spec_of
 from cronproof.simulate.model import POLICIES, Work
 from cronproof.simulate.status import status_of
-from cronproof.simulate.study import Case
+from cronproof.simulate.study import SimulatedJob
 from cronproof.support.durations import parse_duration
 from cronproof.support.errors import CronproofError
 from cronproof.support.words import did_you_mean, quoted
@@ -64,7 +64,7 @@ def _has_readable_grace(subject: Subject, subjects: Subjects) -> bool:
     return True
 
 
-def cases_from(args: argparse.Namespace, subjects: Sequence[Subject]) -> list[Case]:
+def cases_from(args: argparse.Namespace, subjects: Sequence[Subject]) -> list[SimulatedJob]:
     if not 1 <= args.exit_code <= 255:
         raise CronproofError("--exit-code must be 1 to 255")
     overrides, starts_live = _overrides(args), args.cluster and args.start is None
@@ -79,7 +79,7 @@ def cases_from(args: argparse.Namespace, subjects: Sequence[Subject]) -> list[Ca
             spec = replace(spec, grace=own)
         work = Work(shortest, longest, f"{args.seed} {subject.name}" if longest > shortest else "")
         specs = [replace(spec, policy=policy) for policy in POLICIES] if args.compare else [spec]
-        cases += [Case(subject, each, work, load_of(subject.job, spec.pods)) for each in specs]
+        cases += [SimulatedJob(subject, each, work, load_of(subject.job, spec.pods)) for each in specs]
     return cases
 
 

@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 from cronproof.model.retries import MAX_CONTAINER_DELAY, retry_delay
 from cronproof.model.slots import NEVER
-from cronproof.simulate.model import Fault, Outcome, Run, Scenario, Span, Spec, Work
+from cronproof.simulate.model import Failure, Outcome, Run, Scenario, Span, Spec, Work
 from cronproof.support.errors import CronproofError
 from cronproof.support.words import duration
 
@@ -120,12 +120,12 @@ class JobController:
         elif run.attempts > 1:
             run.because(f"it succeeded at attempt {run.attempts}")
 
-    def _faults_for(self, created: int) -> list[Fault]:
+    def _faults_for(self, created: int) -> list[Failure]:
         claimed = [fault for fault in self._waiting if fault.start <= created]
         self._waiting = [fault for fault in self._waiting if fault.start > created]
         return claimed + self._spans
 
-    def _attempt(self, run: Run, now: int, faults: Sequence[Fault]) -> tuple[int, bool]:
+    def _attempt(self, run: Run, now: int, faults: Sequence[Failure]) -> tuple[int, bool]:
         """When an attempt that starts now exits, and whether it fails."""
         fails = False
         for fault in faults:
@@ -150,5 +150,5 @@ class JobController:
 
     def undisturbed_until(self, now: int) -> int:
         """When the next outage or fault begins, which may have been before `now`."""
-        troubles: list[Span | Fault] = [*self._scenario.outages, *self._spans, *self._waiting]
+        troubles: list[Span | Failure] = [*self._scenario.outages, *self._spans, *self._waiting]
         return min((trouble.start for trouble in troubles if (trouble.end or NEVER) > now), default=NEVER)

@@ -9,14 +9,14 @@ from cronproof.model.slots import NEVER
 from cronproof.schedule.times import utc_text
 from cronproof.simulate.load import Demand
 from cronproof.simulate.model import Run, Scenario
-from cronproof.simulate.report import Report
+from cronproof.simulate.report import Simulation
 from cronproof.simulate.study import Played
 
 _CHUNK = 1000
 _UNITS = {"pods": "pods", "cpu": "cpu_millicores", "memory": "memory_bytes"}
 
 
-def json_chunks(report: Report) -> Iterator[str]:
+def json_chunks(report: Simulation) -> Iterator[str]:
     yield '{\n  "runs": ['
     comma = ""
     for case, timeline in report.played:

@@ -73,7 +73,7 @@ class Work(NamedTuple):
     seed: str = ""
 
 
-class Fault(NamedTuple):
+class Failure(NamedTuple):
     """Hits the attempts that start before `end`, or with no `end` those of the first run from `start` on."""
 
     start: int
@@ -101,7 +101,7 @@ class Scenario:
     outages: tuple[Span, ...] = ()  # merged
     suspensions: tuple[Span, ...] = ()
     resumes: tuple[int, ...] = ()
-    faults: tuple[Fault, ...] = ()
+    faults: tuple[Failure, ...] = ()
     manual_runs: tuple[int, ...] = ()
     edits: tuple[Edit, ...] = ()
 

@@ -10,7 +10,7 @@ from cronproof.schedule.times import readable
 from cronproof.secrets import redact, redact_data
 from cronproof.simulate.load import Demand, amount
 from cronproof.simulate.model import OUTCOMES, Timeline
-from cronproof.simulate.report import ACROSS_CRONJOBS, LOAD_TITLES, Report, tally
+from cronproof.simulate.report import ACROSS_CRONJOBS, LOAD_TITLES, Simulation, tally
 from cronproof.simulate.study import Played
 from cronproof.support.words import count
 
@@ -22,7 +22,7 @@ _MAX_ANNOTATION = 500
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
-def page(report: Report) -> str:
+def page(report: Simulation) -> str:
     from jinja2 import Environment
 
     environment = Environment(autoescape=True, keep_trailing_newline=True)
@@ -41,7 +41,7 @@ def _hash(text: str) -> str:
     return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
 
 
-def _data(report: Report) -> dict[str, Any]:
+def _data(report: Simulation) -> dict[str, Any]:
     scenario, zone, first = report.scenario, report.zone, report.played[0].case
     timelines = {timeline: index for index, timeline in enumerate(dict.fromkeys(t for _, t in report.played))}
     kinds: dict[tuple[str, str, int, bool], int] = {}
@@ -109,7 +109,7 @@ def _timeline(
     }
 
 
-def _row(report: Report, played: Played, timeline_index: int) -> dict[str, Any]:
+def _row(report: Simulation, played: Played, timeline_index: int) -> dict[str, Any]:
     case, timeline = played
     facts = [
         ("Schedule", f"{case.description} ({case.spec.schedule} in {case.spec.zone})"),
@@ -136,7 +136,7 @@ def _row(report: Report, played: Played, timeline_index: int) -> dict[str, Any]:
     }
 
 
-def _fleet(report: Report, demand: Demand, last: int) -> dict[str, Any]:
+def _fleet(report: Simulation, demand: Demand, last: int) -> dict[str, Any]:
     start, spread = report.scenario.start, report.spread
     step = 60 * max(1, round((last - start) / 60 / _MAX_SAMPLES))
     buckets = (last - start) // step + 1

@@ -28,7 +28,7 @@ class Event(NamedTuple):
 
 
 @dataclass
-class Report:
+class Simulation:
     scenario: Scenario
     zone: Zone  # in which times are shown
     played: list[Played]

@@ -21,7 +21,7 @@ MAX_SLOTS = 3_000_000
 _CLOCK_EFFECTS = {"skipped": "skips", "repeated": "doubles", "extra": "adds"}
 
 
-class Case(NamedTuple):
+class SimulatedJob(NamedTuple):
     subject: Subject
     spec: Spec
     work: Work
@@ -71,7 +71,7 @@ def _clock_change_notes(spec: Spec, scenario: Scenario) -> Iterator[str]:
 
 
 class Played(NamedTuple):
-    case: Case
+    case: SimulatedJob
     timeline: Timeline
 
 
@@ -83,7 +83,7 @@ class Player:
         self._budget = RetryBudget()
         self._timelines: dict[tuple[Spec, Work], Timeline] = {}
 
-    def play_all(self, cases: Sequence[Case]) -> list[Played]:
+    def play_all(self, cases: Sequence[SimulatedJob]) -> list[Played]:
         start, end = self.scenario.start, self.scenario.end
         edited = [edit.schedule for edit in self.scenario.edits]
         slots = sum(
@@ -98,7 +98,7 @@ class Player:
             )
         return [self.play(case) for case in cases]
 
-    def play(self, case: Case) -> Played:
+    def play(self, case: SimulatedJob) -> Played:
         key = case.spec, case.work
         if key not in self._timelines:
             self._timelines[key] = simulate(*key, self.scenario, self._budget)

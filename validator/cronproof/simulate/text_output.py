@@ -8,7 +8,7 @@ from cronproof.model.slots import NEVER
 from cronproof.schedule.times import readable
 from cronproof.simulate.load import Demand, amount
 from cronproof.simulate.model import Outcome, Run, Timeline
-from cronproof.simulate.report import ACROSS_CRONJOBS, LOAD_TITLES, Event, Report, tally
+from cronproof.simulate.report import ACROSS_CRONJOBS, LOAD_TITLES, Event, Simulation, tally
 from cronproof.support.terminal import Paint, printable, table
 from cronproof.support.words import count, duration
 
@@ -19,7 +19,7 @@ _COLOURS |= {"skipped": "cyan"}
 
 
 class TextReport:
-    def __init__(self, report: Report, paint: Paint, every_row: bool) -> None:
+    def __init__(self, report: Simulation, paint: Paint, every_row: bool) -> None:
         self.report, self.paint = report, paint
         self.max_rows = NEVER if every_row else MAX_ROWS
         self.clock = "%H:%M"

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from cronproof.model.slots import NEVER, CalendarSlots
 from cronproof.schedule import Schedule, fire_times
 from cronproof.simulate.controller import simulate as play
-from cronproof.simulate.model import POLICIES, Edit, Fault, Run, Scenario, Span, Spec, Work, merged
+from cronproof.simulate.model import POLICIES, Edit, Failure, Run, Scenario, Span, Spec, Work, merged
 
 TEXTBOOK = ("--schedule=*/3 * * * *", "--duration=5m", "--for=12m")
 HOURLY = ("--schedule=0 * * * *", "--for=4h")
@@ -195,7 +195,7 @@ SCENARIOS = st.builds(
     stop_delay=st.integers(0, 60),
     outages=SPANS,
     suspensions=SPANS,
-    faults=st.lists(st.builds(Fault, MINUTES, st.none() | MINUTES, st.booleans()), max_size=2).map(tuple),
+    faults=st.lists(st.builds(Failure, MINUTES, st.none() | MINUTES, st.booleans()), max_size=2).map(tuple),
     manual_runs=st.lists(MINUTES, max_size=2).map(tuple),
 )
 

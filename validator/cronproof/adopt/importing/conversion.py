@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from cronproof.adopt.importing.chart import render
 from cronproof.adopt.importing.comments import with_comments
 from cronproof.adopt.importing.credentials import Credentials
-from cronproof.adopt.importing.differences import FieldChange, differences
+from cronproof.adopt.importing.differences import ChangedField, differences
 from cronproof.adopt.importing.gathering import Gathered
 from cronproof.adopt.importing.original import CannotImport, Original
 from cronproof.adopt.importing.settings import OTHER_CONTAINERS, settings_of
@@ -24,7 +24,7 @@ _STAND_IN = "@sha256:" + "0" * 64  # the chart renders no image without a digest
 class Conversion:
     values: str  # empty if no job could be imported
     originals: list[Original]
-    differences: dict[str, list[FieldChange]]  # by the CronJob's name
+    differences: dict[str, list[ChangedField]]  # by the CronJob's name
     unpinned: list[str]
 
 

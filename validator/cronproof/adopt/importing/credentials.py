@@ -7,11 +7,11 @@ from itertools import chain, count
 from typing import NamedTuple
 
 from cronproof.adopt.importing.original import CannotImport, Original, SecretKey
-from cronproof.adopt.importing.rewriting import Substitution, has_references, in_argument, in_shell_script
+from cronproof.adopt.importing.rewriting import Rewrite, has_references, in_argument, in_shell_script
 from cronproof.model.cronjob import Mapping
 from cronproof.secrets.known import KnownValues, is_distinctive
 from cronproof.secrets.names import Credential, may_be_secret_name
-from cronproof.secrets.objects import Written, in_container, written_in
+from cronproof.secrets.objects import Occurrence, in_container, written_in
 from cronproof.shell import script_of
 from cronproof.support.keypaths import KeyPath, path_text, value_at
 
@@ -77,12 +77,10 @@ class Credentials:
         for (field, index), credentials in found.items():
             text = container[str(field)][index]
             if script and (field, index) == script.path:
-                substitutions = in_shell_script(text, container)
+                rewrites = in_shell_script(text, container)
             else:
-                substitutions = in_argument(text, credentials, container)
-            container[str(field)][index] = self._substituted(
-                original, container, text, substitutions, "the command"
-            )
+                rewrites = in_argument(text, credentials, container)
+            container[str(field)][index] = self._rewritten(original, container, text, rewrites, "the command")
 
     def _in_variables(self, original: Original, container: Mapping) -> None:
         found = [each for each in in_container(container) if each.path[0] == "env"]
@@ -95,18 +93,18 @@ class Credentials:
                 for each in self.existing
             )
             if has_references(text, container):
-                substitutions = in_argument(text, credentials, container)
-                variable["value"] = self._substituted(original, container, text, substitutions, name)
+                rewrites = in_argument(text, credentials, container)
+                variable["value"] = self._rewritten(original, container, text, rewrites, name)
             elif credentials or is_known:
                 del variable["value"]
                 variable |= self._reference(original, name, text.replace("$$", "$"), f"the value of {name}")
 
-    def _substituted(
-        self, original: Original, container: Mapping, text: str, substitutions: list[Substitution], place: str
+    def _rewritten(
+        self, original: Original, container: Mapping, text: str, rewrites: list[Rewrite], place: str
     ) -> str:
         """Adds the variables that it reads. Their names are ones that no program reads by itself."""
         pieces, end = [], 0
-        for each in substitutions:
+        for each in rewrites:
             name = ""
             if each.value:
                 stem = "SECRET_" + "_".join(re.findall("[A-Z0-9]+", each.label.upper()))
@@ -137,7 +135,7 @@ def _numbered(stem: str) -> Iterator[str]:
     return chain([stem], (f"{stem}_{number}" for number in count(2)))
 
 
-def _must_not_be_copied(written: Written) -> bool:
+def _must_not_be_copied(written: Occurrence) -> bool:
     """Outside variables and commands, what is called a secret is mostly the name of one."""
     label = written.credential.label
     if label.lower().endswith("secret") and re.fullmatch(r"[-a-z./,]+", written.value):

@@ -39,19 +39,19 @@ _HARMLESS = re.compile(
 _TAKEN_WHOLE = re.compile(r"podFailurePolicy|.*\.(seccompProfile|capabilities)|.*(env|volumes|Mounts)\..*")
 
 
-class FieldChange(NamedTuple):
+class ChangedField(NamedTuple):
     field: str
     before: str  # empty if it was unset
     after: str
     risk: str  # empty if it cannot stop a job
 
 
-def differences(original: CronJob, rendered: CronJob) -> list[FieldChange]:
+def differences(original: CronJob, rendered: CronJob) -> list[ChangedField]:
     before, after = _behaviour(original), _behaviour(tidied(rendered, "").job)
     if before["serviceAccountName"] != after["serviceAccountName"] == rendered.name:
         after["serviceAccountName"] = "a new one"
     return [
-        FieldChange(field, _shown(field, old), _shown(field, new), _risk(field))
+        ChangedField(field, _shown(field, old), _shown(field, new), _risk(field))
         for field, old, new in _compared(before, after, "")
     ]
 

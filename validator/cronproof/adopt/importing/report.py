@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from cronproof.adopt.importing.chart import CHART
 from cronproof.adopt.importing.conversion import NO_IMAGE, Conversion
-from cronproof.adopt.importing.differences import FieldChange
+from cronproof.adopt.importing.differences import ChangedField
 from cronproof.adopt.importing.gathering import Gathered
 from cronproof.adopt.importing.original import Original, SecretKey
 from cronproof.secrets import redact
@@ -70,8 +70,8 @@ def _in_namespace(namespace: str) -> str:
     return f" -n {shlex.quote(namespace)}" if namespace else ""
 
 
-def _changes(found: Sequence[tuple[str, FieldChange]], total: int) -> Iterator[str]:
-    by_risk: dict[str, dict[FieldChange, list[str]]] = defaultdict(lambda: defaultdict(list))
+def _changes(found: Sequence[tuple[str, ChangedField]], total: int) -> Iterator[str]:
+    by_risk: dict[str, dict[ChangedField, list[str]]] = defaultdict(lambda: defaultdict(list))
     for name, difference in found:
         by_risk[difference.risk][difference].append(name)
     for risk, differences in by_risk.items():
@@ -82,7 +82,7 @@ def _changes(found: Sequence[tuple[str, FieldChange]], total: int) -> Iterator[s
             yield f"{'  ' * bool(risk)}{change} ({_which(names, total)})"
 
 
-def _harmless(found: Sequence[tuple[str, FieldChange]], total: int) -> Iterator[str]:
+def _harmless(found: Sequence[tuple[str, ChangedField]], total: int) -> Iterator[str]:
     """The chart's own labels, annotations and variables take one line for each place."""
     added: dict[str, dict[str, None]] = defaultdict(dict)
     rest = []

@@ -13,7 +13,7 @@ from cronproof.secrets.names import FILLED_IN, Credential
 from cronproof.secrets.words import COMMENT, HERE_DOCUMENT, VERBATIM, text_of
 
 
-class Substitution(NamedTuple):
+class Rewrite(NamedTuple):
     start: int
     end: int
     template: str  # with NAME for the variable's
@@ -28,52 +28,52 @@ def has_references(text: str, container: Mapping) -> bool:
     return any(name in names or container.get("envFrom") for name in written)
 
 
-def in_argument(text: str, credentials: Sequence[Credential], container: Mapping) -> list[Substitution]:
+def in_argument(text: str, credentials: Sequence[Credential], container: Mapping) -> list[Rewrite]:
     """The kubelet fills these in. Raises CannotImport."""
-    substitutions = []
+    rewrites = []
     for start, end, label, _ in credentials:
         if has_references(value := text[start:end], container):
             raise _refusal(label, "is partly a variable")
         _check_plain(label, value, text)
-        substitutions.append(Substitution(start, end, "$(NAME)", label, value.replace("$$", "$")))
-    return substitutions
+        rewrites.append(Rewrite(start, end, "$(NAME)", label, value.replace("$$", "$")))
+    return rewrites
 
 
-def in_shell_script(text: str, container: Mapping) -> list[Substitution]:
+def in_shell_script(text: str, container: Mapping) -> list[Rewrite]:
     """The shell fills these in, so no value can be taken for code. Raises CannotImport."""
     offsets = [*(match.start() for match in re.finditer(r"(?s)\$\$|.", text)), len(text)]
     script = text.replace("$$", "$")  # as the kubelet hands it over
     if (found := in_script(script)) is None:
         for credential in in_free_text(script):
             raise _refusal(credential.label, "is in a script that we cannot parse")
-    substitutions = []
+    rewrites = []
     for each in found or ():
-        substitution = _expansion(each, script)
-        start, end = offsets[substitution.start], offsets[substitution.end]
+        rewrite = _expansion(each, script)
+        start, end = offsets[rewrite.start], offsets[rewrite.end]
         if has_references(text[start:end], container):
-            raise _refusal(substitution.label, "is partly a variable")
-        substitutions.append(substitution._replace(start=start, end=end))
-    return substitutions
+            raise _refusal(rewrite.label, "is partly a variable")
+        rewrites.append(rewrite._replace(start=start, end=end))
+    return rewrites
 
 
-def _expansion(found: InScript, script: str) -> Substitution:
+def _expansion(found: InScript, script: str) -> Rewrite:
     (start, end, label, _), value = found.credential, text_of(found.characters)
     before, after = found.characters[0].quote, found.characters[-1].quote
     if before == COMMENT:
-        return Substitution(start, end, MASK, label, "")
+        return Rewrite(start, end, MASK, label, "")
     if VERBATIM in (before, after):
         raise _refusal(label, "is where the shell expands no variable")
     if FILLED_IN in value:
         raise _refusal(label, "is partly a variable")
     _check_plain(label, value, text_of(found.word))
     if before == after and before in ('"', HERE_DOCUMENT):
-        return Substitution(start, end, "${NAME}", label, value)
+        return Rewrite(start, end, "${NAME}", label, value)
     # Leave the quotes that are open, and enter them again, unless that would give an empty pair.
     if before and not any(each.end == start for each in found.word) and script[start - 1] == before:
         start, before = start - 1, ""
     if after and script[end : end + 1] == after:
         end, after = end + 1, ""
-    return Substitution(start, end, f'{before}"${{NAME}}"{after}', label, value)
+    return Rewrite(start, end, f'{before}"${{NAME}}"{after}', label, value)
 
 
 def _check_plain(label: str, value: str, word: str) -> None:
