@@ -105,6 +105,8 @@ ARGUMENTS = [
 VARIABLES = [
     ("DB_PASSWORD", "@@"),
     ("apiKey", "@@"),
+    ("LDAP_BINDPW", "@@"),
+    ("BUS", "Endpoint=sb://bus.example.com/;SharedAccessKeyName=jobs;SharedAccessKey=@@"),
     ("DATABASE_URL", "postgres://app:@@@db/shop"),
     ("REDIS_URL", "redis://:@@@$(REDIS_HOST):6379"),
     ("SLACK_URL", "https://hooks.slack.com/services/T000/B000/@@"),

@@ -32,7 +32,7 @@ _QUOTED = r"""(?:"((?:[^"\\\n]|\\.){0,2000}+)"|'([^'\n]{0,2000}+)')"""
 _ROUGH_WORD = lazy_regex(rf"""(?:\\"|[^\s"'\[\]]|{_QUOTED})+""")
 _SETTING = lazy_regex(r"(?s)(-[-\w.]+|[\w.]+(?==\S+$))=(?!.*[&;,][-\w.]+=)(.+)")
 _COMMENT = lazy_regex(
-    r"(?i)(?<!\S)#.{0,200}?\b(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|login|cred\w*)\b.*"
+    r"(?i)(?<!\S)#.{0,200}?\b(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|login|root|admin|cred\w*)\b.*"
 )
 _ASSIGNMENT = lazy_regex(r"""\b(\w+)=\\?["']?([^\s"'\\;$`]+)""")
 _USE = lazy_regex(r"\$[{(]?(\w+)[})]?")
@@ -220,7 +220,7 @@ def in_script(text: str, depth: int = 0) -> list[InScript] | None:
 def _in_node(script: ScriptWords, node: Node, depth: int) -> Iterable[tuple[Word, Credential]]:
     start, end = script.span(node)
     line = script.text[start:end] + script.text[end : end + 300].partition("\n")[0]
-    if node.type != "variable_assignment" and not _may_hold_one(line):
+    if node.type not in ("variable_assignment", "heredoc_body") and not _may_hold_one(line):
         return ()
     if node.type == "variable_assignment":
         name, _, value = as_literal(word := script.word(node)).partition("=")
@@ -243,6 +243,8 @@ def _in_node(script: ScriptWords, node: Node, depth: int) -> Iterable[tuple[Word
                 each._replace(is_certain=each.is_certain and not text[each.start : each.end].isalpha())
                 for each in inside
             ]
+        elif (alone := re.fullmatch(r"\s*(\S+)\s*", text)) and _READS_A_PASSWORD.search(script.text):
+            inside += [Credential(*alone.span(1), "password", False)] * is_written_out(alone[1])
         return [(word, each) for each in inside]
     if (default := script.default_in(node)) and (whole := named(default[1], default[2])):
         word = script.word(node, '"' if node.parent and node.parent.type == "string" else "")

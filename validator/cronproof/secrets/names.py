@@ -36,15 +36,15 @@ def merged(found: Iterable[Credential]) -> list[Credential]:
 
 _SECRET_WORD = (
     r"(?:PASSWORD|PASSWD|PASSPHRASE|PASSCODE|(?<!BY)(?<!COM)(?<!ASK)(?<!OVER)(?<!MULTI)PASS"
-    r"|(?:^|_|DB)PWD?|SECRET|TOKEN|CREDENTIALS?|(?:BASIC|CLI|HTTP)_?AUTH"
-    r"|(?:API|PRIVATE|SECRET|SECRET_ACCESS|ENCRYPTION|SIGNING|MASTER|LICENSE|AUTH|ACCOUNT)_?KEY(?:_BASE)?)"
+    r"|(?:^|_|DB|BIND|ROOT|ADMIN|USER|SQL)PWD?|SECRET|TOKEN|CREDENTIALS?|(?:BASIC|CLI|HTTP)_?AUTH"
+    r"|(?:API|PRIVATE|SECRET|SECRET_ACCESS|SHARED_ACCESS|ENCRYPTION|SIGNING|MASTER|LICENSE|AUTH|ACCOUNT)_?KEY(?:_BASE)?)"
 )
 _SECRET_NAME = lazy_regex(
     rf"{_SECRET_WORD}(?:_?[0-9]+|_(?:PROD|PRODUCTION|STAGING|DEV|TEST|RO|RW|OLD|NEW|VALUE|B64|BASE64))?$"
 )
 _DOUBTFUL_NAME = lazy_regex(
     r"(?:^|_)(?:KEYS?|ACCESSKEY|APPKEY|AUTH|AUTHORIZATION|PAT|PWD?|PSK|PIN|SIG|SIGNATURE|SALT|COOKIE|JWT|CREDS"
-    r"|LOGIN|BEARER|SESSION|SESSIONID|HMAC|PASSWORT|SENHA|CONTRASENA|MDP|KEY_ID)(?:_?[0-9]+)?$"
+    r"|LOGIN|BEARER|SESSION|SESSIONID|HMAC|PASSWORT|SENHA|CONTRASENA|MDP|KEY_ID|SECRET_ID|MNEMONIC)(?:_?[0-9]+)?$"
 )
 _SETTING_NAME = lazy_regex(
     r"(?:PULL|TLS|CERT|CA|EXISTING|CREATE|USE)_?SECRET$|^(?:MAX|MIN|NUM|NO|ASK|SKIP|USE)_|PROXY_PASS$"
@@ -69,7 +69,10 @@ _NO_SECRET = lazy_regex(
 _OBJECT_NAME = lazy_regex(
     r"[a-z0-9]+(?:[-./][a-z0-9]+)*[-./](?:secrets?|tls|certs?|certificate|creds|credentials|token|auth|keys?)"
 )
-_WORDS = lazy_regex(r"[a-z]+(?:[-_./: ,][a-z0-9]{1,12})*|[A-Z]+[0-9]?(?:_[A-Z]+[0-9]?)+|(?:[A-Z]?[a-z]{2,})+")
+_WORDS = lazy_regex(
+    r"[a-z]+(?:[-_./: ,](?![a-z]+[0-9]{2})[a-z0-9]{1,12})*"
+    r"|[A-Z]+[0-9]?(?:_[A-Z]+[0-9]?)+|(?:[A-Z]?[a-z]{2,})+"
+)
 _IDENTIFIER = lazy_regex(
     r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{1,2}[0-9]s?(?=[A-Z]|$)|(?:(?<![A-Z])[A-Z]{2,5}|V|v)(?![a-z])"
     r"|(?<=[A-Z])[0-9]{1,3}|64|256)++"
@@ -158,6 +161,7 @@ def looks_like_a_password(word: str) -> bool:
 
 def looks_like_a_key(word: str) -> bool:
     """Or like a password. 40 and 64 hexadecimal digits are taken for a commit and a digest."""
+    word = re.sub("^(?:key|token|tok|api|sk|secret)[-_]", "", word)
     is_random = (
         word.isalnum() and has_random_run(word) and not re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", word)
     )

@@ -94,7 +94,7 @@ _FORMS = [
     (
         "_ - aiza hvs.",  # newer than the detector's list, or in lengths that it does not take
         r"(?<![-\w])((?:github_pat_|gh[pousr]_|glpat-|xox[a-z]-|sk-ant-|sk-proj-|[rs]k_(?:live|test)_|whsec_"
-        r"|dop_v1_|dckr_pat_|AIza|hvs\.)[-\w]{12,})",
+        r"|AGE-SECRET-KEY-|dop_v1_|dckr_pat_|AIza|hvs\.)[-\w]{12,})",
         "token",
         True,
     ),
@@ -147,7 +147,7 @@ def _in_settings(text: str) -> Iterator[Credential]:
             yield Credential(start, start + len(value), name, name.lower() in ("key", "sig"))
         elif (is_query or is_header) and may_be_secret_name(name) and is_written_out(value):
             yield Credential(start, start + len(value), name, False)
-        if found := named(name.lower() if before.endswith(";") else name, value):  # ODBC's PWD
+        if found := named("Pwd" if (before[-1:], name) == (";", "PWD") else name, value):  # ODBC's
             is_prose = sign[0] == ":" and kind == "bare" and not is_header
             yield found._replace(is_certain=found.is_certain and not is_prose).shifted(start)
 

@@ -155,6 +155,10 @@ def test_latin_1_harms_only_a_command(run, write, on_path):
         ("x", ["git /usr/bin/git gc"], None),
         ("x", ["app cd /srv && make"], None),
         ("x", ["report daily"], None),
+        ("x", ["mail /usr/bin/purge"], None),
+        ("x", ["php php cron.php"], None),
+        ("x", ["deploy:staff /opt/report"], None),
+        ("x", ["docker exec db backup"], False),
         ("x", ["root /bin/a", "/bin/b"], None),
     ],
 )

@@ -90,6 +90,7 @@ def test_variables(name, value):
     ("script", "cause"),
     [
         ("cat <<'EOF' >my.cnf\npassword=@@\nEOF", "where the shell expands no variable"),
+        ("exec <<'EOF'\nsesame\nEOF\ngpg --passphrase-fd 0 -c x", "where the shell expands no variable"),
         ("mysql -p@@$SUFFIX", "partly a variable"),
         ("mysql -p@@ ((", "cannot parse"),
     ],

@@ -34,7 +34,7 @@ _CRONS_OWN = {
 }
 _WRAPPERS = re.compile(
     r"(ba|da|z)?sh|python[0-9.]*|php[0-9.]*|perl|ruby|node|java|env|nice|ionice|flock|timeout|sudo|exec|bundle"
-    r"|chronic|nohup|run-parts|-.*|\d+[smh]?|\w+=.*|.*\.lock|[{(]"
+    r"|chronic|nohup|run-parts|-.*|\d+[smh]?|\w+=.*|.*\.lock"
 )
 
 
@@ -85,7 +85,7 @@ class Crontab:
         notes += [note for name, note in _CRONS_OWN.items() if note and variables.get(name)]
         if self.is_system:
             user, *rest = command.split(None, 1)
-            if not rest or not re.fullmatch(r"[-\w.]+\$?", user):
+            if not rest or not re.fullmatch(r"[-\w.:@]+\$?", user):
                 raise CannotImport("a system crontab needs a user before the command; try --crontab user")
             command = rest[0]
             notes.append(f"cron ran it as {user}. Set podSecurityContext.runAsUser if it needs that user.")
@@ -183,7 +183,7 @@ def _literal(text: str, variables: dict[str, str]) -> str:
 
 def _name(command: str, taken: set[str]) -> str:
     """After the first program that is not a wrapper, an interpreter or a check."""
-    steps = (step.split() for step in re.split(r"&&|\|\||;", command))
+    steps = (step.lstrip(" {(").split() for step in re.split(r"&&|\|\||;", command))
     words = (
         PurePath(word.strip("\"'")).name
         for step in steps

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from cronproof.support.errors import CronproofError
 
 _ACCOUNT = re.compile(r"root|www-data|nobody|daemon|apache|ubuntu|ec2-user|centos|wwwrun|www")
-_NAME = re.compile(r"[A-Za-z_][-\w.]*\$?")
+_NAME = re.compile(r"\w[-\w.]*(?:\$|[:@][-\w.]+)?")  # some crons take a number, a group or a domain
 _PROGRAM = re.compile(
     r"(ba|da|z|k)?sh|(python|php|ruby|perl)[-0-9.]*(cli)?|node|java|npm|npx|yarn|bundle|rake|make|composer|wp|drush"
     r"|cd|test|if|for|while|source|export|set|exec|command|eval|umask|ulimit|env|nice|ionice|flock|timeout|time"
@@ -16,7 +16,8 @@ _PROGRAM = re.compile(
     r"|redis-cli|sqlite3|docker|docker-compose|podman|kubectl|systemctl|service|certbot|logrotate|rclone|restic"
     r"|borg|aws|gsutil|gcloud|az|apt|apt-get|yum|ntpdate|pgrep|pkill|killall|logger|mail|grep|sed|awk|truncate|Rscript"
 )
-_HAS_SUBCOMMANDS = re.compile(r"git|mysql|svn")  # accounts have these names too
+# Accounts have these names too.
+_HAS_SUBCOMMANDS = re.compile(r"git|mysql|svn|docker|podman|mail|restic|borg|rclone|certbot|aws")
 _LEGEND_WITH_USER = re.compile(r"(?im)^#.*(?:dow|\*)\s+user(?:-?name)?\s+command")
 
 
@@ -46,8 +47,13 @@ def _look_of(first: str, second: str) -> str:
         return "program"
     if _ACCOUNT.fullmatch(first):
         return "account"
-    if _PROGRAM.fullmatch(first) and second != "cd":
+    if second == "cd" or PurePath(second).name == first:
+        return "name before a program"
+    if _HAS_SUBCOMMANDS.fullmatch(first):
+        is_program = re.match(r"/|(ba)?sh$|php|python|mysql|find$", second)
+        return "name before a program" if is_program else "program"
+    if _PROGRAM.fullmatch(first):
         return "program"
     if _PROGRAM.fullmatch(second) or re.match(r"[/~$.(\[{]|\w+=|\S+/", second):
         return "name before a program"
-    return "program" if _HAS_SUBCOMMANDS.fullmatch(first) else "name"
+    return "name"
