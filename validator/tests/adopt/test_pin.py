@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -132,6 +133,19 @@ jobs:
     assert (base.read_text(), prod.read_text()) == (after, layer[1])
     command = [conda_program("helm"), "template", ROOT / "charts/cronjobs", "-f", base, "-f", prod]
     assert subprocess.check_output(command, text=True).count("/tool:latest@sha256:") == 2
+
+
+@pytest.mark.parametrize("chart_is_there", [False, True])
+def test_our_chart_gets_its_digest_after_the_tag(run, write, texts, chart_is_there):
+    if chart_is_there:
+        shutil.copytree(ROOT / "charts/cronjobs", "chart", ignore=shutil.ignore_patterns("values-*", "ci"))
+    before, after = texts(
+        'builtinJobs: false\njobs: {a: {schedule: "@daily", command: []}}\n'
+        "image:\n  repository: HOST/app\n  tag: '1.10@APP'\n  digest: 'OLD'\n"
+    )
+    path = write("chart/values-prod.yaml", before.replace("OLD", DIGEST))
+    done = run("pin", ".")
+    assert (done.code, path.read_text()) == (0, after.replace("OLD", "")), done.err
 
 
 def test_kustomize_builds_the_digest(run, write, texts, registry):
