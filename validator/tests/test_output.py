@@ -122,7 +122,7 @@ def test_sarif_fingerprints_survive_moved_lines_and_other_spellings_of_the_path(
 
 
 def test_junit_fails_only_errors_and_keeps_text_as_text(write, run):
-    write("job.yaml", cronjob(meta={"name": HOSTILE}, pod={"restartPolicy": "OnFailure"}))
+    write("job.yaml", cronjob(meta={"name": HOSTILE}, spec={"startingDeadlineSeconds": 5}))
     suite = ElementTree.fromstring(run("lint", ".", "--format", "junit").out)[0]
     assert (suite.get("tests"), suite.get("failures")) == ("3", "1")
     assert "<x>&" in suite.find("testcase/failure").text

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from lint_support import REMOVED, ROOT, container, cronjob
+from rule_cases.neighbours import thing, workload
 from rule_cases.shapes import (
     env,
     indexed,
@@ -114,7 +115,9 @@ def test_a_refused_value_gets_the_nearest_that_passes(findings, changes, written
     [
         ("set -e; pg_dump -h db | gzip > /dev/stdout", "error"),
         ("aws s3 cp /data s3://archive/\necho done", "error"),
-        ("set -e; pg_dump -h db | gzip > /dev/stdout; gzip -t /data/a", "warning"),
+        ('set -e; pg_dump -h db | gzip > "$F"\nif ! aws s3 cp "$F" s3://a; then exit 1; fi', "error"),
+        ('set -e; pg_dump -h db | gzip > "$F"\nsize=$(wc -c < "$F")\n[ $size -gt 99 ]', "warning"),
+        ('set -e; pg_dump -h db | gzip > "$F"\n/app/verify "$F"', "warning"),
         ("aws s3 cp s3://archive/a -\nreport", "warning"),
         ("aws s3 ls s3://archive\nreport", "warning"),
         ("set -e; list | while read -r name; do remove $name; done", "warning"),
@@ -126,3 +129,12 @@ def test_a_refused_value_gets_the_nearest_that_passes(findings, changes, written
 def test_a_hidden_failure_is_as_severe_as_what_it_loses(findings, text, severity):
     found = findings(cronjob(container={"command": ["bash", "-c", text]}), profile="recommended")
     assert [each.severity for each in found] == [severity] * bool(severity)
+
+
+def test_a_service_that_was_made_for_the_job_is_no_warning(findings):
+    selector = cronjob()["metadata"]["labels"]
+    driver = cronjob(container={"ports": [{"containerPort": 5001}]})
+    own = thing("Service", spec={"selector": selector})
+    assert findings(driver, own, profile="recommended") == []
+    [found] = findings(driver, own, workload(selector), profile="recommended")
+    assert found.rule == "service-selects-pods"

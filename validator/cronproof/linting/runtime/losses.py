@@ -1,5 +1,6 @@
 """How much a hidden failure matters: from a step that only reshapes text to one that surely loses data."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -28,9 +29,8 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
     steps = [(each, by_place.get(each)) for each in culprits]
     for culprit, call in steps:
         if call and _moves_data(call):
-            is_sure = script is launch.scripts[0] and not any(
-                _may_notice(each) for each in calls if each.line >= call.line
-            )
+            later = [each for each in calls if each.line >= call.line]
+            is_sure = script is launch.scripts[0] and not _may_be_noticed(call, later)
             return Weighed(culprit, Harm.SILENT_LOSS if is_sure else None, "always")
     work = next((each for each, call in steps if not calls or (call and _is_work(call))), None)
     return Weighed(work or culprits[0], None, "always" if work else "strict")
@@ -44,11 +44,33 @@ def _moves_data(call: Call) -> bool:
     return call.program in programs_that_are("dumps", "transfers")
 
 
-def _may_notice(call: Call) -> bool:
+def _may_be_noticed(call: Call, later: Sequence[Call]) -> bool:
+    """A dump that goes to a file leaves one even if it fails, so only a look into that file can tell."""
+    files = {file for each in later if each.line == call.line for file in each.output_files} - {"/dev/null"}
+    if call.program not in programs_that_are("dumps") or not files:
+        return any(_looks(each) or (each.program == "exit" and each.words[1:] != ("0",)) for each in later)
+    names = {name for file in files for name in re.findall(r"\$\{?(\w+)", file)}
+    tested = {name for each in later if each.program not in ("echo", "printf") for name in each.variables}
+    for each in later:
+        words = {*each.words, *(target for _, target in each.redirects)}
+        is_about_it = each.line > call.line and (words & files or each.variables & names)
+        is_measured = each.kept_in and each.kept_in in tested
+        if is_about_it and (_looks(each) or is_measured or each.piped_to == "grep" or not _passes_on(each)):
+            return True
+    return False
+
+
+def _passes_on(call: Call) -> bool:
+    """It takes an empty file like any other."""
+    return call.program in programs_that_are("local").union(
+        programs()["uploaders"], ("", "curl", "gpg", "scp")
+    )
+
+
+def _looks(call: Call) -> bool:
     return (
         call.program in ("[", "test")
         or (call.program == "grep" and not call.piped_to)
-        or (call.program in ("exit", "return") and call.words[1:] != ("0",))
         or (call.program in _UNPACKERS and call.has("-t", "--test", "-l", "--list"))
     )
 

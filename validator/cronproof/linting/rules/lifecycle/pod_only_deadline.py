@@ -1,6 +1,7 @@
 """`activeDeadlineSeconds` is on the Pod but not on the Job.
 
 The Pod's deadline starts again with each retry, and does not run while the Pod waits for a node.
+`active-deadline` asks for the same edit, so this is reported under `strict` only.
 """
 
 from collections.abc import Iterator
@@ -19,4 +20,5 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
             (*POD, "activeDeadlineSeconds"),
             "this deadline is on the Pod alone: each retry gets it afresh, "
             "and an unscheduled Pod waits for ever",
+            shown="strict",
         )

@@ -1,16 +1,20 @@
 """A Service in the same namespace selects the job's Pods.
 
-While the job runs, the Service sends it a share of real traffic, which it does not answer. Objects without
-a namespace are compared only within one folder or rendered set. A Service that is the Pod's `subdomain`, or
-whose named target ports the Pod lacks, is left alone.
+While the job runs, the Service sends it a share of real traffic, which it does not answer. Objects without a
+namespace are compared only within one folder or rendered set. A Service that is the Pod's `subdomain`, or
+whose named target ports the Pod lacks, is left alone. One that was probably made for the job, as for a Spark
+driver, is reported under `strict` only: no workload in view is behind it, and the job declares a port or has
+nearly its name.
 """
 
 from collections.abc import Iterator
 from typing import Any
 
 from cronproof.linting.context import Context
+from cronproof.linting.neighbours import behind
 from cronproof.model.cronjob import POD_METADATA, CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.model.unit import Member, UnitView
 from cronproof.support.words import quoted
 
 HARM = Harm.MISTAKE
@@ -26,7 +30,14 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 (*POD_METADATA, "labels", next(iter(spec["selector"]))),
                 f"the Service {quoted(service.name)} ({service.where}) "
                 "selects the job's Pods, and sends them its traffic",
+                shown="strict" if _is_made_for(job, service, context.unit) else "always",
             )
+
+
+def _is_made_for(job: CronJob, service: Member, unit: UnitView) -> bool:
+    name = str(job.metadata.get("name"))
+    serves = any("ports" in container.spec for container in job.containers)
+    return (serves or name == service.name or name.endswith(f"-{service.name}")) and not behind(service, unit)
 
 
 def _reaches(ports: Any, job: CronJob) -> bool:
