@@ -15,9 +15,10 @@ from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
 from cronproof_e2e.node_agent import clock, seccomp, trace_socket
-from cronproof_e2e.node_agent.container import SCRATCH, RuncContainer, processes_of
+from cronproof_e2e.node_agent.container import SCRATCH, RuncContainer, execute, processes_of
 from cronproof_e2e.node_agent.tracer import Tracer, TraceScope
 
 
@@ -85,6 +86,10 @@ class Agent:
     def log(self, key: str) -> None:
         container = self._containers.get(key)
         self._report("done", container.log() if container else b"")
+
+    def execute(self, *arguments: Any) -> None:
+        """In a thread, as a job's operation on a file may be waiting for its answer."""
+        threading.Thread(target=lambda: self._report("done", execute(*arguments)), daemon=True).start()
 
     def forget(self) -> None:
         shutil.rmtree(SCRATCH / self._namespace, ignore_errors=True)

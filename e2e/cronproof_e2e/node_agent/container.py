@@ -6,9 +6,11 @@ import os
 import shutil
 import signal
 import subprocess
+import tempfile
+import threading
 import time
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -21,6 +23,7 @@ SCRATCH = Path("/var/lib/kubelet/cronproof")
 
 _RUNS = Path("/run/cronproof-runs")
 _RUNC = ("runc", "--root", str(_RUNS / "state"))
+_CONTAINERD_STATE = "/run/containerd/runc/k8s.io"
 _DETACH = 2
 _LOG_BYTES = 2**16
 
@@ -121,6 +124,28 @@ class RuncContainer:
             else:
                 continue
             mount["source"] = str(copy)
+
+
+def execute(
+    container: str, words: Sequence[str], stdin: bytes, timeout: float, most: int
+) -> tuple[int | None, bytes, bytes]:
+    """In one that the kubelet runs, as containerd would. With no code if the time ran out."""
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
+        given.write(stdin)
+        given.seek(0)
+        command = ["runc", "--root", _CONTAINERD_STATE, "exec", container, *words]
+        with subprocess.Popen(command, stdin=given, stdout=subprocess.PIPE, stderr=errors) as process:
+            assert process.stdout
+            (timer := threading.Timer(timeout, process.kill)).start()
+            if len(output := process.stdout.read(most + 1)) > most:
+                process.kill()
+        timer.cancel()
+        errors.seek(0)
+        return (
+            None if process.returncode == -signal.SIGKILL else process.returncode,
+            output,
+            errors.read(most),
+        )
 
 
 def processes_of(container: str) -> Iterator[int]:

@@ -30,7 +30,7 @@ class Sweep(NamedTuple):
 class Tally:
     def __init__(self, cases: Sequence[DrillCase], did: str, sweep: Sweep, seed: int, command: str) -> None:
         self._all, self._did, self._sweep, self._seed, self._command = cases, did, sweep, seed, command
-        self._points = list({case.point.number: case.point for case in cases if case.point}.values())
+        self._points = sorted({case.point for case in cases if case.point}, key=lambda point: point.number)
         chosen = (
             [p for p in self._points if p.number == sweep.at]
             if sweep.at

@@ -42,7 +42,7 @@ class Data:
         """The last whole `reset` left these stores just as the snapshot has them."""
 
     def reset(self, slot: datetime, by_snapshot: bool = False) -> Effects | None:
-        """Returns what `observe` then prints, or None if the snapshot alone has done it."""
+        """Returns what `observe` then prints, or None `by_snapshot`, where that is known."""
         self._await_workers()
         for store in self._stores:
             store.restore()
@@ -50,7 +50,7 @@ class Data:
         self._around.run_all(commands, slot)
         self._before = self._saved if by_snapshot and not commands else self._items()
         self.is_repeatable = not any(self._changes(self._saved, self._before))
-        return None if by_snapshot and not commands else self._cleaned(self._printed(slot))
+        return None if by_snapshot else self._cleaned(self._printed(slot))
 
     def effects(self, slot: datetime) -> Effects:
         self._proxy.drain()

@@ -1,6 +1,6 @@
 """Running a drill file's command in a Pod.
 
-A drill runs thousands. A WebSocket from this process costs a tenth of a kubectl.
+A drill runs thousands. A WebSocket from this process costs a tenth of a kubectl, and the node's agent less.
 """
 
 import json
@@ -11,17 +11,35 @@ from urllib.parse import urlencode
 
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.clusters import Namespace, Object
+from cronproof_e2e.clusters.objects import container_status
 from cronproof_e2e.commands import Result
+from cronproof_e2e.drill.runners.agent import AgentClient
 from cronproof_e2e.drill.spec.drillfile import Command
 
 MAX_OUTPUT_BYTES = 64 * 2**20
+_TOO_MUCH = f"it printed more than the limit of {MAX_OUTPUT_BYTES >> 20} MiB"
 _STDIN, _STDOUT, _STDERR, _STATUS = range(4)
 _CHUNK = 32 * 2**10
 
 
-def execute(namespace: Namespace, pod: Object, command: Command, slot: datetime, timeout: float) -> Result:
+def execute(
+    namespace: Namespace,
+    pod: Object,
+    command: Command,
+    slot: datetime,
+    timeout: float,
+    agent: AgentClient | None,
+) -> Result:
     name, words, stdin = pod["metadata"]["name"], command.arguments(slot), command.stdin.encode()
     container = command.container or pod["spec"]["containers"][0]["name"]
+    if agent and "running" in (found := container_status(pod, container)).get("state", {}):
+        identity = found["containerID"].split("//")[1]
+        code, *outputs = agent.ask("execute", identity, words, stdin, timeout, MAX_OUTPUT_BYTES)
+        if code is None:
+            raise CronproofError(
+                _TOO_MUCH if len(outputs[0]) > MAX_OUTPUT_BYTES else f"it did not end within {timeout:.0f} s"
+            )
+        return CompletedProcess(words, code, *(one.decode(errors="backslashreplace") for one in outputs))
     if stdin and not isinstance(command.run, str):
         # This protocol cannot close the input, and there may be no shell to cut it off.
         return namespace.exec(
@@ -55,7 +73,7 @@ def _exchange(namespace: Namespace, path: str, stdin: bytes, timeout: float) -> 
             while frame := connection.recv():
                 channels[frame[0]] += frame[1:]
                 if sum(map(len, channels)) > MAX_OUTPUT_BYTES:
-                    raise CronproofError(f"it printed more than the limit of {MAX_OUTPUT_BYTES >> 20} MiB")
+                    raise CronproofError(_TOO_MUCH)
                 connection.settimeout(max(0.01, deadline - time.monotonic()))
         finally:
             connection.shutdown()

@@ -217,6 +217,7 @@ class Stage:
             on_file = partial(touch_file, self.proxy)
             agent = AgentClient(connection, namespace.name, claims_of(cronjob.pod), on_file, self.watch.wake)
             self._closing.callback(agent.close)
+            self.around.agent = agent
             for name in (HELD, TRACED):
                 with suppress(ApiError):  # an earlier drill has made it
                     body = {"metadata": {"name": name}, "handler": name}

@@ -10,6 +10,7 @@ from cronproof.support.errors import CronproofError
 from cronproof_e2e.clusters import Namespace, Object, condition
 from cronproof_e2e.clusters.objects import summary
 from cronproof_e2e.commands import Result
+from cronproof_e2e.drill.runners.agent import AgentClient
 from cronproof_e2e.drill.runners.base import ROLE
 from cronproof_e2e.drill.runners.watch import Watch, check_can_start, exits, has_ended
 from cronproof_e2e.drill.spec.drillfile import Command
@@ -31,12 +32,13 @@ class Surroundings:
     ) -> None:
         self._subject, self._file, self._namespace = subject, subject.file, namespace
         self._watch, self._moved = watch, moved
+        self.agent: AgentClient | None = None
 
     def execute(self, command: Command, slot: datetime) -> Result:
         target, command = self._subject.target(command), command.rewritten(self._moved)
         pods = self.await_(lambda: self.ready_pods(target), f"a ready Pod of {target.kind} {target.name}")
         try:
-            return remote.execute(self._namespace, pods[0], command, slot, self._file.timeout)
+            return remote.execute(self._namespace, pods[0], command, slot, self._file.timeout, self.agent)
         except CronproofError as error:
             raise self._file.error(command.key, str(error)) from error
 
