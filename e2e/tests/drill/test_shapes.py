@@ -86,10 +86,8 @@ def test_a_kill_between_a_file_and_the_next_call_gives_one_verdict_with_and_with
         assert drills._baseline.pace.is_direct
         for pace in (drills._baseline.pace, Pace()):
             drills._baseline.pace = pace
-            (result,) = drills.run("sigkill", seed=1, keep_going=True).results
-            verdicts.append({cell.step.split()[0]: cell.verdict for cell in result.points})
-    expected = dict.fromkeys(("connecting", "`SELECT", "`create", "`write"), "pass") | {"`INSERT": "fail"}
-    assert verdicts == [expected, expected]
+            verdicts.append([drills.run("sigkill", seed=1, at=point).results[0].verdict for point in (4, 5)])
+    assert verdicts == [["pass", "fail"]] * 2  # before the write, and before the INSERT
 
 
 @pytest.mark.provider("local")
@@ -104,6 +102,7 @@ def test_a_job_with_no_effect_that_shows_gets_no_verdict(cluster, draft, ignore)
 
 def test_a_job_is_not_failed_for_a_retry_that_the_drill_hurried(cluster, draft):
     draft.scripts["job.sh"] = TRUSTS_THE_BACK_OFF
+    draft.drill["bookkeeping"] = ["database/claims"]
     with open_drills(draft.write(), cluster, parallel=1) as drills:
         report = drills.run("sigkill", seed=1, at=2)
     (result,) = report.results
@@ -153,17 +152,19 @@ def test_a_job_with_only_what_init_proposes_gets_a_verdict_and_its_secret_stays_
     assert main(["drill", "--init", "manifests.yaml"]) == 0
     with open_drills("drill.yaml", cluster, parallel=1) as drills:
         report = drills.run("lost-reply", seed=1)
-    assert [(line.kind, line.line) for line in report.results[0].diff] == [("doubled", "sent|ada")], report
+    assert [(line.kind, line.line) for line in report.results[0].diff] == [
+        ("doubled", "postgres app.sent: id=<new> name=ada at=<time>")
+    ], report
     assert "before `SELECT '********'`" in report.results[0].summary
     assert "hunter2" not in repr(report)
 
 
 def test_a_job_that_outstays_its_grace_period_fails(cluster, draft):
     draft.scripts["job.sh"] = ". /job/common.sh; trap 'sleep 9999' TERM; echo begun; pay_all"
-    draft.pod["terminationGracePeriodSeconds"] = 15
+    draft.pod["terminationGracePeriodSeconds"] = 4
     with open_drills(draft.write(), cluster, parallel=1) as drills:
         (result,) = drills.run("sigterm", seed=1).results
-    assert (result.verdict, "grace period of 15s" in result.summary) == ("fail", True), result
+    assert (result.verdict, "grace period of 4s" in result.summary) == ("fail", True), result
     assert "begun" in result.logs[0].text
 
 

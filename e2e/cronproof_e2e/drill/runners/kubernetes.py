@@ -91,12 +91,12 @@ class KubernetesRun(JobRun):
             if not has_ended(pod):
                 check_can_start(pod)
             self._narrate(pod)
-        for pod in pods:
-            self._record(pod)
         # The Job says so some three seconds after its only Pod's containers do.
         self._is_complete = is_complete or (
             not self.has_shares and not reason and any(map(has_succeeded, pods))
         )
+        for pod in pods:
+            self._record(pod)
         if self._is_complete:
             self._tell("end", "the Job is complete")
         elif reason:
@@ -236,7 +236,9 @@ class KubernetesRun(JobRun):
         if has_ended(pod) if is_deleted else has_stopped(pod):
             attempt = _attempt(pod)
             is_counted = any(end.id in self._attempts for end in exits(pod)) and attempt.code
-            if not is_counted and (attempt.code != 0 or is_deleted or not self.has_shares):
+            if not is_counted and (
+                attempt.code != 0 or is_deleted or (self._is_complete and not self.has_shares)
+            ):
                 self._attempts.setdefault(name, attempt)
 
     def _running_pod(self, ended: set[str]) -> Object | None:

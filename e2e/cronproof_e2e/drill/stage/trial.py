@@ -144,6 +144,10 @@ class DrillTrial:
             run = self.run_once()
             record.attempts += run.attempts
             record.gave_up = "" if run.is_complete else "BackoffLimitExceeded"
+        elif run.is_complete and not self.file.workers and self._left_claims():
+            self.note("a message that it never finished comes back in time, so the job is run again")
+            self._pass_time(0)
+            record.attempts += (run := self.run_once()).attempts
         record.gave_up = record.gave_up or run.gave_up
         record.effects = self.effects()
         return record
@@ -185,6 +189,11 @@ class DrillTrial:
         elif was_evicted and attempt.code == 0 and not run.has_shares:
             record.claimed = self.effects()
         record.broken_invariant = self.broken_invariant()
+
+    def _left_claims(self) -> bool:
+        self.proxy.drain()
+        struck = {step.target for step in self.traffic.struck}
+        return any(server.holds_claims() for name, server in self.stage.servers.items() if name in struck)
 
     def _gives_up(self, failures: int, skipped: int) -> bool:
         if self.subject.deadline and skipped >= self.subject.deadline and failures > self._faults:
