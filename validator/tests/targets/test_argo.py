@@ -207,9 +207,45 @@ def test_an_application_set(write, chart, listed, manifest, expected):
     assert listed().of("target", "schedule") == expected
 
 
-def test_a_generator_that_asks_a_cluster_is_reported(write, listed):
-    write("set.yaml", application_set({"clusters": {}}, "{{name}}"))
+def test_a_generator_that_asks_a_cluster_cannot_say_which_files_are_read(write, listed):
+    write("set.yaml", application_set({"clusters": {}}, "{{name}}", "envs/{{name}}"))
     assert "`clusters` generator" in listed().reasons["set"]
+
+
+@pytest.mark.parametrize(
+    ("generator", "name", "schedule", "expected"),
+    [
+        ({"clusters": {"values": {"at": "@weekly"}}}, "{{.name}}", "{{.values.at}}", ["@weekly"]),
+        ({"pullRequest": {"github": {}}}, "pr-{{.branch | normalize}}", "@daily", ["@daily"]),
+        (
+            {"matrix": {"generators": [{"clusters": {}}, ELEMENTS]}},
+            "{{.name}}-{{.hour}}",
+            "0 {{.hour}} * * *",
+            ["0 1 * * *", "0 2 * * *"],
+        ),
+    ],
+)
+def test_what_a_cluster_would_answer_is_stood_in_for(
+    write, chart, listed, generator, name, schedule, expected
+):
+    chart()
+    write("set.yaml", application_set(generator, name, schedule=schedule, goTemplate=True))
+    assert listed().of("schedule") == [(each,) for each in expected]
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    [
+        application("pay", source=source("chart"), rewrite={"a": "b"}),
+        application("pay", source=source("chart", helm={"rewrite": {"a": "b"}})),
+        application_set(ELEMENTS, "a{{hour}}", rewrite={"a": "b"}),
+    ],
+)
+def test_an_unknown_option_leaves_the_cronjob_unchecked(write, chart, run, manifest):
+    chart()
+    write("app.yaml", manifest)
+    ran = run("lint", ".")
+    assert (ran.code, "`rewrite`" in ran.out) == (2, True)
 
 
 def test_a_change_to_any_of_a_generators_files_counts(write, chart, run):

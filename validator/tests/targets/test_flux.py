@@ -228,3 +228,25 @@ def test_each_cluster_gets_its_own_settings(write, listed):
     ]
     write("clusters/prod.yaml", flux_kustomization("apps", "apps", postBuild=post_build))
     assert listed().of("schedule") == [("${when}",), ("0 1 * * *",)]
+
+
+@pytest.mark.parametrize(("version", "is_refused"), [("2.8.x", False), ("2.x", True)])
+def test_the_version_of_flux_is_found_where_each_cluster_has_a_copy(write, linted, version, is_refused):
+    write("app/job.yaml", cronjob(meta={"annotations": {"region": "in ${REGION}"}}))
+    write("ks.yaml", flux_kustomization("app", "./app", postBuild={"substitute": {"OTHER": "x"}}))
+    for cluster in ("a", "b"):
+        spec = {"distribution": {"version": version}, "cluster": {"domain": cluster}}
+        write(f"{cluster}/flux.yaml", holder("FluxInstance", "flux", spec=spec))
+    assert ("render-error" in [each[0] for each in linted()]) == is_refused
+
+
+def test_a_remote_dashboard_and_encrypted_secrets_do_not_hide_a_cronjob(write, base, listed):
+    base()
+    write("prod/ksops.yaml", {"apiVersion": "viaduct.ai/v1", "kind": "ksops", "files": ["secret.enc.yaml"]})
+    dashboards = [{"name": "dashboard", "files": ["https://example.invalid/dashboard.json"]}]
+    write(
+        "prod/kustomization.yaml",
+        {"resources": ["../base"], "generators": ["ksops.yaml"], "configMapGenerator": dashboards},
+    )
+    write("ks.yaml", flux_kustomization("app", "./prod"))
+    assert listed().of("target") == [("app",)]

@@ -7,11 +7,12 @@ been replaced by one that is known to be inside.
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs
 
-from cronproof.inputs.origins.files import text_of
+from cronproof.inputs.origins.files import documents_of, text_of
 from cronproof.inputs.origins.location import Location, Origin, Span
 from cronproof.inputs.reading.stream import read_documents
 from cronproof.inputs.reading.text import decode
@@ -137,6 +138,8 @@ class _References:
         new = {key: value for key, value in data.items() if key not in ("bases", "helmCharts", "helmGlobals")}
         new["resources"] = [*self._resources(texts_at(data, "resources") + texts_at(data, "bases"))]
         new["resources"] += self._inflated(data)
+        if generators := texts_at(data, "generators"):
+            data = data | {"generators": [each for each in generators if not self._only_decrypts(each)]}
         for key, one in (
             ("components", self._resource),
             ("crds", self._file),
@@ -222,12 +225,15 @@ class _References:
     def _generator(self, kind: str, entry: Data) -> Data:
         def file(name: str) -> str:
             path = "" if _REMOTE.match(name) else self.repository.resolve(self.folder, name)
-            if not path or Path(path).exists() or not self.repository.ignores(path):
-                self.staging.generator_files += [self.repository.shown(path)] if path else []
+            if path and (Path(path).exists() or not self.repository.ignores(path)):
+                self.staging.generator_files.append(self.repository.shown(path))
                 return self._file(name)
-            self.outcome.stand_ins.append(self.repository.shown(path))
+            with suppress(CannotRender):
+                if not path:
+                    return self._file(name)
+            self.outcome.stand_ins.append(self.repository.shown(path) if path else without_password(name))
             self.staging.stood_in.add((kind, text_at(entry, "name")))
-            self.staging.put(place := self.staging.place(self.repository, path), b"")
+            self.staging.put(place := "stand-ins/empty", b"")
             return self._from_here(place)
 
         entry = _with_usual_keys(entry)
@@ -235,6 +241,21 @@ class _References:
         files = [f"{key or Path(name).name}={file(name)}" for key, _, name in named]
         envs = [file(name) for name in (*texts_at(entry, "envs"), *filter(None, [text_at(entry, "env")]))]
         return {key: value for key, value in entry.items() if key != "env"} | {"files": files, "envs": envs}
+
+    def _only_decrypts(self, entry: str) -> bool:
+        """Whether it is KSOPS, and none of its files holds a CronJob. What they hold is then left out."""
+        if "\n" in entry or _REMOTE.match(entry):
+            return False
+        shown = self.repository.shown(path := self.repository.resolve(self.folder, entry))
+        configs = [each.data for each in documents_of(shown)]
+        if not configs or any(text_at(each, "kind") != "ksops" for each in configs):
+            return False
+        files = [
+            self.repository.resolve(self.folder, name) for each in configs for name in texts_at(each, "files")
+        ]
+        self.outcome.inputs.update([path, *files])
+        self.outcome.stand_ins.append(shown)
+        return not any("jobTemplate" in text_of(file).text for file in files)
 
     def _plugin(self, entry: str) -> str:
         """Built-in ones may name files. kustomize refuses the others, since it is not told to run them."""

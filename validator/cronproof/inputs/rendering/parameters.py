@@ -64,7 +64,7 @@ def filled(
     """
     if not is_go:
         return [_mapped(template, _filler(parameters)) for parameters in parameter_sets]
-    texts = list(dict.fromkeys(text for text in _texts(template) if "{{" in text))
+    texts = list(dict.fromkeys(text for text in texts_in(template) if "{{" in text))
     for text in texts if is_strict else ():
         # Past a condition or a loop, only Go knows which references are reached.
         sure = re.split(r"\{\{-?\s*(?:if|with|range|and|or|define)\b", text)[0]
@@ -96,12 +96,12 @@ def _filler(parameters: Data) -> Callable[[str], str]:
     return lambda text: _TAG.sub(replacement, text)
 
 
-def _texts(node: Any) -> Iterator[str]:
+def texts_in(node: Any) -> Iterator[str]:
     if isinstance(node, str):
         yield node
     elif isinstance(node, dict | list):
         for child in (*node, *node.values()) if isinstance(node, dict) else node:
-            yield from _texts(child)
+            yield from texts_in(child)
 
 
 def _mapped(node: Any, change: Callable[[str], str]) -> Any:

@@ -28,7 +28,9 @@ _OPENS = re.compile(
 _HIDES = re.compile(r"(?:macro|define)\b|set\s+\w+$")
 _SWITCHES = re.compile(r"(?:else(?: *if| with)?|elif|elsif|when)\b")
 _CLOSES = re.compile(r"end(?:if|for|block|macro|set|with|filter|call)?\b(?!\.)|/\w|\}$")
-_ASSIGNS = re.compile(r"\$\w+\s*:?=")
+# Between `{{` and `}}`, as Go and Mustache have them. To Jinja, `end` or `range` is a variable.
+_OPENS_IN_BRACES = re.compile(r"\{\{-?\s*(?:(?:if|with|range|define|block) +[^\s|}]|[#^]\w|\$\w+ *:=)")
+_STATEMENT = re.compile(r"(?:if|with|range|define|block|else) |(?:else|end)$|[#^/]\w|\$\w+ *:?=")
 _NEGATION = re.compile(r"^(?:not |! ?|unless )|(?<= is) not(?= )|!(?==)")
 _EQUALS = re.compile(r"""(.+?) ?==? ?["'](.*)["']|eq (\S+) "(.*)\"""")
 
@@ -64,10 +66,10 @@ def parsed(text: str) -> list[Piece | Choice]:
 
 def _pieces(text: str) -> Iterator[tuple[Piece, str]]:
     """Lines of text, and statements."""
-    position, line = 0, 0
+    position, line, is_go = 0, 0, bool(_OPENS_IN_BRACES.search(text))
     for tag in [*_TAG.finditer(text), None]:
         before = text[position : tag.start() if tag else None]
-        statement, shown = _meaning(tag) if tag else ("", "")
+        statement, shown = _meaning(tag, is_go) if tag else ("", "")
         after = text[tag.end() : text.find("\n", tag.end()) + 1 or None] if tag else ""
         position = tag.end() if tag else position
         if (
@@ -85,7 +87,7 @@ def _pieces(text: str) -> Iterator[tuple[Piece, str]]:
         line += text.count("\n", tag.start(), position) - shown.count("\n") if tag else 0
 
 
-def _meaning(tag: re.Match[str]) -> tuple[str, str]:
+def _meaning(tag: re.Match[str], is_go: bool) -> tuple[str, str]:
     """A statement, or else the text that stands for it."""
     kind = tag.lastgroup or ""
     code = " ".join(tag[kind].split())
@@ -93,7 +95,7 @@ def _meaning(tag: re.Match[str]) -> tuple[str, str]:
         return "", tag[kind] * (kind != "comment")
     if kind in ("jinja", "ruby", "hcl") and not code.startswith("include "):
         return code, ""
-    if kind == "braces" and any(each.match(code) for each in (_OPENS, _HIDES, _SWITCHES, _CLOSES, _ASSIGNS)):
+    if kind == "braces" and is_go and _STATEMENT.match(code):
         return code, ""
     # A shell's own variables keep their case, and a default may be a secret.
     if kind == "variable" and (name := re.fullmatch(r"([A-Za-z_]\w*)(?::?[-=?].*)?", code)):

@@ -1,6 +1,7 @@
 """Argo CD ApplicationSets, rendered to the Applications that they make."""
 
 import json
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import partial
@@ -9,13 +10,16 @@ from typing import Any
 
 from cronproof.inputs.origins.declared import DeclaredOrigin
 from cronproof.inputs.origins.location import Span
-from cronproof.inputs.rendering.parameters import filled, flattened, missing_key, normalised
+from cronproof.inputs.rendering.go_templates import references
+from cronproof.inputs.rendering.parameters import filled, flattened, missing_key, normalised, texts_in
+from cronproof.inputs.rendering.release import nested
 from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.source import Source
 from cronproof.inputs.targets.argo import fixed_start
 from cronproof.inputs.targets.argo_options import patched
 from cronproof.inputs.targets.deployer import Deployer, check_options
 from cronproof.inputs.targets.target import Target
+from cronproof.inputs.unrendered import STAND_IN
 from cronproof.inputs.untyped import (
     Data,
     as_text,
@@ -35,6 +39,12 @@ _OPTIONS = {
     "matrix": "generators template",
     "merge": "generators mergeKeys template",
 }
+_SET_OPTIONS = (
+    "generators template templatePatch goTemplate goTemplateOptions applyNestedSelectors syncPolicy strategy "
+    "preservedFields ignoreApplicationDifferences"
+)
+_LIVE = ("clusters", "clusterDecisionResource", "pullRequest", "scmProvider", "plugin")
+_STOOD_IN = re.compile("(?i)_*stand[-_]in_*")  # also after `normalize` and the like
 _REMEDY = "name what it deploys under `targets` in .cronproof.yaml"
 
 
@@ -43,26 +53,28 @@ def target_of(deployer: Deployer) -> Target | None:
 
 
 def _render(deployer: Deployer, target: Target) -> None:
-    generators = _Generators(deployer, target)
+    # Each Application answers for an option that is not known, as only it knows if it has a CronJob.
+    unknown = {key: each for key, each in deployer.spec.items() if key not in _SET_OPTIONS.split()}
     for generator in mappings_at(deployer.spec, "generators"):
+        generators = _Generators(deployer, target)
         own = next(
             (mapping_at(each, "template") for each in generator.values() if mapping_at(each, "template")), {}
         )
         template = {
-            "application": merged(mapping_at(deployer.spec, "template"), _stated(own)),
+            "application": merged(mapping_at(deployer.spec, "template"), _stated(own), {"spec": unknown}),
             "patch": text_at(deployer.spec, "templatePatch"),
         }
         try:
             for made in generators.fill(template, generators.parameters(generator)):
                 head = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Application"}
                 patch = mapping_in(made["patch"], "templatePatch")
-                text = json.dumps(patched(made["application"], patch) | head)
+                text = json.dumps(generators.usable(patched(made["application"], patch)) | head)
                 origin = DeclaredOrigin(target.declared, [*generators.files, *deployer.spans()])
                 target.outcome.sources.append(
                     Source(target.declared.file, "rendered", text, size=len(text), origin=origin)
                 )
         except CannotRender as error:
-            target.outcome.gaps.append(error)
+            target.outcome.gaps.append(generators.unknown or error)
 
 
 def _stated(template: Data) -> Data:
@@ -72,11 +84,52 @@ def _stated(template: Data) -> Data:
     }
 
 
+def _known(parameters: Data) -> Data:
+    return {
+        key: _known(each) if isinstance(each, dict) else each
+        for key, each in parameters.items()
+        if each != STAND_IN
+    }
+
+
 class _Generators:
     def __init__(self, deployer: Deployer, target: Target) -> None:
         self.deployer, self.outcome = deployer, target.outcome
         self.is_go = bool(deployer.spec.get("goTemplate"))
         self.files: list[Span] = []
+        self.unknown: CannotRender | None = None  # once a generator's parameters have been stood in for
+
+    def usable(self, application: Data) -> Data:
+        """A stand-in may be among its values, but cannot say which files it reads. Raises CannotRender."""
+        if not self.unknown:
+            return application
+        spec = mapping_at(application, "spec")
+        for source in (mapping_at(spec, "source"), *mappings_at(spec, "sources")):
+            helm = mapping_at(source, "helm")
+            named = [source.get(key) for key in ("repoURL", "path", "chart")]
+            named += [
+                helm.get("valueFiles"),
+                helm.get("fileParameters"),
+                texts_at(source, "kustomize", "components"),
+            ]
+            if _STOOD_IN.search(str(named)):
+                raise self.unknown
+            helm.update({"releaseName": _STOOD_IN.sub("any", text_at(helm, "releaseName"))} if helm else {})
+        return merged(
+            application,
+            {"metadata": {"name": _STOOD_IN.sub("any", text_at(application, "metadata", "name"))}},
+        )
+
+    def _stand_ins(self, kind: str, given: Data) -> Data:
+        """For each parameter that the ApplicationSet refers to. They give way to other generators'."""
+        self.unknown = CannotRender(f"its `{kind}` generator asks a cluster or a service", _REMEDY)
+        text = "\n".join(texts_in(self.deployer.spec))
+        paths = (
+            references(text) if self.is_go else [(name,) for name in re.findall(r"\{\{\s*([^{}\s]+)", text)]
+        )
+        parameters = merged(*(nested(path, STAND_IN) for path in sorted(paths, key=len)))
+        values = self.fill(mapping_at(given, "values"), [parameters])[0]
+        return merged(parameters, self._shaped({"values": values}) if values else {})
 
     def fill(self, template: Any, parameter_sets: list[Data]) -> list[Any]:
         is_strict = "missingkey=error" in texts_at(self.deployer.spec, "goTemplateOptions")
@@ -88,8 +141,10 @@ class _Generators:
     def parameters(self, generator: Data) -> list[Data]:
         found: list[Data] = []
         for kind in (key for key, given in generator.items() if key != "selector" and given is not None):
-            if kind not in _OPTIONS:
-                raise CannotRender(f"its `{kind}` generator asks a cluster or a service", _REMEDY)
+            if kind in _LIVE:
+                found.append(self._stand_ins(kind, mapping_at(generator, kind)))
+                continue
+            check_options({kind: True}, " ".join(_OPTIONS))
             check_options(mapping_at(generator, kind), _OPTIONS[kind])
             for each in getattr(self, f"_{kind}")(mapping_at(generator, kind)):
                 found += [each] if _is_selected(flattened(each), mapping_at(generator, "selector")) else []
@@ -123,6 +178,9 @@ class _Generators:
                 own["git"].setdefault("values", {})[key] = results.get(id(first), text)
         for first, own in zip(firsts, seconds, strict=True):
             for other in self.parameters(own):
+                if self.unknown:
+                    yield merged(other, first, _known(other), _known(first))
+                    continue
                 if not self.is_go and (
                     clash := [key for key in first if other.get(key, first[key]) != first[key]]
                 ):
@@ -144,6 +202,8 @@ class _Generators:
             return keyed
 
         base, *others = map(by_key, generators)
+        if self.unknown:
+            raise self.unknown
         return (merged(each, *(other.get(found, {}) for other in others)) for found, each in base.items())
 
     def _git(self, given: Data) -> Iterator[Data]:

@@ -60,6 +60,7 @@ def _render(deployer: Deployer, places: list[tuple[KeyPath, Data]], target: Targ
         if 0 < count < len(sources):
             later = {key for each in sources[count:] for key, _ in _keyed_documents(each)}
             sources[:count] = [_without(later, each) for each in sources[:count]]
+    check_options(deployer.spec, OPTIONS["spec"])
 
 
 def _keyed_documents(source: Source) -> Iterator[tuple[tuple[str, ...], range]]:

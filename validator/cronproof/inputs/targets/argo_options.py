@@ -18,6 +18,8 @@ _SWITCHES = (
 )
 # Each is honoured, or has no bearing on a CronJob.
 OPTIONS = {
+    "spec": "source sources sourceHydrator destination project syncPolicy ignoreDifferences info "
+    "revisionHistoryLimit",
     "source": "repoURL path targetRevision chart ref name tagPrefix helm kustomize directory plugin",
     "helm": "valueFiles values valuesObject parameters fileParameters releaseName namespace version "
     "kubeVersion apiVersions ignoreMissingValueFiles passCredentials skipCrds skipTests skipSchemaValidation",

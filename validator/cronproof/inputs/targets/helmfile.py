@@ -26,6 +26,7 @@ from cronproof.support.keypaths import list_at, mapping_at, mappings_at
 
 _FILE = re.compile(r"\.ya?ml(?:\.gotmpl)?$|helmfile\.gotmpl$")
 _STATE = re.compile(r"^(?:releases:[\s\S]*?(?:chart|inherit|<<):|helmfiles:|bases:)", re.MULTILINE)
+_COMPUTED_ENVIRONMENTS = re.compile(r"^environments:\s*\{\{-? *if", re.MULTILINE)
 # Each is honoured, or has no bearing on what is rendered.
 _OPTIONS = (
     "name namespace chart directory version labels installed condition values secrets set setString inherit "
@@ -78,7 +79,10 @@ def _environments(
         return environment, list(environment.releases(file, {}))
 
     default = read("default")
-    for name in default[0].names or ["default"]:
+    names = default[0].names
+    if any(_COMPUTED_ENVIRONMENTS.search(text_of(each).text) for each in default[0].files):
+        names = names | {name: None for name in read(STAND_IN)[0].names if name != STAND_IN}
+    for name in names or ["default"]:
         yield default if name == "default" else read(name)
 
 

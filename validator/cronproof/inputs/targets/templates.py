@@ -35,12 +35,20 @@ def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) 
     by_file = defaultdict[str, list[Definition]](list)
     for definition in file_index.definitions:
         by_file[definition.file] += [definition] * (definition.form != "values")
+    # What looks like a chart's values may be the variables that a template loops over.
+    settings = [
+        (key[0], os.path.realpath(each.file))
+        for each in file_index.definitions
+        if each.form == "values" and (key := re.match(r"\w+_\w+", text_of(each.file).lines[each.line - 1]))
+    ]
     charts = tuple("" if each == "." else each + os.sep for each in file_index.charts)
     for file, definitions in by_file.items():
         text = text_of(file).text
         is_helms = file_index.is_chart_template(file) or (file.startswith(charts) and ".Values" in text)
         if definitions and not (is_helms or _PROGRAM.search(file)) and len(text) <= _MAX_CHARACTERS:
-            yield from _targets(file, list(_templates_in(file, definitions)), repository)
+            for target in _targets(file, list(_templates_in(file, definitions)), repository):
+                target.replaces = [path for key, path in settings if re.search(rf"\{{[{{%].*\b{key}\b", text)]
+                yield target
 
 
 def _templates_in(file: str, definitions: Sequence[Definition]) -> Iterator[tuple[str, int]]:

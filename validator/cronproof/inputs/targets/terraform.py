@@ -114,11 +114,11 @@ def _instances(module: Module, is_on: bool = True) -> Iterator[Instance]:
 
 
 def _add_objects(instance: Instance, target: Target) -> None:
-    module, block, _, names, _ = instance
+    module, block, _, names, is_on = instance
     resource_type, outcome = block.labels[0], target.outcome
     name = ".".join(block.labels)
     if resource_type in API_VERSIONS:
-        manifest: Data = manifest_of(resource_type, module.settings(block, names))
+        manifest: Data = manifest_of(resource_type, module.settings(block, names, is_assumed=not is_on))
         outcome.sources.append(source_of(manifest, block.at, name, "hcl-resource"))
         return
     attribute = block.attributes.get(_MANIFESTS[resource_type])

@@ -100,23 +100,29 @@ class Module:
     def value(self, attribute: Attribute, names: Mapping[str, Any] | None = None) -> Any:
         return Scope(self, attribute.at[0], names or {}).value(attribute.expression)
 
-    def settings(self, block: Block, names: Mapping[str, Any]) -> Resource:
-        """Its attributes, and a list of settings for each type of block in it, `dynamic` ones too."""
-        own = {key: each for key, each in block.attributes.items() if key not in _META or not block.labels}
-        result = Resource(
-            {key: self.value(each, names) for key, each in own.items()},
-            {"": block.at} | {key: each.at for key, each in own.items()},
-        )
+    def settings(self, block: Block, names: Mapping[str, Any], *, is_assumed: bool = False) -> Resource:
+        """Its attributes, and a list of settings for each type of block in it, `dynamic` ones too.
+
+        A block that `is_assumed` may not be there, and a blank in it may be the very reason.
+        """
+        result = Resource({}, {"": block.at})
+        for key, each in block.attributes.items():
+            if key not in _META or not block.labels:
+                value, text = self.value(each, names), written(each.expression)
+                is_blank = is_assumed and value in (None, "") and text not in ("null", '""')
+                result[key], result.marks[key] = unknown(text) if is_blank else value, each.at
         for inner in (each for each in block.blocks if each.type not in _META or not block.labels):
             key, made = inner.type, []
             if key != "dynamic":
-                made = [self.settings(inner, names)]
+                made = [self.settings(inner, names, is_assumed=is_assumed)]
             elif inner.labels and "for_each" in inner.attributes:
                 key, iterator = inner.labels[0], inner.attributes.get("iterator")
                 loop, name = inner.attributes["for_each"], written(iterator.expression) if iterator else key
+                is_open = is_unknown(collection := self.value(loop, names))
+                result.doubtful = result.doubtful | {key} if is_open else result.doubtful
                 made = [
-                    self.settings(content, {**names, name: element})
-                    for element in _elements(self.value(loop, names), written(loop.expression))
+                    self.settings(content, {**names, name: element}, is_assumed=is_assumed or is_open)
+                    for element in _elements(collection, written(loop.expression))
                     for content in inner.named("content")
                 ]
             if made and isinstance(result.setdefault(key, []), list):
@@ -202,6 +208,8 @@ class Module:
             if "default" not in declared:
                 raise NotKnown
             value = self.value(declared["default"])
+            if value == "" and not self.address:  # whoever runs Terraform is meant to give it
+                raise NotKnown
         kind = declared.get("type")
         return with_defaults(value, kind.expression, Scope(self, kind.at[0])) if kind else value
 

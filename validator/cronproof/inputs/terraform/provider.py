@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from cronproof.inputs.origins.marked import Marked
-from cronproof.inputs.rendering.unknowns import is_unknown
+from cronproof.inputs.rendering.unknowns import is_unknown, unknown
 from cronproof.inputs.schema.definitions import Schema, definitions
 from cronproof.inputs.terraform.values import Resource
 from cronproof.inputs.untyped import as_text
@@ -29,6 +29,8 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     "PodFailurePolicyOnPodConditionsPattern": {"status": "True"},
 }
 _UNSET_BY_ZERO = ("startingDeadlineSeconds", "activeDeadlineSeconds", "completions", "hostPort")
+# Their fields exclude each other, so a block that may be absent is not taken to be there.
+_ONE_OF = ("Volume", "EnvVar", "EnvVarSource", "EnvFromSource", "Probe", "PodFailurePolicyRule")
 _OCTAL = ("mode", "defaultMode")
 
 
@@ -78,6 +80,9 @@ def _object(settings: dict[str, Any], properties: Schema, type_name: str) -> Mar
     for name, value in settings.items():
         letters = _RENAMED.get(name, name).replace("_", "").lower()
         field = by_letters.get(letters) or by_letters.get(f"{letters}s") or name
+        if type_name in _ONE_OF and name in getattr(settings, "doubtful", ()):
+            result[unknown(name)] = unknown(name)
+            continue
         converted = _converted(value, properties.get(field, {}), field)
         if converted not in (None, "", []) and not (field in _UNSET_BY_ZERO and converted == 0):
             result[field] = converted

@@ -37,6 +37,8 @@ class StringSet(list[Any]):
 class Resource(Marked):
     """The settings of a block. An attribute that it lacks is one that the provider computes."""
 
+    doubtful: frozenset[str] = frozenset()  # the types of those `dynamic` blocks whose number is not known
+
 
 def to_text(value: Any) -> str:
     if value is None or isinstance(value, dict | list):

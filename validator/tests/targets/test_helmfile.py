@@ -1,0 +1,109 @@
+from pathlib import Path
+
+import pytest
+
+RELEASE = "releases:\n- name: pay\n  chart: ./chart\n"
+ENVIRONMENTS = "environments:\n  dev: {values: [{hour: 2}]}\n  prod: {values: [settings/prod.yml]}\n"
+FILES = {
+    "settings/prod.yml": "hour: 3\npay: {enabled: true}",
+    "settings/pay.yml": "schedule: '@weekly'",
+    "settings/by-hour.yaml.gotmpl": 'schedule: 0 {{ .Values | get "hour" 9 }} * * *',
+    "settings/base.yml": ENVIRONMENTS,
+    "parts/pay.yaml": RELEASE.replace("./", "../") + "  values: [../settings/by-hour.yaml.gotmpl]",
+}
+# Each gives the schedules of `helmfile template`, by environment.
+HELMFILES = [
+    ("helmfile.yaml", RELEASE + "  values: [settings/pay.yml, {schedule: '@daily'}]", {"": "@daily"}),
+    ("helmfile.yaml", RELEASE + "  values: ['settings/{{ .Release.Name }}.yml']", {"": "@weekly"}),
+    (
+        "helmfile.yaml",
+        RELEASE + "  values: [settings/pay.yml]\n  set: [{name: schedule, value: '0 1,2 * * *'}]",
+        {"": "0 1,2 * * *"},
+    ),
+    (
+        "helmfile.yaml",
+        f"{ENVIRONMENTS}---\n{RELEASE}  values: [settings/by-hour.yaml.gotmpl]",
+        {"dev": "0 2 * * *", "prod": "0 3 * * *"},
+    ),
+    (
+        "helmfile.yaml.gotmpl",
+        f"bases: [settings/base.yml]\n---\n{RELEASE}"
+        '  installed: {{ eq .Environment.Name "prod" }}\n  values:\n  - schedule: 5 {{ .Values.hour }} * * *',
+        {"prod": "5 3 * * *"},
+    ),
+    (
+        "helmfile.yaml",
+        "templates:\n  usual: {chart: ./chart, values: ['settings/{{ .Release.Name }}.yml']}\n"
+        "releases:\n- {name: pay, inherit: [{template: usual}]}",
+        {"": "@weekly"},
+    ),
+    ("helmfile.yaml", "helmfiles:\n- {path: parts/*.yaml, values: [{hour: 7}]}", {"": "0 7 * * *"}),
+    (
+        "helmfile.yaml.gotmpl",
+        RELEASE + '  values:\n  - schedule: {{ env "NO_SUCH_NAME" | default "@monthly" | quote }}\n'
+        '  - {{ readFile "settings/pay.yml" | replace "schedule" "other" }}',
+        {"": "@monthly"},
+    ),
+    (
+        "helmfile.yaml",
+        RELEASE + "  missingFileHandler: Warn\n  values: [settings/gone.yml]\n"
+        "  valuesTemplate: [{schedule: '0 {{ len .Release.Name }} * * *'}]",
+        {"": "0 3 * * *"},
+    ),
+]
+
+
+@pytest.fixture(autouse=True)
+def files(write, chart):
+    chart()
+    for name, text in FILES.items():
+        write(name, text)
+
+
+@pytest.mark.parametrize(("name", "text", "expected"), HELMFILES)
+def test_a_release_is_rendered_as_helmfile_would(write, listed, name, text, expected):
+    if "parts/" not in text:
+        Path("parts/pay.yaml").unlink()
+    write(name, text)
+    targets = {
+        f"{name}{':' * bool(environment)}{environment}/pay": at for environment, at in expected.items()
+    }
+    assert listed().of("target", "schedule") == sorted(targets.items())
+
+
+def test_nothing_is_run_and_no_variable_is_read(write, linted, monkeypatch):
+    monkeypatch.setenv("WHEN", "61 * * * *")
+    write("settings/secrets.yml", "schedule: ENC[AES256_GCM,data:abc]\nsops: {version: 3}")
+    write(
+        "helmfile.yaml.gotmpl",
+        RELEASE + "  hooks: [{events: [prepare], command: touch, args: [ran]}]\n"
+        '  values:\n  - schedule: {{ requiredEnv "WHEN" }}\n    other: {{ exec "touch" (list "ran") }}\n'
+        "- {name: other, chart: ./chart, secrets: [settings/secrets.yml]}",
+    )
+    assert [each[0] for each in linted()] == ["placeholder"] * 2
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (RELEASE + "  postRenderer: ./rewrite.sh", "postRenderer"),
+        (RELEASE + "  laterOption: true", "laterOption"),
+        (RELEASE + '  values: {{ readDir "settings" }}', "readDir"),
+        ("helmfiles: [helmfile.yaml.gotmpl]\n" + RELEASE, "itself|limit"),
+        ("releases:\n- {name: a, chart: remote/a, values: [{cronjob: {enabled: true}}]}", "remote"),
+    ],
+)
+def test_what_is_not_understood_is_never_taken_for_fine(write, run, text, said):
+    Path("parts/pay.yaml").unlink()
+    write("helmfile.yaml.gotmpl", text)
+    ran = run("lint", ".")
+    assert (ran.code, any(word in ran.out for word in said.split("|"))) == (2, True), ran
+
+
+def test_a_finding_is_at_the_line_of_the_values(write, linted):
+    write("settings/pay.yml", "# late\nschedule: 61 * * * *")
+    write("helmfile.yaml", RELEASE + "  values: [settings/pay.yml]")
+    assert [each[:4] for each in linted()] == [
+        ("invalid-schedule", "helmfile.yaml/pay", "settings/pay.yml", 2)
+    ]
