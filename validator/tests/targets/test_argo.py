@@ -239,6 +239,7 @@ def test_what_a_cluster_would_answer_is_stood_in_for(
         application("pay", source=source("chart"), rewrite={"a": "b"}),
         application("pay", source=source("chart", helm={"rewrite": {"a": "b"}})),
         application_set(ELEMENTS, "a{{hour}}", rewrite={"a": "b"}),
+        application_set({"rewrite": {"a": "b"}}, "a"),
     ],
 )
 def test_an_unknown_option_leaves_the_cronjob_unchecked(write, chart, run, manifest):

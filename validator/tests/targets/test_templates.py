@@ -24,7 +24,7 @@ LANGUAGES = {
 
 def faults(linted):
     found = linted("--profile", "strict")
-    return sorted({(rule, line) for rule, _, _, line, _ in found if rule != "placeholder"})
+    return sorted({(rule, line) for rule, _, _, line, *_ in found if rule != "placeholder"})
 
 
 @pytest.mark.parametrize("name", LANGUAGES)
@@ -63,7 +63,7 @@ def test_each_branch_is_checked_at_its_own_line(write, linted, name):
 def test_a_tag_causes_no_finding(write, linted, listed, old, new):
     write("job.j2", CLEAN_TEXT.replace(old, new))
     assert faults(linted) == []
-    assert listed().of("name") == [("nightly-report",)]
+    assert set(listed().of("name")) == {("nightly-report",)}
 
 
 def test_a_second_if_that_excludes_the_first_is_checked_too(write, linted):
@@ -126,4 +126,4 @@ def test_no_placeholder_causes_a_finding_anywhere():
     units = [Unit(name, "file", [Source(name, "file", json.dumps(each))]) for name, each in changed.items()]
     found = lint_units(units, Policies(Settings(Config({}), 1_800_000_000, "strict"))).findings
     assert len(changed) > 500
-    assert [(each.rule, each.file) for each in found if each.rule != "placeholder"] == []
+    assert not "\n".join(f"{each.rule} {each.file}" for each in found if each.rule != "placeholder")

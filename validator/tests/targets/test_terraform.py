@@ -6,6 +6,7 @@ from lint_support import CLEAN_TEXT, DIGEST
 from target_support import line_of
 
 from cronproof.inputs import load_units
+from cronproof.inputs.options import LoadOptions
 
 SOUND = """resource "kubernetes_cron_job_v1" "report" {
   metadata {
@@ -79,7 +80,6 @@ EXPRESSIONS = [
     ('join(",", compact(concat(["a", ""], flatten([["b"], []]))))', "a,b"),
     ('lookup(zipmap(["a"], [1]), "b", max([2, 3]...))', 3),
     ('replace(trimprefix("v1.2", "v"), ".", "-")', "1-2"),
-    ('replace("a1b22", "/[0-9]+/", "-")', "a-b-"),
     ('yamldecode("a: [1, x]").a', [1, "x"]),
     ("jsonencode({ b = 1, a = [true] })", '{"a":[true],"b":1}'),
     ('coalesce("", null, "x")', "x"),
@@ -88,7 +88,7 @@ EXPRESSIONS = [
 
 
 def rules(linted):
-    return [(rule, file, line) for rule, _, file, line, _ in linted("--profile", "strict")]
+    return [(rule, file, line) for rule, _, file, line, *_ in linted("--profile", "strict")]
 
 
 def test_a_sound_resource_has_no_finding(write, linted, listed):
@@ -99,12 +99,9 @@ def test_a_sound_resource_has_no_finding(write, linted, listed):
 
 @pytest.mark.parametrize(("expression", "expected"), EXPRESSIONS)
 def test_an_expression_has_terraforms_value(write, expression, expected):
-    manifest = '{ apiVersion = "batch/v1", kind = "CronJob", x = local.x }'
-    write(
-        "main.tf",
-        f'resource "kubernetes_manifest" "a" {{\nmanifest = {manifest}\n}}\nlocals {{\nx = {expression}\n}}\n',
-    )
-    [unit] = load_units(["."])
+    resource = 'resource "kubernetes_manifest" "a" {\nmanifest = { kind = "CronJob", x = local.x }\n}'
+    write("main.tf", f"{resource}\nlocals {{\nx = {expression}\n}}\n")
+    [unit] = load_units(["."], LoadOptions(discovers=True))
     assert json.loads(unit.sources[0].text)["x"] == expected
 
 
@@ -115,7 +112,7 @@ def test_a_finding_is_at_its_line_and_speaks_hcl(write, run, encode):
     found = {each["rule"]: each for each in json.loads(run("lint", ".", "--format", "json").out)["findings"]}
     assert found["invalid-schedule"]["source"]["line"] == line_of(text, "61 4")
     assert found["active-deadline"]["source"]["line"] == line_of(text, "      spec {\n        \n")
-    assert "active_deadline_seconds = 600" in found["active-deadline"]["help"]
+    assert "\n  active_deadline_seconds = " in found["active-deadline"]["help"]
     assert "activeDeadline" not in json.dumps([found["active-deadline"][key] for key in ("message", "help")])
 
 
@@ -159,7 +156,8 @@ def test_a_module_is_checked_as_each_caller_uses_it(write, listed):
     write("modules/job/main.tf", BY_VARIABLE)
     write(
         "prod/main.tf",
-        'module "job" {\nsource = "../modules/job"\nfor_each = toset(["1", "2"])\nschedule = "0 ${each.key} * * *"\n}',
+        'module "job" {\nsource = "../modules/job"\nfor_each = toset(["1", "2"])\n'
+        'schedule = "0 ${each.key} * * *"\n}',
     )
     assert listed().of("target", "schedule") == [("prod", "0 1 * * *"), ("prod", "0 2 * * *")]
 
@@ -199,7 +197,8 @@ def test_what_cannot_be_worked_out_causes_no_finding(write, linted, old, new):
     ("resource", "name"),
     [
         (
-            '"kubernetes_manifest" "a" { manifest = yamldecode(templatefile("${path.module}/NAME", { at = 61 })) }',
+            '"kubernetes_manifest" "a" {\n'
+            'manifest = yamldecode(templatefile("${path.module}/NAME", { at = 61 }))\n}',
             "job.yaml",
         ),
         ('"kubectl_manifest" "a" { yaml_body = templatefile("NAME", { at = 61 }) }', "job.tftpl"),

@@ -1,6 +1,6 @@
 """YAML with the tags of Jinja, Go, ERB, Mustache or Terraform, or with a shell's variables. Nothing is run.
 
-An expression becomes a placeholder, a loop runs once, and the caller chooses which branches are taken.
+An expression becomes a placeholder, a loop runs once, and each branch of a condition is taken in turn.
 """
 
 import re
@@ -40,14 +40,18 @@ class Piece(NamedTuple):
     line: int  # from 0
 
 
-@dataclass
+@dataclass(eq=False)
 class Choice:
     """The branches of an `if`, each with its condition, which is empty for an `else`."""
 
     branches: list[tuple[str, list["Piece | Choice"]]] = field(default_factory=list)
 
 
-def parsed(text: str) -> list[Piece | Choice]:
+Branch = tuple[Choice, int]
+Facts = dict[str, tuple[str, bool]]  # by what a condition tests, a value that it has or lacks
+
+
+def _parsed(text: str) -> list[Piece | Choice]:
     top: list[Piece | Choice] = []
     open_choices: list[Choice] = []
     for piece, statement in _pieces(text):
@@ -103,28 +107,51 @@ def _meaning(tag: re.Match[str], is_go: bool) -> tuple[str, str]:
     return "", unknown(code)
 
 
-def filled(tree: list[Piece | Choice], turn: int) -> tuple[str, list[int]]:
-    """The text, and where each of its lines was written. Each `turn` takes later branches."""
-    texts, lines = list[str](), list[int]()
-    for piece in _taken(tree, turn, {}):
-        lines += [piece.line] if not texts or texts[-1].endswith("\n") else []
-        texts.append(piece.text)
-    return "".join(texts), lines or [0]
+def fillings(text: str) -> Iterator[tuple[str, list[int]]]:
+    """As many as it takes to show each branch: the text, and where each of its lines was written."""
+    tree, shown = _parsed(text), set[Branch]()
+    for route in [(), *_routes(tree)]:
+        if route and route[-1] in shown:
+            continue
+        facts: Facts = {}
+        for choice, number in route:
+            for at, (condition, _) in enumerate(choice.branches[: number + 1]):
+                _is_met(condition, at == number, facts)
+        texts, lines = list[str](), list[int]()
+        for piece in (each for each in _taken(tree, dict(route), facts, shown) if each.text):
+            lines += [piece.line] if not texts or texts[-1].endswith("\n") else []
+            texts.append(piece.text)
+        yield "".join(texts), lines or [0]
 
 
-def _taken(tree: list[Piece | Choice], turn: int, facts: dict[str, tuple[str, bool]]) -> Iterator[Piece]:
+def _routes(tree: list[Piece | Choice]) -> Iterator[tuple[Branch, ...]]:
+    """Each branch, after those that it is nested in."""
+    for choice in (each for each in tree if isinstance(each, Choice)):
+        for number, (_, body) in enumerate(choice.branches):
+            yield from (((choice, number), *inner) for inner in [(), *_routes(body)])
+
+
+def _taken(
+    tree: list[Piece | Choice], route: dict[Choice, int], facts: Facts, shown: set[Branch]
+) -> Iterator[Piece]:
+    """Off the `route`, a branch that was not `shown` yet is preferred, and then the first."""
     for node in tree:
         if isinstance(node, Piece):
             yield node
             continue
-        wanted = min(turn, len(node.branches) - 1)
+        wanted = route.get(node, next((at for at in range(len(node.branches)) if (node, at) not in shown), 0))
         for number, (condition, body) in enumerate(node.branches):
-            if not condition or _is_met(condition, number >= wanted, facts):
-                yield from _taken(body, turn - number if turn > number else 0, facts)
+            if (
+                number == wanted
+                if node in route
+                else not condition or _is_met(condition, number >= wanted, facts)
+            ):
+                shown.add((node, number))
+                yield from _taken(body, route, facts, shown)
                 break
 
 
-def _is_met(condition: str, wish: bool, facts: dict[str, tuple[str, bool]]) -> bool:
+def _is_met(condition: str, wish: bool, facts: Facts) -> bool:
     """As wished, unless an earlier condition decides it: `if a` and `if not a` never both hold."""
     plain, negations = _NEGATION.subn("", condition)
     is_negated = negations == 1 and not re.search(r"\b(?:and|or)\b|&&|\|\|", plain)

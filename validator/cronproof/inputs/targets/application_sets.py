@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
 from cronproof.inputs.origins.declared import DeclaredOrigin
+from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.origins.location import Span
 from cronproof.inputs.rendering.go_templates import references
 from cronproof.inputs.rendering.parameters import filled, flattened, missing_key, normalised, texts_in
@@ -30,6 +32,7 @@ from cronproof.inputs.untyped import (
     text_at,
     texts_at,
 )
+from cronproof.inputs.walk import walk
 from cronproof.support.keypaths import mapping_at, mappings_at
 
 MAX_APPLICATIONS = 2000
@@ -44,6 +47,7 @@ _SET_OPTIONS = (
     "preservedFields ignoreApplicationDifferences"
 )
 _LIVE = ("clusters", "clusterDecisionResource", "pullRequest", "scmProvider", "plugin")
+_OVERRIDES = ("values", "valuesObject", "parameters", "patches", "components")
 _STOOD_IN = re.compile("(?i)_*stand[-_]in_*")  # also after `normalize` and the like
 _REMEDY = "name what it deploys under `targets` in .cronproof.yaml"
 
@@ -74,7 +78,24 @@ def _render(deployer: Deployer, target: Target) -> None:
                     Source(target.declared.file, "rendered", text, size=len(text), origin=origin)
                 )
         except CannotRender as error:
-            target.outcome.gaps.append(generators.unknown or error)
+            gap = generators.unknown or error
+            gap.kind = "unchecked" if gap.kind == "unsupported" and _changes_cronjob(deployer) else gap.kind
+            target.outcome.gaps.append(gap)
+
+
+def _changes_cronjob(deployer: Deployer) -> bool:
+    """Whether its template overrides a folder that has one, which is then not as it was checked."""
+    spec = mapping_at(deployer.spec, "template", "spec")
+    for source in (mapping_at(spec, "source"), *mappings_at(spec, "sources")):
+        given = mapping_at(source, "helm") | mapping_at(source, "kustomize")
+        if any(map(given.get, _OVERRIDES)) and (path := text_at(source, "path")):
+            start = fixed_start(path.replace("{{", "*")).lstrip("/")
+            with suppress(CannotRender):
+                repository = deployer.repository_at(text_at(source, "repoURL"), "", start)
+                files = walk(repository.resolve(repository.root, start), None)
+                if any(not each.error and "jobTemplate" in text_of(each.file).text for each in files):
+                    return True
+    return False
 
 
 def _stated(template: Data) -> Data:

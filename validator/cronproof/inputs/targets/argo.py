@@ -116,9 +116,9 @@ class _ApplicationSource:
                 self.source = patched(self.source, mapping_in(bytes_of(file, name), repository.shown(file)))
         # Argo CD looks at the files in the order of their names, and the last that it knows decides.
         found = "kustomize" if kustomization_in(folder) else "helm" * Path(folder, "Chart.yaml").is_file()
+        self.outcome.inputs.add(f"{folder}/{kustomization_in(folder)}" if found == "kustomize" else folder)
         tool = self._named_tool() or found
-        if tool != "kustomize" or found != tool:
-            self.outcome.inputs.add(folder)
+        self.outcome.inputs.update([folder] * (tool != found))
         if tool == "plugin":
             raise CannotRender("it needs a plugin of Argo CD, and cronproof runs no plugin", OWN_RENDER)
         if tool == "helm":

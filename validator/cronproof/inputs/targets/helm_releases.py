@@ -95,7 +95,6 @@ def _chart(deployer: Deployer, target: Target) -> tuple[Chart, list[Span]]:
                 filter(None, (text_at(wanted, "ref", key) for key in ("digest", "semver", "tag"))), ""
             )
             return remote_chart(deployer.renderer, text_at(wanted, "url"), "", version), []
-    check_options(wanted, _CHART_OPTIONS)
     source, name = {"namespace": namespace} | mapping_at(wanted, "sourceRef"), text_at(wanted, "chart")
     files = texts_at(wanted, "valuesFiles") or list(filter(None, [text_at(wanted, "valuesFile")]))
     may_be_missing, spans = bool(wanted.get("ignoreMissingValuesFiles")), []
@@ -124,6 +123,7 @@ def _chart(deployer: Deployer, target: Target) -> tuple[Chart, list[Span]]:
             if not may_be_missing or os.path.lexists(each)
         ]
         spans = [] if repository.url else [Span(repository.shown(each)) for each in paths]
+    check_options(wanted, _CHART_OPTIONS)
     if files:  # they take the place of the chart's own values
         defaults = as_json(merged(*(mapping_in(content, shown) for content, shown in contents)))
         chart = replace(chart, files=chart.files | {"values.yaml": defaults.encode()})

@@ -4,7 +4,8 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from contextlib import suppress
+from itertools import islice, takewhile, zip_longest
 from typing import Any
 
 from cronproof.inputs.census import Definition
@@ -13,17 +14,17 @@ from cronproof.inputs.origins.location import Location
 from cronproof.inputs.origins.marked import marks_in
 from cronproof.inputs.reading.stream import BrokenDocument, pieces
 from cronproof.inputs.rendering.renderer import Renderer
-from cronproof.inputs.rendering.text_template import filled, parsed
+from cronproof.inputs.rendering.text_template import fillings
 from cronproof.inputs.rendering.unknowns import source_of, values_in
 from cronproof.inputs.repository import CannotRender, Repository
 from cronproof.inputs.source import Source
+from cronproof.inputs.targets.deployer import OWN_RENDER
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.target import Target
-from cronproof.inputs.unrendered import unrendered_reason
 from cronproof.inputs.walk import MANIFEST_SUFFIXES
 from cronproof.model.objects import is_cronjob, objects_in
 
-MAX_TURNS = 8
+MAX_TURNS = 32
 _MAX_CHARACTERS = 2**20
 _HERE_DOCUMENT = re.compile(r"""<<-? *(["']?)(\w+)\1[^\n]*\n(.*?\n)[ \t]*\2$""", re.DOTALL | re.MULTILINE)
 _TASK = re.compile(r" *(?:resource_)?definition: *(?:[|>][-+]?)? *")
@@ -53,7 +54,7 @@ def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) 
 
 def _templates_in(file: str, definitions: Sequence[Definition]) -> Iterator[tuple[str, int]]:
     """Each with its first line."""
-    document, source = text_of(file), Source(file, "file")
+    document = text_of(file)
     embedded = [each for each in _embedded(document.text, document.lines) if "CronJob" in each[0]]
     if embedded and not re.search(r"(?m)^kind: *[\"']?CronJob", _HERE_DOCUMENT.sub("", document.text)):
         yield from embedded
@@ -62,10 +63,14 @@ def _templates_in(file: str, definitions: Sequence[Definition]) -> Iterator[tupl
             each.form == "manifest" or ".json" in file for each in definitions
         )
     elif re.search(r"\{[{%]|<%|[$%]\{", document.text) and any(
-        isinstance(each, BrokenDocument) and "CronJob" in each.text and unrendered_reason(each, source)
-        for each in source.documents()
+        isinstance(each, BrokenDocument) and "CronJob" in each.text
+        for each in Source(file, "file").documents()
     ):
-        yield document.text, 1
+        gaps: list[CannotRender] = []
+        objects = [
+            each for text in islice(_fillings(document.text), 1) for each in _objects(*text, (file, 1), gaps)
+        ]
+        yield from [(document.text, 1)] if objects and not gaps else []  # or else its syntax may be at fault
 
 
 def _embedded(text: str, lines: Sequence[str]) -> Iterator[tuple[str, int]]:
@@ -86,29 +91,34 @@ def _dedented(lines: list[str]) -> str:
 
 
 def _targets(file: str, templates: list[tuple[str, int]], repository: Repository) -> Iterator[Target]:
-    """One for the first branch of each condition, and more for CronJobs that differ in later branches."""
-    path, seen = os.path.realpath(file), set[str | None]()
-    for turn in range(MAX_TURNS if templates else 0):
+    """One for the first branch of each condition, and more for CronJobs that differ in other branches."""
+    path, seen = os.path.realpath(file), set[object]()
+    for turn, texts in enumerate(zip_longest(*(_fillings(text) for text, _ in templates))):
         name = repository.name_of(path) + f" (branch {turn + 1})" * bool(turn)
         target = Target(name, "other", Location(file), repository, lambda _: None, subject=path)
-        outcome = target.outcome
-        for template, first_line in templates:
-            for manifest in _objects(template, turn, (file, first_line), outcome.gaps):
+        outcome, gaps, is_new = target.outcome, list[CannotRender](), not turn
+        for filling, (_, first_line) in zip(texts, templates, strict=True):
+            for manifest in _objects(*filling, (file, first_line), gaps) if filling else ():
                 source = source_of(manifest, (file, first_line))
-                outcome.sources += [source] * (source.text not in seen or not is_cronjob(manifest))
-                seen.add(source.text)
-        if turn and not any("CronJob" in each.read() for each in outcome.sources):
-            return
+                if source.text not in seen or not is_cronjob(manifest):
+                    outcome.sources.append(source)
+                    is_new |= is_cronjob(manifest)
+                    seen.add(source.text)
+        if turn == MAX_TURNS:
+            gaps.append(CannotRender(f"it has more than {MAX_TURNS} ways to branch", OWN_RENDER, "unchecked"))
+        outcome.gaps += [each for each in gaps if each.at not in seen]
+        seen.update(each.at for each in gaps)
         outcome.inputs.add(path)
         outcome.manifests.add(path)
-        yield target
+        yield from [target] if is_new or outcome.gaps else []
 
 
-def _objects(template: str, turn: int, at: tuple[str, int], gaps: list[CannotRender]) -> Iterator[Any]:
-    try:
-        text, lines = filled(parsed(template), turn)
-    except RecursionError:
-        return
+def _fillings(text: str) -> Iterator[tuple[str, list[int]]]:
+    with suppress(RecursionError):  # its CronJob is then unchecked
+        yield from islice(fillings(text), MAX_TURNS + 1)
+
+
+def _objects(text: str, lines: list[int], at: tuple[str, int], gaps: list[CannotRender]) -> Iterator[Any]:
     for piece, first in pieces(text, 0):
 
         def mark(line: int, first: int = first - 1) -> tuple[str, int]:

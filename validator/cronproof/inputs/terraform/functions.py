@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import posixpath
 import re
 import textwrap
@@ -160,6 +161,9 @@ STRICT: dict[str, Callable[..., Any]] = {
     "range": lambda *bounds: list(range(*bounds)[:1024]),
     "alltrue": all,
     "anytrue": any,
+    "abs": abs,
+    "floor": math.floor,
+    "ceil": math.ceil,
     "min": min,
     "max": max,
     "lower": str.lower,

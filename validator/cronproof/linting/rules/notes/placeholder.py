@@ -34,46 +34,48 @@ _PROGRAM = (
 )
 _VARIABLES = "unset-variable env-reference no-api-token"
 _MOUNTS = "missing-program read-only-write no-api-token package-install"
-# By the end of a field's path, the rules that read it to judge another field.
+# By a field and the one that holds it, the rules that read it to judge another field.
 _READERS = {
-    "command": _PROGRAM,
-    "args": _PROGRAM,
-    "env": _VARIABLES,
-    "env.name": _VARIABLES,
-    "env.value": "duplicate-env",
-    "envFrom": _VARIABLES,
-    "envFrom.secretRef": _VARIABLES,
-    "envFrom.configMapRef": _VARIABLES,
-    "volumeMounts": _MOUNTS,
-    "volumeMounts.mountPath": _MOUNTS,
-    "volumes": "invalid-volumes",
-    "volumes.name": "invalid-volumes",
-    "ports": "probe-kills-job",
-    "ports.containerPort": "probe-kills-job",
-    "limits": "resources",
-    "requests": "resources",
-    "spec.resources": "resources",
-    "securityContext": "run-as-non-root seccomp volume-mode",
-    "runAsNonRoot": "run-as-non-root",
-    "runAsUser": "run-as-non-root image-user",
-    "seccompProfile": "seccomp",
-    "capabilities.add": "capabilities missing-capability",
-    "capabilities.drop": "capabilities",
-    "fsGroup": "volume-mode",
-    "shareProcessNamespace": "shell-sigterm",
-    "initContainers.restartPolicy": "never-exits invalid-container",
-    "suspend": "never-exits schedule-never",
-    "concurrencyPolicy": "deadline-over-interval",
-    "parallelism": "retries-exceed-deadline",
-    "completionMode": "indexed-job success-policy env-reference",
-    "backoffLimitPerIndex": "indexed-job backoff-limit",
-    "onExitCodes": "pod-failure-policy failure-policy-order",
-    "onExitCodes.operator": "failure-policy-order",
-    "onExitCodes.values": "pod-failure-policy failure-policy-order",
-    "onPodConditions": "pod-failure-policy",
-    "labelSelector": "invalid-value",
-    "template.metadata.annotations": "misplaced-annotation sidecar-never-exits",
-    "sidecar.istio.io/nativeSidecar": "sidecar-never-exits",
+    ("containers", "command"): _PROGRAM,
+    ("containers", "args"): _PROGRAM,
+    ("containers", "env"): _VARIABLES,
+    ("containers", "envFrom"): _VARIABLES,
+    ("env", "name"): _VARIABLES,
+    ("env", "value"): "duplicate-env",
+    ("envFrom", "secretRef"): _VARIABLES,
+    ("envFrom", "configMapRef"): _VARIABLES,
+    ("containers", "volumeMounts"): _MOUNTS,
+    ("volumeMounts", "mountPath"): _MOUNTS,
+    ("spec", "volumes"): "invalid-volumes",
+    ("volumes", "name"): "invalid-volumes",
+    ("containers", "ports"): "probe-kills-job",
+    ("ports", "containerPort"): "probe-kills-job",
+    ("containers", "restartPolicy"): "never-exits invalid-container",
+    ("spec", "resources"): "resources",
+    ("resources", "requests"): "resources",
+    ("resources", "limits"): "resources empty-dir-limit",
+    ("spec", "securityContext"): "run-as-non-root seccomp volume-mode",
+    ("containers", "securityContext"): "run-as-non-root seccomp",
+    ("securityContext", "runAsNonRoot"): "run-as-non-root",
+    ("securityContext", "runAsUser"): "run-as-non-root image-user",
+    ("securityContext", "seccompProfile"): "seccomp",
+    ("securityContext", "fsGroup"): "volume-mode",
+    ("capabilities", "add"): "capabilities missing-capability",
+    ("capabilities", "drop"): "capabilities",
+    ("spec", "shareProcessNamespace"): "shell-sigterm",
+    ("spec", "terminationGracePeriodSeconds"): "deadline-over-interval",
+    ("spec", "suspend"): "never-exits schedule-never",
+    ("spec", "concurrencyPolicy"): "deadline-over-interval",
+    ("spec", "parallelism"): "retries-exceed-deadline",
+    ("spec", "completionMode"): "indexed-job success-policy env-reference",
+    ("spec", "backoffLimitPerIndex"): "indexed-job backoff-limit",
+    ("rules", "onExitCodes"): "pod-failure-policy",
+    ("rules", "onPodConditions"): "pod-failure-policy",
+    ("onExitCodes", "values"): "pod-failure-policy",
+    ("topologySpreadConstraints", "labelSelector"): "invalid-value",
+    ("metadata", "annotations"): "misplaced-annotation sidecar-never-exits",
+    ("metadata", "labels"): "job-never-starts",
+    ("annotations", "sidecar.istio.io/nativeSidecar"): "sidecar-never-exits",
 }
 
 
@@ -124,28 +126,24 @@ def _depends(rule: str, problem: Problem, unknown: KeyPath, manifest: dict[str, 
     if not _WHOLE.fullmatch(str(unknown[-1])):
         return _reads(rule, path, unknown)
     holder = unknown[:-1]  # which may have any key that it lacks
-    is_inside = path[: len(holder)] == holder
-    lacking = {end.rpartition(".")[2] for end in _READERS} - value_at(manifest, holder).keys()
-    return _reads(rule, path, holder) or (
-        is_inside
-        and (
-            value_at(manifest, path[: len(holder) + 1]) is None
-            or any(_reads(rule, path, (*holder, key)) for key in lacking)
-        )
+    lacking = {key for _, key in _READERS} - value_at(manifest, holder).keys()
+    is_absent = path[: len(holder)] == holder and value_at(manifest, path[: len(holder) + 1]) is None
+    return is_absent or any(
+        _reads(rule, path, each) for each in (holder, *((*holder, key) for key in lacking))
     )
 
 
 def _reads(rule: str, path: KeyPath, unknown: KeyPath) -> bool:
     """One container's fields say nothing of another's."""
-    if (
-        all(each[5:6] in (("containers",), ("initContainers",)) for each in (path, unknown))
-        and path[:7] != unknown[:7]
-    ):
+    is_in_containers = all(each[5:6] in (("containers",), ("initContainers",)) for each in (path, unknown))
+    if is_in_containers and path[:7] != unknown[:7]:
         return False
-    dotted = "".join(f".{key}" for key in unknown if isinstance(key, str))
     if rule == "invalid-env":
-        return dotted.endswith(".env.value") and path[: len(unknown) - 1] == unknown[:-1]
-    return any(dotted.endswith(f".{end}") and rule in rules.split() for end, rules in _READERS.items())
+        return unknown[-1:] == ("value",) and path[: len(unknown) - 1] == unknown[:-1]
+    if rule == "failure-policy-order":
+        return "podFailurePolicy" in unknown
+    holder, field = ["", "", *(key.replace("initC", "c") for key in unknown if isinstance(key, str))][-2:]
+    return rule in _READERS.get((holder, field), "").split()
 
 
 def _is_about_a_guess(rule: str, problem: Problem, origin: MarkedOrigin, manifest: dict[str, Any]) -> bool:
