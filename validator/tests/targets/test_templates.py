@@ -106,7 +106,7 @@ def paths_in(node, path=()):
         yield from paths_in(child, (*path, key))
 
 
-def test_no_placeholder_causes_a_finding_anywhere():
+def test_no_placeholder_causes_a_finding_anywhere(monkeypatch):
     """Where this fails, `_READERS` of the rule `placeholder` lacks a field that a rule reads."""
     clean, changed = dict(paths_in(cronjob())), {}
     for case in [
@@ -123,7 +123,15 @@ def test_no_placeholder_causes_a_finding_anywhere():
                     del holder[path[-1]]
                     holder["${MORE}"] = "${MORE}"
                     changed[f"{len(changed)}/{path} among unknown keys"] = manifest
+    monkeypatch.setattr("cronproof.linting.placing._excerpt", lambda *_: ("", 0))  # most of the time
     units = [Unit(name, "file", [Source(name, "file", json.dumps(each))]) for name, each in changed.items()]
     found = lint_units(units, Policies(Settings(Config({}), 1_800_000_000, "strict"))).findings
     assert len(changed) > 500
     assert not "\n".join(f"{each.rule} {each.file}" for each in found if each.rule != "placeholder")
+
+
+@pytest.mark.parametrize("name", ["job.yaml", "job.yaml.j2"])
+def test_a_template_can_be_named(write, run, name):
+    write(name, FAULTY.replace("600", "{{ limit }}"))
+    ran = run("lint", name)
+    assert (ran.code, "invalid-time-zone" in ran.out) == (1, True)

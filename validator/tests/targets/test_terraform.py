@@ -263,3 +263,10 @@ def test_no_file_outside_the_repository_is_read(write, listed, tmp_path_factory)
     for name in (outside, "link"):
         write("main.tf", SOUND.replace('"30 4 * * *"', f'file("{name}")'))
         assert listed().of("schedule") == [("${FILE}",)]
+
+
+def test_a_file_that_is_named_is_read_with_its_module(write, run):
+    write("main.tf", SOUND.replace('"30 4 * * *"', "local.when"))
+    write("locals.tf", 'locals { when = "61 4 * * *" }')
+    ran = run("lint", "main.tf")
+    assert (ran.code, "invalid-schedule" in ran.out) == (1, True)

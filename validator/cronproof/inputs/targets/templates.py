@@ -68,7 +68,7 @@ def _templates_in(file: str, definitions: Sequence[Definition]) -> Iterator[tupl
     ):
         gaps: list[CannotRender] = []
         objects = [
-            each for text in islice(_fillings(document.text), 1) for each in _objects(*text, (file, 1), gaps)
+            each for text in islice(_fillings(document.text), 1) for each in _objects(text, (file, 1), gaps)
         ]
         yield from [(document.text, 1)] if objects and not gaps else []  # or else its syntax may be at fault
 
@@ -98,7 +98,7 @@ def _targets(file: str, templates: list[tuple[str, int]], repository: Repository
         target = Target(name, "other", Location(file), repository, lambda _: None, subject=path)
         outcome, gaps, is_new = target.outcome, list[CannotRender](), not turn
         for filling, (_, first_line) in zip(texts, templates, strict=True):
-            for manifest in _objects(*filling, (file, first_line), gaps) if filling else ():
+            for manifest in _objects(filling, (file, first_line), gaps) if filling else ():
                 source = source_of(manifest, (file, first_line))
                 if source.text not in seen or not is_cronjob(manifest):
                     outcome.sources.append(source)
@@ -118,7 +118,8 @@ def _fillings(text: str) -> Iterator[tuple[str, list[int]]]:
         yield from islice(fillings(text), MAX_TURNS + 1)
 
 
-def _objects(text: str, lines: list[int], at: tuple[str, int], gaps: list[CannotRender]) -> Iterator[Any]:
+def _objects(filling: tuple[str, list[int]], at: tuple[str, int], gaps: list[CannotRender]) -> Iterator[Any]:
+    text, lines = filling
     for piece, first in pieces(text, 0):
 
         def mark(line: int, first: int = first - 1) -> tuple[str, int]:
