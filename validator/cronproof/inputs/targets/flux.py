@@ -156,7 +156,6 @@ def _render(deployer: Deployer, target: Target) -> None:
             text=text,
             literal=("{{", "${") if is_final else ("{{",),
             variables=Variables(not is_final, frozenset(substitution.unset)),
-            unset_variables=frozenset(substitution.unset),
         )
         refusals = {each.text: each for each in reversed(substitution.refusals)}.values()
         if any(each.is_unset for each in refusals) and not _is_strict(deployer):

@@ -78,7 +78,6 @@ def _render(deployer: Deployer, target: Target) -> None:
         source._replace(
             literal=("{{",) if is_open else source.literal,
             variables=holder.variables,
-            unset_variables=holder.variables.unset,
         )
         for source in outcome.sources
     ]
