@@ -92,10 +92,19 @@ def test_a_manifest_is_found_in_what_holds_it(write, linted, name, text):
     assert faults(linted) == [("invalid-time-zone", line_of(text, "Mars"))]
 
 
-def test_a_template_that_gives_no_yaml_is_unchecked(write, run):
-    write("job.j2", CLEAN_TEXT.replace("name: report", "name: [{{ a }}"))
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("[{{ a }}", "not YAML"),
+        ("{{ a }}" * 4000, "limit"),
+        ("".join(f"{{% if a == '{n}' %}}b{n}{{% endif %}}" for n in range(40)), "ways to branch"),
+    ],
+    ids=["syntax", "tags", "branches"],
+)
+def test_a_template_that_cannot_be_filled_in_is_unchecked(write, run, text, said):
+    write("job.j2", CLEAN_TEXT.replace("value: info", f"value: {text}"))
     ran = run("lint", ".")
-    assert (ran.code, "not YAML" in ran.out) == (2, True)
+    assert (ran.code, said in ran.out) == (2, True)
 
 
 def paths_in(node, path=()):
@@ -130,8 +139,7 @@ def test_no_placeholder_causes_a_finding_anywhere(monkeypatch):
     assert not "\n".join(f"{each.rule} {each.file}" for each in found if each.rule != "placeholder")
 
 
-@pytest.mark.parametrize("name", ["job.yaml", "job.yaml.j2"])
-def test_a_template_can_be_named(write, run, name):
-    write(name, FAULTY.replace("600", "{{ limit }}"))
-    ran = run("lint", name)
+def test_a_template_can_be_named(write, run):
+    write("job.j2", FAULTY.replace("600", "{{ limit }}"))
+    ran = run("lint", "job.j2")
     assert (ran.code, "invalid-time-zone" in ran.out) == (1, True)

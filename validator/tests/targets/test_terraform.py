@@ -116,6 +116,11 @@ def test_a_finding_is_at_its_line_and_speaks_hcl(write, run, encode):
     assert "activeDeadline" not in json.dumps([found["active-deadline"][key] for key in ("message", "help")])
 
 
+def test_the_old_resource_type_is_told_its_successor(write, run):
+    write("main.tf", SOUND.replace("_v1", ""))
+    assert 'use the resource type "kubernetes_cron_job_v1"' in run("lint", ".").out
+
+
 def test_a_comment_ignores_a_finding(write, linted):
     write(
         "main.tf",

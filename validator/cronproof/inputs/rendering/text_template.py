@@ -11,7 +11,7 @@ from typing import NamedTuple
 from cronproof.inputs.rendering.unknowns import unknown
 
 _TAG = re.compile(
-    r"\{%[-+]?\s*raw\s*[-+]?%\}(?P<raw>.*?)\{%[-+]?\s*endraw\s*[-+]?%\}"
+    r"\{%[-+]?\s*raw\s*[-+]?%\}(?P<raw>.{0,20000}?)\{%[-+]?\s*endraw\s*[-+]?%\}"
     r"""|\{\{-? *(?P<quote>["'`])(?P<literal>[^"'`\n]*)(?P=quote) *-?\}\}"""
     r"|(?P<comment>(?<!\$)\{#.{0,4000}?#\}|<%#.{0,4000}?%>"
     r"|\{\{-? ?/\*.{0,4000}?\*/ ?-?\}\}|\{\{!.{0,4000}?\}\})"

@@ -13,6 +13,7 @@ from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.origins.location import Location
 from cronproof.inputs.origins.marked import marks_in
 from cronproof.inputs.reading.stream import BrokenDocument, pieces
+from cronproof.inputs.rendering.outcome import Outcome
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.text_template import fillings
 from cronproof.inputs.rendering.unknowns import source_of, values_in
@@ -25,8 +26,11 @@ from cronproof.inputs.walk import MANIFEST_SUFFIXES
 from cronproof.model.objects import is_cronjob, objects_in
 
 MAX_TURNS = 32
-_MAX_CHARACTERS = 2**20
-_HERE_DOCUMENT = re.compile(r"""<<-? *(["']?)(\w+)\1[^\n]*\n(.*?\n)[ \t]*\2$""", re.DOTALL | re.MULTILINE)
+MAX_TAGS = 3000
+_OPENING = re.compile(r"\{[{%#]|<[%<]|[$%]\{")
+_HERE_DOCUMENT = re.compile(
+    r"""<<-? *(["']?)(\w+)\1[^\n]*\n(.{0,50000}?\n)[ \t]*\2$""", re.DOTALL | re.MULTILINE
+)
 _TASK = re.compile(r" *(?:resource_)?definition: *(?:[|>][-+]?)? *")
 _PROGRAM = re.compile(r"(?i)\.(?:tf|tofu|hcl|py|go|[jt]sx?|rb|java|kt|rs|cs|\w+sonnet|cue|dhall|nix|star)$")
 _SHELL_VARIABLE = re.compile(r"(?<![\\$])\$([A-Za-z_]\w*)")
@@ -34,8 +38,10 @@ _SHELL_VARIABLE = re.compile(r"(?<![\\$])\$([A-Za-z_]\w*)")
 
 def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) -> Iterator[Target]:
     by_file = defaultdict[str, list[Definition]](list)
+    candidates = {*file_index.others, *file_index.templates}
     for definition in file_index.definitions:
-        by_file[definition.file] += [definition] * (definition.form != "values")
+        if definition.form == "nested" or (definition.form != "values" and definition.file in candidates):
+            by_file[definition.file].append(definition)
     # What looks like a chart's values may be the variables that a template loops over.
     settings = [
         (key[0], os.path.realpath(each.file))
@@ -46,10 +52,26 @@ def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) 
     for file, definitions in by_file.items():
         text = text_of(file).text
         is_helms = file_index.is_chart_template(file) or (file.startswith(charts) and ".Values" in text)
-        if definitions and not (is_helms or _PROGRAM.search(file)) and len(text) <= _MAX_CHARACTERS:
-            for target in _targets(file, list(_templates_in(file, definitions)), repository):
-                target.replaces = [path for key, path in settings if re.search(rf"\{{[{{%].*\b{key}\b", text)]
-                yield target
+        if is_helms or _PROGRAM.search(file):
+            continue
+        if len(_OPENING.findall(text)) > MAX_TAGS:
+            target = _target(file, "", repository)
+            reason = f"it has more than the limit of {MAX_TAGS:,} tags"
+            target.outcome.gaps.append(CannotRender(reason, OWN_RENDER, "unchecked"))
+            yield from [] if file.lower().endswith(MANIFEST_SUFFIXES) else [target]
+            continue
+        for target in _targets(file, list(_templates_in(file, definitions)), repository):
+            target.replaces = [
+                path for key, path in settings if re.search(rf"\{{[{{%].{{0,200}}\b{key}\b", text)
+            ]
+            yield target
+
+
+def _target(file: str, suffix: str, repository: Repository) -> Target:
+    path = os.path.realpath(file)
+    outcome = Outcome(inputs={path}, manifests={path})
+    name = repository.name_of(path) + suffix
+    return Target(name, "other", Location(file), repository, lambda _: None, subject=path, outcome=outcome)
 
 
 def _templates_in(file: str, definitions: Sequence[Definition]) -> Iterator[tuple[str, int]]:
@@ -62,7 +84,7 @@ def _templates_in(file: str, definitions: Sequence[Definition]) -> Iterator[tupl
         yield from [(document.text, 1)] * any(
             each.form == "manifest" or ".json" in file for each in definitions
         )
-    elif re.search(r"\{[{%]|<%|[$%]\{", document.text) and any(
+    elif _OPENING.search(document.text) and any(
         isinstance(each, BrokenDocument) and "CronJob" in each.text
         for each in Source(file, "file").documents()
     ):
@@ -92,10 +114,9 @@ def _dedented(lines: list[str]) -> str:
 
 def _targets(file: str, templates: list[tuple[str, int]], repository: Repository) -> Iterator[Target]:
     """One for the first branch of each condition, and more for CronJobs that differ in other branches."""
-    path, seen = os.path.realpath(file), set[object]()
+    seen = set[object]()
     for turn, texts in enumerate(zip_longest(*(_fillings(text) for text, _ in templates))):
-        name = repository.name_of(path) + f" (branch {turn + 1})" * bool(turn)
-        target = Target(name, "other", Location(file), repository, lambda _: None, subject=path)
+        target = _target(file, f" (branch {turn + 1})" * bool(turn), repository)
         outcome, gaps, is_new = target.outcome, list[CannotRender](), not turn
         for filling, (_, first_line) in zip(texts, templates, strict=True):
             for manifest in _objects(filling, (file, first_line), gaps) if filling else ():
@@ -108,8 +129,6 @@ def _targets(file: str, templates: list[tuple[str, int]], repository: Repository
             gaps.append(CannotRender(f"it has more than {MAX_TURNS} ways to branch", OWN_RENDER, "unchecked"))
         outcome.gaps += [each for each in gaps if each.at not in seen]
         seen.update(each.at for each in gaps)
-        outcome.inputs.add(path)
-        outcome.manifests.add(path)
         yield from [target] if is_new or outcome.gaps else []
 
 

@@ -20,7 +20,11 @@ _MAPS = ("labels", "annotations", "requests", "limits", "matchLabels", "nodeSele
 def reworded(advice: str, dialect: Dialect) -> str:
     """The lines after the first are an example, which becomes HCL if it is part of a manifest."""
     sentence, _, example = advice.partition("\n")
+    if "envsubst <" in example:
+        return "to have it checked, give the variable a default, or a value in a .tfvars file"
     if is_resource := dialect == "hcl-resource":
+        if "apiVersion:" in example:
+            return 'use the resource type "kubernetes_cron_job_v1", which takes the same settings'
         sentence = _CAMEL_CASE.sub(lambda word: _provider_name(word[0]), sentence)
     try:
         data = yaml.safe_load(example)
