@@ -84,6 +84,14 @@ def test_it_proposes_servers_and_fakes_and_the_file_is_ready(bare, capsys):
             "sqs.me-south-1.amazonaws.com",
             443,
         ),
+        (
+            "rclone sync / to:ex1",
+            {"RCLONE_CONFIG_TO_TYPE": "s3"},
+            "s3",
+            "ex1.s3.us-east-1.amazonaws.com",
+            443,
+        ),
+        ("rclone sync / :s3:ex1", {}, "s3", "ex1.s3.us-east-1.amazonaws.com", 443),
         ("job", {"CELERY_BROKER_URL": "amqps://mq.example.com"}, "rabbitmq", "mq.example.com", 5671),
     ],
 )

@@ -24,7 +24,9 @@ from cronproof_e2e.drill.servers.settings import HOST, Address, JobSettings
 _PLAIN_PORT = 9000
 _BUCKET = r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]"
 # s3://BUCKET, rclone's REMOTE:BUCKET, and the flag of `aws s3api`.
-_NAMED_BUCKET = re.compile(rf"(?:\bs3a?://|\brclone\b.*?\s[\w-]*:|--bucket[= ])[\"']?({_BUCKET})")
+_NAMED_BUCKET = re.compile(
+    rf"(?:\bs3a?://|\brclone\b.*?\s[\w-]*:(?:s3[^:\s]*:)?|--bucket[= ])[\"']?({_BUCKET})"
+)
 # restic's s3:HOST/BUCKET, and the flags of aws, rclone, s3cmd and mc.
 _NAMED_ENDPOINT = re.compile(
     r"(?:\bs3:(?!//)(?=\w+://|[\w-]+\.[\w.:-]+/)|--(?:s3-)?endpoint(?:-url)?[= ]"
@@ -61,7 +63,7 @@ class S3(AwsServer):
         found = [*super().addresses_in(settings), *endpoints.host_variables("S3")]
         found += [Address(host[0]) for host in _AMAZON.finditer(settings.text)]
         found = [address for address in found if not address.host.startswith("sqs.")]
-        is_meant = "s3://" in settings.text or any(re.search("S3|AWS", name) for name in settings.variables)
+        is_meant = re.search(r"\bs3(?:a|api)?\b|S3_|AWS_", " ".join([*settings.variables, settings.text]))
         return found or [Address("s3.amazonaws.com")] * bool(is_meant and _buckets_in(settings))
 
     def stand_at(self, addresses: Sequence[Address], settings: JobSettings) -> None:

@@ -8,3 +8,4 @@ env: {DATABASE_URL: postgresql://postgres/shop, SECRET_KEY: test-value}
 setup:
   - {in: job, run: python manage.py migrate}
   - {in: job, run: python manage.py shell, stdin: seed.py}
+bookkeeping: [postgres/shop.post_office_log]
