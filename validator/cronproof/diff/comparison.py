@@ -21,27 +21,18 @@ _RETIMED = "its timing changes, and a placeholder hides what that does; compare 
 
 
 def compare(old: Side, new: Side, at: int | None, now: int) -> Comparison:
-    matches, start = match(old, new), now if at is None else at
+    matches, deployed = match(old, new), _as_deployed(new, old)
+    hidden_in_old, hidden_in_new = old.hidden_from(new), new.hidden_from(old)
     omissions = [*(each for each in old.omissions if each.is_changed), *new.omissions]
-    dropped = new.leftovers(old)
-    suppliers = {
-        need: [each for each in found if each.unit not in dropped] for need, found in new.suppliers.items()
-    }
-    deployed, unread_old, unread_new = (
-        replace(new, suppliers=suppliers),
-        old.hidden_from(new),
-        new.hidden_from(old),
-    )
-    kept, edited = (
-        [],
-        {each.definition for each in (*matches.added, *matches.removed, *chain(*matches.renamed))},
-    )
+    edited = {each.definition for each in chain(matches.added, matches.removed, *matches.renamed)}
+    kept = []
     for before, after in matches.kept:
         kept.append(change := _edited(before, after, at, now))
-        edited.update([after.definition] if change.edits else [])
+        if change.edits:
+            edited.add(after.definition)
         if not (before.is_timed and after.is_timed) and is_retimed(before, after):
             omissions.append(Omission(after.subject.source, _RETIMED))
-        edits, effects = compare_dependencies(before, after, old, deployed, unread_new)
+        edits, effects = compare_dependencies(before, after, old, deployed, hidden_in_new)
         change.edits += edits
         change.effects += effects
     changes = [change for change in kept if change.edits or change.effects]
@@ -50,19 +41,28 @@ def compare(old: Side, new: Side, at: int | None, now: int) -> Comparison:
         changes += [_removed(before, after.origin), _renamed(before, after, at, now)]
     is_all_helm = {version.origin for version in new.versions} == {"helm"}
     removed = [each for each in matches.removed if not (is_all_helm and _is_foreign_to_helm(each))]
-    for versions, unread in ((removed, unread_new), (matches.added, unread_old)):
+    for versions, hidden in ((removed, hidden_in_new), (matches.added, hidden_in_old)):
         for version in versions:
-            if version.place in unread or version.definition in unread:
+            if version.place in hidden or version.definition in hidden:
                 message = f"{version.subject.name} may be in what could not be read on the other side"
                 omissions.append(Omission(version.subject.source, message))
             elif versions is removed:
                 changes.append(_removed(version, version.origin))
             else:
-                changes.append(_added(version, start))
+                changes.append(_added(version, now if at is None else at))
     omissions += unseen_changes(old, new, edited)
     changes.sort(key=lambda change: (not change.is_hazard, change.target, change.name))
     shown = [each._replace(message=redact(each.message)) for each in dict.fromkeys(omissions)]
     return Comparison(at, now, changes, unchanged, shown)
+
+
+def _as_deployed(new: Side, old: Side) -> Side:
+    """Less the objects that are only left lying in files."""
+    dropped = new.leftovers(old)
+    suppliers = {
+        need: [each for each in found if each.unit not in dropped] for need, found in new.suppliers.items()
+    }
+    return replace(new, suppliers=suppliers)
 
 
 def _change(version: Version) -> Change:

@@ -17,7 +17,7 @@ from cronproof.inputs.unrendered import STAND_IN
 from cronproof.inputs.untyped import as_json, searchable_text
 
 _SETTINGS_FILE = re.compile(r"(?i)\.(?:ya?ml|json|toml|env|tf|tfvars|hcl|properties|ini)\b|(?:^|/)Makefile$")
-_ASSIGNMENT = re.compile(r"""([-\s]*)(?:export |\{%-? set )?["']?([\w.-]+)["']?\s*[:?]?[:=](.*)""")
+_ASSIGNMENT = re.compile(r"""([-\s]*+)(?:export |\{%-? set )?["']?([\w.-]++)["']?\s*[:?]?[:=](.*)""")
 _CRON_EXPRESSION = re.compile(r"@(?:every|[a-z]+ly)\b|(?:[-\d*/,?]+ +){3}[-\w*/,?]+ +[-\w*/,?]")
 _PLACEHOLDER = re.compile(r"\$\{\{?([^{}]+)\}|\{\{(.+?)\}\}")
 _STATEMENT = ("{%", "<%", "%{")
@@ -31,7 +31,7 @@ class _Setting(NamedTuple):
     def is_schedule(self) -> bool:
         return bool(
             re.search("(?i)cron|schedul", " ".join((*self.keys, self.value)))
-            and _CRON_EXPRESSION.search(self.value)
+            and _CRON_EXPRESSION.search(self.value[:500])
         )
 
 
