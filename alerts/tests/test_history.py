@@ -10,7 +10,7 @@ from cronproof.model.cronjob import CronJob
 from cronproof.model.evidence import bring_up_to_date
 from cronproof.model.history import History
 from cronproof.model.live import LiveCronJob, moment
-from cronproof.model.record import Author, Hold, RunRecord
+from cronproof.model.record import Author, Hold, Record, RunRecord
 from cronproof.model.record_format import MAX_BYTES, RECORD_ANNOTATION, text_of
 from cronproof.model.runs import MANUAL, SLOT_ANNOTATION, job_from, stamp
 from cronproof.model.slots import job_name
@@ -222,3 +222,10 @@ def test_the_record_of_version_1_is_read_whole():
         ]
         assert [hold[1:4] for hold in found.record.holds.values() if hold.author] == [(at(6.5), at(9), PAUSE)]
         manifest = cronjob(8, 8.01, found.record, suspend=True)
+
+
+def test_a_rerun_that_an_event_told_of_first_still_counts_for_its_slot():
+    live, record = LiveCronJob(cronjob(2, 2.21).manifest), Record()
+    jobs = [run_of(one, "a") for one in (job(1, "Failed"), job(1, "Complete", by_hand=2.2))]
+    bring_up_to_date(record, live, jobs, at(2.5), recalled=[jobs[1]._replace(slot=None, author=None)])
+    assert History(live, record, at(2.5)).slots(at(1), at(1))[0].state == "succeeded"

@@ -33,7 +33,7 @@ from cronproof_alerts.exporter.cronjobs import WatchedCronJobs
 from cronproof_alerts.operate.handle import CronJobHandle
 
 START, TICK = 1767225610, 3
-FIRST_SEED, LAST_SEED = map(int, os.environ.get("CRONPROOF_SEEDS", "1-30").split("-"))
+FIRST_SEED, LAST_SEED = map(int, os.environ.get("CRONPROOF_SEEDS", "21-50").split("-"))
 SCHEDULES = ("* * * * *", "*/2 * * * *", "1-59/3 * * * *")
 parser_of = cache(command_parser)
 

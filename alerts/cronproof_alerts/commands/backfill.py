@@ -37,8 +37,8 @@ def run(args: argparse.Namespace) -> int:
     for job in () if args.force else jobs:
         if not reads_slot(job.connection, job.live):
             raise CronproofError(f"{job} {NO_SIGN_OF_SLOT}, or pass --force")
-        if job.live.zone_doubt:
-            raise CronproofError(f"{job.live.zone_doubt}. Otherwise pass --force")
+        if job.history.zone_doubt:
+            raise CronproofError(f"{job.history.zone_doubt}. Otherwise pass --force")
     backfill = Backfill(jobs, author, includes_unknown=args.include_unknown)
     steps = backfill.plan(first, last, args.missed)
     print(backfill.describe(steps), flush=True)

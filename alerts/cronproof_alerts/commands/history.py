@@ -59,8 +59,8 @@ def run(args: argparse.Namespace) -> int:
     (job,) = CronJobHandle.open(connection, namespace, [args.name], args.time_zone)
     if job.live.calendar is None:
         say("cronproof: the schedule or its zone cannot be read, so only slots with a Job show")
-    if job.live.zone_doubt:
-        say(f"cronproof: {job.live.zone_doubt}")
+    if job.history.zone_doubt:
+        say(f"cronproof: {job.history.zone_doubt}")
     if metrics:
         job.recalled = recall(metrics, job.history, first)
         job.refresh()

@@ -41,8 +41,8 @@ def run(args: argparse.Namespace) -> int:
         else:
             plans.append((job, choose, forecast(job, choose(), args.skip_missed)))
     for job, choose, plan in plans:
-        if job.live.zone_doubt:
-            say(f"Warning: {job.live.zone_doubt}.")
+        if job.history.zone_doubt:
+            say(f"Warning: {job.history.zone_doubt}.")
         done = plan if args.dry_run else release(job, author, choose, args.skip_missed)
         print(printable(f"{job}: {done.text}"), flush=True)
         stays_suspended |= not (done.resumes or args.selector)

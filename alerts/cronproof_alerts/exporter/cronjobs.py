@@ -63,7 +63,11 @@ class WatchedCronJobs:
             if record.schedules and after_gap:
                 note_watched(record, live, live.last_slot, max(record.seen, int(self.remembered_until)))
             elif before:
-                note_watched(record, live, before.last_slot or live.created, now)
+                # A watch may lag, and a slot may fall between an edit and the news of it.
+                is_edited = before.schedule != live.spec["schedule"]
+                edited = live.changed("schedule", counts_deployments=True) if is_edited else 0
+                until = edited if 0 < record.seen <= edited <= now else now
+                note_watched(record, live, before.last_slot or live.created, until)
             with suppress(CronproofError):  # the recorder reports a damaged record
                 written = record_in(live.annotations.get(RECORD_ANNOTATION), live)
                 record.merge(Record(schedules=written.schedules, holds=written.holds))

@@ -69,7 +69,7 @@ def attempts(pod: Object) -> Iterator[tuple[str, int]]:
 
 def log_lines(connection: Connection, pod: Object, container: str, **query: object) -> Iterator[str]:
     """Not yet redacted, since a key may take several."""
-    remember(pod)
+    remember(pod.get("spec"))  # a log may repeat a plain variable or an argument without its name
     path = collection("pods", pod["metadata"]["namespace"], pod["metadata"]["name"]) + "/log"
     for line in connection.lines(path, {"container": container, **query}, None):
         yield line.decode(errors="replace").removesuffix("\n")

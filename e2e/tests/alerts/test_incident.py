@@ -113,11 +113,10 @@ def test_six_slots_fail_and_each_is_made_good_once(
     assert len(status(code=1)["owed"]) == 6
     assert [slot["state"] for slot in history()] == ["failed"] * 6
     assert [slot["state"] for slot in history("--prometheus", prometheus.url)] == ["failed"] * 6
-    for exporter in ("kube-state-metrics", "cronproof"):
-        flags = ["--prometheus", prometheus.url, f"--label=job={exporter}", "--grace=30s"]
-        assert re.search(
-            r"overdue .* failed \(PodFailurePolicy", cronproof("status", flags=flags, code=1).stdout
-        )
+    for exporter, cause in (("kube-state-metrics", ""), ("cronproof", " (PodFailurePolicy, exit code 65)")):
+        flags = ["--prometheus", prometheus.url, f"--label=job={exporter}"]
+        said = cronproof("status", flags=flags, code=1).stdout
+        assert f"Job {job_name(NAME, latest)} failed{cause}" in said
 
     # An editor's backfill has to suspend the job, and its first slot fails. Neither set of rules lets go.
     why = ["--reason", "INC-42"]

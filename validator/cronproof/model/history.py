@@ -15,7 +15,7 @@ from cronproof.model.evidence import calendars
 from cronproof.model.live import LiveCronJob
 from cronproof.model.overdue import due_at
 from cronproof.model.record import Record, RunRecord, SlotSpan
-from cronproof.model.slots import NEVER, is_interval, slot_after, slots_between
+from cronproof.model.slots import NEVER, is_interval, is_slot, slot_after, slots_between
 from cronproof.support.errors import CronproofError
 from cronproof.support.words import duration
 
@@ -66,6 +66,12 @@ class History:
         same = next(groupby(reversed(spans), lambda span: (span.expression, span.zone)), (None, ()))[1]
         since = min((span.since for span in same), default=0)
         return since if since > self.live.created else 0
+
+    @property
+    def zone_doubt(self) -> str:
+        """None remains if the last run was for an earlier schedule."""
+        was_edited = any(is_slot(schedule, self.live.last_slot) for _, schedule, _ in self._calendars)
+        return "" if was_edited else self.live.zone_doubt
 
     @property
     def is_silenced(self) -> bool:

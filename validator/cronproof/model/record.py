@@ -142,8 +142,11 @@ class Record:
         self.spans[start:end] = sorted(piece for piece in pieces if piece.first <= piece.last)
 
     def add_run(self, run: RunRecord) -> None:
-        """What was known first of its slot and author stays."""
+        """Events and metrics do not tell the slot or the author of a run by hand, and its Job does."""
         known = self.runs.setdefault(run.name, run)
+        if known.slot is None and (run.slot or (run.author and not known.author)):
+            known = self.runs[run.name] = known._replace(slot=run.slot, author=run.author)
+            self.add_run(known)
         if (_RESULTS.index(run.result), len(run.why)) > (_RESULTS.index(known.result), len(known.why)):
             self.runs[run.name] = known._replace(
                 result=run.result, ended=run.ended or known.ended, why=run.why
