@@ -270,15 +270,11 @@ def test_a_parameter_is_pointed_at(write, chart, linted):
     assert linted() == [("invalid-schedule", "a", "app.yaml", line_of(text, "value:"))]
 
 
-def test_what_an_application_cannot_render_is_reported(write, chart, listed):
+def test_a_helmfile_behind_an_application_is_rendered(write, chart, listed):
     chart()
-    write("stack/helmfile.yaml", "releases: []")
-    write(
-        "apps.yaml",
-        application("a", source=source("stack")),
-        application("b", source=source("chart", helm={"valueFiles": ["**.yaml"]})),
-    )
-    assert "stack/helmfile.yaml" in listed().reasons
+    write("stack/helmfile.yaml", "releases: [{name: pay, chart: ../chart}]")
+    write("apps.yaml", application("a", source=source("stack")))
+    assert listed().of("target") == [("stack/helmfile.yaml/pay",)]
 
 
 def test_outside_git_the_named_folder_is_the_top(write, chart, listed, tmp_path):

@@ -240,6 +240,13 @@ def test_the_version_of_flux_is_found_where_each_cluster_has_a_copy(write, linte
     assert ("render-error" in [each[0] for each in linted()]) == is_refused
 
 
+def test_a_beta_version_of_the_api_shows_an_older_flux(write, linted):
+    write("app/job.yaml", cronjob(meta={"annotations": {"region": "in ${REGION}"}}))
+    manifest = flux_kustomization("app", "./app", postBuild={"substitute": {"OTHER": "x"}})
+    write("ks.yaml", manifest | {"apiVersion": "kustomize.toolkit.fluxcd.io/v1beta2"})
+    assert linted() == []
+
+
 def test_a_remote_dashboard_and_encrypted_secrets_do_not_hide_a_cronjob(write, base, listed):
     base()
     write("prod/ksops.yaml", {"apiVersion": "viaduct.ai/v1", "kind": "ksops", "files": ["secret.enc.yaml"]})

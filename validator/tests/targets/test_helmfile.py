@@ -90,7 +90,7 @@ def test_nothing_is_run_and_no_variable_is_read(write, linted, monkeypatch):
         (RELEASE + "  postRenderer: ./rewrite.sh", "postRenderer"),
         (RELEASE + "  laterOption: true", "laterOption"),
         (RELEASE + '  values: {{ readDir "settings" }}', "readDir"),
-        ("helmfiles: [helmfile.yaml.gotmpl]\n" + RELEASE, "itself|limit"),
+        ("helmfiles: [helmfile.yaml.gotmpl]\n" + RELEASE, "itself"),
         ("releases:\n- {name: a, chart: remote/a, values: [{cronjob: {enabled: true}}]}", "remote"),
     ],
 )
@@ -98,7 +98,7 @@ def test_what_is_not_understood_is_never_taken_for_fine(write, run, text, said):
     Path("parts/pay.yaml").unlink()
     write("helmfile.yaml.gotmpl", text)
     ran = run("lint", ".")
-    assert (ran.code, any(word in ran.out for word in said.split("|"))) == (2, True), ran
+    assert (ran.code, said in ran.out) == (2, True), ran
 
 
 def test_a_finding_is_at_the_line_of_the_values(write, linted):

@@ -27,6 +27,13 @@ _OPTIONS = (
     "interval retryInterval timeout kubeConfig serviceAccountName prune deletionPolicy force wait suspend "
     "healthChecks healthCheckExprs ignore validation"
 )
+# By kind, the object that says which Flux is installed.
+_INSTALLERS = {
+    "Deployment": "kustomize-controller",
+    "FluxInstance": "flux",
+    "HelmRelease": "flux-instance",
+    "OCIRepository": "flux-manifests",
+}
 _SWITCH = "kustomize.toolkit.fluxcd.io/substitute"
 
 
@@ -190,14 +197,16 @@ def _substitution(deployer: Deployer, target: Target) -> Substitution | None:
 
 def _is_strict(deployer: Deployer) -> bool:
     """Whether an unset variable fails the build, as it does from kustomize-controller 1.9 (Flux 2.9) on."""
+    if "beta" in text_at(deployer.placed.manifest, "apiVersion"):  # which that release does not serve
+        return False
     text = ""
-    for kind, name in (("Deployment", "kustomize-controller"), ("FluxInstance", "flux")):
+    for kind, name in _INSTALLERS.items():
         own = deployer.find(kind, name, "")  # failing that, any cluster's
         for each in [own] if own else deployer.all_of(kind):
             text += as_json(each.manifest) if text_at(each.manifest, "metadata", "name") == name else ""
     if gate := re.search(r"StrictPostBuildSubstitutions=(\w+)", text):
         return gate[1] == "true"
-    return not re.search(r'kustomize-controller:v(?:0|1\.[0-8])\.|"version": "[~v]?2\.[0-8]\b', text)
+    return not re.search(r'kustomize-controller:v(?:0|1\.[0-8])\.|"(?:version|tag)": "[~v]?2\.[0-8]\b', text)
 
 
 def _refusal(refusal: Refusal, built: Source) -> CannotRender:

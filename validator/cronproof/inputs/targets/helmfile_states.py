@@ -42,10 +42,12 @@ class Environment:
     files: list[str] = field(default_factory=list)  # the helmfiles and bases that were read
     failures: list[tuple[str, CannotRender]] = field(default_factory=list)
 
-    def releases(self, file: str, overrides: Data) -> Iterator[HelmfileRelease]:
+    def releases(self, file: str, overrides: Data, above: Sequence[str] = ()) -> Iterator[HelmfileRelease]:
         """A helmfile that cannot be read is among the `failures`, and the others go on."""
         folder = str(Path(file).parent)
         try:
+            if file in above:
+                raise CannotRender("it includes itself", "mend `helmfiles`")
             state, values = self._loaded(file, folder, {}, overrides)
             check_options(
                 {key: each for key, each in state.items() if not str(key).startswith(".")}, _OPTIONS
@@ -58,12 +60,12 @@ class Environment:
                 inherited = merged(values if value_at(entry, ("inherits",)) else {}, given, overrides)
                 for path in self.templates.paths(folder, text_at(entry, "path") or as_text(entry)):
                     for inner in sorted(map(str, Path(path).glob("*.y*ml*"))) or [path]:
-                        yield from self.releases(inner, inherited)
+                        yield from self.releases(inner, inherited, [*above, file])
             yield from self._releases_of(state, values, file)
         except CannotRender as error:
             self.failures.append((file, error))
         except RecursionError:
-            self.failures.append((file, CannotRender("it includes or inherits itself", "mend the loop")))
+            self.failures.append((file, CannotRender("it is its own base", "mend the loop")))
 
     def _context(self, values: Data) -> Data:
         environment = {"Name": self.name, "KubeContext": ""}
