@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from cronproof.secrets.names import (
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 _SEARCHED = {"variable_assignment", "command", "declaration_command", "heredoc_body", "comment", "expansion"}
 _MAX_NESTING = 4  # of scripts in scripts
+_MOST_USES = 20  # of one variable
 _STAND_IN = "stand1n"
 _QUOTED = r"""(?:"((?:[^"\\\n]|\\.){0,2000}+)"|'([^'\n]{0,2000}+)')"""
 _ROUGH_WORD = lazy_regex(rf"""(?:\\"|[^\s"'\[\]]|{_QUOTED})+""")
@@ -88,17 +90,15 @@ def in_value(name: str, value: str, depth: int = 0, read_by: str = "") -> list[C
 @lru_cache(maxsize=1024)
 def _is_used_as_a_credential(variable: str, command: str) -> bool:
     """As `P` is in `mysql -p$P`."""
-    lines = (
-        _USE.sub(lambda use: _STAND_IN if use[1] == variable else use[0], line)
-        for line in command.split("\n")
-        if variable in line and "$" in line and may_be_certain(line)
-    )
-    return any(
-        found.is_certain and line[found.start : found.end] == _STAND_IN
-        for line in lines
-        if _STAND_IN in line
-        for found in in_free_text(line, 1)
-    )
+    for use in islice((each for each in _USE.finditer(command) if each[1] == variable), _MOST_USES):
+        before = command[max(use.start() - 150, 0) : use.start()].replace("\\\n", " ").rpartition("\n")[2]
+        line = before + _STAND_IN + command[use.end() : use.end() + 50].partition("\n")[0]
+        place = len(before), len(before) + len(_STAND_IN)
+        if may_be_certain(line) and any(
+            each.is_certain and each[:2] == place for each in in_free_text(line, 1)
+        ):
+            return True
+    return False
 
 
 def in_command(words: Sequence[str], depth: int = 0) -> Iterator[tuple[int, Credential]]:

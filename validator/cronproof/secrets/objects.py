@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from cronproof.secrets.commands import in_command, in_script, in_value
-from cronproof.secrets.commands import may_be_certain as may_be_certain
 from cronproof.secrets.names import Credential, is_secret_name, merged
 from cronproof.secrets.scalars import documents_in
 from cronproof.support.keypaths import KeyPath
