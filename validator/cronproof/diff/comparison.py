@@ -91,6 +91,8 @@ def _removed(version: Version, origin: str) -> Change:
         message = f"Helm did not make it, and leaves it running. If you delete it, that {_DELETION}."
     elif origin == "helm" and version.origin in ("helm", "cluster"):
         message = f"Helm deletes the CronJob, which {_DELETION}."
+    elif version.definition.endswith(".tf"):
+        message = f"Terraform deletes the CronJob, which {_DELETION}."
     else:
         message = (
             f"Helm, or any deployment that prunes, deletes the CronJob, which {_DELETION}. "

@@ -52,8 +52,9 @@ def _settings(version: Version) -> dict[str, str]:
 
 def _changed_paths(old: Version, new: Version) -> Iterator[KeyPath]:
     """Every field that differs, even one that our schema does not know."""
-    before, after = _compared(old), _compared(new)
-    if old.is_live or new.is_live:
+    is_live = old.is_live or new.is_live
+    before, after = (_compared(each.raw, is_live=is_live) for each in (old, new))
+    if is_live:
         before, after = without_defaults(before), without_defaults(after)
         for side in (before, after):
             side["spec"] = {key: value for key, value in side["spec"].items() if key not in _settings(old)}
@@ -63,9 +64,13 @@ def _changed_paths(old: Version, new: Version) -> Iterator[KeyPath]:
             yield path
 
 
-def _compared(version: Version) -> dict[str, Any]:
-    metadata = {key: mapping_at(version.raw, "metadata", key) for key in ("labels", "annotations")}
-    return {"metadata": metadata, "spec": mapping_at(version.raw, "spec")}
+def _compared(manifest: dict[str, Any], *, is_live: bool) -> dict[str, Any]:
+    """Less its name, by which it was matched, and less what a cluster gives it."""
+    if not is_live:
+        metadata = mapping_at(manifest, "metadata") | {"name": None, "namespace": None}
+        return manifest | {"metadata": metadata, "status": None}
+    metadata = {key: mapping_at(manifest, "metadata", key) for key in ("labels", "annotations")}
+    return {"metadata": metadata, "spec": mapping_at(manifest, "spec")}
 
 
 def _name(path: KeyPath) -> str:

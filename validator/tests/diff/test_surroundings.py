@@ -138,6 +138,8 @@ def test_a_deployer_that_changes_namespace_moves_the_job(changed):
 def test_any_field_counts(changed):
     said = changed({"job.yaml": job()}, {"job.yaml": job({"futureField": 1}, annotations={"a": "b"})})[1]
     assert said == [["the Job template, from the next run on: futureField", "the CronJob: annotations"]]
+    beta = job(finalizers=["a"]) | {"apiVersion": "batch/v1beta1"}
+    assert changed({"job.yaml": job()}, {"job.yaml": beta})[1] == [["the CronJob: apiVersion and finalizers"]]
 
 
 def test_values_that_no_target_reads_are_named(changed):
