@@ -23,6 +23,10 @@ _PIPE = (
     "Write to a temporary file and upload it once it is whole. `set -o pipefail` makes the job fail, "
     "but the cut-off file still stands until the retry replaces it."
 )
+_NO_CONFIRM = (
+    "The broker does not answer a publish, so the job cannot know that it was lost. Turn on publisher "
+    "confirms, which Celery calls `confirm_publish` in `broker_transport_options`."
+)
 _BY_REPEATED_VERB = {
     "DATA": (
         "SMTP cannot tell a repeat, so mail cannot be sent exactly once. Mark each mail as sent right after "
@@ -45,6 +49,9 @@ def advice_for(record: Record, diff: Sequence[Difference], logs: Sequence[Log], 
     has_pipe = re.search(r"[^|]\|[^|]", commands) and "pipefail" not in commands
     if has_pipe and codes == [0] and "missing" in kinds:
         return _PIPE
+    is_unconfirmed = any(s.request.verb == "publish" and not s.request.awaits_answer for s in record.steps)
+    if is_unconfirmed and codes == [0] and "missing" in kinds:
+        return _NO_CONFIRM
     doubled = {difference.line.partition(" ")[0] for difference in diff if difference.kind == "doubled"}
     by_worker = doubled and doubled.isdisjoint(step.target for step in record.steps)
     for verbs, advice in _BY_REPEATED_VERB.items():

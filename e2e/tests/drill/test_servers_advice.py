@@ -44,3 +44,10 @@ def test_a_doubled_message(target, verb, doubled, words):
     record = Record(steps=[Step("database", Request("INSERT", "")), Step(target, Request(verb, ""))])
     advice = advice_for(record, [Difference(f"{doubled} things: 1", 1, 2)], [], "")
     assert words in advice if words else not advice
+
+
+@pytest.mark.parametrize("is_confirmed", [True, False])
+def test_a_lost_publish(is_confirmed):
+    steps = [Step("broker", Request("publish", "", awaits_answer=is_confirmed))]
+    advice = advice_for(Record(attempts=[Attempt("pod", 0)], steps=steps), [Difference("task", 1, 0)], [], "")
+    assert ("confirms" in advice) != is_confirmed
