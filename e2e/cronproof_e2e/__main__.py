@@ -9,6 +9,7 @@ from cronproof_e2e.clusters import kind
 from cronproof_e2e.clusters.local import host
 from cronproof_e2e.clusters.local.cluster import LocalCluster
 from cronproof_e2e.clusters.local.state import State, all_states, clear_abandoned
+from cronproof_e2e.images import busybox_image
 
 
 def setup(_: argparse.Namespace) -> None:
@@ -24,6 +25,13 @@ def up(args: argparse.Namespace) -> None:
     else:
         cluster = LocalCluster.start(args.name, owner=0)
     print(f"export CRONPROOF_E2E_REUSE={args.name} KUBECONFIG={shlex.quote(str(cluster.kubeconfig))}")
+
+
+def busybox(args: argparse.Namespace) -> None:
+    """Load BusyBox into a running local cluster, which cannot pull, and print the image's reference."""
+    if not State.named(args.name).is_live:
+        raise CronproofError(f"no local cluster {args.name!r} is running")
+    print(LocalCluster(args.name).load_image(busybox_image()).reference)
 
 
 def down(args: argparse.Namespace) -> None:
@@ -47,10 +55,10 @@ def show(_: argparse.Namespace) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m cronproof_e2e", description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, action in {"setup": setup, "up": up, "down": down, "list": show}.items():
+    for name, action in {"setup": setup, "up": up, "busybox": busybox, "down": down, "list": show}.items():
         command = commands.add_parser(name, help=action.__doc__, description=action.__doc__)
         command.set_defaults(action=action)
-        if action in (up, down):
+        if action in (up, busybox, down):
             command.add_argument("name", nargs="?", default="dev", help="the cluster's name (default: dev)")
     args = parser.parse_args()
     try:
