@@ -52,6 +52,8 @@ def test_the_readme_shows_what_its_commands_print(cluster):
     tools = [Path(sys.executable).parent, *(conda_program(name).parent for name in ("helm", "kustomize"))]
     path = os.pathsep.join([*map(str, tools), os.environ["PATH"]])
     for script, excerpt in zip((lint, drill), blocks("README.md", "text"), strict=True):
-        shown = " ".join(run(script, ROOT, PATH=path, CRONPROOF_E2E_REUSE=cluster.name).split())
+        shown = " ".join(
+            run(script.replace(" --only", f" --reuse {cluster.name} --only"), ROOT, PATH=path).split()
+        )
         for piece in excerpt.split("..."):
             assert " ".join(piece.split()) in shown
