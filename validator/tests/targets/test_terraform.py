@@ -179,6 +179,7 @@ def test_a_resource_that_count_switches_off_is_checked_and_says_so(write, linted
     ("old", "new"),
     [
         ('"30 4 * * *"', '"${random_integer.minute.result} 4 * * *"'),
+        ("# pod", 'dynamic "volume" {\nfor_each = var.a\ncontent {\nname = volume.key\nhost_path {}\n}\n}'),
         ("= 600", "= data.external.limits.result.seconds"),
         ('{ memory = "128Mi" }', "merge(module.sizes.limits, {})"),
         ('["/app/report"]', """["sh", "-ec", "exec /app/report '${var.url}'"]"""),

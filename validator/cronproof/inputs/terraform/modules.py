@@ -125,6 +125,9 @@ class Module:
                     for element in _elements(collection, written(loop.expression))
                     for content in inner.named("content")
                 ]
+                for volume in made if is_open and key == "volume" else ():
+                    if is_unknown(volume.get("name")):  # it stands for any number of volumes, or for none
+                        volume.doubtful = frozenset(volume) - {"name"}
             if made and isinstance(result.setdefault(key, []), list):
                 result[key] = result[key] + made
                 result.marks.setdefault(key, inner.at)
