@@ -16,6 +16,8 @@ from cronproof.support.lazy_regex import lazy_regex
 Form = Literal["manifest", "nested", "code", "values", "hint"]
 
 _Q = r"""(?:\\?["'])?"""
+_WORD = lazy_regex(r"ron[-_]?[jJ]ob")
+_PLAIN = "apiVersion: batch/v1\nkind: CronJob\n"
 _KIND = lazy_regex(rf"""(?<![\w.$]){_Q}kind{_Q}\s*(?::|=>?)\s*{_Q}cronjob{_Q}(?![-\w.]| +[a-z])""", re.I)
 _TYPE_DECLARATION = lazy_regex(r"""kind\??: *["']CronJob["'] *[;|]""")
 _CONSTRUCTOR = lazy_regex(
@@ -46,7 +48,7 @@ _COMMENT = lazy_regex(r"\s*(?:#(?!CronJob)|//|/?\*|--\s|\{\{-?\s*/\*|\{#)")
 _TEMPLATE_COMMENT = lazy_regex(r"\{\{-?\s*/\*.*?\*/\s*-?\}\}|\{#\s.*?#\}|^[ \t]*/\*.*?\*/", re.S | re.M)
 _STRUCTURE_FREE = ("{{", "{%", "%{", "<%", "#")  # such a line says nothing of the indentation around it
 _PATCH_KEY = lazy_regex(r"[ -]*(?:patch\w*|pattern|anyPattern|postRenderers|example\w*|description):")
-_COMPUTED_KIND = lazy_regex(r"^kind: *[\"']?(?:\{\{|\$|<%)", re.M)
+_COMPUTED_KIND = lazy_regex(r"kind(?<![^\n]kind): *[\"']?(?:\{\{|\$|<%)")  # a literal start is quick
 # The indentation of the objects in a List or an OpenShift Template, or of one in JSON.
 _OBJECTS = lazy_regex(
     r"""^(?:items|objects|\s{2,4}"items"): *\[?\n(?:\s*\{\n)?([ -]+)|\A\{\n( +)(?![\s\S]{0,200}"items")""",
@@ -98,7 +100,7 @@ def asks_for_cronjob(text: str) -> bool:
     """Whether values, or the object that holds them, show a sign of one."""
     lines = text.split("\n")
     # Under whatever key, a schedule beside a field that only a CronJob has.
-    for field in _CRONJOB_FIELD.finditer(text):
+    for field in _CRONJOB_FIELD.finditer(text) if "chedule" in text else ():
         number = text.count("\n", 0, field.start())
         column = _column_of(lines[number])
         block = _siblings(lines, number, column)
@@ -113,11 +115,30 @@ def definitions_in(file: str, text: str, *, is_values: bool = False) -> Iterator
     if "/*" in text or "{#" in text:
         text = _TEMPLATE_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
     is_data = file.lower().endswith(_DATA_SUFFIXES)
+    unplain: list[int] = []
+    number = start = 0
+    for word in _WORD.finditer(text):  # most are plain manifests, for which the text is never split
+        breaks, start = text.count("\n", start, word.start()), word.start()
+        number += breaks
+        if is_data and text.endswith(_PLAIN, 0, word.end() + 1):
+            yield Definition(file, number + 1)
+        elif breaks or not unplain:
+            unplain.append(number)
+    if unplain:
+        yield from _definitions_at(file, text, unplain, is_data, is_values)
+    for kind in _COMPUTED_KIND.finditer(text) if "jobTemplate" in text else ():
+        if _JOB_TEMPLATE_KEY.search(text[kind.end() :].partition("\n---")[0]):
+            yield Definition(file, text.count("\n", 0, kind.start()) + 1)
+
+
+def _definitions_at(
+    file: str, text: str, numbers: list[int], is_data: bool, is_values: bool
+) -> Iterator[Definition]:
     lines = text.split("\n")
     has_sdk = not is_data and bool(_SDK.search(text))
     object_column = _object_column(text) if "items" in text or "objects" in text or text[:1] == "{" else 0
     covered = 0  # values nest, as in `cronjob:` below `type: cronjob`
-    for number in [n for n, line in enumerate(lines) if "ron" in line and "ob" in line]:
+    for number in numbers:
         line = lines[number]
         if (line == "kind: CronJob" and is_data and _is_whole_document(lines, number)) or (
             object_column
@@ -137,9 +158,6 @@ def definitions_in(file: str, text: str, *, is_values: bool = False) -> Iterator
             covered = end
             is_sure = is_values or _are_values(file, lines, range(number, end))
             yield Definition(file, number + 1, "values" if is_sure else "hint")
-    for kind in _COMPUTED_KIND.finditer(text) if "jobTemplate" in text else ():
-        if _JOB_TEMPLATE_KEY.search(text[kind.end() :].partition("\n---")[0]):
-            yield Definition(file, text.count("\n", 0, kind.start()) + 1)
 
 
 def _object_column(text: str) -> int:

@@ -54,6 +54,11 @@ SWITCHED_OFF = {
         JOB: within("{{ range .Values.apps }}{{ range .jobs }}", 2),
         VALUES: "apps: [{a: 1}]",
     },
+    "a loop with optional fields": {
+        JOB: within("{{ range .Values.jobs }}").replace(
+            "\nspec:\n", "\nspec:\n  {{- with .extra }}{{ toYaml . | nindent 2 }}{{ end }}\n"
+        )
+    },
     "a computed kind": {
         JOB: REFUSED.replace("kind: CronJob", "kind: {{ .Values.kind }}").replace(
             "\nspec:\n", '\nspec:\n{{- if eq .Values.kind "CronJob" }}\n'

@@ -101,7 +101,7 @@ def _with_numbered_definitions(chart: Chart) -> tuple[dict[str, bytes], dict[str
     """
     numbered, defined = {}, {}
     for name, data in chart.marked.items():
-        defined[name] = tuple(each.line for each in definitions_in(name, searchable_text(data)))
+        defined[name] = tuple(sorted(each.line for each in definitions_in(name, searchable_text(data))))
         if len(defined[name]) > 1:
             lines = data.splitlines(keepends=True)
             for spaces, line in enumerate(defined[name], 2):

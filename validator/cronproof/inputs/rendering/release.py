@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from cronproof.inputs.origins.files import for_this_run
 from cronproof.inputs.origins.helm import GUESSED_NAME
 from cronproof.inputs.origins.location import Span
 from cronproof.inputs.reading.stream import read_documents
@@ -45,6 +46,7 @@ def values_of(chart: Chart, release: Release) -> Data:
     return merged(*defaults, *(layer for data in release.values for layer in _layers(data)), *settings)
 
 
+@for_this_run
 def _layers(data: bytes) -> list[Data]:
     return [each.data for each in read_documents(searchable_text(data)) if isinstance(each.data, dict)]
 

@@ -8,7 +8,6 @@ import re
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
-from cronproof.inputs.reading.stream import BrokenDocument, read_documents
 from cronproof.inputs.rendering import waivers
 from cronproof.inputs.rendering.actions import (
     ACTION,
@@ -24,7 +23,7 @@ from cronproof.inputs.rendering.release import Release, values_of
 from cronproof.inputs.rendering.waivers import QUOTED_STAND_IN, Files
 from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.unrendered import STAND_IN
-from cronproof.inputs.untyped import searchable_text, text_at
+from cronproof.inputs.untyped import text_at
 from cronproof.support.keypaths import has_key, value_at
 
 TEMPLATE_AT = re.compile(r"(?<![-\w./\"])[-\w.]+/((?:charts/[^/\s]+/)*templates/[^\s:\"()]+)(?::(\d+))?")
@@ -62,11 +61,9 @@ class StandIns:
         self.names: list[str] = []  # of what was stood in for
         self._lacks_input = bool(chart.missing)
         self._open_encrypted_values()
-        if release.is_guess:
-            self._fill_in_values()
         if chart.missing and self._edit(waivers.missing_templates(chart.files)):
             self.names += [f"the chart {text_at(wanted, 'name')}" for wanted, _ in chart.missing if wanted]
-        if release.is_guess and chart.marked:
+        if release.is_guess and any(b"jobTemplate" in text for text in chart.marked.values()):
             self._set(list(dict.fromkeys(self._blanks())))
 
     def mend(self, error: CannotRender) -> bool:
@@ -81,6 +78,8 @@ class StandIns:
             or "parse error at" in said
         ):
             return False
+        if unparsed := re.search(r"failed to parse values-(\d+)\.yaml", said):
+            return self._fill_in_values(int(unparsed[1]) - 1)
         if "specifications of the schema" in said:
             is_missing = (
                 self._lacks_input
@@ -137,18 +136,15 @@ class StandIns:
         value = value_at(values_of(self.chart, self.release), path) if any(path) else None
         return bool(_ONLY_MISSING.search(problem)) or value in ("", STAND_IN)
 
-    def _fill_in_values(self) -> None:
+    def _fill_in_values(self, number: int) -> bool:
         """A values file that is no YAML until a pipeline has filled in its `{{ name }}`."""
         values = list(self.release.values)
-        for number, name in enumerate(self.release.values_names):
-            if b"{{" in values[number] and any(
-                isinstance(each, BrokenDocument) for each in read_documents(searchable_text(values[number]))
-            ):
-                values[number] = _FILLED_IN_LATER.sub(
-                    lambda at: at[1] + QUOTED_STAND_IN if at[1] else b"", values[number]
-                )
-                self.names.append(f"the variables of {name}")
+        values[number], count = _FILLED_IN_LATER.subn(
+            lambda at: at[1] + QUOTED_STAND_IN if at[1] else b"", values[number]
+        )
         self.release = self.release._replace(values=values)
+        self.names.append("the variables in its values")
+        return count > 0
 
     def _open_encrypted_values(self) -> None:
         values = [

@@ -29,6 +29,7 @@ from cronproof.support.keypaths import mappings_at, value_at
 _LOOP = re.compile(rb"(?:(\$\w+\s*,\s*)?(\$\w+)\s*:=\s*)?\$?\.Values((?:\.\w+)+)")
 _COMPARISON = re.compile(rb'\beq\s+\(?\$?\.Values((?:\.\w+)+)[^"()]*\)?\s*"([^"]*)"')
 _NEGATED = re.compile(rb"\b(?:not|empty)\s+\(?\$?\.Values((?:\.\w+)+)")
+_OPTIONAL = re.compile(rb"^(?:else +)?(?:if|with|range)\b|\b(?:default|coalesce|toYaml|toJson)\b")
 _MAX_CALL_DEPTH = 3
 
 
@@ -140,11 +141,25 @@ def _values_for(
 
 
 def _sample(body: bytes, variable: bytes) -> Data:
-    """An item with a stand-in for each field that the loop's body reads."""
+    """An item with a stand-in for each field that the loop's body prints and cannot do without."""
     field = re.compile(rb"(?<![\w)$.])(?:%s)?((?:\.[a-z]\w*)+)" % re.escape(variable))
     fields: dict[ValuesPath, Any] = {}
     for action in ACTION.finditer(body):
         for path in map(path_of, field.findall(action[1])):
-            is_looped = action[1].startswith(b"range") or fields.get(path) == []
-            fields[path] = [] if is_looped else path[-1] == "enabled" or STAND_IN
-    return merged({"name": STAND_IN}, *(nested(path, fields[path]) for path in sorted(fields, key=len)))
+            if path[-1] == "enabled":
+                fields[path] = True
+            elif _OPTIONAL.search(action[1]) and path[-1] not in ("schedule", "name"):
+                fields[path] = None
+            else:
+                fields.setdefault(path, STAND_IN)
+    return _without_none(
+        merged({"name": STAND_IN}, *(nested(path, fields[path]) for path in sorted(fields, key=len)))
+    )
+
+
+def _without_none(item: Data) -> Data:
+    return {
+        key: _without_none(each) if isinstance(each, dict) else each
+        for key, each in item.items()
+        if each is not None
+    }

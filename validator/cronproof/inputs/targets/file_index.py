@@ -140,7 +140,7 @@ def _names_deployer(data: bytes) -> bool:
 
 
 def _definitions(file: str, data: bytes) -> list[Definition]:
-    return list(definitions_in(file, searchable_text(data))) if may_define(data) else []
+    return sorted(definitions_in(file, searchable_text(data))) if may_define(data) else []
 
 
 def _content(file: str) -> bytes:

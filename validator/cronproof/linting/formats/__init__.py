@@ -6,8 +6,7 @@ from typing import TextIO
 from cronproof.inputs.census import Census
 from cronproof.inputs.inventory import sentences
 from cronproof.linting.causes import Cause
-from cronproof.linting.findings import Finding, Report, Summary
-from cronproof.support.words import count
+from cronproof.linting.findings import Finding, Report
 
 FORMATS = {"text": "text", "json": "as_json", "sarif": "sarif", "junit": "as_junit", "github": "github"}
 NO_CRONJOB = "No CronJob was checked."
@@ -39,10 +38,6 @@ def full_message(cause: Cause, aside: str = "") -> str:
     subject = f"{subject_of(finding)}: " if finding.object and not cause.reach else ""
     reach = f", {cause.reach}" if cause.reach else ""
     return f"{subject}{finding.message}{reach}{aside}\n\nhelp: {finding.help}"
-
-
-def not_rendered(summary: Summary) -> str:
-    return f"{count(summary.unrendered, 'target')} not rendered"
 
 
 def is_folded(finding: Finding) -> bool:
