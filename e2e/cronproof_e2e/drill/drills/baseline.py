@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+from cronproof.support.errors import CronproofError
 from cronproof.support.words import duration, listing
 from cronproof_e2e.drill.checker import Expectation
 from cronproof_e2e.drill.drills.points import Point, points_of, timed_points
@@ -63,8 +64,8 @@ def learn(trial: DrillTrial) -> CleanRuns:
     for trial.pace in short_cuts:
         try:
             return _repeated(trial, first, tail)
-        except Stop as stop:
-            trial.note(f"{stop.summary} Trying again with fewer short cuts")
+        except (Stop, CronproofError) as error:
+            trial.note(f"trying again with fewer short cuts, after this: {error}")
     trial.pace = last
     return _repeated(trial, first, tail)
 

@@ -10,7 +10,7 @@ from cronproof_e2e.drill.drills.plan import DrillCase, Plan, at_each
 from cronproof_e2e.drill.drills.points import Point
 from cronproof_e2e.drill.drills.signals import kill_and_recover
 from cronproof_e2e.drill.effects import Effects
-from cronproof_e2e.drill.results import OutOfReach, Partial, Skipped
+from cronproof_e2e.drill.results import Inconclusive, OutOfReach, Partial, Skipped
 from cronproof_e2e.drill.stage.stage import Stage
 from cronproof_e2e.drill.stage.trial import DrillTrial
 
@@ -18,6 +18,8 @@ ADVICE = (
     "A retry can come on another day than the first attempt. Make keys, names and periods from the slot or "
     "from the item, and never from the clock."
 )
+_NEXT = timedelta(days=1, hours=1)  # within which the next midnight comes
+_STALE = "See its log. If it is meant to refuse a run that late, name this drill under `skip`."
 _UNMOVED = "Run this drill on the local provider, or name it under `skip`."
 
 
@@ -47,7 +49,7 @@ def midnight_cases(stage: Stage, baseline: CleanRuns) -> list[DrillCase]:
         case
         for midnight in instants.values()
         for case in at_each(
-            (p for p in points if p.stands_for_loop or midnight - now < timedelta(days=1, hours=1)),
+            (p for p in points if p.stands_for_loop or midnight - now < _NEXT),
             _midnight,
             midnight=midnight,
         )
@@ -81,7 +83,11 @@ def _midnight(trial: DrillTrial, plan: Plan, point: Point, midnight: datetime) -
     expected, lead = plan.baseline.expected, 60 + 3 * plan.baseline.run_seconds
     when = f"at {midnight:%Y-%m-%d %H:%M %Z}"
     if not (right := plan.once((midnight, expected), right_effects)):
-        return f"Even undisturbed, it fails {when}, so that was left out."
+        if offset(0) < _NEXT.total_seconds():
+            raise Inconclusive(
+                f"Even undisturbed, it fails when it is run just before midnight, {when}.", _STALE
+            )
+        return f"It refuses to be run as late as {midnight:%Y-%m-%d}, so the month's end was left out."
     trial.before_retry = pass_midnight
     try:
         caught = catch(trial, plan, point, clock=offset(-lead))

@@ -25,6 +25,7 @@ from cronproof_e2e.drill.dates import dates_in, undated
 from cronproof_e2e.drill.drills.plan import DrillCase, Plan
 from cronproof_e2e.drill.effects import Effects, describe, differences, rewritten
 from cronproof_e2e.drill.results import Failed, Inconclusive, Skipped, Stop
+from cronproof_e2e.drill.runners.base import ROLE
 from cronproof_e2e.drill.spec.manifests import Manifest
 from cronproof_e2e.drill.stage.adapt import containers_of
 from cronproof_e2e.drill.stage.stage import Stage
@@ -192,8 +193,9 @@ def time_zone(trial: DrillTrial, plan: Plan) -> str:
     # An image with no zone files would ignore TZ, and pass without having been moved.
     rules = base64.b64encode(resources.files("tzdata").joinpath("zoneinfo", zone).read_bytes()).decode()
     metadata = {"name": "cronproof-zone"}
+    labelled = metadata | {"labels": {ROLE: "zone"}}  # so it is no effect of a job that writes ConfigMaps
     trial.stage.namespace.apply(
-        {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "binaryData": {"zone": rules}}
+        {"apiVersion": "v1", "kind": "ConfigMap", "metadata": labelled, "binaryData": {"zone": rules}}
     )
 
     def move(pod: Object) -> None:

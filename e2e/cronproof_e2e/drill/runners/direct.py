@@ -88,7 +88,7 @@ class PodTemplates:
             for key, v in (("job-name", job), ("controller-uid", uid))
         }
         metadata |= {
-            "name": f"{job}-model",
+            "name": f"{job}-m",
             "labels": metadata.get("labels", {}) | labels | {ROLE: "template"},
         }
         body = {"metadata": metadata, "spec": spec}

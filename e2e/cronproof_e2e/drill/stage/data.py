@@ -15,6 +15,7 @@ from cronproof_e2e.drill.stage.surroundings import Surroundings
 from cronproof_e2e.drill.stage.volumes import Volume
 
 _QUIET_SECONDS = 0.3
+_FIRST_QUIET_SECONDS = (5, 3)  # after the first runs, which show how long a worker's task takes
 
 
 class Data:
@@ -33,6 +34,7 @@ class Data:
         self._stores: list[Server | Volume] = [*self._servers, *volumes]
         self.names = {store.name for store in self._stores}
         """Of the servers and claims that the drill can read by itself."""
+        self._patience, self._longest_task = iter(_FIRST_QUIET_SECONDS), 0.0
         around.run_all(self._file.reset, subject.slot)
         self._await_workers()
         for store in self._stores:
@@ -54,7 +56,7 @@ class Data:
 
     def effects(self, slot: datetime) -> Effects:
         self._proxy.drain()
-        self._await_workers()
+        self._await_workers(next(self._patience, 0))
         found = Effects([*self._changes(self._before, self._items()), *self._unobserved_writes()])
         return self._cleaned(self._printed(slot) + found)
 
@@ -111,20 +113,27 @@ class Data:
             effects = rewritten(effects, lambda text: pattern.sub(IGNORED, text))  # noqa: B023
         return effects
 
-    def _await_workers(self) -> None:
+    def _await_workers(self, least: float = 0) -> None:
+        """Celery takes a task off its queue before it runs it, so they must also have been quiet a while."""
         if not self._file.workers:
             return
-        calls, since = -1, time.monotonic()
+        before, state = self._items(), None
+        drained = since = time.monotonic()
 
         def have_finished() -> bool:
-            nonlocal calls, since
+            nonlocal state, drained, since
+            if any(server.backlog() for server in self._servers):
+                drained = since = time.monotonic()
+                return False
             # An idle worker repeats itself, as it polls or beats.
-            made = len(
-                {step.request.text for step in self._proxy.traffic["other"].steps if step.request.commits}
-            )
-            if made != calls or any(server.backlog() for server in self._servers):
-                calls, since = made, time.monotonic()
-            return time.monotonic() - since > _QUIET_SECONDS
+            calls = {
+                step.request.shape for step in self._proxy.traffic["other"].steps if step.request.commits
+            }
+            last, state = state, (calls, Effects(self._changes(before, self._items())))
+            if last and state != last:
+                since = time.monotonic()
+                self._longest_task = max(self._longest_task, since - drained if least else 0)
+            return time.monotonic() - since > max(least, _QUIET_SECONDS + 2 * self._longest_task)
 
         self._around.await_(have_finished, "the workers to drain the queues")
 
