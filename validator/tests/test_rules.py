@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from lint_support import REMOVED, ROOT, container, cronjob
-from rule_cases.neighbours import thing, workload
+from rule_cases.neighbours import key_of, thing, workload
 from rule_cases.shapes import (
     env,
     indexed,
@@ -15,6 +15,7 @@ from rule_cases.shapes import (
     volume,
 )
 
+from cronproof import lint
 from cronproof.linting.rules import catalogue
 
 
@@ -121,6 +122,7 @@ def test_a_refused_value_gets_the_nearest_that_passes(findings, changes, written
         ("aws s3 cp s3://archive/a -\nreport", "warning"),
         ("aws s3 ls s3://archive\nreport", "warning"),
         ("set -e; list | while read -r name; do remove $name; done", "warning"),
+        ("set -eo pipefail; curl https://a.example/a.tgz | tar -t", None),
         ("mkdir -p /data\ntoken=$(login)\nreport", None),
         ("set -e; make-settings --dry-run=client | apply", None),
         ('set -e; code=$(curl -w "%{http_code}" https://a.example); case $code in 5*) exit 1;; esac', None),
@@ -138,3 +140,12 @@ def test_a_service_that_was_made_for_the_job_is_no_warning(findings):
     assert findings(driver, own, profile="recommended") == []
     [found] = findings(driver, own, workload(selector), profile="recommended")
     assert found.rule == "service-selects-pods"
+
+
+def test_a_base_whose_overlay_was_not_rendered_may_lack_keys(write, on_path):
+    on_path("kustomize")
+    write("base/job.yaml", cronjob(**key_of("configMapKeyRef")), thing("ConfigMap", data={"b": ""}))
+    write("base/kustomization.yaml", "resources: [job.yaml]")
+    assert "missing-key" in {found.rule for found in lint(".").findings}
+    write("overlay/kustomization.yaml", "resources: [../base, absent.yaml]")
+    assert "missing-key" not in {found.rule for found in lint(".").findings}

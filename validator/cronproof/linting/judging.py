@@ -77,6 +77,11 @@ def _problems(placed: SourcedObject, checked: Checked, found: Problems) -> tuple
     problems = placeholder.outside_text(problems, placed)
     if kustomize_patch.is_patch(placed, problems):
         return kustomize_patch.in_place_of(problems), True
+    if placed.source.is_partial:  # the overlay that was not rendered may complete its neighbours too
+        problems = [
+            (rule, each._replace(shown="strict") if rule == "missing-key" else each)
+            for rule, each in problems
+        ]
     if accounted_for and any(rule == "missing-field" for rule, _ in problems):
         # It may be a patch after all, and a default written into it would override its base.
         problems = [

@@ -60,19 +60,20 @@ def _held(values: Iterator[WrittenValue]) -> Iterator[WrittenValue]:
 def _scalars(file: str, text: str, first_line: int) -> Iterator[WrittenValue]:
     import yaml
 
-    seen = set()
+    seen, lines = set(), text.split("\n")
 
     def walk(node: Any, above: WrittenValue, mark: Any) -> Iterator[WrittenValue]:
         if id(node) in seen:  # an alias
             return
         seen.add(id(node))
         start = node.start_mark
+        first = "".join(lines[start.line : start.line + 1])[start.column : start.column + 1]
         here = above._replace(
             positions=(*above.positions, (first_line + mark.line, mark.column)) if mark else (),
-            is_shared=above.is_shared or text[start.index : start.index + 1] == "&",
+            is_shared=above.is_shared or first == "&",
         )
         if isinstance(node, yaml.ScalarNode):
-            is_plain = not node.style and text[start.index : start.index + 1] != "!"
+            is_plain = not node.style and first != "!"
             positions = (*here.positions, (first_line + start.line, start.column))
             yield here._replace(positions=positions, text=node.value, is_plain=is_plain)
         elif isinstance(node, yaml.SequenceNode):
