@@ -27,9 +27,7 @@ def check_values(manifest: Mapping, origin: HelmOrigin) -> Iterator[tuple[Proble
     texts = list(_texts(manifest))
     for value in (each for span in origin.spans({}, 1) for each in values_in(span) if each.is_plain):
         for printed in _printed(value.text):
-            if any(_came_from(value, printed, *each) for each in texts) and not any(
-                _holds(text, value.text) for _, text in texts
-            ):
+            if _has_arrived_as(printed, value, texts):
                 message = f"the unquoted `{value.text}` reaches the job as `{printed}`"
                 shown: Shown = "strict" if _may_mean_the_same(value) else "always"
                 yield Problem((), message, f'quote it:\n  "{value.text}"', shown=shown), value.location
@@ -56,13 +54,20 @@ def _printed(text: str) -> set[str]:
     return {str(value), *with_exponent} - {text}
 
 
-def _came_from(value: WrittenValue, printed: str, name: str, text: str) -> bool:
-    """A short text may be there by chance, so it must be under the same name."""
+def _has_arrived_as(printed: str, value: WrittenValue, texts: list[tuple[str, str]]) -> bool:
     key = "args" if value.name.lower().endswith(("command", "args")) else value.name
-    is_namesake = re.sub(r"[\W_]", "", name).lower().endswith(re.sub(r"[\W_]", "", key).lower())
-    if printed in ("true", "false") or len(printed) < 3:
-        return is_namesake and printed in (text, text.partition("=")[2])
-    return (is_namesake or not value.name.endswith("Mode")) and _holds(text, printed)
+    namesakes = (text for name, text in texts if _letters(name).endswith(_letters(key)))
+    if any(printed in (text, text.partition("=")[2]) for text in namesakes):
+        return True
+    # Under another name it may be there by chance, above all if it is short.
+    if printed in ("true", "false") or len(printed) < 3 or key.endswith("Mode"):
+        return False
+    whole = " ".join(text for _, text in texts)
+    return _holds(whole, printed) and not _holds(whole, value.text)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
 
 
 def _holds(text: str, word: str) -> bool:
