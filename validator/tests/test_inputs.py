@@ -38,7 +38,7 @@ def test_a_folder_is_walked_in_order_and_counted(write):
     write("b/job.yml", UNPINNED)
     write(".k8s/job.json", json.dumps(UNPINNED))
     write("a.yaml", {"apiVersion": "apps/v1", "kind": "Deployment", "nonsense": 1})
-    write("broken.yaml", "jobTemplate: [")
+    write("broken.yaml", "schedule: daily\njobTemplate: [")
     write("node_modules/job.yaml", UNPINNED)
     write("notes.txt", "kind: CronJob")
     report = lint([".", "b/job.yml"])

@@ -136,7 +136,7 @@ def test_a_named_template_counts_only_where_it_is_called(write, chart, linted):
         "chart/templates/_pod.tpl",
         '{{ define "pod" -}}\nrestartPolicy: Never\nactiveDeadlineSeconds: 60\n{{- end }}',
     )
-    assert linted() == [
+    assert linted("--profile", "strict") == [
         ("active-deadline", "chart", "chart/templates/job.yaml", line_of(template, "jobTemplate") + 1),
         ("pod-only-deadline", "chart", "chart/templates/_pod.tpl", 3),
     ]

@@ -169,7 +169,6 @@ def test_a_baseline_of_rendered_objects_still_holds(write, overlays, run):
         "object": "prod/prod-nightly-report",
         "rule": "time-zone",
         "field": "spec.timeZone",
-        "faults": [""],
     }
     write("known.json", json.dumps({"version": 1, "findings": [entry]}))
     assert "no findings" in run("lint", "prod", "--baseline", "known.json").out
@@ -212,11 +211,11 @@ def test_a_fix_edits_the_base_where_that_mends_every_overlay(write, overlays, ru
     overlays(text)
     write("prod/p.yaml", patch(concurrencyPolicy="Forbid"))
     write("prod/kustomization.yaml", "{resources: [../base], patches: [{path: p.yaml}]}")
-    assert run("lint", ".", "--fix", "--zone", "Etc/UTC", "--target", "dev").code == 1
+    assert run("lint", ".", "--fix", "--unsafe-fixes", "--zone", "Etc/UTC", "--target", "dev").code == 1
     assert (tmp_path / "base/job.yaml").read_text() == text
-    assert run("lint", ".", "--fix", "--zone", "Etc/UTC").code == 0
+    assert run("lint", ".", "--fix", "--unsafe-fixes", "--zone", "Etc/UTC").code == 0
     added = set((tmp_path / "base/job.yaml").read_text().splitlines()) - set(text.splitlines())
-    assert added == {"  timeZone: Etc/UTC", "  concurrencyPolicy: Allow"}
+    assert added == {"  timeZone: Etc/UTC", "  concurrencyPolicy: Forbid"}
 
 
 def test_a_fix_that_overlays_disagree_on_is_left(write, overlays, run, tmp_path):
