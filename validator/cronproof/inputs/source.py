@@ -49,7 +49,6 @@ class Source(NamedTuple):
     deployment: Deployment = Deployment()
     unit: str = ""  # its unit's name, unless that is the file alone
     lookups: Lookups = NO_LOOKUPS  # what its cluster said of the objects that it refers to
-    unset_variables: frozenset[str] = frozenset()
     live: dict[str, Any] | None = None  # the object as its cluster has it, status included
 
     @property
