@@ -149,3 +149,14 @@ def test_a_base_whose_overlay_was_not_rendered_may_lack_keys(write, on_path):
     assert "missing-key" in {found.rule for found in lint(".").findings}
     write("overlay/kustomization.yaml", "resources: [../base, absent.yaml]")
     assert "missing-key" not in {found.rule for found in lint(".").findings}
+
+
+def test_a_backup_is_not_called_lost_where_a_stand_in_may_have_chosen_its_volume(write, on_path):
+    on_path("helm")
+    dump = {"command": ["pg_dump", "-h", '{{ required "a host" .Values.host }}', "-f", "/tmp/dump"]}
+    write("Chart.yaml", "{apiVersion: v2, name: backup, version: 1.0.0}")
+    write("templates/job.yaml", cronjob(container=dump))
+    found = {each.rule for each in lint(".").findings}
+    assert ("stand-in-file" in found, "backup-lost" in found) == (True, False)
+    write("values.yaml", "host: db")
+    assert "backup-lost" in {each.rule for each in lint(".").findings}

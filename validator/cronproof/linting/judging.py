@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.reading.types import Position
 from cronproof.inputs.schema import Checked, check_schema, is_below
+from cronproof.inputs.unrendered import STAND_IN
 from cronproof.linting.context import Context
 from cronproof.linting.ignores import MARKER, ignores_of
 from cronproof.linting.policy import Policy
@@ -15,6 +16,11 @@ from cronproof.linting.rules.notes import kustomize_patch, placeholder
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem, Problems
 from cronproof.model.unit import UnitView
+
+# These rest on what is absent. An overlay that was not rendered may add it, and so may the branch of a
+# template that real values would choose in place of our stand-ins.
+_OF_AN_OVERLAY: tuple[str, ...] = ("missing-key",)
+_OF_A_BRANCH = ("backup-lost", "does-nothing", "missing-environment")
 
 
 class Located(NamedTuple):
@@ -77,10 +83,12 @@ def _problems(placed: SourcedObject, checked: Checked, found: Problems) -> tuple
     problems = placeholder.outside_text(problems, placed)
     if kustomize_patch.is_patch(placed, problems):
         return kustomize_patch.in_place_of(problems), True
-    if placed.source.is_partial:  # the overlay that was not rendered may complete its neighbours too
+    unsure = _OF_AN_OVERLAY if placed.source.is_partial else ()
+    if placed.source.origin and placed.document.mentions(STAND_IN):
+        unsure += _OF_A_BRANCH
+    if unsure:
         problems = [
-            (rule, each._replace(shown="strict") if rule == "missing-key" else each)
-            for rule, each in problems
+            (rule, each._replace(shown="strict") if rule in unsure else each) for rule, each in problems
         ]
     if accounted_for and any(rule == "missing-field" for rule, _ in problems):
         # It may be a patch after all, and a default written into it would override its base.

@@ -32,6 +32,7 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
             later = [each for each in calls if each.line >= call.line]
             is_sure = script is launch.scripts[0] and not _may_be_noticed(call, later)
             return Weighed(culprit, Harm.SILENT_LOSS if is_sure else None, "always")
+    steps.sort(key=lambda step: step[0].program in programs_that_are("local"))
     work = next((each for each, call in steps if not calls or (call and _is_work(call))), None)
     return Weighed(work or culprits[0], None, "always" if work else "strict")
 
