@@ -55,7 +55,7 @@ def _in_broken(text: str) -> Iterator[Credential]:
         for match in pattern.finditer(text):
             if not _is_harmless(match[match.lastindex or 0]):
                 yield Credential(*match.span(match.lastindex or 0), "", False)
-    for word in re.finditer(r"[-\w!#^&*+]{8,}", text):
+    for word in re.finditer(r"[\w!#^&*+]{8,}", text):
         if looks_like_a_key(word[0]):
             yield Credential(*word.span(), "", False)
 

@@ -29,6 +29,7 @@ COMMANDS = [
     *(["diff", "--against=HEAD", f"--format={each}"] for each in ("text", "markdown", "json")),
     ["pin", "--check", "../to-pin"],
     ["pin", "../to-pin"],
+    ["migrate", "chart/values.yaml"],
     ["import", "jobs"],
     ["import", "jobs", "broken", "--keep-behaviour"],
     ["import", "crontab", "--crontab=user", "--zone=Etc/UTC"],

@@ -196,3 +196,11 @@ terraform/main.tf: |
       }
     }
   }
+helmfile/helmfile.yaml: |
+  releases:
+    - name: a
+      chart: ../chart
+      values:
+        - script: "mongodump -u admin -p @@ | tee"
+          db: {password: @@}
+      set: [{name: smtp, value: @@}]
