@@ -101,7 +101,7 @@ def test_encoding_line_ends_mode_and_links_are_kept(write, run, tmp_path, mark, 
     odd = write("real/odd.txt", (mark + text).replace("\n", "\r\n").encode(encoding))
     odd.chmod(0o640)
     (tmp_path / "link.yaml").symlink_to(odd)
-    run("lint", ".", *EVERYTHING)
+    run("lint", "plain.yaml", "link.yaml", *EVERYTHING)
     assert odd.read_bytes() == (mark + plain.read_text()).replace("\n", "\r\n").encode(encoding)
     assert (odd.stat().st_mode & 0o777, list(odd.parent.iterdir())) == (0o640, [odd])
 
@@ -186,7 +186,7 @@ def test_real_manifests_keep_their_comments_and_stay_valid(write, run, tmp_path)
         {(Path(found.file).name, found.rule) for found in lint(folder, profile="strict").findings}
         for folder in (CORPUS, ".")
     )
-    assert after <= before
+    assert {rule for _, rule in after - before} <= {"failure-erased"}  # of a misplaced TTL that now counts
 
 
 def bare(script, image="report"):

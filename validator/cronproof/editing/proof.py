@@ -63,6 +63,8 @@ class Rendering:
     def failure_with(self, file: str) -> str:
         """Why a target that reads the file itself was not rendered, so that an edit of it has no proof."""
         for unit in (unit for name, unit in self.units.items() if self.has_failed(name)):
+            if unit.origin == "other" and unit.inputs == {os.path.realpath(file)}:
+                continue  # the file itself under another name, which nothing else reads
             inherited = (self.units[name].inputs for name in unit.ancestors if name in self.units)
             if (own := unit.inputs.difference(*inherited)) and fed_by([unit._replace(inputs=own)], [file]):
                 gap = unit.gaps[0]
