@@ -1,7 +1,7 @@
 from lint_support import DIGEST, cronjob
 
 from rule_cases.commands import IGNORE_DISRUPTIONS, failure_rules, runs, sh, with_tmp
-from rule_cases.neighbours import among, service, thing, workload
+from rule_cases.neighbours import among, service, thing, under_flux, workload
 from rule_cases.shapes import Files, config, env
 
 FROM_SECRET = {"envFrom": [{"secretRef": {"name": "app"}}]}
@@ -67,6 +67,10 @@ CASES = {
     "host-network-dns": (
         [on_the_host("http://api.shop.svc"), on_the_host("http://web", dnsPolicy="Default")],
         [on_the_host("http://example.com"), on_the_host("http://web", dnsPolicy="ClusterFirstWithHostNet")],
+    ),
+    "flux-variable": (
+        [under_flux(sh('report "${KUBERNETES_SERVICE_HOST}"'))],
+        [under_flux(sh('report "${HOSTNAME}"'), substitute={"HOSTNAME": "north"})],
     ),
     "pod-security": ([], [among({"pod": {"hostPID": True}}, PRIVILEGED)]),
     "failure-policy-order": (

@@ -25,6 +25,7 @@ HELP = (
 )
 
 _KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io"
+_IN_EVERY_CONTAINER = r"HOME|HOSTNAME|PATH|KUBERNETES_SERVICE_\w+"
 _SWITCH = "kustomize.toolkit.fluxcd.io/substitute"
 
 
@@ -44,6 +45,10 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 if name not in names and (supplied or name in context.unit.unset_variables)
             ]
             own = [name for name in blanked if _is_set_by(script, name)]
+            if is_whole or not supplied:
+                own += [
+                    name for name in blanked if re.fullmatch(_IN_EVERY_CONTAINER, name) and name not in own
+                ]
             variables = {name: each for name, each in launch.environment.variables.items() if name in blanked}
             given = [
                 name
