@@ -87,6 +87,13 @@ DEPLOYED = {
         "vendor/job.yaml": REFUSED,
         "kustomization.yaml": "resources: [vendor/job.yaml]\n",
     },
+    "an overlay that Terraform reads as data": {
+        "k/kustomization.yaml": "resources: [job.yaml]\npatches:\n- target: {kind: CronJob}\n"
+        "  patch: '- {op: replace, path: /spec/schedule, value: banana}'\n",
+        "k/job.yaml": SOUND,
+        "main.tf": 'resource "kubernetes_manifest" "a" {\n'
+        '  manifest = yamldecode(file("k/kustomization.yaml"))\n}\n',
+    },
     "a file that its kustomization leaves out": {
         "k/kustomization.yaml": "resources: [a.yaml]\n",
         "k/a.yaml": SOUND,

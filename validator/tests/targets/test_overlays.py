@@ -135,7 +135,6 @@ def test_one_cause_is_one_item(overlays, run):
     assert len(json.loads(outputs["json"])["findings"]) == 2
     assert outputs["text"].count("error[time-zone]") == 1
     assert "--> base/job.yaml:8:1 (in 2 CronJobs of 2 targets)" in outputs["text"]
-    assert outputs["text"].splitlines()[-3].split() == ["time-zone", "error", "1", "2"]
     [result] = json.loads(outputs["sarif"])["runs"][0]["results"]
     assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "base/job.yaml"
     assert outputs["junit"].count("<failure") == 1

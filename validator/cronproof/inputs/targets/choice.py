@@ -71,6 +71,8 @@ def _says_how(reader: Target, root: Target) -> bool:
         return False
     if root.values_file and root.subject not in reader.outcome.inputs:
         return bool(reader.parent or not reader.values_file)  # the values turn out to be another chart's
+    if root.origin == "kustomize" and reader.origin == "other":
+        return False  # Terraform may read the file as data, and does not build it
     if root.origin == "file":
         return reader.failure is None and root.subject in reader.outcome.manifests
     if root.origin == "other":
