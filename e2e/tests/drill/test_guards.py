@@ -57,7 +57,7 @@ def endless(draft):
 def drilling(file, env, *flags):
     """The command, once its job runs, and what it has said so far."""
     with subprocess.Popen(
-        [sys.executable, "-m", "cronproof", "drill", file, *flags],
+        [sys.executable, "-m", "cronproof", "drill", file, "--parallel=1", *flags],
         env=env,
         stderr=subprocess.PIPE,
         text=True,

@@ -25,7 +25,8 @@ def test_from_init_to_a_double_charge_to_its_remedy(tmp_path, monkeypatch, capsy
 
     monkeypatch.chdir(shutil.copytree(ROOT / "examples/drills/node", tmp_path / "node"))
     assert main(["drill", "--init", "cronjob.yaml"]) == 0
-    assert capsys.readouterr().out in TUTORIAL
+    shown = re.search(r"```text\n(Wrote .*?)```", TUTORIAL, re.DOTALL)[1].splitlines()
+    assert set(shown) - {"..."} <= set(capsys.readouterr().out.splitlines())
     file, job = Path("drill.yaml"), Path("charge.mjs")
     fakes = yaml.safe_load(re.search(r"```yaml\n(fakes:\n.*?answers.*?)```", TUTORIAL, re.DOTALL)[1])
     written = yaml.safe_load(file.read_text())
