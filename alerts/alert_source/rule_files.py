@@ -113,7 +113,9 @@ def causes(*, is_exported: bool) -> str:
     labels = [*CLUSTER_LABELS, "namespace", "cronjob"]
     metric = f"cronproof:finding{{finding='{CAUSE_FINDING}'," if is_exported else "cronproof:cause{"
     query = f"group by (reason) ({metric}{','.join(f'{name}=%q' for name in labels)}}})"
-    found = f'printf "{query}" {" ".join(f"$labels.{name}" for name in labels)} | query'
+    # In vmalert, `$labels.name` is nil for a label that is absent.
+    values = " ".join(f'(index $labels "{name}")' for name in labels)
+    found = f'printf "{query}" {values} | query'
     return f'{{{{ range {found} }}}} Cause: {{{{ . | label "reason" }}}}.{{{{ end }}}}'
 
 

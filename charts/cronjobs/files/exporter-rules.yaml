@@ -42,7 +42,7 @@ rules:
     * on (namespace, cronjob) group_left (__ROUTING__) cronproof:watched{cronproof_release=__RELEASE__}
   annotations:
     summary: A CronJob has not succeeded when it should have.
-    description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} was due at {{ $value | humanizeTimestamp }} and has not succeeded since.{{ range printf \"group by (reason) (cronproof:finding{finding='Cause',cluster=%q,cluster_id=%q,cluster_name=%q,k8s_cluster=%q,k8s_cluster_name=%q,kube_cluster=%q,kubernetes_cluster=%q,env=%q,environment=%q,region=%q,namespace=%q,cronjob=%q})\" $labels.cluster $labels.cluster_id $labels.cluster_name $labels.k8s_cluster $labels.k8s_cluster_name $labels.kube_cluster $labels.kubernetes_cluster $labels.env $labels.environment $labels.region $labels.namespace $labels.cronjob | query }} Cause: {{ . | label \"reason\" }}.{{ end }}"
+    description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} was due at {{ $value | humanizeTimestamp }} and has not succeeded since.{{ range printf \"group by (reason) (cronproof:finding{finding='Cause',cluster=%q,cluster_id=%q,cluster_name=%q,k8s_cluster=%q,k8s_cluster_name=%q,kube_cluster=%q,kubernetes_cluster=%q,env=%q,environment=%q,region=%q,namespace=%q,cronjob=%q})\" (index $labels \"cluster\") (index $labels \"cluster_id\") (index $labels \"cluster_name\") (index $labels \"k8s_cluster\") (index $labels \"k8s_cluster_name\") (index $labels \"kube_cluster\") (index $labels \"kubernetes_cluster\") (index $labels \"env\") (index $labels \"environment\") (index $labels \"region\") (index $labels \"namespace\") (index $labels \"cronjob\") | query }} Cause: {{ . | label \"reason\" }}.{{ end }}"
     runbook: docs/runbooks.md#cronjoboverdue
 
 - alert: CronJobExporterMissing
@@ -157,7 +157,7 @@ rules:
     severity: warning
   annotations:
     summary: A run has failed, and will not be retried.
-    description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has a run that failed.{{ range printf \"group by (reason) (cronproof:finding{finding='Cause',cluster=%q,cluster_id=%q,cluster_name=%q,k8s_cluster=%q,k8s_cluster_name=%q,kube_cluster=%q,kubernetes_cluster=%q,env=%q,environment=%q,region=%q,namespace=%q,cronjob=%q})\" $labels.cluster $labels.cluster_id $labels.cluster_name $labels.k8s_cluster $labels.k8s_cluster_name $labels.kube_cluster $labels.kubernetes_cluster $labels.env $labels.environment $labels.region $labels.namespace $labels.cronjob | query }} Cause: {{ . | label \"reason\" }}.{{ end }}"
+    description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has a run that failed.{{ range printf \"group by (reason) (cronproof:finding{finding='Cause',cluster=%q,cluster_id=%q,cluster_name=%q,k8s_cluster=%q,k8s_cluster_name=%q,kube_cluster=%q,kubernetes_cluster=%q,env=%q,environment=%q,region=%q,namespace=%q,cronjob=%q})\" (index $labels \"cluster\") (index $labels \"cluster_id\") (index $labels \"cluster_name\") (index $labels \"k8s_cluster\") (index $labels \"k8s_cluster_name\") (index $labels \"kube_cluster\") (index $labels \"kubernetes_cluster\") (index $labels \"env\") (index $labels \"environment\") (index $labels \"region\") (index $labels \"namespace\") (index $labels \"cronjob\") | query }} Cause: {{ . | label \"reason\" }}.{{ end }}"
     runbook: docs/runbooks.md#cronjobrunfailed
 
 - alert: CronJobFailingRepeatedly
@@ -170,7 +170,7 @@ rules:
     severity: warning
   annotations:
     summary: A CronJob's runs keep failing.
-    description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has failed {{ $value }} times since its last success.{{ range printf \"group by (reason) (cronproof:finding{finding='Cause',cluster=%q,cluster_id=%q,cluster_name=%q,k8s_cluster=%q,k8s_cluster_name=%q,kube_cluster=%q,kubernetes_cluster=%q,env=%q,environment=%q,region=%q,namespace=%q,cronjob=%q})\" $labels.cluster $labels.cluster_id $labels.cluster_name $labels.k8s_cluster $labels.k8s_cluster_name $labels.kube_cluster $labels.kubernetes_cluster $labels.env $labels.environment $labels.region $labels.namespace $labels.cronjob | query }} Cause: {{ . | label \"reason\" }}.{{ end }}"
+    description: "CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has failed {{ $value }} times since its last success.{{ range printf \"group by (reason) (cronproof:finding{finding='Cause',cluster=%q,cluster_id=%q,cluster_name=%q,k8s_cluster=%q,k8s_cluster_name=%q,kube_cluster=%q,kubernetes_cluster=%q,env=%q,environment=%q,region=%q,namespace=%q,cronjob=%q})\" (index $labels \"cluster\") (index $labels \"cluster_id\") (index $labels \"cluster_name\") (index $labels \"k8s_cluster\") (index $labels \"k8s_cluster_name\") (index $labels \"kube_cluster\") (index $labels \"kubernetes_cluster\") (index $labels \"env\") (index $labels \"environment\") (index $labels \"region\") (index $labels \"namespace\") (index $labels \"cronjob\") | query }} Cause: {{ . | label \"reason\" }}.{{ end }}"
     runbook: docs/runbooks.md#cronjobfailingrepeatedly
 
 - alert: CronJobRunStuck
