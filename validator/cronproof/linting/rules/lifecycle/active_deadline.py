@@ -26,7 +26,8 @@ _EFFECTS = {
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
     if job.deadline is None:
         path = (*JOB, "activeDeadlineSeconds")
-        seconds = max(60, min(job.gaps.shortest, _LONGEST_SUGGESTION)) if job.gaps else 3600
+        interval = max(60, min(job.gaps.shortest, _LONGEST_SUGGESTION)) if job.gaps else 3600
+        seconds = max(interval - job.termination_grace, interval // 2)  # so that a hung run stops in time
         effect = _EFFECTS.get(job.concurrency_policy, "hung runs never end, and pile up")
         yield Problem(
             path,
