@@ -11,7 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from cronproof.inputs.options import LoadOptions
 from cronproof.inputs.reading.text import decode
@@ -24,8 +24,13 @@ MAX_SECONDS = 60
 MAX_OUTPUT_BYTES = 64 * 2**20
 MAX_MEMORY_BYTES = 2 * 2**30
 _CACHE_FORMAT = 2
-# It reads the process groups that are running, and ends them when its input closes, however cronproof ended.
-_REAPER = 'while read -r line; do groups=$line; done; [ -z "$groups" ] || kill -s KILL -- $groups'
+# It reads which process groups start and end, and kills the rest when its input closes, as cronproof ends.
+_REAPER = """while read -r event group; do
+  kept=; for each in $groups; do [ "$each" = "$group" ] || kept="$kept $each"; done
+  groups=$kept; [ "$event" = end ] || groups="$groups $group"
+done; [ -z "$groups" ] || kill -s KILL -- $groups"""
+# A program announces itself while it holds that input open, so that at no moment would it be missed.
+_ANNOUNCED = ("/bin/sh", "-c", 'echo start -$$ >&0; exec "$@" </dev/null', "sh")
 _HOST_TROUBLE = re.compile("no space left|too many open files|permission denied|temporarily unavailable")
 
 _Made = TypeVar("_Made")
@@ -38,7 +43,6 @@ class Renderer(contextlib.ExitStack):
         self._made: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
         self._running: set[subprocess.Popen[bytes]] = set()
-        self._reaper_lock = threading.Lock()
         self._staged: dict[str, Mapping[str, bytes]] = {}
         self._is_stopped = False
         self._store = Store()
@@ -85,14 +89,14 @@ class Renderer(contextlib.ExitStack):
     def run(self, command: Sequence[str], folder: Path, environment: Mapping[str, str], remedy: str) -> str:
         """The program's output. Raises CannotRender."""
         name = Path(command[0]).name
-        self._tell_reaper()  # so that it is there before the program is
+        reaper = self.once("reaper", self._start_reaper)
         with tempfile.TemporaryFile() as errors:
             try:
                 process = subprocess.Popen(
-                    command,
+                    [*_ANNOUNCED, *command] if reaper else command,
                     cwd=folder,
                     env={**os.environ, **environment},
-                    stdin=subprocess.DEVNULL,
+                    stdin=reaper or subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
                     stderr=errors,
                     process_group=0,  # so that what it starts ends with it
@@ -135,7 +139,6 @@ class Renderer(contextlib.ExitStack):
                 resource.prlimit(process.pid, resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
         started, timer = time.monotonic(), threading.Timer(MAX_SECONDS, _kill, [process])
         self._running.add(process)
-        self._tell_reaper()
         timer.start()
         try:
             assert process.stdout
@@ -148,28 +151,23 @@ class Renderer(contextlib.ExitStack):
             _kill(process)
             process.wait()
             self._running.discard(process)
-            self._tell_reaper()
+            with contextlib.suppress(OSError):
+                if reaper := self._made["reaper"]:
+                    reaper.write(b"end -%d\n" % process.pid)
         if len(output) > MAX_OUTPUT_BYTES:
             return b"", f"{MAX_OUTPUT_BYTES >> 20} MiB of output"
         return output, f"{MAX_SECONDS} s" if time.monotonic() - started >= MAX_SECONDS else ""
 
-    def _tell_reaper(self) -> None:
-        def start() -> "subprocess.Popen[bytes]":
-            quiet = subprocess.DEVNULL
-            return self.enter_context(
-                subprocess.Popen(
-                    ["/bin/sh", "-c", _REAPER],
-                    bufsize=0,
-                    stdin=subprocess.PIPE,
-                    stdout=quiet,
-                    stderr=quiet,
-                    process_group=0,
-                )
+    def _start_reaper(self) -> IO[bytes] | None:
+        """Its input, or None where there is no shell."""
+        quiet, command = subprocess.DEVNULL, ["/bin/sh", "-c", _REAPER]
+        try:
+            reaper = subprocess.Popen(
+                command, 0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0
             )
-
-        with contextlib.suppress(OSError), self._reaper_lock:
-            if pipe := self.once("reaper", start).stdin:
-                pipe.write(f"{' '.join(f'-{each.pid}' for each in list(self._running))}\n".encode())
+        except OSError:
+            return None
+        return self.enter_context(reaper).stdin
 
     def stop(self) -> None:
         """Ends the programs that other threads are waiting for."""
