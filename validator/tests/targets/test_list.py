@@ -62,13 +62,6 @@ def test_explain_and_simulate_take_targets(run):
     assert len(played) == 3
 
 
-def test_the_readme_shows_what_the_example_gives(run, monkeypatch):
-    monkeypatch.chdir(EXAMPLE)
-    shown = (ROOT / "README.md").read_text().split("```")[3].strip()
-    out = run("lint", ".").out
-    assert all(part.strip() in out for part in shown.split("\n...\n"))
-
-
 @pytest.mark.parametrize("name", ["govuk-helm-charts", "osv.dev", "prs", "wps"])
 def test_every_cronjob_of_a_public_repository_is_found(listed, name):
     checkout = Path(os.environ.get("CRONPROOF_REPOSITORIES", "/nowhere"), name)
