@@ -19,6 +19,7 @@ JOBS = {
     "no-timeout": ("hang", "still waiting for database", set()),
     "period-from-clock": ("late-slot", "comes from the clock", {"unexpected"}),
 }
+IN_CI = ("key-claimed-first", "exit-0-on-sigterm")  # the naive example makes the other mistakes
 
 
 def test_a_server_that_hangs_at_the_login_is_tried_too(cluster, draft):
@@ -29,7 +30,7 @@ def test_a_server_that_hangs_at_the_login_is_tried_too(cluster, draft):
     assert {cell.verdict for cell in result.points if cell.point == 1} == {"fail"}
 
 
-@pytest.mark.parametrize("job", JOBS)
+@pytest.mark.parametrize("job", JOBS if os.environ.get("DRILL_ALL") else IN_CI)
 def test_is_caught(cluster, draft, job):
     drill, words, kinds = JOBS[job]
     draft.use(job)
