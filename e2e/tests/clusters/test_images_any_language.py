@@ -124,7 +124,7 @@ def test_a_drill_file_pulls_its_job_by_name(cluster, registry, tmp_path):
     (tmp_path / "cronjob.json").write_text(json.dumps(cronjob))
     (tmp_path / "drill.json").write_text(json.dumps(drill))
     with open_drills(tmp_path / "drill.json", cluster) as drills:
-        assert [line.line for line in drills.run("repeat").results[0].diff] == ["POST a.example.com/ {}"]
+        assert [line.line for line in drills.run("repeat").results[0].diff] == ["a.example.com POST /: {}"]
 
 
 def test_an_image_for_other_nodes_is_refused(registry):

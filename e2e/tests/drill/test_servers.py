@@ -299,6 +299,8 @@ def test_s3(stack):
     assert it.steps()[:2] == ["PutObject exports/a b/ü.csv"] * 2
     assert it.commits()[2:] == ["CompleteMultipartUpload", "DeleteObject"]
     assert aws(other, "s3").list_objects_v2(Bucket="exports")["KeyCount"] == 0
+    other.begin()
+    other.server.restore()  # which leaves this stage's objects alone
     for _ in range(2):
         it.check_restores()
         s3.put_object(Bucket="exports", Key="old", Body=b"changed")

@@ -103,7 +103,11 @@ class S3(AwsServer):
 
     def restore(self) -> None:
         with self._backend() as backend:
-            backend.reset()
+            # moto's own reset would close the objects of every stage.
+            for bucket in backend.buckets.values():
+                for version in (one for _, versions in bucket.keys.iterlists() for one in versions):
+                    if hasattr(version, "dispose"):
+                        version.dispose()
             self._days.clear()
             backend.buckets, backend.tagger, self._owners = pickle.loads(self._saved)
 
