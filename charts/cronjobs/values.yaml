@@ -23,11 +23,23 @@ alerts:
 #
 # startingDeadlineSeconds, activeDeadlineSeconds, terminationGracePeriodSeconds, backoffLimit and
 # ttlSecondsAfterFinished are derived from each job's schedule until you set them.
+#
+# The chart also decides these for you:
+# - An eviction does not count towards backoffLimit, so that a node drain cannot use up the retries.
+# - It writes no `suspend`, so that an upgrade does not resume a job that someone suspended.
+# - Each job has its own ServiceAccount, and a token only with rbacRules, so that rights go to one job alone.
+# - Other containers get the job's variables and mounts only with `inherit: true`, so that a third party's
+#   proxy does not see the job's keys.
+# - Pods have no app.kubernetes.io labels or commonLabels, or a Service could send requests to a job.
+# - A name over 52 characters, or 48 for an Indexed Job, ends in a hash, as Kubernetes allows no more.
+# - Claims outlive the release, so that `helm uninstall` deletes no backup.
 defaults:
   timeZone: Etc/UTC
+  # Two runs over the same records are the usual cause of a double charge.
   concurrencyPolicy: Forbid
   successfulJobsHistoryLimit: 3
   failedJobsHistoryLimit: 5
+  # A failed Pod and its log stay, and a podFailurePolicy needs it.
   restartPolicy: Never
   # Bad data and bad configuration (sysexits.h): a retry would fail in the same way.
   permanentExitCodes: [65, 78]
