@@ -172,6 +172,11 @@ def test_mysql(stack, start, tmp_path):
     it.run(client, "/*!50000 INSERT INTO t () VALUES () */")
     assert (it.added()[0][1], it.commits()) == ("20", ["INSERT"])
     it.check_restores()
+    keys = "FOREIGN KEY (t) REFERENCES t (id), FOREIGN KEY (parent) REFERENCES u (n)"
+    it.run(client, f"CREATE TABLE u (n int PRIMARY KEY, t bigint unsigned, parent int, {keys})")
+    it.run(client, "INSERT INTO u VALUES (1, 1, 1)")
+    assert [item.generated for item in it.server.items() if item.collection == "shop.u"] == [{"t": "t"}]
+    it.check_restores()
     it.run(client, "ALTER TABLE t DROP d; CREATE DATABASE more; CREATE TABLE more.t (n int)")
     it.check_restores()
 

@@ -21,7 +21,10 @@ _COLUMNS = f"""
 SELECT c.table_schema, c.table_name, c.column_name, c.generation_expression <> '',
   IF(c.extra LIKE '%auto_increment%', c.table_name, (
     SELECT min(referenced_table_name) FROM information_schema.key_column_usage k
-    WHERE (k.table_schema, k.table_name, k.column_name) = (c.table_schema, c.table_name, c.column_name)))
+    JOIN information_schema.columns r ON (r.table_schema, r.table_name, r.column_name)
+      = (referenced_table_schema, referenced_table_name, referenced_column_name)
+    WHERE r.extra LIKE '%auto_increment%'
+      AND (k.table_schema, k.table_name, k.column_name) = (c.table_schema, c.table_name, c.column_name)))
 FROM information_schema.columns c JOIN information_schema.tables USING (table_schema, table_name)
 WHERE c.table_schema {_OWN} AND table_type = 'BASE TABLE' ORDER BY 1, 2, c.ordinal_position
 """
