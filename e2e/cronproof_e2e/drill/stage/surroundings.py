@@ -37,8 +37,10 @@ class Surroundings:
     def execute(self, command: Command, slot: datetime) -> Result:
         target, command = self._subject.target(command), command.rewritten(self._moved)
         pods = self.await_(lambda: self.ready_pods(target), f"a ready Pod of {target.kind} {target.name}")
+        # The agent does one thing at a time, and a server may need this to answer a command under way.
+        agent = None if command.key[0] == "servers" else self.agent
         try:
-            return remote.execute(self._namespace, pods[0], command, slot, self._file.timeout, self.agent)
+            return remote.execute(self._namespace, pods[0], command, slot, self._file.timeout, agent)
         except CronproofError as error:
             raise self._file.error(command.key, str(error)) from error
 
