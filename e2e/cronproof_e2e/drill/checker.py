@@ -1,6 +1,7 @@
 """From a recorded trial to its verdict. Nothing here knows of a cluster, or reads a clock."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from cronproof.support.words import duration, listing
@@ -39,7 +40,7 @@ class Expectation:
         drafts = [_drafts(record.steps) for record in clean]
         self._draft_masks = Masks(drafts)
         kept = {path for record in clean for effect in record.effects for path in self._paths(effect)}
-        self._drafts = {draft for one in drafts for draft in self._draft_masks(one)} - kept
+        self._drafts = {form for one in drafts for form in self._forms(one)} - kept
         self.masks = Masks([self._lasting(record.effects) for record in clean])
         self.effects = self.seen(clean[0].effects)
 
@@ -76,10 +77,16 @@ class Expectation:
             if step.target == effect.source and (lease := step.request.lease) and lease.is_certain
         )
 
-    def _paths(self, effect: EffectLine) -> Effects:
+    def _paths(self, effect: EffectLine) -> Iterator[tuple[EffectLine, int]]:
         path = PurePosixPath(effect.collection)
         paths = (path, *path.parents) if path.is_absolute() else ()
-        return self._draft_masks(Effects(EffectLine(str(one), effect.source) for one in paths))
+        return self._forms(EffectLine(str(one), effect.source) for one in paths)
+
+    def _forms(self, paths: Iterable[EffectLine]) -> Iterator[tuple[EffectLine, int]]:
+        """Where a draft's whole name is random, only its length tells it from a file that stays."""
+        for path in paths:
+            (masked,) = self._draft_masks(Effects([path]))
+            yield from ((masked, 0), (masked, len(path.text)))
 
 
 def check(record: Record, expected: Expectation, alternatives: Sequence[Effects] = ()) -> Stop | None:
@@ -119,10 +126,17 @@ def _is_left_undone(diff: Sequence[Difference], record: Record) -> bool:
 def _blind_spot(record: Record, expected: Expectation) -> Stop | None:
     first, *others = (expected.seen(one.effects, is_judged=False) for one in expected.clean)
     found = expected.seen(record.effects, is_judged=False)
-    # Where undisturbed runs disagree even so, no run can be held to them.
+    # Where undisturbed runs disagree even so, a run can be held only to their number of lines.
     unsteady = {effect.collection for other in others for effect in (first - other) + (other - first)}
+    sizes = [Counter(effect.collection for effect in one.elements()) for one in (first, *others)]
+    counted = {name for name in unsteady if len({size[name] for size in sizes}) == 1}
     first, found = (
-        Effects({e: n for e, n in one.items() if e.collection not in unsteady}) for one in (first, found)
+        Effects(
+            e._replace(text=f"{e.source} {e.collection}: <varies>") if e.collection in counted else e
+            for e in one.elements()
+            if e.collection not in unsteady - counted
+        )
+        for one in (first, found)
     )
     if not (diff := expected.breaches(first, found)):
         return None

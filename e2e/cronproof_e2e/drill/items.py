@@ -1,8 +1,12 @@
 """What a server or a volume holds, in a form that can be compared."""
 
 import hashlib
+import io
+import tarfile
+import zipfile
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 _LONGEST_UNPACKED = 64 * 2**20
@@ -19,8 +23,8 @@ class Item(NamedTuple):
     """Fields that hold a serial number, each with its series. Which new number it got does not count."""
 
 
-def content(data: bytes) -> str:
-    """A file's bytes as a field: its text, unpacked if it is gzip, or else its size and digest."""
+def content(data: bytes, opens_archives: bool = True) -> str:
+    """A file's bytes as a field: its text, out of any gzip, tar or zip, or else its size and digest."""
     prefix = ""
     if data.startswith(b"\x1f\x8b"):
         unpacker = zlib.decompressobj(wbits=31)
@@ -31,7 +35,26 @@ def content(data: bytes) -> str:
         else:
             if not unpacker.unconsumed_tail and not unpacker.unused_data:
                 data, prefix = unpacked, "(gzip) " if unpacker.eof else "(unfinished gzip) "
+    if opens_archives and (members := _members(data)):
+        return prefix + "\n".join(f"{name}: {content(one, False)}" for name, one in sorted(members))
     text = data.decode(errors="replace")
     if "\0" in text or "\ufffd" in text:
         text = f"({len(data)} bytes, SHA-256 {hashlib.sha256(data).hexdigest()[:16]})"
     return prefix + text
+
+
+def _members(data: bytes) -> list[tuple[str, bytes]]:
+    """Of a whole archive. Its own bytes vary with the files' times, and a tar's size is rounded up."""
+    with suppress(Exception):  # it is cut short, encrypted, or only looks like one
+        if data.startswith(b"PK\x03\x04"):
+            with zipfile.ZipFile(io.BytesIO(data)) as zipped:
+                if sum(one.file_size for one in zipped.infolist()) <= _LONGEST_UNPACKED:
+                    return [(one.filename, zipped.read(one)) for one in zipped.infolist()]
+        elif data[257:262] == b"ustar" and data.endswith(bytes(2 * tarfile.BLOCKSIZE)):
+            with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as tar:
+                if sum(one.size for one in tar) <= _LONGEST_UNPACKED:
+                    return [
+                        (one.name, file.read() if (file := one.isfile() and tar.extractfile(one)) else b"")
+                        for one in tar.getmembers()
+                    ]
+    return []

@@ -21,6 +21,8 @@ _WORD = re.compile(
     | \n""",
     re.VERBOSE,
 )
+_TOKEN = re.compile(r"[\w+/-]+")
+_NOTHING = ("null", "none", "nil", "undefined", "nan")
 _SIZE_TOLERANCE = 0.05
 
 
@@ -40,6 +42,8 @@ class Masks:
         self._labels: set[str] = set()
         self._varying: dict[_Place, Container[str]] = {}  # with the words that stay there
         self._sizes: dict[_Place, list[int]] = {}
+        self._lengths: dict[_Place, int] = {}  # where the word is long, and always as long
+        self._tokens: set[_Place] = set()  # where random text may have `-`, `+` or `/` in it
         if any(one != samples[0] for one in samples):
             self._learn(samples)
         self._sources = {place.source for place in self._varying}
@@ -60,7 +64,9 @@ class Masks:
 
     def _learn(self, samples: Sequence[Effects]) -> None:
         words = ({found[0] for effect in one for found in _WORD.finditer(effect.text)} for one in samples)
-        self._labels = {word for word in set.intersection(*words) if word.replace("_", "").isalpha()}
+        steady = set.intersection(*words)
+        self._labels = {word for word in steady if word.replace("_", "").isalpha()}
+        self._tokens = self._token_places(samples, steady)
         seen = defaultdict[_Place, list[Counter[str]]](lambda: [Counter() for _ in samples])
         for index, sample in enumerate(samples):
             for effect, number in sample.items():
@@ -70,21 +76,42 @@ class Masks:
             stable = set.intersection(*map(set, counts))
             if all(one == counts[0] for one in counts):
                 continue
-            # A small number, such as a duration, may well come again by chance.
-            if 2 * len(stable) <= len(counts[0]) or counts[0].keys() == stable:
-                stable = {word for word in stable if not word.replace(".", "").isdecimal() or len(word) > 5}
+            others = {word for one in counts for word in one} - stable
+            # Among small numbers, such as durations, one may well come again by chance.
+            is_chance = 2 * len(stable) <= len(counts[0]) and any(map(_is_small, others))
+            if is_chance or counts[0].keys() == stable:
+                stable = {word for word in stable if not _is_small(word)}
             self._varying[place] = stable
             if place.kind == "size":
                 self._sizes[place] = [int(word) for one in counts for word in one]
+            elif place.kind == "value" and len(lengths := set(map(len, others))) == 1 and min(lengths) > 24:
+                self._lengths[place] = min(lengths)
+
+    def _token_places(self, samples: Sequence[Effects], steady: set[str]) -> set[_Place]:
+        """Those with a word in both cases of letter, and nothing joined to it that every run has."""
+        random, joined = set[_Place](), set[_Place]()
+        for effect in (effect for one in samples for effect in one):
+            for place, found in self._places(effect):
+                if place.kind == "value" and found[0] not in (found[0].lower(), found[0].upper()):
+                    random.add(place)
+                token = _TOKEN.match(effect.text, found.start())
+                if found[0] in steady or (token and not steady.isdisjoint(re.findall(r"\w+", token[0]))):
+                    joined.add(place)
+        return random - joined
 
     def _places(self, effect: EffectLine) -> Iterator[tuple[_Place, re.Match[str]]]:
-        label, distance, collection = "", 0, self._collection(effect)
-        for found in _WORD.finditer(effect.text):
+        label, distance, collection, end = "", 0, self._collection(effect), 0
+        while found := _WORD.search(effect.text, end):
             if not found.lastgroup or found[0] in self._labels:
                 label, distance = found[0].strip(), 0
             else:
                 distance += 1
-                yield _Place(effect.source, collection, label, distance, found.lastgroup), found
+                place = _Place(effect.source, collection, label, distance, found.lastgroup)
+                if place in self._tokens:
+                    start = found.start()
+                    found = next(one for one in _TOKEN.finditer(effect.text, end) if one.end() > start)
+                yield place, found
+            end = found.end()
 
     def _collection(self, effect: EffectLine) -> str:
         return effect.collection if effect.collection in self._collections else ""
@@ -104,5 +131,10 @@ class Masks:
     def _is_usual(self, place: _Place, word: str) -> bool:
         """Of bytes that cannot be read, only the size shows that they were cut short."""
         if not (sizes := self._sizes.get(place)):
-            return True
+            is_whole = len(word) >= self._lengths.get(place, 0) * (1 - _SIZE_TOLERANCE) - 2
+            return is_whole and word.lower() not in _NOTHING
         return any(abs(int(word) - size) <= max(16, size * _SIZE_TOLERANCE) for size in sizes)
+
+
+def _is_small(word: str) -> bool:
+    return len(word) <= 5 and word.replace(".", "").isdecimal()

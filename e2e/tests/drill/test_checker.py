@@ -1,9 +1,14 @@
 """Verdicts on recorded trials, with no cluster."""
 
+import base64
 import gzip
+import itertools
+import os
 import random
 import re
+import shutil
 import uuid
+from pathlib import Path
 
 import pytest
 
@@ -166,3 +171,78 @@ def test_after_midnight_dates_may_differ_and_counts_may_not():
 )
 def test_an_ignore_may_not_erase_a_whole_effect(pattern, values, erases):
     assert _erases(re.compile(pattern), values) == erases
+
+
+def row(**fields):
+    return changed([Item("rows", fields)])
+
+
+def test_a_mask_hides_neither_the_lack_of_a_value_nor_one_that_is_cut_short():
+    def run(size=64):
+        return row(key=CHANCE.randbytes(size).hex())
+
+    assert verdict(run, run())[0] == "pass"
+    assert {verdict(run, found)[0] for found in (row(key="NULL"), row(key="None"), run(32))} == {"fail"}
+
+
+def test_a_time_in_one_row_does_not_mask_the_total_in_another():
+    def run(total=100):
+        now = str(1_767_000_000 + CHANCE.randrange(10**6))
+        return row(name="total", value=str(total)) + row(name="last_run", value=now)
+
+    assert verdict(run, run())[0] == "pass"
+    assert verdict(run, run(200))[0] == "fail"
+
+
+@pytest.mark.parametrize("encode", [base64.b64encode, base64.urlsafe_b64encode])
+@pytest.mark.parametrize("size", [9, 32])
+def test_a_random_token_is_masked_whatever_signs_it_has(encode, size):
+    def run(cents="100"):
+        return row(token=encode(CHANCE.randbytes(size)).decode(), cents=cents)
+
+    assert {verdict(run, run())[0] for _ in range(30)} == {"pass"}
+    assert verdict(run, run("200"))[0] == "fail"
+
+
+def test_what_is_joined_to_a_random_token_still_counts():
+    def run(order=42):
+        return row(key=f"aB{CHANCE.randbytes(3).hex()}/{order}")
+
+    assert [verdict(run, run(order))[0] for order in (42, 43)] == ["pass", "fail"]
+
+
+def test_a_draft_whose_whole_name_is_random_is_told_from_the_files_that_stay():
+    def steps():
+        paths = [f"/data/tmp{CHANCE.randbytes(4).hex()}", "/data/out1"]
+        return [Step("db", Request(verb, verb, values=paths), is_file=True) for verb in ("create", "rename")]
+
+    def files(*names):
+        return changed([Item(f"/data/{name}", {"": "rows"}) for name in ("out1", *names)])
+
+    assert verdict(files, files("tmp0a1b2c3d"), steps=steps)[0] == "pass"
+    assert verdict(files, files("out2"), steps=steps) == ("fail", ["unexpected"])
+
+
+@pytest.mark.parametrize("kind", ["tar", "gztar", "zip"])
+def test_an_archive_is_compared_by_its_files(kind, tmp_path):
+    def run(rows=b"1\n2\n3\n", keep=None):
+        (tmp_path / "rows.csv").write_bytes(rows)
+        os.utime(tmp_path / "rows.csv", (0, 1_700_000_000 + CHANCE.randrange(10**7)))
+        archive = Path(shutil.make_archive(tmp_path / "backup", kind, tmp_path, "rows.csv"))
+        return changed([Item("/backups/all", {"": content(archive.read_bytes()[:keep])})])
+
+    assert verdict(run, run())[0] == "pass"
+    assert (
+        verdict(run, run(b"1\n2\n"))[0] == verdict(run, run(keep=-20 if kind != "tar" else 1024))[0] == "fail"
+    )
+
+
+def test_lines_that_no_mask_can_steady_are_still_counted_where_observe_is_blind():
+    lengths = itertools.count(1)
+
+    def run(mails=1):
+        hidden = changed([Item("mails", {"": "." * next(lengths)})] * mails, source="queue")
+        return printed("mails") + Effects(effect._replace(is_judged=False) for effect in hidden.elements())
+
+    assert verdict(run, run()) == ("pass", [])
+    assert verdict(run, run(2)) == ("inconclusive", ["doubled"])
