@@ -193,6 +193,12 @@ def test_postgres_and_redis_accept_any_login(stack):
             connection.execute("CREATE TABLE t AS SELECT current_user")
         assert ("shop.t", "o'neil") in it.added()
         it.check_restores()
+    with psycopg.connect(url) as connection:
+        connection.execute("CREATE TABLE u AS SELECT 1 log_cnt, 'EUR'::char(3) code, B'101'::bit(3) flags")
+    it.begin()
+    with psycopg.connect(url) as connection:
+        connection.execute("UPDATE u SET log_cnt = 2")
+    it.check_restores()
     it = Standing(stack, SERVERS["redis"]("cache"), {6379: int(servers.redis.partition(":")[2])})
     for login in ({"protocol": 2}, {"protocol": 2, "username": "app"}, {"protocol": 3, "username": "app"}):
         with redis.Redis(HERE, it.port(), password="word", **login) as client:
@@ -276,6 +282,21 @@ def test_the_kubernetes_api(stack, namespace):
         it.check_restores()
     assert "Forbidden" in kubectl("delete", "deployment/web").stderr
     assert "Forbidden" in kubectl("get", "deployment/coredns", "--namespace=kube-system").stderr
+
+
+def test_an_object_counts_with_an_owner_and_in_any_version_of_its_api(stack, namespace):
+    owner = {"apiVersion": "v1", "kind": "ConfigMap", "name": "batch"}
+    namespace.apply({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "batch"}})
+    owner["uid"] = namespace.kubectl("get", "configmap/batch", "--output=jsonpath={.metadata.uid}").stdout
+    it = Standing(stack, KubernetesApi("kubernetes"), namespace=namespace)
+    it.begin()
+    path = f"/apis/autoscaling/v1/namespaces/{namespace.name}/horizontalpodautoscalers"
+    it.server.protocol(443).take(bytearray(f"POST {path} HTTP/1.1\r\nHost: a\r\n\r\n".encode()))
+    spec = {"maxReplicas": 2, "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "a"}}
+    metadata = {"name": "web", "ownerReferences": [owner]}
+    namespace.api.request("POST", path, body={"metadata": metadata, "spec": spec})
+    assert [item[:2] for item in it.added()] == [("horizontalpodautoscalers", "web")]
+    it.check_restores()
 
 
 def aws(it, service):

@@ -34,6 +34,10 @@ class _Resource(NamedTuple):
     """As its path begins, such as /apis/apps/v1."""
     plural: str
 
+    @property
+    def in_any_version(self) -> tuple[str, str]:
+        return self.group.rpartition("/")[0], self.plural
+
 
 _REVISIONS = (_Resource("/apis/apps/v1", "replicasets"), _Resource("/apis/apps/v1", "controllerrevisions"))
 
@@ -120,7 +124,8 @@ class KubernetesApi(Server):
                 yield Item("rollouts", {"": owner})
 
     def _changes(self) -> Iterator[tuple[_Resource, str, Object | None, Object | None]]:
-        for resource in sorted(self._written & self._saved.keys()):
+        written = {resource.in_any_version for resource in self._written.copy()}
+        for resource in sorted(one for one in self._saved if one.in_any_version in written):
             saved, found = self._saved[resource], self._list(resource)
             for name in saved | found:
                 is_changed = _fields(resource, saved.get(name)) != _fields(resource, found.get(name))
@@ -203,7 +208,8 @@ class KubernetesApi(Server):
 
 def _is_kept_up(one: Object) -> bool:
     """By a controller, as a Deployment's Pods are. A Job made from a CronJob is not."""
-    return any(owner["kind"] != "CronJob" for owner in one["metadata"].get("ownerReferences", ()))
+    owners = one["metadata"].get("ownerReferences", ())
+    return any(owner.get("controller") and owner["kind"] != "CronJob" for owner in owners)
 
 
 def _fields(resource: _Resource, one: Object | None) -> dict[str, str]:

@@ -45,7 +45,7 @@ WITH serial AS (
   FROM pg_constraint JOIN serial ON (relation, attnum) = (confrelid, confkey[1])
 )
 SELECT c.oid::regclass::text, c.relkind::text, (
-  SELECT coalesce(json_agg(json_build_array(attname, atttypid::regtype, attgenerated <> '', (
+  SELECT coalesce(json_agg(json_build_array(attname, format_type(atttypid, atttypmod), attgenerated <> '', (
     SELECT min(series) FROM numbered WHERE (relation, numbered.attnum) = (c.oid, a.attnum)
   )) ORDER BY attnum), '[]')
   FROM pg_attribute a WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped
@@ -196,7 +196,8 @@ class _Relation(NamedTuple):
         """For its rows as JSON, with each value as text."""
         if self.kind not in "rmS":
             return "NULL"
-        values = ", ".join(f"{_quoted(column[0])}::text" for column in self.columns if column[0] != "log_cnt")
+        names = (column[0] for column in self.columns if (self.kind, column[0]) != ("S", "log_cnt"))
+        values = ", ".join(f"{_quoted(name)}::text" for name in names)
         return f"(SELECT json_agg(ARRAY[{values}]::text[])::text FROM ONLY {self.name})"
 
     def items(self, prefix: str, rows: str | None) -> Iterator[Item]:
