@@ -145,6 +145,32 @@ def test_what_the_files_take_away_is_missing(namespace, write, preflight):
     ]
 
 
+def test_a_quota_in_the_files_is_judged_as_it_will_be(namespace, write, preflight):
+    def quota(pods):
+        return named("ResourceQuota", "small", spec={"hard": {"pods": pods}})
+
+    full = 'failed: the ResourceQuota "small" has no room for a run: 0 of 0 pods is used'
+    assert preflight(write(quota(0))) == (1, {"new": [full]})
+    namespace.apply(quota(0))
+    namespace.wait_for("ResourceQuota", "small", lambda quota: quota["status"].get("used"))
+    assert preflight(write(quota(1))) == (0, {"new": []})
+
+
+@pytest.mark.parametrize("is_kustomized", [False, True])
+def test_another_environments_secret_does_not_count(tmp_path, write, cronproof, is_kustomized):
+    job = write(container={"env": [KEY]}).read_text()
+    secret = yaml.safe_dump(named("Secret", "keys", stringData={"token": "hunter2"}))
+    environments = {"dev": {"job.yaml": job, "secret.yaml": secret}, "prod": {"job.yaml": job}}
+    for name, files in environments.items():
+        (folder := tmp_path / "deploy" / name).mkdir(parents=True)
+        listed = {"kustomization.yaml": yaml.safe_dump({"resources": list(files)})} if is_kustomized else {}
+        for file, text in (files | listed).items():
+            (folder / file).write_text(text)
+    done = cronproof("preflight", str(tmp_path / "deploy"), "--format", "json")
+    results = {"prod" in each["source"]: each["result"] for each in json.loads(done.stdout)["cronjobs"]}
+    assert results == {False: "passed", True: "failed"}
+
+
 def test_a_script_in_a_config_map_needs_its_rights(namespace, make_cronjob, preflight):
     namespace.apply(named("ConfigMap", "script", data={"run.sh": "kubectl delete pod old\nkubectl get pods"}))
     for each in (named("ServiceAccount", "runner"), *role("runner", "list")):

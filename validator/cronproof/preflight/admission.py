@@ -67,6 +67,10 @@ def _dry_run(name: CheckName, manifest: Object, candidate: Candidate, reader: Cl
         if error.status in (401, 429) or "does not support dry run" in error.reason:
             return ClusterCheck(name, "not made", error.reason, path)
         reason = re.sub(r'^[\w.]+ "[^"]*" is (forbidden|invalid): ', "", error.reason)
+        quota = re.match(r"(?:exceeded|failed) quota: ([-\w.]+)", reason)
+        if quota and name != "cronjob" and candidate.coming("ResourceQuota", quota[1]):
+            message = f"only the ResourceQuota {quoted(quota[1])} refuses the {title}, and the files replace it"
+            return ClusterCheck(name, "passed", message, path)
         if "exceeded quota" in reason and candidate.is_running:
             return busy(reason)._replace(name=name)
         return ClusterCheck(name, "failed", f"the cluster refuses the {title}: {reason}", path)

@@ -1,6 +1,8 @@
 """A CronJob to check, with the objects that are about to be deployed beside it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from cronproof.inputs.objects import SourcedObject, Unreadable, objects_of
@@ -15,7 +17,8 @@ from cronproof.model.unit import Member, Members, UnitView
 from cronproof.support.keypaths import mapping_at
 from cronproof.support.words import listing
 
-_KINDS = (*KINDS, CERTIFICATE, "PriorityClass", "RuntimeClass", "StorageClass", "PersistentVolume")
+_CLASSES = ("PriorityClass", "RuntimeClass", "StorageClass")
+_KINDS = (*KINDS, CERTIFICATE, *_CLASSES, "PersistentVolume", "ResourceQuota")
 
 
 class Candidate(NamedTuple):
@@ -52,11 +55,23 @@ def candidates_in(units: Sequence[Unit], namespace: str) -> Iterator[Candidate |
     found = (
         other_member(each, (0, order), _KINDS) for order, each in enumerate(others) if "kind" in each.manifest
     )
-    members = Members(_as_applied(member, namespace) for member in found if member)
-    for entry in cronjobs:
-        own = _as_applied(cronjob_member(entry, (0, 0)), namespace)
+    members = [member for member in found if member]
+    jobs = [(entry, cronjob_member(entry, (0, 0))) for entry in cronjobs]
+    places: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for _, member in jobs:
+        places[member.namespace or namespace, member.name] |= {member.unit, member.group}
+
+    @cache
+    def outside(rivals: frozenset[str]) -> Members:
+        kept = (each for each in members if rivals.isdisjoint((each.unit, each.group)))
+        return Members(_as_applied(each, namespace) for each in kept)
+
+    for entry, member in jobs:
+        own = _as_applied(member, namespace)
+        # A target, folder or file with its own copy of the job is another environment, and brings it nothing.
+        rivals = frozenset(places[own.namespace, own.name] - {member.unit, member.group})
         job = CronJob(in_namespace(check_schema(entry.manifest).manifest, own.namespace))
-        yield Candidate(job, entry, UnitView(own, members, ()))
+        yield Candidate(job, entry, UnitView(own, outside(rivals), ()))
 
 
 def in_namespace(manifest: dict[str, Any], namespace: str) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from typing import Any
 
 from cronproof.kube.batch import collection
 from cronproof.model.checks import ClusterCheck
@@ -9,7 +10,7 @@ from cronproof.model.cronjob import EMPTY, POD, Container, CronJob, Mapping
 from cronproof.model.quantity import parse_quantity
 from cronproof.preflight.candidate import Candidate
 from cronproof.preflight.lookups import ClusterReader, Forbidden
-from cronproof.support.keypaths import mapping_at
+from cronproof.support.keypaths import list_at, mapping_at, mappings_at
 from cronproof.support.words import quoted
 
 _COUNTS = ("pods", "count/pods", "count/jobs.batch")
@@ -21,6 +22,7 @@ def check_quota(candidate: Candidate, reader: ClusterReader) -> Iterator[Cluster
     job = candidate.job
     try:
         quotas = reader.items(collection("resourcequotas", job.namespace))
+        quotas = _as_deployed(quotas, candidate)
         ranges = reader.items(collection("limitranges", job.namespace)) if quotas else []
     except Forbidden as error:
         yield ClusterCheck("quota", "not made", str(error), POD)
@@ -30,9 +32,9 @@ def check_quota(candidate: Candidate, reader: ClusterReader) -> Iterator[Cluster
         subject = f"the ResourceQuota {quoted(quota['metadata']['name'])}"
         if not _applies(quota["spec"], job, defaults):
             continue
-        for key, hard in quota["spec"].get("hard", EMPTY).items():
+        for key, hard in mapping_at(quota, "spec", "hard").items():
             used = mapping_at(quota, "status", "used").get(key, "0")
-            need, whole = _need(job, key, defaults), _amount(hard)
+            need, whole = _need(job, str(key), defaults), _amount(hard)
             if need is None:
                 message = f"{subject} counts {key}, which a container does not state, so every Pod is refused"
                 yield ClusterCheck("quota", "failed", message, POD)
@@ -41,6 +43,15 @@ def check_quota(candidate: Candidate, reader: ClusterReader) -> Iterator[Cluster
                 yield busy(message) if candidate.is_running and need <= whole else _full(message)
             elif need:
                 yield ClusterCheck("quota", "passed", f"{subject} has enough {key}", POD)
+
+
+def _as_deployed(live: list[dict[str, Any]], candidate: Candidate) -> list[dict[str, Any]]:
+    """A quota in the files replaces its namesake's limits, and what is used stays."""
+    quotas = {each["metadata"]["name"]: each for each in live}
+    for coming in candidate.beside.objects("ResourceQuota"):
+        spec = mapping_at(coming.manifest, "spec")
+        quotas[coming.name] = quotas.get(coming.name, {"metadata": {"name": coming.name}}) | {"spec": spec}
+    return list(quotas.values())
 
 
 def busy(message: str) -> ClusterCheck:
@@ -55,11 +66,12 @@ def _applies(spec: Mapping, job: CronJob, defaults: list[Mapping]) -> bool:
     asks = any(_asked(each, "requests", name, defaults) for each in job.containers for name in _COMPULSORY)
     own = {"NotBestEffort" if asks else "BestEffort", "Terminating" if job.pod_deadline else "NotTerminating"}
     priority = job.pod.get("priorityClassName", "")
-    terms = [{"scopeName": scope, "operator": "Exists"} for scope in spec.get("scopes", ())]
-    for term in (*terms, *spec.get("scopeSelector", EMPTY).get("matchExpressions", ())):
-        is_listed = priority in term["values"] if term.get("values") else bool(priority)
-        is_met = is_listed == (term["operator"] in ("In", "Exists"))
-        if not (is_met if term["scopeName"] == "PriorityClass" else term["scopeName"] in own):
+    terms = [{"scopeName": scope, "operator": "Exists"} for scope in list_at(spec, "scopes")]
+    for term in (*terms, *mappings_at(spec, "scopeSelector", "matchExpressions")):
+        scope, values = str(term.get("scopeName")), list_at(term, "values")
+        is_listed = priority in values if values else bool(priority)
+        is_met = is_listed == (term.get("operator") in ("In", "Exists"))
+        if not (is_met if scope == "PriorityClass" else scope in own):
             return False
     return True
 
