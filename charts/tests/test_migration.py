@@ -76,6 +76,31 @@ def test_jobs_that_an_environment_file_forced_on_are_not_dropped_in_silence(helm
     assert "ran the billing jobs despite builtinJobs: false" in capsys.readouterr().out
 
 
+def test_nor_are_they_dropped_where_jobs_are_off_by_default(helm3, layers, capsys):
+    prod = str(helm3.chart / "values-prod.yaml")
+    values = {"defaults": {"enabled": False}, "jobs": {"a": JOB | {"enabled": True}}}
+    assert main(["migrate", *layers(values)]) == 0
+    assert main(["migrate", prod, *layers(values)]) == 1
+    assert "ran the billing jobs despite defaults.enabled: false" in capsys.readouterr().out
+    values["jobs"] |= {name: {"enabled": True} for name in yaml.safe_load(Path(prod).read_text())["jobs"]}
+    assert main(["migrate", prod, *layers(values)]) == 0
+
+
+@pytest.mark.parametrize("tag", ["1.10", "0640"])
+def test_a_tag_that_yaml_changes_is_not_written_back_changed(layers, capsys, tag):
+    text = f"image:\n  tag: {tag}\n  digest: {OLD}\n"
+    (path,) = layers(text)
+    assert (main(["migrate", path]), Path(path).read_text()) == (1, text)
+    assert "0.yaml:2: left to you: image.tag is not read as text" in capsys.readouterr().out
+
+
+def test_what_cannot_be_edited_is_spelt_out_and_the_rest_is_done(layers, capsys):
+    (path,) = layers(f"image: &shared\n  tag: v1\n  digest: {OLD}\njobs:\n  a:\n    image: *shared\n")
+    assert main(["migrate", path]) == 1
+    assert f'anchor, so set image.tag: "v1@{OLD}" and image.digest: "" yourself' in capsys.readouterr().out
+    assert yaml.safe_load(Path(path).read_text())["builtinJobs"] is True
+
+
 def test_a_subcharts_values_are_under_its_key(layers, capsys):
     (path,) = layers({"cronjobs": {"jobs": {"a": JOB}}})
     assert main(["migrate", path]) == 2

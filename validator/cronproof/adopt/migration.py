@@ -32,24 +32,33 @@ def migration_steps(layers: Sequence[ValuesFile]) -> list[MigrationStep]:
 def _builtin_steps(layers: Sequence[ValuesFile]) -> Iterator[MigrationStep]:
     enabled: dict[str, bool | None] = dict.fromkeys(_BUILT_IN)
     added_in: dict[str, int] = {}
-    choice, chosen_in, by_default = None, 0, None
+    choice, chosen_in, by_default, default_in = None, 0, None, 0
     for number, (_, values) in enumerate(layers):
         for name, job in mapping_at(values, "jobs").items():
             added_in.setdefault(name, number)
             enabled[name] = job.get("enabled", enabled.get(name)) if isinstance(job, dict) else False
         if "builtinJobs" in values:
             choice, chosen_in = values["builtinJobs"], number
-        by_default = mapping_at(values, "defaults").get("enabled", by_default)
+        if "enabled" in mapping_at(values, "defaults"):
+            by_default, default_in = values["defaults"]["enabled"], number
     added = [name for name in enabled if name not in _BUILT_IN and enabled[name] is not False]
-    if by_default is False or all(enabled[name] is not None for name in _BUILT_IN):
+    if all(enabled[name] is not None for name in _BUILT_IN):
         return
-    if choice is None and added:
+    were_forced_on = any(map(_is_environment_file, layers))
+    if by_default is False:
+        if were_forced_on:
+            message = (
+                "the environment files of chart 0.1.0 ran the billing jobs despite defaults.enabled: false. "
+                "Set `enabled` on each: true to keep it, or false to delete it"
+            )
+            yield MigrationStep(default_in, ("defaults", "enabled"), message)
+    elif choice is None and added:
         message = (
             "builtinJobs: true keeps the chart's billing jobs, which ran beside yours; false deletes them"
         )
         edit = Edit("set", ("builtinJobs",), True)
         yield MigrationStep(max(added_in[added[0]], chosen_in), ("jobs",), message, [edit])
-    elif choice is False and any(map(_is_environment_file, layers)):
+    elif choice is False and were_forced_on:
         message = (
             "the environment files of chart 0.1.0 ran the billing jobs despite builtinJobs: false. Set it "
             "to true to keep them, or set `enabled: false` on each to delete it"
@@ -67,6 +76,11 @@ def _image_steps(layers: Sequence[ValuesFile]) -> Iterator[MigrationStep]:
     bare: dict[KeyPath, int] = {}
     for number, (_, values) in enumerate(layers):
         for path, image in sorted(_images(values, ()), key=lambda found: found[0] != _SHARED_IMAGE):
+            if not isinstance(image.get("tag"), str | None):
+                message = f"{path_text(path)}.tag is not read as text. Put it in quotes, and migrate again"
+                yield MigrationStep(number, (*path, "tag"), message)
+                tags[path] = ""
+                continue
             if "tag" in image or any(isinstance(key, int) for key in path):  # a list is replaced whole
                 tags[path] = str(image.get("tag") or "")
                 bare.pop(path, None)

@@ -1,6 +1,7 @@
 """`cronproof migrate`."""
 
 import argparse
+import json
 from collections import defaultdict
 
 from cronproof.adopt.migration import ValuesFile, migration_steps
@@ -9,7 +10,7 @@ from cronproof.editing.text import CannotEdit
 from cronproof.inputs.reading.stream import BrokenDocument
 from cronproof.model.problems import Edit
 from cronproof.support.errors import CronproofError
-from cronproof.support.keypaths import mapping_at
+from cronproof.support.keypaths import mapping_at, path_text
 from cronproof.support.terminal import printable
 
 _EXAMPLES = """examples:
@@ -45,8 +46,14 @@ def run(args: argparse.Namespace) -> int:
                 (),
                 "Flux updates this image's tag and digest apart. Mark one whole reference instead",
             )
+        own = [edit._replace(path=(*root, *edit.path)) for edit in own]
+        try:
+            files[number].edited({0: own})
+        except CannotEdit as error:
+            settings = (f"{path_text(edit.path)}: {json.dumps(edit.value)}" for edit in own)
+            own, message = (), f"{error}, so set {' and '.join(settings)} yourself"
         if own:
-            edits[number] += [edit._replace(path=(*root, *edit.path)) for edit in own]
+            edits[number] += own
         is_finished &= bool(own)
         line = document.first_line + document.locate((*root, *path))[0]
         verb = "left to you" if not own else "would change" if args.check else "changed"
