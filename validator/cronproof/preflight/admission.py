@@ -69,7 +69,7 @@ def _dry_run(name: CheckName, manifest: Object, candidate: Candidate, reader: Cl
         reason = re.sub(r'^[\w.]+ "[^"]*" is (forbidden|invalid): ', "", error.reason)
         quota = re.match(r"(?:exceeded|failed) quota: ([-\w.]+)", reason)
         if quota and name != "cronjob" and candidate.coming("ResourceQuota", quota[1]):
-            message = f"only the ResourceQuota {quoted(quota[1])} refuses the {title}, and the files replace it"
+            message = f"only the quota {quoted(quota[1])} refuses the {title}, and the files replace it"
             return ClusterCheck(name, "passed", message, path)
         if "exceeded quota" in reason and candidate.is_running:
             return busy(reason)._replace(name=name)
