@@ -14,7 +14,7 @@ from cronproof.secrets.scalars import documents_in
 from cronproof.support.lazy_regex import lazy_regex
 
 _MOST_UNREAD = 4  # so that a program that loads input again and again does not keep it all
-_SECRET = lazy_regex(r"""kind["']?: *["']?Secret\b|secretGenerator""")
+_SECRET_KIND = lazy_regex(r"""kind["']?: *["']?Secret\b""")
 _SHORTEST = 4
 _SHORTEST_PART = 6
 # Hiding these wherever they occur would garble a report, and tell its reader the password.
@@ -111,11 +111,15 @@ def remember_later(files: Callable[[], Iterable[str]]) -> None:
 
 def remembered() -> KnownValues:
     while _unread:
-        for text in _unread.pop()():
-            for part in text.split("\n---") if _SECRET.search(text) else ():
-                for data, _, _ in documents_in(part) if _SECRET.search(part) else ():
-                    remember(data)
+        parts = (part for text in filter(_has_secret, _unread.pop()()) for part in text.split("\n---"))
+        for part in set(filter(_has_secret, parts)):  # a chart's environments repeat most of its Secrets
+            for data, _, _ in documents_in(part):
+                remember(data)
     return _remembered
+
+
+def _has_secret(text: str) -> bool:
+    return "secretGenerator" in text or ("Secret" in text and bool(_SECRET_KIND.search(text)))
 
 
 def inherit(values: KnownValues) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from cronproof.secrets.commands import in_free_text
 from cronproof.secrets.known import KnownValues, remembered
 from cronproof.secrets.names import Credential, merged
-from cronproof.secrets.objects import written_in
+from cronproof.secrets.objects import Occurrence, written_in
 from cronproof.secrets.scalars import documents_in
 from cronproof.secrets.sources import in_source, variable_values
 from cronproof.support.keypaths import KeyPath
@@ -115,10 +115,17 @@ def redact_error(said: str, inputs: Sequence[str]) -> str:
     known = KnownValues()
     generates_secrets = any("secretGenerator" in text for text in inputs)
     for text in inputs:
-        documents = [data for data, _, _ in documents_in(text)]
-        if generates_secrets and not any(isinstance(each, dict) for data in documents for each in data):
-            known.add(written_in({"secretGenerator": {"literals": text.splitlines()}}))  # such as .env
-        known.add(written_in(documents))
+        known.add(_written_in_input(text, generates_secrets))
     for pattern in _REPEATED_INPUT:
         said = re.sub(pattern, rf"\1{MASK}", said, flags=re.DOTALL)
     return redact(said, known)
+
+
+@lru_cache(maxsize=2048)
+def _written_in_input(text: str, generates_secrets: bool) -> list[Occurrence]:
+    """A chart fails once for each stand-in of each environment, with the same files."""
+    documents = [data for data, _, _ in documents_in(text)]
+    found = list(written_in(documents))
+    if generates_secrets and not any(isinstance(each, dict) for data in documents for each in data):
+        found += written_in({"secretGenerator": {"literals": text.splitlines()}})  # such as .env
+    return found

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from cronproof.inputs.origins.files import for_this_run
+
 ValuesPath = tuple[str, ...]
 
 ACTION = re.compile(
@@ -54,12 +56,21 @@ def templates_in(files: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
 def undefined_calls(files: Mapping[str, bytes]) -> list[tuple[str, re.Match[bytes]]]:
     """Each call of a named template that the chart does not hold, with the template that makes it."""
     texts = {name: files[name] for name, _ in templates_in(files)}
-    defined = {
-        each for text in texts.values() for each in re.findall(rb'\b(?:define|block)\s+"([^"]+)"', text)
-    }
+    defined = {name for text in texts.values() for name in _defined_in(text)}
     return [
-        (name, call) for name, text in texts.items() for call in CALL.finditer(text) if call[1] not in defined
+        (name, call) for name, text in texts.items() for call in _calls_in(text) if call[1] not in defined
     ]
+
+
+# Each release of a chart asks again, and a library's templates are in every chart that uses it.
+@for_this_run
+def _defined_in(text: bytes) -> list[bytes]:
+    return re.findall(rb'\b(?:define|block)\s+"([^"]+)"', text)
+
+
+@for_this_run
+def _calls_in(text: bytes) -> list[re.Match[bytes]]:
+    return list(CALL.finditer(text))
 
 
 def is_helper(name: str) -> bool:

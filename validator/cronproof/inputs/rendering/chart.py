@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from cronproof.inputs.origins.files import for_this_run
 from cronproof.inputs.rendering.fetch import fetch_chart
 from cronproof.inputs.rendering.guards import readable_starts
 from cronproof.inputs.rendering.renderer import Renderer
@@ -194,6 +195,9 @@ def _listed(repository: Repository, folder: str) -> list[tuple[str, str]]:
     return found
 
 
+_declared = for_this_run(mapping_in)  # each dependency of an umbrella chart is sought among all the others
+
+
 def _add_dependency(
     renderer: Renderer, repository: Repository, chart: Chart, wanted: Data, depth: int
 ) -> bool:
@@ -202,8 +206,9 @@ def _add_dependency(
     present = [
         file.removesuffix("Chart.yaml")
         for file in chart.files
-        if re.fullmatch(r"charts/[^/]+/Chart\.yaml", file)
-        and mapping_in(chart.files[file], file).get("name") == name
+        if file.endswith("/Chart.yaml")
+        and re.fullmatch(r"charts/[^/]+/Chart\.yaml", file)
+        and _declared(chart.files[file], file).get("name") == name
     ]
     place = present[0] if present else f"charts/{re.sub(r'[^-A-Za-z0-9]', '-', name)}/"
     chart.aliases[f"charts/{text_at(wanted, 'alias') or name}/"] = place

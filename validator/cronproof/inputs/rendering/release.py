@@ -35,9 +35,10 @@ class Release(NamedTuple):
 
 def values_of(chart: Chart, release: Release) -> Data:
     """What the templates see, as far as it can be read. The settings count as text."""
+    named = (name for name in chart.files if name.endswith("values.yaml"))
     defaults = [
         nested(chart.scope_of(name), layer)
-        for name in sorted(chart.files, key=len, reverse=True)
+        for name in sorted(named, key=len, reverse=True)
         if re.fullmatch(r"(?:charts/[^/]+/)*values\.yaml", name)
         for layer in _layers(chart.files[name])
     ]

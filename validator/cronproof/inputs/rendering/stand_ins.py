@@ -7,7 +7,9 @@ placeholder, so only what depends on it goes unjudged.
 import re
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
+from typing import Literal
 
+from cronproof.inputs.origins.files import for_this_run
 from cronproof.inputs.rendering import waivers
 from cronproof.inputs.rendering.actions import (
     ACTION,
@@ -25,6 +27,8 @@ from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.unrendered import STAND_IN
 from cronproof.inputs.untyped import text_at
 from cronproof.support.keypaths import has_key, value_at
+
+_Use = Literal["printed", "image", "formatted", "tested"]
 
 TEMPLATE_AT = re.compile(r"(?<![-\w./\"])[-\w.]+/((?:charts/[^/\s]+/)*templates/[^\s:\"()]+)(?::(\d+))?")
 _PRINTED = re.compile(rb"(?:s?quote\s+)?\$?\.Values((?:\.\w+)+)(?:\s*\|\s*(?:s?quote|toString))*")
@@ -163,17 +167,13 @@ class StandIns:
         printed: dict[ValuesPath, bool] = {}
         tested: set[ValuesPath] = set()
         for name, _ in templates_in(self.chart.files):
-            text = self.chart.files[name]
-            if name not in self.chart.marked and not is_helper(name):
-                continue
-            for action in ACTION.finditer(text):
-                if bare := _PRINTED.fullmatch(action[1]):
-                    path = self._scoped(name, bare[1])
-                    printed[path] = printed.get(path, False) or b"image:" in waivers.line_before(action)
-                elif not action[1].startswith(b"printf"):
-                    tested.update(self._scoped(name, dotted) for dotted in VALUE.findall(action[1]))
-                else:
-                    printed |= {self._scoped(name, dotted): False for dotted in VALUE.findall(action[1])}
+            if name in self.chart.marked or is_helper(name):
+                for dotted, use in _uses_in(self.chart.files[name]):
+                    path = self._scoped(name, dotted)
+                    if use == "tested":
+                        tested.add(path)
+                    else:
+                        printed[path] = use == "image" or (use == "printed" and printed.get(path, False))
         values = values_of(self.chart, self.release) if printed else {}
         for path, is_image in printed.items():
             is_expected = is_image or self.release.is_incomplete or self._is_supplied(path)
@@ -241,6 +241,19 @@ class StandIns:
         if changed := {name: data for name, data in files.items() if self.chart.files.get(name) != data}:
             self.chart = self.chart.with_files(changed)
         return bool(changed)
+
+
+@for_this_run
+def _uses_in(template: bytes) -> list[tuple[bytes, _Use]]:
+    """Each mention of a value, in order. It is kept, since each release of each chart asks of a library."""
+    uses: list[tuple[bytes, _Use]] = []
+    for action in ACTION.finditer(template) if b".Values" in template else ():
+        if bare := _PRINTED.fullmatch(action[1]):
+            uses.append((bare[1], "image" if b"image:" in waivers.line_before(action) else "printed"))
+        else:
+            is_formatted = action[1].startswith(b"printf")
+            uses += ((each, "formatted" if is_formatted else "tested") for each in VALUE.findall(action[1]))
+    return uses
 
 
 def _is_slip(key: str, known: Collection[str]) -> bool:
