@@ -18,7 +18,7 @@ from cronproof.linting.causes import fault_of
 from cronproof.linting.findings import Finding, Severity
 from cronproof.linting.judging import Located, judge_all
 from cronproof.linting.members import cronjob_member, other_member
-from cronproof.linting.placing import place
+from cronproof.linting.placing import known_in, place
 from cronproof.linting.policy import Policy
 from cronproof.linting.rules.validation import api_version
 from cronproof.linting.settings import Policies
@@ -26,6 +26,7 @@ from cronproof.linting.tracing import trace
 from cronproof.model.objects import is_cronjob, objects_in
 from cronproof.model.problems import Problem
 from cronproof.model.unit import Member, Members, UnitView
+from cronproof.secrets.known import KnownValues
 
 _TOGETHER = 128  # objects that are judged side by side; a List may hold thousands
 _MAX_NAME = 52  # of a CronJob
@@ -88,15 +89,22 @@ def _lint_entries(
         else:
             found = [(entry, placed.locations(()) if source.origin else ())]
             result.counts["skipped"] += 1
+        if not found:
+            continue
+        known = known_in(placed.manifest)
         for located, locations in sorted(found, key=lambda each: each[0].position) if found[1:] else found:
             if severity := policy.severities.of(located.rule, located.problem):
-                result.findings.append(_finding(located, severity, placed, locations))
+                result.findings.append(_finding(located, severity, placed, locations, known))
 
 
 def _finding(
-    located: Located, severity: Severity, placed: SourcedObject, locations: Sequence[Location]
+    located: Located,
+    severity: Severity,
+    placed: SourcedObject,
+    locations: Sequence[Location],
+    known: KnownValues,
 ) -> Finding:
-    finding = place(located, severity, placed, locations)
+    finding = place(located, severity, placed, locations, known)
     if fault := fault_of(located.rule, located.problem, placed.manifest):
         finding = finding._replace(fault=fault)
     if severity == "error" and _is_only_under_guessed_release(located, placed):

@@ -32,12 +32,15 @@ _PLAIN_LINE = lazy_regex(
 
 
 def place(
-    located: Located, severity: Severity, placed: SourcedObject, locations: Sequence[Location] = ()
+    located: Located,
+    severity: Severity,
+    placed: SourcedObject,
+    locations: Sequence[Location],
+    known: KnownValues,
 ) -> Finding:
     """`locations` are where the user wrote what was rendered."""
     rule, problem, (line, column) = located
     manifest, source, document, _ = placed
-    known = _known_in(manifest)
     if locations:
         written = Place(locations[0].file, locations[0].line, locations[0].column + 1)
         excerpt = _excerpt(text_of(written.file), written.line - 1, written.column - 1, known)
@@ -77,7 +80,7 @@ def place_note(
     return Finding(rule, severity, *at, "", redact(message), help_text, target=target, source=at)
 
 
-def _known_in(manifest: dict[str, Any]) -> KnownValues:
+def known_in(manifest: dict[str, Any]) -> KnownValues:
     """A message may quote a credential of the job's without the words that show it to be one."""
     pod = value_at(manifest, POD)
     containers = (*mappings_at(pod, "initContainers"), *mappings_at(pod, "containers"))

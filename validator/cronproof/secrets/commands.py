@@ -39,14 +39,14 @@ _COMMENT = lazy_regex(
 _ASSIGNMENT = lazy_regex(r"""\b(\w+)=\\?["']?([^\s"'\\;$`]+)""")
 _USE = lazy_regex(r"\$[{(]?(\w+)[})]?")
 _QUOTE = lazy_regex(r"""\\?["']""")
+# Apart, since a pattern whose every branch starts with a plain character is searched several times as fast.
 _HINT = lazy_regex(
     r"pass|pw|secret|token|key|auth|login|cred|_pat|@|hook|/bot|sudo -s|kinit|identified|xox|sig=|,p="
-    r"|(?<![a-z0-9])[a-z0-9]{16}|_live_|_test_|gh[pousr]_|glpat|sk-|whsec|dop_v|aiza|hvs\."
+    r"|_live_|_test_|gh[pousr]_|glpat|sk-|whsec|dop_v|aiza|hvs\."
 )
-_WEAK_HINT = lazy_regex(
-    r"[a-z][0-9]|[0-9][a-z]|[!#^&*][a-z0-9]|[a-z][!#^&*]|://|-[up]|user|pin|salt|cookie|jwt|bearer|basic|sess"
-    r"|hmac|psk|sig|pat\b|senh?a|mdp"
-)
+_LONG_RUN = lazy_regex(r"(?<![a-z0-9])[a-z0-9]{16}")
+_WEAK_HINT = lazy_regex(r"://|-[up]|user|pin|salt|cookie|jwt|bearer|basic|sess|hmac|psk|sig|pat\b|senh?a|mdp")
+_MIXED = lazy_regex(r"[0-9!#^&*](?:[a-z]|(?<=[a-z].)|(?<![0-9])[0-9])")
 _HEADER = lazy_regex(r"([-\w]+):(\S+)")
 _READS_A_PASSWORD = lazy_regex(
     r"-stdin\b|passphrase-fd|sudo -S|chpasswd|kinit|-pass stdin|\.pgpass|passwd-s3fs"
@@ -66,12 +66,14 @@ class InScript(NamedTuple):
 @lru_cache(maxsize=4096)
 def may_be_certain(text: str) -> bool:
     """A quick look, which spares most jobs the search for a credential that would be a finding."""
-    return bool(_HINT.search(text.lower())) or has_a_known_option(text)
+    return bool(_HINT.search(lowered := text.lower()) or _LONG_RUN.search(lowered)) or has_a_known_option(
+        text
+    )
 
 
 @lru_cache(maxsize=4096)
 def _may_hold_one(text: str) -> bool:
-    return bool(_WEAK_HINT.search(text.lower())) or may_be_certain(text)
+    return bool(_MIXED.search(lowered := text.lower()) or _WEAK_HINT.search(lowered)) or may_be_certain(text)
 
 
 def in_value(name: str, value: str, depth: int = 0, read_by: str = "") -> list[Credential]:

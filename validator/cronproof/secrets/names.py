@@ -161,6 +161,8 @@ def looks_like_a_password(word: str) -> bool:
 
 def looks_like_a_key(word: str) -> bool:
     """Or like a password. 40 and 64 hexadecimal digits are taken for a commit and a digest."""
+    if len(word) < 8:
+        return False
     word = re.sub("^(?:key|token|tok|api|sk|secret)[-_]", "", word)
     is_random = (
         word.isalnum() and has_random_run(word) and not re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", word)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from cronproof.secrets.names import (
     FILLED_IN,
@@ -99,16 +99,15 @@ _FORMS = [
         True,
     ),
 ]
+_HINTS = {hint for hints, *_ in _FORMS for hint in hints.split()}
 
 
 def in_text(text: str) -> Iterator[Credential]:
     """The text has FILLED_IN for its references. What is found may overlap."""
-    lowered = text.lower()
-    for hints, pattern, label, is_certain in _FORMS:
-        if any(hint in lowered for hint in hints.split()):
-            for match in _compiled(pattern).finditer(text):
-                if is_written_out(match[1]) or re.fullmatch(r"/\w*[A-Z0-9]\w*|[0-9]+", match[1]):
-                    yield Credential(*match.span(1), label, is_certain and FILLED_IN not in match[1])
+    for pattern, label, is_certain in _forms_with(frozenset(filter(text.lower().__contains__, _HINTS))):
+        for match in pattern.finditer(text):
+            if is_written_out(match[1]) or re.fullmatch(r"/\w*[A-Z0-9]\w*|[0-9]+", match[1]):
+                yield Credential(*match.span(1), label, is_certain and FILLED_IN not in match[1])
     if "=" in text or ":" in text:
         yield from _in_settings(text)
     if "://" in text:
@@ -123,7 +122,13 @@ def in_text(text: str) -> Iterator[Credential]:
                 yield Credential(*match.span(), "token", is_token)
 
 
-_compiled = cache(re.compile)
+@lru_cache(maxsize=1024)
+def _forms_with(hints: frozenset[str]) -> list[tuple[re.Pattern[str], str, bool]]:
+    return [
+        (re.compile(pattern), label, is_certain)
+        for own, pattern, label, is_certain in _FORMS
+        if not hints.isdisjoint(own.split())
+    ]
 
 
 def _in_settings(text: str) -> Iterator[Credential]:

@@ -77,7 +77,7 @@ def in_arguments(words: Sequence[str]) -> Iterator[tuple[int, Credential]]:
     program, start = "", 0
     for index, word in enumerate(words):
         before = words[index - 1] if index else ""
-        folder, _, name = re.sub(r"(?s).*[`(\0]", "", word[:300]).rpartition("/")
+        folder, _, name = re.sub(r"(?s)^.*[`(\0]", "", word[:300]).rpartition("/")
         if word in _SEPARATORS:
             program = ""
         elif name == "login" and _options_of(f"{words[start].rpartition('/')[2]} login"):
@@ -159,7 +159,7 @@ def _start_of_value(option: str, word: str, before: str) -> int | None:
 
 def _start_of_positional(program: str, words: Sequence[str], index: int, place: int) -> int | None:
     before = list(words[index - min(place, 8) : index])
-    if re.fullmatch("sqlplus|rman|expdp|impdp|sqlldr|exp|imp", program):
+    if program and re.fullmatch("sqlplus|rman|expdp|impdp|sqlldr|exp|imp", program):
         login = _ORACLE_LOGIN.fullmatch(words[index])
         return login.start(1) if login else None
     is_password = (
