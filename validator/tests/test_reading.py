@@ -198,6 +198,13 @@ def test_the_quick_reader_matches_on_real_manifests():
     assert sum(taken) > len(taken) * 0.8
 
 
+@pytest.mark.parametrize(
+    "flow", ["{ }", "{a: b}", '{ a.b/c: "d: e, f",g:  010 , h: no }', "{on: 1}", "{a: 1, b}", '{a: ""}']
+)
+def test_the_quick_reader_takes_and_matches_flow_mappings(flow):
+    assert readers_agree(f"root: {flow}\n")
+
+
 KEYS = st.sampled_from(
     ["a: ", "b: ", "c:", '"d e": ', "on: ", "- ", "- a: ", "-   b: ", "-", "", "<<: ", "k.x/y : "]
 )

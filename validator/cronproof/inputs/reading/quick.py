@@ -36,6 +36,9 @@ _QUOTED = re.compile(r"""(?:"([^"\\]*+)"|'([^']*+)')(?: +#.*)?""")
 _FLOW_ITEM = r"""(?:"[^"\\]*+"|[A-Za-z0-9/][-\w./=]*+)"""
 _FLAT_LIST = re.compile(rf"\[ *+(?:{_FLOW_ITEM}(?: *+, *+{_FLOW_ITEM})*+)? *+\]", re.ASCII)
 _FLAT_LIST_ITEM = re.compile(_FLOW_ITEM, re.ASCII)
+_FLOW_ENTRY = rf"([A-Za-z_][-\w./]{{0,500}}+): ++({_FLOW_ITEM})"
+_FLAT_MAPPING = re.compile(rf"\{{ *+(?:{_FLOW_ENTRY}(?: *+, *+{_FLOW_ENTRY})*)? *+\}}", re.ASCII)
+_FLAT_MAPPING_ENTRY = re.compile(_FLOW_ENTRY, re.ASCII)
 
 
 def read_quick(text: str, marks: Marks | None = None) -> dict[str, Any] | None:
@@ -127,13 +130,18 @@ def _value(text: str) -> tuple[int, Any]:
         return _VALUE, quoted[2] if quoted[1] is None else quoted[1]
     if text in ("|", "|-", ">", ">-"):
         return _BLOCK_SCALAR, text
-    if text == "{}":
-        return _VALUE, {}
     if _FLAT_LIST.fullmatch(text):
-        return _VALUE, [
-            item[1:-1] if item[0] == '"' else resolve(item) for item in _FLAT_LIST_ITEM.findall(text)
-        ]
+        return _VALUE, list(map(_flow_item, _FLAT_LIST_ITEM.findall(text)))
+    if _FLAT_MAPPING.fullmatch(text):
+        entries = _FLAT_MAPPING_ENTRY.findall(text)
+        mapping = {key: _flow_item(item) for key, item in entries if isinstance(resolve(key), str)}
+        if len(mapping) == len(entries):
+            return _VALUE, mapping
     return _VALUE, _by_exact_reader(text)
+
+
+def _flow_item(text: str) -> Any:
+    return text[1:-1] if text[0] == '"' else resolve(text)
 
 
 def _by_exact_reader(text: str) -> Any:
