@@ -49,11 +49,17 @@ Rule = dict[str, Any]
 Copy = Literal["cluster", "chart"]
 
 _WORDS: dict[Copy, dict[str, object]] = {
-    "cluster": {"MINE": "", "ROUTING": "", "WATCHING": "", "SETTING": CONSTANTS["KEY"]},
+    "cluster": {
+        **dict.fromkeys(("MINE", "ROUTING", "WATCHING", "OR_SURE_SLOT", "UNLESS_BOUNDED"), ""),
+        "SETTING": CONSTANTS["KEY"],
+    },
     "chart": {
         "MINE": "and on (namespace, cronjob) cronjob:grace:seconds",
         "ROUTING": "__ROUTING__",
         "WATCHING": "watches=~__WATCHES__",
+        "OR_SURE_SLOT": f"or on ({CONSTANTS['KEY']}) cronproof:sure_slot",
+        "UNLESS_BOUNDED": f"unless on ({CONSTANTS['KEY']}) "
+        "(cronproof:schedule_since and on (schedule, timezone) cronproof:longest_gap)",
         "SETTING": CONSTANTS["NAME"],
     },
 }

@@ -156,7 +156,7 @@ def test_the_dashboard_ships_unchanged(helm):
 
 def test_the_rule_grows_slowly_with_the_jobs(helm3):
     def size(count):
-        jobs = {f"settlement-export-{number:03}": {} for number in range(count)}
+        jobs = {f"settlement-export-{n:03}": {"schedule": f"{n} 4 * * *"} for n in range(count)}
         return len(
             json.dumps(helm3.render_jobs(jobs, alerts=ON).all("PrometheusRule")[0], separators=(",", ":"))
         )

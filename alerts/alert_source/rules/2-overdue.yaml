@@ -128,6 +128,29 @@
       "day", " ", "date", "fields"
     )
 
+- record: cronproof:counted_from
+  only: chart
+  why: The later of the last success and the last edit, with the schedule that has held since.
+  expr: |
+    (
+      cronproof:schedule_since > on (KEY) group_left () cronjob:settled_at:seconds
+      or on (KEY, schedule, timezone)
+      group by (KEY, schedule, timezone) (cronproof:schedule_since) * on (KEY) group_left () cronjob:settled_at:seconds
+    )
+    and on (KEY) kube_cronjob_spec_suspend == 0
+
+- record: cronproof:sure_slot
+  only: chart
+  why: >-
+    A time by which a slot has surely passed, where kube-state-metrics shows none that has. The figures of
+    templates/_slots.tpl go by the schedule, so none applies to a job that was given another outside Helm.
+  expr: |
+    max by (KEY) (
+      cronproof:utc_slot > on (schedule) group_right () cronproof:counted_from{timezone=~"(Etc/)?UTC"}
+      or on (KEY) cronproof:counted_from + on (schedule, timezone) group_left () cronproof:longest_gap <= time()
+    )
+    unless on (KEY) (cronproof:next_slot <= time() unless on (KEY) cronproof:stale_slot)
+
 - record: cronproof:remembered_slot
   expr: (last_over_time(cronjob:due_at:seconds[MEMORY]) <= time()) > on (KEY) cronjob:settled_at:seconds
 
@@ -145,7 +168,7 @@
     # An edit started a slot whose grace was over already: count from the edit.
     or on (KEY) cronproof:edited_at > on (KEY) cronproof:started_slot + on (SETTING) group_left () cronjob:grace:seconds
     or on (KEY) cronproof:started_slot
-    or on (KEY) cronproof:repeated_slot <= time()
+    or on (KEY) cronproof:repeated_slot <= time() OR_SURE_SLOT
     or on (KEY) cronproof:repeated_slot <= on (KEY) cronproof:same_time_of_day
     or on (KEY) (cronproof:same_time_of_day and on (KEY) cronproof:same_time_date{day=~DAY_MATCHES, day=~MONTH_MATCHES})
     or on (KEY) cronproof:repeated_slot

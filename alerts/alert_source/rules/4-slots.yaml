@@ -46,7 +46,7 @@
         "reason", "NextSlotUnknown", "", ""
       )
     )
-    unless on (KEY) cronproof:suspended
+    unless on (KEY) cronproof:suspended UNLESS_BOUNDED
   for: 15m
   summary: The rules cannot tell when a CronJob is next due.
   description: 'may not page for a slot that gets no Job: {{ $labels.reason }}.'

@@ -80,6 +80,9 @@ reach the alerts through those series, because Prometheus would expand an alert'
     {{- $expr := printf "cronjob:grace:seconds{cronproof_release=%s, cronjob=~%s}" (toJson $release) (toJson (join "|" $bySlot)) -}}
     {{- $rules = append $rules (dict "record" "cronproof:reads_slot" "expr" $expr) -}}
   {{- end -}}
+  {{- if not $isExported -}}
+    {{- $rules = concat $rules (include "cronjobs.slotRules" (index . 1) | fromJsonArray) -}}
+  {{- end -}}
   {{- range $routing, $names := $byRouting -}}
     {{- range keys (fromJson $routing) -}}{{- $_ := set $routingNames . true -}}{{- end -}}
     {{- $expr := printf "0 * cronjob:grace:seconds{cronproof_release=%s, cronjob=~%s} + 1" (toJson $release) (toJson (join "|" $names)) -}}

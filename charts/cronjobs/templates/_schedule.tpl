@@ -41,6 +41,29 @@ here, never a fire time; the tests hold them against the exact schedule engine.
   {{- toJson $values -}}
 {{- end -}}
 
+{{/* (JOB) JSON: the values of each field, by its unit, and `eitherDay` if neither day field is starred. */}}
+{{- define "cronjobs.cronFields" -}}
+  {{- $path := printf "jobs.%s.schedule" .name -}}
+  {{- $macros := dict "@hourly" "0 * * * *" "@daily" "0 0 * * *" "@midnight" "0 0 * * *" "@weekly" "0 0 * * 0" "@monthly" "0 0 1 * *" "@yearly" "0 0 1 1 *" "@annually" "0 0 1 1 *" -}}
+  {{- $texts := regexFindAll `[^\s\pZ]+` (get $macros .schedule | default .schedule) -1 -}}
+  {{- if ne (len $texts) 5 -}}
+    {{- fail (printf "%s: %q is neither five cron fields nor a macro such as @daily" $path .schedule) -}}
+  {{- end -}}
+  {{- $fields := list
+      (dict "unit" "minute" "min" 0 "max" 59)
+      (dict "unit" "hour" "min" 0 "max" 23)
+      (dict "unit" "day" "min" 1 "max" 31)
+      (dict "unit" "month" "min" 1 "max" 12 "names" (splitList " " "jan feb mar apr may jun jul aug sep oct nov dec"))
+      (dict "unit" "weekday" "min" 0 "max" 6 "names" (splitList " " "sun mon tue wed thu fri sat")) -}}
+  {{- $values := dict -}}
+  {{- range $index, $field := $fields -}}
+    {{- $_ := merge $field (dict "text" (index $texts $index) "path" $path) -}}
+    {{- $_ := set $values $field.unit (include "cronjobs.cronField" $field | fromJsonArray) -}}
+  {{- end -}}
+  {{- $isStarred := regexMatch `(^|,)[*?][^,/]*(/\+?0*1)?(,|$)` (print (index $texts 2) "," (index $texts 4)) -}}
+  {{- set $values "eitherDay" (not $isStarred) | toJson -}}
+{{- end -}}
+
 {{/* (list VALUES CYCLE) The smallest step between ascending VALUES that repeat every CYCLE. */}}
 {{- define "cronjobs.smallestStep" -}}
   {{- $values := index . 0 -}}
@@ -72,26 +95,11 @@ here, never a fire time; the tests hold them against the exact schedule engine.
     {{- $shortest = max $shortest 60 -}}
     {{- $ttl = max $ttl (mul 2 $shortest) | min 2147483647 -}}
   {{- else -}}
-    {{- $macros := dict "@hourly" "0 * * * *" "@daily" "0 0 * * *" "@midnight" "0 0 * * *" "@weekly" "0 0 * * 0" "@monthly" "0 0 1 * *" "@yearly" "0 0 1 1 *" "@annually" "0 0 1 1 *" -}}
-    {{- $texts := regexFindAll `[^\s\pZ]+` (get $macros .schedule | default .schedule) -1 -}}
-    {{- if ne (len $texts) 5 -}}
-      {{- fail (printf "%s: %q is neither five cron fields nor a macro such as @daily" $path .schedule) -}}
-    {{- end -}}
-    {{- $fields := list
-        (dict "unit" "minute" "min" 0 "max" 59)
-        (dict "unit" "hour" "min" 0 "max" 23)
-        (dict "unit" "day" "min" 1 "max" 31)
-        (dict "unit" "month" "min" 1 "max" 12 "names" (splitList " " "jan feb mar apr may jun jul aug sep oct nov dec"))
-        (dict "unit" "weekday" "min" 0 "max" 6 "names" (splitList " " "sun mon tue wed thu fri sat")) -}}
-    {{- $values := dict -}}
-    {{- range $index, $field := $fields -}}
-      {{- $_ := merge $field (dict "text" (index $texts $index) "path" $path) -}}
-      {{- $_ := set $values $field.unit (include "cronjobs.cronField" $field | fromJsonArray) -}}
-    {{- end -}}
+    {{- $values := include "cronjobs.cronFields" . | fromJson -}}
 
-    {{- /* Unless a day field is starred, a match of either is enough, and two days may be neighbours. */ -}}
+    {{- /* Where a match of either day field is enough, two days may be neighbours. */ -}}
     {{- $days := 1 -}}
-    {{- if regexMatch `(^|,)[*?][^,/]*(/\+?0*1)?(,|$)` (print (index $texts 2) "," (index $texts 4)) -}}
+    {{- if not $values.eitherDay -}}
       {{- /* N months in a row have at least 30 N - 2 days. */ -}}
       {{- $cycle := include "cronjobs.smallestStep" (list $values.month 12) | mul 30 | add -2 | max (last $values.day) -}}
       {{- $days = include "cronjobs.smallestStep" (list $values.day $cycle) | max (include "cronjobs.smallestStep" (list $values.weekday 7)) -}}
