@@ -7,6 +7,7 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from cronproof.shell import read_options
+from cronproof.shell.calls import call_of
 from cronproof.shell.syntax import (
     ASSIGNMENT,
     Block,
@@ -28,7 +29,7 @@ _HARMLESS |= {"mktemp", "logger"}
 # As a pipe's inner stages, these only reshape what they are given.
 _FILTERS = {"grep", "egrep", "sed", "awk", "cut", "tr", "sort", "uniq", "head", "tail", "wc", "rev", "base64"}
 _LEAVES = ("break", "continue", "exit", "return")  # `work && break` is how a retry loop tests its work
-_ALWAYS = {"while": ("true", ":", "/bin/true", "[ 1 ]", "[ true ]"), "until": ("false",)}
+_ALWAYS = {"while": r"(?:/bin/)?true|:|\[ (?:1|true) \]|sleep [^\s;]+", "until": "false"}
 
 
 class Culprit(NamedTuple):
@@ -89,6 +90,7 @@ def _may_set(statement: Statement, option: str) -> bool:
     return any(
         _program(command) in ("source", ".")
         or (_program(command) == "set" and option in read_options(_arguments(command)[1:])[0])
+        or (_program(command) == "shopt" and option in command.words)
         or (_program(command) == "trap" and option == "errexit" and "ERR" in command.words)
         for command in _commands(statement)
     )
@@ -142,6 +144,7 @@ def _lost_in(pipeline: tuple[Command, ...]) -> str | None:
 def _fallible(command: Command) -> str | None:
     """The first program in it whose failure matters."""
     if program := _program(command):
+        program = program if program == "exec" else call_of(_arguments(command)).program
         return None if program in _HARMLESS else program
     blocks = () if command.kind == "function" else command.bodies + command.substitutions
     return next(filter(None, (_unhandled(statement) for block in blocks for statement in block)), None)
@@ -201,7 +204,7 @@ def _endless_loop(script: Block) -> int | None:
         return None
     for statement in (each for each in script if not each.is_background and "||" not in each.operators):
         for loop in (pipeline[0] for pipeline in statement.pipelines if len(pipeline) == 1):
-            if loop.kind in _ALWAYS and _condition(loop) in _ALWAYS[loop.kind]:
+            if loop.kind in _ALWAYS and re.fullmatch(_ALWAYS[loop.kind], _condition(loop)):
                 inside = (command for each, _ in statements_in(loop.bodies[0]) for command in _commands(each))
                 if all(_program(command) not in (*_LEAVES, "exec") for command in inside):
                     return statement.line

@@ -248,6 +248,7 @@ CASES = {
     ),
     "never-exits": (
         [
+            sh("while sleep 60; do report; done"),
             runs(image="postgres:17"),
             runs(image="redis:7", args=["--port", "1"]),
             runs("crond", "-f"),
@@ -377,6 +378,9 @@ CASES = {
             sh("set -ex; DB_PASSWORD=$(cat /etc/db); report"),
             sh('echo "using ${API_TOKEN}" >&2; report', env=TOKEN),
             sh("env; report", env=TOKEN),
+            sh("set -e; env | sort; report", env=TOKEN),
+            with_tmp(sh("echo $API_TOKEN | tee /tmp/token", env=TOKEN)),
+            with_tmp(bash("exec > >(tee /tmp/log); echo $API_TOKEN", env=TOKEN)),
             sh("printenv API_TOKEN", env=TOKEN),
             sh("set -x; report $CLIENT_SECRET", envFrom=[{"secretRef": {"name": "api"}}]),
             sh('set -x; report "$(cat /run/secrets/kubernetes.io/serviceaccount/token)"', pod=WITH_TOKEN),
@@ -386,6 +390,8 @@ CASES = {
         ],
         [
             sh("set -x; report", env=TOKEN),
+            with_tmp(sh("echo $API_TOKEN | tee /tmp/token >/dev/null", env=TOKEN)),
+            with_tmp(sh("exec >/tmp/log; echo $API_TOKEN", env=TOKEN)),
             sh("set -x; date; set +x; report $API_TOKEN", env=TOKEN),
             sh("set -x; envsubst '$API_TOKEN'", env=TOKEN),
             sh('echo "${#API_TOKEN} ${API_TOKEN:+set}"', env=TOKEN),

@@ -13,7 +13,9 @@ from cronproof.shell.calls import Call
 if TYPE_CHECKING:
     from cronproof.shell.analysis import Culprit
 
-_UNPACKERS = ("gzip", "gunzip", "pg_restore", "tar", "xz", "zstd")
+_COMPRESSORS = ("gzip", "gunzip", "xz", "zstd")
+_UNPACKERS = (*_COMPRESSORS, "pg_restore", "tar")
+_DOES_NO_WORK = ("--dry-run", "--dryrun", "--help", "--version")
 
 
 class Weighed(NamedTuple):
@@ -38,9 +40,14 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
 
 
 def _moves_data(call: Call) -> bool:
+    if call.has(*_DOES_NO_WORK):
+        return False
     if call.program in programs()["uploaders"]:
         is_copy = not set(programs()["uploaders"][call.program].split()).isdisjoint(call.operands)
-        is_download = call.operands[-1:] and call.operands[-1].startswith(("/", ".", "-"))
+        *sources, destination = call.operands or ("",)
+        is_download = destination.startswith(("/", ".", "-")) or (
+            any("://" in each for each in sources) and not re.search("[:$]", destination)
+        )
         return is_copy and (call.program in ("restic", "rclone") or not is_download)
     return call.program in programs_that_are("dumps", "transfers")
 
@@ -56,7 +63,9 @@ def _may_be_noticed(call: Call, later: Sequence[Call]) -> bool:
         words = {*each.words, *(target for _, target in each.redirects)}
         is_about_it = each.line > call.line and (words & files or each.variables & names)
         is_measured = each.kept_in and each.kept_in in tested
-        if is_about_it and (_looks(each) or is_measured or each.piped_to == "grep" or not _passes_on(each)):
+        # What a compressor makes of no input is a sound archive.
+        is_tested = _looks(each) and not (call.piped_to in _COMPRESSORS and each.program in _COMPRESSORS)
+        if is_about_it and (is_tested or is_measured or each.piped_to == "grep" or not _passes_on(each)):
             return True
     return False
 
@@ -83,6 +92,6 @@ def _is_work(call: Call) -> bool:
         or call.program in programs()["installers"]
         or call.kept_in
         or call.is_substituted
-        or call.has("--dry-run")
+        or call.has(*_DOES_NO_WORK)
         or any(operator == "2>" and target == "/dev/null" for operator, target in call.redirects)
     )

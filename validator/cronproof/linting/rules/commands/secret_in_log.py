@@ -7,7 +7,8 @@ where the command may not run, or where the value is not known to come from a Se
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
@@ -36,10 +37,24 @@ def _problems(launch: Launch) -> Iterator[Problem]:
     variables = launch.environment.variables
     known = {name for name in secrets if name in variables}
     for names, harm in ((known, None), (secrets, Harm.MISTAKE)):
-        for call in launch.calls:
+        for call in _with_true_outputs(launch.calls):
             if (harm or not call.is_conditional) and (cause := _cause(call, names, launch)):
                 yield Problem(launch.place(call), f"{cause} to the Pod's log", harm=harm)
                 return
+
+
+def _with_true_outputs(calls: Sequence[Call]) -> Iterator[Call]:
+    """A pipe into `tee` or `sort` still ends in the log, and after `exec >file` plain output does not."""
+    is_diverted = False
+    for call, following in zip_longest(calls, calls[1:]):
+        if call.words == ("exec",) and call.output_files and not call.is_conditional:
+            is_diverted = not call.is_logged and "$" not in call.output_files  # as `>(tee)` is spelt
+        if is_diverted and not call.redirects:
+            yield call._replace(is_captured=True)
+        elif call.piped_to in ("cat", "sort", "tee") and following and following.program == call.piped_to:
+            yield call._replace(is_captured=not following.is_logged)
+        else:
+            yield call
 
 
 def _secrets(launch: Launch) -> set[str]:
