@@ -23,6 +23,8 @@ from cronproof.simulate.manifest import NEEDED_PATHS
 from cronproof.simulate.status import instant_at
 from cronproof.support.keypaths import value_at
 
+_SHELVED = (".bak", ".disabled", ".off", ".old", ".orig")  # renamed so that nothing applies it
+
 Durations = dict[tuple[str, str], tuple[int, ...]]  # by the CronJob's namespace and name
 
 
@@ -73,6 +75,8 @@ def _add_cronjobs(
         source, subject = entry.placed.source, subjects.usable[0]
         took = durations.get((entry.job.namespace, entry.job.name), ())
         definition = changed.name_of(subject.source.rpartition(":")[0])
+        if unit.origin == "other" and definition.lower().endswith(_SHELVED):
+            continue
         raw = source.live or entry.placed.manifest
         version = Version(subject, unit.name, place, unit.origin, raw, took, name, definition, is_timed)
         if source.namespace and not entry.job.namespace:

@@ -16,10 +16,14 @@ from cronproof.inputs.source import Unit
 from cronproof.inputs.unrendered import STAND_IN
 from cronproof.inputs.untyped import as_json, searchable_text
 
-_SETTINGS_FILE = re.compile(r"(?i)\.(?:ya?ml|json|toml|env|tf|tfvars|hcl|properties|ini)\b|(?:^|/)Makefile$")
+_SETTINGS_FILE = re.compile(
+    r"(?i)\.(?:ya?ml|json|toml|env|tf|tfvars|hcl|properties|ini|sh)\b|(?:^|/)Makefile$"
+)
 _ASSIGNMENT = re.compile(r"""([-\s]*+)(?:export |\{%-? set )?["']?([\w.-]++)["']?\s*[:?]?[:=](.*)""")
 _CRON_EXPRESSION = re.compile(r"@(?:every|[a-z]+ly)\b|(?:[-\d*/,?]+ +){3}[-\w*/,?]+ +[-\w*/,?]")
 _PLACEHOLDER = re.compile(r"\$\{\{?([^{}]+)\}|\{\{(.+?)\}\}")
+_SET_FLAG = re.compile(r"""--set(?:-[a-z]+)?[ =]+((?:"[^"]*"|'[^']*'|[^\s"'])+)""")
+_TIMING_KEY = re.compile(r"(?i)cron|schedule(?!r)|suspend|timezone")
 _STATEMENT = ("{%", "<%", "%{")
 
 
@@ -80,6 +84,8 @@ def unseen_changes(old: Side, new: Side, edited: Collection[str]) -> Iterator[Om
             yield Omission(source, f"{what}; render both sides yourself, and compare the results")
         elif edit.file.is_for_remote_chart and edit.moves_schedule:
             yield Omission(source, "a schedule changes in a remote chart's values; pass --fetch to render it")
+        elif key := edit.timing_set_for(old.chart_keys | new.chart_keys):
+            yield Omission(source, f"its `--set {key}` changes; give that value under `targets` instead")
         elif edit.is_of_unread_values(old.chart_keys | new.chart_keys):
             yield Omission(
                 source, "it looks like a CronJob's values, and no target reads it; name it under `targets`"
@@ -91,6 +97,7 @@ class _FileEdit:
         self._path, self.file = PurePosixPath(name), after if after.text else before
         had, has = (Counter(_settings_in(each.text)) for each in (before, after))
         self._settings = [*(had - has), *(has - had)]
+        self._set_by_flags = {key for key, _ in _set_in(before.text) ^ _set_in(after.text)}
         self.moves_schedule = any(each.is_schedule for each in self._settings)
         self._has_schedule = any(each.is_schedule for each in had + has)
         self._is_manifest = bool(re.search(r'(?m)^(?: *")?apiVersion\b', self.file.text))
@@ -111,6 +118,12 @@ class _FileEdit:
         """sops leaves the keys readable, so a render shows where its values go."""
         return self.file.is_encrypted and ("ENC[" not in self.file.text or STAND_IN in as_json(job.raw))
 
+    def timing_set_for(self, charts: Mapping[str, set[str]]) -> str | None:
+        """A chart's key that decides when its CronJob runs, and that a script now gives helm otherwise."""
+        known = set[str]().union(*charts.values())
+        keys = (key for key in self._set_by_flags if key.partition(".")[0] in known)
+        return min(filter(_TIMING_KEY.search, keys), default=None)
+
     def is_of_unread_values(self, charts: Mapping[str, set[str]]) -> bool:
         path, keys = self._path, _top_keys(self._settings)
         if self.file.is_read or self._is_manifest or not (keys and re.search(r"\.ya?ml\b", path.name)):
@@ -127,6 +140,11 @@ def _text_of(path: Path) -> str:
         return searchable_text(read_bytes(str(path))) if path.is_file() else ""
     except (OSError, ReadError):  # its target reports that
         return ""
+
+
+def _set_in(text: str) -> set[tuple[str, str]]:
+    flags = (re.sub("[\"']", "", flag) for flag in _SET_FLAG.findall(re.sub(r"(?m)^[ \t]*#.*", "", text)))
+    return {pair for flag in flags for pair in re.findall(r"([-\w.]+)=((?:\\,|[^,])*)", flag)}
 
 
 def _top_keys(settings: Iterable[_Setting]) -> set[str]:

@@ -275,3 +275,23 @@ def test_a_remote_dependency_does_not_hide_that_a_job_comes_or_goes(changed):
     files = CHART | {"chart/Chart.yaml": CHART["chart/Chart.yaml"] + dependency}
     assert changed(files, {"chart/templates/job.yaml": ""})[:2] == (1, [["removed"]])
     assert changed(files, {"chart/templates/new.yaml": job(name="new")})[:2] == (0, [["added"]])
+
+
+def test_a_file_that_is_renamed_out_of_use_is_removed(changed):
+    code, said, _ = changed({"a.yaml": job()}, {"a.yaml": None, "a.yaml.disabled": as_yaml(job())})
+    assert (code, said) == (1, [["removed"]])
+
+
+@pytest.mark.parametrize(
+    ("script", "old", "new", "code"),
+    [("deploy.sh", "0 3", "0 9", 2), (".github/workflows/a.yml", "0 3", "0 9", 2), ("a.sh", "=1", "=2", 0)],
+)
+def test_a_schedule_that_a_script_gives_helm_is_named(changed, script, old, new, code):
+    command = "run: helm upgrade a c --set replicas=1,schedule='0 3 * * *'\n"
+    files = {
+        "c/Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0}",
+        "c/values.yaml": "schedule: '@daily'\nreplicas: 1\n",
+        "c/templates/job.yaml": job(),
+        script: command,
+    }
+    assert changed(files, {script: command.replace(old, new)})[0] == code
