@@ -27,6 +27,8 @@ _CONSTRUCTOR = lazy_regex(
     r"|\b[cC]ronJob\.new\(|\bkube\.CronJob\(|\b_?Object\([^()]*[\"']CronJob[\"']"  # Jsonnet
     r"|#CronJob\s*&|\.CronJob::|\btype:\s*kubernetes:batch/v1\w*:CronJob\b"  # CUE, Dhall, Pulumi's YAML
 )
+# KCL, Pkl and Nix. In a program, these words would be a type of its own.
+_CONFIGURED = lazy_regex(r"^amends .*CronJob\.pkl|\bCronJob\s*\{|\bcronJobs(?:\.[-\w\".]+)?\s*=")
 _SDK = lazy_regex(r"(?i)pulumi[-_/.]kubernetes|cdk8s|imports[/.]k8s")
 _SDK_CONSTRUCTOR = lazy_regex(r"(?:\bnew\s+(?:\w+\.)*|\w\.|\bKube)(?:New)?(?:Kube)?CronJob(?:V1\w*)?\(")
 _VALUES_KEY = lazy_regex(rf"^[ -]*{_Q}\w*cron[-_]?jobs?{_Q}\s*:(?:\s|$)", re.I)
@@ -36,7 +38,9 @@ _VALUES_TYPE = lazy_regex(
 _SCHEDULE = lazy_regex(
     rf"(?i)(?:schedule|cron)\w*{_Q}\s*:\s*{_Q}(?:@\w|(?:[-\d*/,?]+ +){{2}})|schedule{_Q}:\s*{_Q}(?:\$|\{{\{{)"
 )
-_SWITCH = lazy_regex(r"(?i)^[ -]*\w*cron_?jobs?:\s*\{[^{}]*enabled: *(\w+)|^ *(?:enabled?|create): *(\w+)")
+_SWITCH = lazy_regex(
+    rf"(?i)^[ -]*\w*cron_?jobs?:\s*\{{[^{{}}]*enabled: *(\w+)|^ *(?:enabled?|create): *{_Q}(\w+)"
+)
 _CRONJOB_FIELD = lazy_regex(r"(?m)^[ -]*(?:\w+JobsHistoryLimit|concurrencyPolicy|startingDeadlineSeconds):")
 _WORKLOAD_KEY = lazy_regex(r"(?i)[ -]*(?:values\w*|workload|controller|deployment):")
 _VALUES_HOLDER = lazy_regex(r"""(?i)[ -]*["']?(?:[-\w.]*values[-\w.]*|helm)["']?:""")
@@ -152,6 +156,8 @@ def _definitions_at(
         elif _CONSTRUCTOR.search(line) or (has_sdk and _SDK_CONSTRUCTOR.search(line)):
             if not re.match(r"\s*CronJob\(.*\)::", line):  # a library's own function, which defines none
                 yield Definition(file, number + 1, "code")
+        elif file.endswith((".k", ".pkl", ".nix")) and "schedule" in text and _CONFIGURED.search(line):
+            yield Definition(file, number + 1, "code")
         elif (kind := _KIND.search(line)) and (form := _form_of(lines, number, kind.start(), is_data)):
             yield Definition(file, number + 1, form)
         elif is_data and number >= covered and (end := _end_of_request(lines, number, is_values)):

@@ -12,14 +12,17 @@ _NEVER_OURS = re.compile(
     re.IGNORECASE,
 )
 _ENVIRONMENTS = re.compile(r"overlays?|envs?|environments?|clusters?|stages?|namespaces?")
-_ENVIRONMENT = re.compile(r"prod(?:uction)?|prd|live|stag(?:e|ing)|stg|uat|qa|preprod|base")
+_ENVIRONMENT = re.compile(
+    r"(?:prod(?:uction)?|prd|stag(?:e|ing)|stg|uat|preprod)(?:[-_][-\w]+)?|live|qa|base"
+)
 _TEST_FILE = re.compile(
     r"(?:^test_.*\.py|_(?:test|spec)\.(?!ya?ml|json)\w+|\.(?:test|spec|stories|cy|mock)\.[jt]sx?|\.(?:golden|snap|bats))$"
 )
 # These describe CronJobs, or cannot hold text.
 _UNREAD = re.compile(
     r"\.(?:mdx?|markdown|rst|adoc|asciidoc|org|html?|ipynb|tex|po|patch|diff|log|lock|map|min\.js|css|csv|tsv|svg"
-    r"|png|jpe?g|gif|ico|webp|pdf|woff2?|ttf|t?gz|zip|jar|mp[34]|pyc|so|md\.\w+)$|^(?:README|CHANGELOG|NOTES)",
+    r"|png|jpe?g|gif|ico|webp|pdf|woff2?|ttf|t?gz|zip|jar|mp[34]|pyc|so|md\.\w+)$"
+    r"|^(?-i:README|CHANGELOG|NOTES)|^(?:readme|changelog|notes)(?:\.txt)?$",
     re.IGNORECASE,
 )
 

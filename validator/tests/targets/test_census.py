@@ -75,6 +75,14 @@ UNCHECKED = {
         "c/Chart.yaml": CHART + "type: library\n",
         "c/templates/_job.tpl": '{{- define "job" -}}\n' + SOUND + "{{- end }}\n",
     },
+    "an Application's parameters": {
+        "a.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a}\nspec:\n"
+        "  source:\n    repoURL: https://charts.invalid\n    chart: app\n    helm:\n"
+        "      parameters: [{name: cronjob.enabled, value: 'true'}]\n"
+    },
+    "KCL": {"a.k": "batch.CronJob {\n  spec.schedule = when\n}\n"},
+    "Pkl": {"a.pkl": 'amends "@k8s/api/batch/v1/CronJob.pkl"\nspec { schedule = when }\n'},
+    "Nix": {"a.nix": "{ kubernetes.resources.cronJobs.report.spec = { schedule = when; }; }\n"},
     "a ConfigMap": {"a.yaml": "apiVersion: v1\nkind: ConfigMap\ndata:\n  job: |\n" + indent(SOUND, "    ")},
     "Jsonnet": {
         "a.libsonnet": "{ job(s):: { apiVersion: 'batch/v1', kind: 'CronJob', metadata: {},\n spec: s } }"
@@ -82,6 +90,8 @@ UNCHECKED = {
 }
 DEPLOYED = {
     "a test environment": {"k8s/dev/job.yaml": SOUND, "k8s/test/job.yaml": REFUSED},
+    "a test environment beside a region's": {"k8s/prod-eu/job.yaml": SOUND, "k8s/test/job.yaml": REFUSED},
+    "a template whose name starts like prose": {"notes-cleanup.yaml.j2": REFUSED},
     "a chart called tests": {"charts/tests/Chart.yaml": CHART, "charts/tests/templates/job.yaml": REFUSED},
     "vendored code that is included": {
         "vendor/job.yaml": REFUSED,
@@ -127,6 +137,17 @@ def test_a_definition_that_cannot_be_checked_exits_2(verdict, name):
 @pytest.mark.parametrize("name", DEPLOYED)
 def test_what_may_be_deployed_is_checked(verdict, name):
     assert verdict(DEPLOYED[name]) == (1, {"invalid-schedule"})
+
+
+def test_a_misspelt_list_of_resources_is_an_error_only_if_it_names_a_cronjob(verdict):
+    assert verdict({"k/kustomization.yaml": "resource: [a.yaml]\n", "k/a.yaml": "a: 1"}) == (0, set())
+    assert verdict({"k/a.yaml": SOUND}) == (1, {"render-error"})
+
+
+def test_a_value_that_ytt_fills_in_is_not_missing(verdict):
+    text = SOUND.replace('"0 3 * * *"', "#@ data.values.schedule")
+    assert verdict({"a.yaml": text}) == (0, {"placeholder"})
+    assert "invalid-time-zone" in verdict({"a.yaml": text.replace("Etc/UTC", "Mars/Olympus")})[1]
 
 
 def test_a_file_past_the_size_limit_fails_only_if_it_may_hold_a_cronjob(verdict, monkeypatch):

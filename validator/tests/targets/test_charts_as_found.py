@@ -22,6 +22,11 @@ ENVIRONMENTS = {
     "named by a script": {"regions/eu.yaml": BAD, "Makefile": "eu:\n\thelm upgrade a c -f regions/eu.yaml\n"},
     "in JSON": {"c/env/prod.json": '{"schedule": "banana"}'},
     "with stale keys": {"c/env/prod.yaml": BAD + "old: 1\nolder: 2\n"},
+    "beside the chart, with stale keys": {"values-prod.yaml": BAD + "old: 1\nolder: 2\n"},
+    "with a key that is read by index": {
+        JOB: SOUND.replace("0 3 * * *", '{{ index .Values "the-job" "schedule" }}'),
+        "deploy/prod.yaml": "the-job:\n  " + BAD,
+    },
     "for two charts": {"d/Chart.yaml": CHART, "d/values.yaml": GOOD, "envs/prod.yaml": BAD},
     "beneath the others": {"c/values-prod.yaml": "", "c/values-common.yaml": BAD},
     "filled in by a pipeline": {"c/values-prod.yaml": BAD + "tag: {{ tag }}-slim\n"},

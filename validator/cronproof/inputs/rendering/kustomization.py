@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs
@@ -42,6 +43,7 @@ _REMOTE = re.compile(r"[A-Za-z][-+.\w]*(?:://|::)|[-\w.]+@[-\w.]+[:/]|github\.co
 _GIT_ADDRESS = re.compile(r"((?:\w+://)?.+?(?:/_git/[^/]+|\.git(?=/|$)|(?<!:)(?<!/)(?=//)))/*(.*)")
 _HOSTED_ADDRESS = re.compile(r"((?:\w+://)?[^/]+?[/:](?:\d+/)?[^/]+/[^/]+)/*(.*)")
 _FILE_FIELDS = {"patches": "path", "patchesJson6902": "path", "replacements": "path"}
+_INCLUDING = ("resources", "bases", "components")
 _GENERATORS = {"secretGenerator": "Secret", "configMapGenerator": "ConfigMap"}
 _ITEM_TYPES: dict[str, type] = {
     **dict.fromkeys(
@@ -63,6 +65,7 @@ class Staging:
         self.generator_files: list[str] = []
         self.stood_in: set[tuple[str, str]] = set()  # the kinds and names of generated objects
         self.manifests: set[str] = set()
+        self.has_misspelt_list = False  # what it names is not staged, and may be a CronJob
         self._size = 0
 
     def add(
@@ -87,6 +90,8 @@ class Staging:
             raise CannotRender(
                 f"{repository.shown(folder)} has no kustomization.yaml", "mend the path", "broken"
             )
+        unknown = (key for key in map(str, data) if key.lower() not in _BY_LOWER_CASE)
+        self.has_misspelt_list |= any(get_close_matches(key, _INCLUDING, cutoff=0.8) for key in unknown)
         references = _References(self, repository, folder, depth)
         try:
             rewritten = references.rewrite(edit(_with_usual_keys(data)))

@@ -43,7 +43,7 @@ def render_kustomization(
     staging = Staging(renderer, outcome)
     place = staging.add(repository, folder, edit)
     is_wanted = is_needed_whole or renderer.options.is_needed_whole(outcome.inputs)
-    if is_wanted or any(map(matters, staging.files.values())):
+    if is_wanted or staging.has_misspelt_list or any(map(matters, staging.files.values())):
         name = None if repository.url else kustomization_in(folder)
         top = Location(repository.shown(f"{folder}/{name}")) if name else declared
         _build(

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
+from cronproof.inputs.census import asks_for_cronjob
 from cronproof.inputs.origins.declared import DeclaredOrigin
 from cronproof.inputs.origins.location import Span
 from cronproof.inputs.reading.text import decode
@@ -15,12 +16,13 @@ from cronproof.inputs.rendering.chart import Chart, load_chart, remote_chart
 from cronproof.inputs.rendering.fetch import fetch_file
 from cronproof.inputs.rendering.helm import Release, escaped, render_release
 from cronproof.inputs.rendering.kustomize import render_kustomization
+from cronproof.inputs.rendering.release import nested
 from cronproof.inputs.repository import CannotRender, Repository
 from cronproof.inputs.source import Source
 from cronproof.inputs.targets.argo_options import OPTIONS, expanded, kustomize_edit, normalised, patched
 from cronproof.inputs.targets.deployer import OWN_RENDER, Deployer, check_options, objects_of_kind
 from cronproof.inputs.targets.target import Target
-from cronproof.inputs.untyped import Data, as_json, bytes_of, mapping_in, text_at, texts_at
+from cronproof.inputs.untyped import Data, as_json, bytes_of, mapping_in, merged, text_at, texts_at
 from cronproof.inputs.walk import kustomization_in
 from cronproof.support.keypaths import KeyPath, mapping_at, mappings_at
 
@@ -37,7 +39,21 @@ def target_of(deployer: Deployer) -> Target | None:
         places = [(("sourceHydrator", "drySource"), dry)]
     elif not places and (lone := mapping_at(spec, "source")):
         places = [(("source",), lone)]
-    return deployer.target("argo", partial(_render, deployer, places)) if places else None
+    if not places:
+        return None
+    target = deployer.target("argo", partial(_render, deployer, places))
+    target.names_cronjob |= any(_sets_cronjob(source) for _, source in places)
+    return target
+
+
+def _sets_cronjob(source: Data) -> bool:
+    """Whether its `parameters` ask the chart for one."""
+    if not (parameters := mappings_at(mapping_at(source, "helm"), "parameters")):
+        return False
+    import yaml
+
+    pairs = ((text_at(each, "name").split(".", 20), text_at(each, "value")) for each in parameters)
+    return asks_for_cronjob(yaml.safe_dump(merged(*(nested(tuple(path), value) for path, value in pairs))))
 
 
 def _render(deployer: Deployer, places: list[tuple[KeyPath, Data]], target: Target) -> None:

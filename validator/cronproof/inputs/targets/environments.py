@@ -23,6 +23,7 @@ _NO_VALUES = re.compile(
 )
 _OBJECT = re.compile(r'^"?apiVersion"?:', re.MULTILINE)
 _KEY = re.compile(r"""^( *)["']?([\w][-\w./]*)["']?:(?=\s|$)""", re.MULTILINE)
+_INDEXED = re.compile(rb'\b(?:index|get) +\$?\.Values((?: +"[^"]+")+)')  # as a key with a dash has to be read
 _PRODUCTION = re.compile(r"(?i)(?<!non[-_])(?<!pre[-_])(?<![a-z])(?:prod|production|prd|live)(?![a-z])")
 _ENVIRONMENT_WORD = re.compile(
     r"(?i)values|(?<![a-z])(?:env|prod|prd|live|stag|dev|uat|qa|test|sandbox|helm)"
@@ -84,6 +85,8 @@ def _owners(file: str, path: str, known: Mapping[str, _Keys], least: float) -> l
     is_likely = least < _LEAST_KNOWN_OUTSIDE or _ENVIRONMENT_WORD.search(file)
     if len(keys) < 3 and not is_likely:
         return []
+    neighbours = [folder for folder in known if Path(folder).parent == Path(path).parent]
+    beside = neighbours[0] if len(neighbours) == 1 and _CONVENTIONAL.fullmatch(Path(path).name) else None
     scores = {
         folder: (
             bool(re.search(rf"(?<![a-z]){re.escape(Path(folder).name)}(?![a-z])", file)),
@@ -91,7 +94,7 @@ def _owners(file: str, path: str, known: Mapping[str, _Keys], least: float) -> l
             len(os.path.commonpath([path, folder])),
         )
         for folder, own in known.items()
-        if (share := _share_known(keys, own)) >= least
+        if (share := _share_known(keys, own)) >= (_LEAST_KNOWN_IF_NAMED if folder == beside else least)
     }
     best = [folder for folder, score in scores.items() if score == max(scores.values())]
     return best if len(best) <= (_MOST_CHARTS if is_likely else 1) else []
@@ -123,6 +126,7 @@ def _keys_known_to(chart: Chart) -> _Keys:
     for name, data in chart.files.items():
         if name.startswith("templates/"):
             paths = [path_of(dotted) for dotted in set(VALUE.findall(data))]
+            paths += (tuple(os.fsdecode(each).split('"')[1::2]) for each in set(_INDEXED.findall(data)))
             keys.update(path[:length] for path in paths for length in (1, 2))
             keys.update((path[0], "*") for path in paths if len(path) == 1)  # it is read whole
     subcharts = [alias.split("/")[1] for alias in chart.aliases]

@@ -15,7 +15,7 @@ from cronproof.inputs.untyped import searchable_text
 from cronproof.inputs.walk import KUSTOMIZATION_NAMES, MANIFEST_SUFFIXES, walk
 
 _SNIFFED_BYTES = 2**16
-_TEMPLATE_TAG = re.compile(rb"\{\{|\{%|%\{|<%|^ *\$\{", re.MULTILINE)
+_TEMPLATE_TAG = re.compile(rb"\{\{|\{%|%\{|<%|^ *\$\{|: #@ ", re.MULTILINE)
 _SET_FLAG = re.compile(rb"""--set(?:-[a-z]+)?[ =]+["']?([^\s]+)""")
 _SET_KEY = re.compile(rb"""(?:^|,)([-\w.]+)["']?=""")
 _VALUES_FLAG = re.compile(rb"""(?:\s-f|--values)[ =]+["']?(?:\S*[}$]\w*/|\.*/)*([-\w./]+\.(?:ya?ml|json))""")
@@ -73,7 +73,8 @@ class FileIndex:
         self.files.append(source)
         count = len(self.definitions)
         data = b"" if source.error else self._count(source.file)
-        if len(self.definitions) > count and (b"{" in data or b"<%" in data) and _TEMPLATE_TAG.search(data):
+        may_have_tags = b"{" in data or b"<%" in data or b"#@" in data
+        if len(self.definitions) > count and may_have_tags and _TEMPLATE_TAG.search(data):
             self.templates.append(source.file)
         above, _, last = source.file.rpartition(os.sep)
         if last == "Chart.yaml":

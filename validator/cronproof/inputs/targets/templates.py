@@ -31,6 +31,7 @@ _OPENING = re.compile(r"\{[{%#]|<[%<]|[$%]\{")
 _HERE_DOCUMENT = re.compile(
     r"""<<-? *(["']?)(\w+)\1[^\n]*\n(.{0,50000}?\n)[ \t]*\2$""", re.DOTALL | re.MULTILINE
 )
+_YTT_VALUE = re.compile(r"(?m)^[ -]*\w+: #@ ")
 _TASK = re.compile(r" *(?:resource_)?definition: *(?:[|>][-+]?)? *")
 _PROGRAM = re.compile(r"(?i)\.(?:tf|tofu|hcl|py|go|[jt]sx?|rb|java|kt|rs|cs|\w+sonnet|cue|dhall|nix|star)$")
 _SHELL_VARIABLE = re.compile(r"(?<![\\$])\$([A-Za-z_]\w*)")
@@ -84,6 +85,8 @@ def _templates_in(file: str, definitions: Sequence[Definition]) -> Iterator[tupl
         yield from [(document.text, 1)] * any(
             each.form == "manifest" or ".json" in file for each in definitions
         )
+    elif _YTT_VALUE.search(document.text):  # which is sound YAML, with the value in a comment
+        yield document.text, 1
     elif _OPENING.search(document.text) and any(
         isinstance(each, BrokenDocument) and "CronJob" in each.text
         for each in Source(file, "file").documents()
