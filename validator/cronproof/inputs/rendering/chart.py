@@ -25,6 +25,7 @@ _OUTSIDE_SCHEMA = re.compile(
 )
 _LOOSE_YAML = re.compile(r"(?!(?:Chart|values|requirements)\.yaml$|templates/|charts/|crds/).*\.ya?ml")
 _SHRINK = "list what the chart does not need in its .helmignore"
+_has_mark = for_this_run(has_mark)  # each stand-in makes a copy of the chart, with one file changed
 
 
 @dataclass
@@ -43,7 +44,7 @@ class Chart:
     @cached_property
     def marked(self) -> dict[str, bytes]:
         """The files that can bring about a CronJob or a deployer."""
-        return {name: data for name, data in self.files.items() if has_mark(data) and name[-3:] != ".md"}
+        return {name: data for name, data in self.files.items() if _has_mark(data) and name[-3:] != ".md"}
 
     def with_files(self, files: dict[str, bytes]) -> "Chart":
         return replace(self, files=self.files | files)

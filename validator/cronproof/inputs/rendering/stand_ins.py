@@ -7,7 +7,7 @@ placeholder, so only what depends on it goes unjudged.
 import re
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
-from typing import Literal
+from typing import Any, Literal
 
 from cronproof.inputs.origins.files import for_this_run
 from cronproof.inputs.rendering import waivers
@@ -105,7 +105,7 @@ class StandIns:
         may_lack_anything = self._lacks_input or self.release.is_incomplete
         if nil := _NIL.search(said):
             path = self._scoped(inner, nil[1].encode())
-            if self._is_typo(path):
+            if _is_typo(path, values_of(self.chart, self.release)):
                 return False
             if (may_lack_anything or is_bystander or self._is_supplied(path)) and self._set([path]):
                 return True
@@ -168,8 +168,9 @@ class StandIns:
         tested: set[ValuesPath] = set()
         for name, _ in templates_in(self.chart.files):
             if name in self.chart.marked or is_helper(name):
+                scope = self.chart.scope_of(name)
                 for dotted, use in _uses_in(self.chart.files[name]):
-                    path = self._scoped(name, dotted)
+                    path = _scoped(scope, dotted)
                     if use == "tested":
                         tested.add(path)
                     else:
@@ -186,20 +187,12 @@ class StandIns:
                 value_at(values, path) in (None, "")
                 and is_expected
                 and not is_optional
-                and not self._is_typo(path)
+                and not _is_typo(path, values)
             ):
                 yield path
 
     def _is_supplied(self, path: ValuesPath) -> bool:
         return ".".join(path) in self.release.supplied or any("image" in key.lower() for key in path)
-
-    def _is_typo(self, path: ValuesPath) -> bool:
-        node = values_of(self.chart, self.release)
-        for key in path:
-            if not has_key(node, key):
-                return isinstance(node, dict) and _is_slip(key, list(map(str, node)))
-            node = node[key]
-        return False
 
     def _misspells_a_key(self, expression: str) -> bool:
         """For a path that starts inside a loop, where any key of the values may be meant."""
@@ -209,8 +202,7 @@ class StandIns:
         )
 
     def _scoped(self, template: str, dotted: bytes) -> ValuesPath:
-        path = path_of(dotted)
-        return path if path[0] == "global" else (*self.chart.scope_of(template), *path)
+        return _scoped(self.chart.scope_of(template), dotted)
 
     def _calls_marked(self, template: str) -> bool:
         marked = b"".join(self.chart.marked.values())
@@ -254,6 +246,19 @@ def _uses_in(template: bytes) -> list[tuple[bytes, _Use]]:
             is_formatted = action[1].startswith(b"printf")
             uses += ((each, "formatted" if is_formatted else "tested") for each in VALUE.findall(action[1]))
     return uses
+
+
+def _scoped(scope: ValuesPath, dotted: bytes) -> ValuesPath:
+    path = path_of(dotted)
+    return path if path[0] == "global" else (*scope, *path)
+
+
+def _is_typo(path: ValuesPath, node: Any) -> bool:
+    for key in path:
+        if not has_key(node, key):
+            return isinstance(node, dict) and _is_slip(key, list(map(str, node)))
+        node = node[key]
+    return False
 
 
 def _is_slip(key: str, known: Collection[str]) -> bool:
