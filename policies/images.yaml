@@ -4,8 +4,8 @@
 #   names       repositories, without docker.io/ and library/; a name may end in a shell's pattern
 #   tags        a regular expression for the whole tag, which is empty where there is only a digest
 #   bases       the systems that it is built on, or the names of sets of them
-#   source      where the entry was checked: a repository on GitHub, with the commit that was read.
-#               An entry with none never gives an error.
+#   source      where the entry was checked: a repository on GitHub, with the commit that was read,
+#               or a name from `sources`. An entry with none never gives an error.
 #   sh          what /bin/sh is: none, busybox, dash, or old-dash (before it had pipefail)
 #   utilities   busybox, where date, grep, find and xargs are BusyBox's
 #   lacks       programs that are not in it, or the names of sets of them
@@ -29,6 +29,15 @@ sets:
   RPM: yum dnf microdnf
   SHELLS: sh bash ash dash zsh
   BASICS: cat cp date echo env find grep ls mkdir mv rm sed sleep tar gzip true xargs curl wget
+# By name, since a YAML anchor would make every run load the slower reader.
+sources:
+  SERVERS: >-
+    docker-library/postgres@6edb0a8c4d docker-library/mysql@7f30fdb MariaDB/mariadb-docker@1b6429b
+    docker-library/mongo@2c69a57b9 redis/docker-library-redis@e5650da9 nginx/docker-nginx@0d7f438
+    docker-library/httpd@9b63b37 valkey-io/valkey-container@ae6141e
+  LANGUAGES: >-
+    docker-library/python@4f070595 nodejs/docker-node@f27d936f docker-library/ruby@d55e25ae7
+    docker-library/golang@7c8c182 docker-library/php@445bf414
 images:
   - bases: alpine
     source: docker-library/official-images@37079fb336
@@ -79,15 +88,12 @@ images:
     fallback: bash
 
   - names: postgres mysql mariadb mongo redis nginx httpd valkey/valkey
-    source: &servers >-
-      docker-library/postgres@6edb0a8c4d docker-library/mysql@7f30fdb MariaDB/mariadb-docker@1b6429b
-      docker-library/mongo@2c69a57b9 redis/docker-library-redis@e5650da9 nginx/docker-nginx@0d7f438
-      docker-library/httpd@9b63b37 valkey-io/valkey-container@ae6141e
+    source: SERVERS
     user: root
     entrypoint: none
     default: serve
   - names: postgres mysql mariadb mongo redis valkey/valkey
-    source: *servers
+    source: SERVERS
     fallback: server
   - names: memcached
     source: docker-library/memcached@53ac0ec
@@ -105,32 +111,30 @@ images:
     sh: busybox
     lacks: APT RPM
   - names: postgres mysql mariadb mongo redis nginx
-    source: *servers
+    source: SERVERS
     lacks: CLIENTS
   - names: postgres redis
-    source: *servers
+    source: SERVERS
     lacks: curl jq git rsync zip
   - names: python node ruby golang
-    source: &languages >-
-      docker-library/python@4f070595 nodejs/docker-node@f27d936f docker-library/ruby@d55e25ae7
-      docker-library/golang@7c8c182 docker-library/php@445bf414
+    source: LANGUAGES
     lacks: CLIENTS
   - names: python ruby
     tags: '.*slim.*'
-    source: *languages
+    source: LANGUAGES
     lacks: curl wget DATABASES EXTRAS
   - names: node
     tags: '(1[4-9]|[2-9][0-9]|lts|current).*slim.*'
-    source: *languages
+    source: LANGUAGES
     lacks: curl wget python python3 DATABASES EXTRAS
   - names: postgres redis python node ruby golang
     bases: alpine
-    source: *languages
+    source: LANGUAGES
     utilities: busybox
     lacks: curl EXTRAS
   - names: redis nginx python node ruby golang php
     bases: alpine
-    source: *languages
+    source: LANGUAGES
     lacks: bash
 
   - names: curlimages/curl quay.io/curl/curl

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from lint_support import CLEAN_TEXT, CORPUS, FAULTS, cronjob, needs_corpus
 
 from cronproof import lint
+from cronproof.inputs.policies import POLICIES
 from cronproof.inputs.reading.exact import read_exact
 from cronproof.inputs.reading.quick import Unusual, read_quick
 from cronproof.inputs.reading.stream import BrokenDocument, read_documents
@@ -191,6 +192,11 @@ def test_the_quick_reader_takes_and_matches_ordinary_manifests():
     assert taken.count(False) == 2  # the duplicate key, and the file of two documents
 
 
+@pytest.mark.parametrize("name", ["images.yaml", "programs.yaml"])
+def test_the_policies_that_most_runs_read_suit_the_quick_reader(name):
+    assert readers_agree((POLICIES / name).read_text())
+
+
 @needs_corpus
 def test_the_quick_reader_matches_on_real_manifests():
     documents = [found for path in CORPUS.glob("*.yaml") for found in read_documents(path.read_text())]
@@ -206,7 +212,7 @@ def test_the_quick_reader_takes_and_matches_flow_mappings(flow):
 
 
 KEYS = st.sampled_from(
-    ["a: ", "b: ", "c:", '"d e": ', "on: ", "- ", "- a: ", "-   b: ", "-", "", "<<: ", "k.x/y : "]
+    ["a: ", "b: ", "c:", '"d e": ', "on: ", "- ", "- a: ", "-   b: ", "-", "", "<<: ", "k.x/y : ", "f -g: "]
 )
 VALUES = st.sampled_from(
     [

@@ -15,9 +15,12 @@ def has_key(node: Any, key: str | int) -> bool:
 def value_at(node: Any, path: KeyPath) -> Any:
     """None where the path leads nowhere."""
     for key in path:
-        if not has_key(node, key):
+        if isinstance(node, dict):
+            node = node.get(key)
+        elif has_key(node, key):
+            node = node[key]
+        else:
             return None
-        node = node[key]
     return node
 
 
