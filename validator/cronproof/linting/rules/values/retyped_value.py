@@ -17,6 +17,8 @@ from cronproof.linting.written_values import WrittenValue, values_in
 from cronproof.model.cronjob import POD, Mapping
 from cronproof.model.problems import Harm, Problem, Shown
 from cronproof.registry.reference import split_reference
+from cronproof.secrets import MASK
+from cronproof.secrets.names import named
 from cronproof.support.keypaths import list_at, mappings_at, value_at
 
 HARM = Harm.FAILURE
@@ -28,9 +30,10 @@ def check_values(manifest: Mapping, origin: HelmOrigin) -> Iterator[tuple[Proble
     for value in (each for span in origin.spans({}, 1) for each in values_in(span) if each.is_plain):
         for printed in _printed(value.text):
             if _has_arrived_as(printed, value, texts):
-                message = f"the unquoted `{value.text}` reaches the job as `{printed}`"
+                text, arrived = (MASK, MASK) if named(value.name, value.text) else (value.text, printed)
+                message = f"the unquoted `{text}` reaches the job as `{arrived}`"
                 shown: Shown = "strict" if _may_mean_the_same(value) else "always"
-                yield Problem((), message, f'quote it:\n  "{value.text}"', shown=shown), value.location
+                yield Problem((), message, f'quote it:\n  "{text}"', shown=shown), value.location
 
 
 def _texts(manifest: Mapping) -> Iterator[tuple[str, str]]:
