@@ -236,6 +236,27 @@ def test_a_chart_that_labels_with_the_tag_gets_its_digest_key(run, chart, regist
     assert run("pin", "--check", ".")[:2] == (0, "1 image: 1 current\n")
 
 
+def test_the_defaults_do_not_get_the_digest_of_productions_repository(run, write, chart, registry):
+    path, before, _ = chart("image: {repository: HOST/app, tag: '1.10'}\n")
+    write("app/values-prod.yaml", f"image: {{repository: {registry.host}/prod}}\n")
+    registry.push("prod", "1.10")
+    done = run("pin", ".")
+    assert (done.code, path.read_text(), "where the repository is changed" in done.err) == (2, before, True)
+
+
+def test_the_defaults_may_replace_their_own_registry(run, chart):
+    image = "{{ .Values.mirror }}/{{ base .Values.image.repository }}:{{ .Values.image.tag }}"
+    path, _, after = chart("mirror: HOST\nimage: {repository: localhost/app, tag: '1.10@APP'}\n", image)
+    assert (run("pin", ".").code, path.read_text()) == (0, after)
+
+
+def test_a_charts_schema_is_not_taken_for_values(run, write, chart):
+    chart("image: {repository: HOST/app, tag: '1.10@APP'}\n")
+    image = {"default": {"image": {"tag": "1"}}, "properties": {"tag": {"type": "string"}}}
+    write("app/values.schema.json", json.dumps({"title": "cron", "properties": {"image": image}}))
+    assert run("pin", ".").code == 0
+
+
 def test_a_tag_that_serves_two_repositories_is_left(run, write, chart, registry):
     path, before, _ = chart("image: {repository: HOST/app, tag: '1.10'}\n")
     write("app/values-dev.yaml", "image: {pullPolicy: Always}\n")

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from cronproof.adopt.pin.search import ABOUT_JOBS, Search
@@ -172,6 +173,10 @@ class _Pinner:
             and {each.repository for each in images} - {site.written.repository}
         ):
             return "an overlay renames the image; give its `images` entry a newTag"
+        # The defaults may be no target, and would be left with the digest of an environment's repository.
+        is_default = Path(site.file.path).name == "values.yaml"
+        if is_default and images and not any(_is_spelt_at(site, each) for each in images):
+            return f"it stands beside {site.written.repository}; set the tag where the repository is changed"
         if others := [each for each in images if self._look_up(each) != digest]:
             return f"the same value also gives the version of {others[0].tagged}"
         return self._probe.rendering.failure_with(site.file.path) if images else ""
@@ -226,6 +231,13 @@ class _Pinner:
             except (InvalidReference, RegistryError) as error:
                 self._answers[key] = RegistryError(str(error))
         return self._answers[key]
+
+
+def _is_spelt_at(site: Site, image: ImageReference) -> bool:
+    """Another value of the same file, such as `global.imageRegistry`, may replace the registry."""
+    host, _, path = image.repository.partition("/")
+    written = site.written.repository
+    return written in image.repository or (written.endswith(f"/{path}") and host in site.file.text)
 
 
 def _has_login(image: ImageReference) -> bool:

@@ -64,7 +64,8 @@ class Search:
         is_read = real in rendered or (
             Path(real).name == "values.yaml" and str(Path(real).parent) in rendered
         )
-        return bool(is_values and is_wanted and not is_read and Path(real).name not in KUSTOMIZATION_NAMES)
+        is_other = Path(real).name in (*KUSTOMIZATION_NAMES, "values.schema.json")
+        return bool(is_values and is_wanted and not is_read and not is_other)
 
     def _own_chart_targets(self) -> list[Unit]:
         units: list[Unit] = []
