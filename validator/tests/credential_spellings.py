@@ -16,6 +16,7 @@ SCRIPTS = [
     "echo db:5432:shop:app:@@ > ~/.pgpass && pg_dump shop",
     "psql -c \"alter user app with password '@@'\"",
     "mysql -e \"create user a identified by '@@'\"",
+    "mysql -e \"SET PASSWORD FOR app = '@@'\"",
     "mongodump -u admin -p @@ --out /backup",
     "mongodump --uri=mongodb+srv://admin:@@@cluster.example.com/db",
     "redis-cli -h cache -a @@ save",

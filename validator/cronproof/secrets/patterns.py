@@ -67,7 +67,8 @@ _FORMS = [
     ("cookie:", r"""(?i)\bcookie: *([-\w.]+=[^"'\\\n]+)""", "Cookie header", False),
     (
         "identified password",
-        r"""(?i)\b(?:identified (?:with \w+ )?by|(?:with|encrypted|login|user \w+|role \w+) password)"""
+        r"""(?i)\b(?:identified (?:with \w+ )?by|(?:with|encrypted|login|user \w+|role \w+) password"""
+        r"""|set password(?: for \S+)? *=)"""
         r""" +\\?["']+([^"'\\]+)""",
         "SQL password",
         True,
