@@ -70,10 +70,13 @@ class Backfill:
             if _is_the_controllers(job, slot)
         ]
         if unknown := self.left_unknown(steps):
+            can_write_off = any(step.slot.is_in_doubt for step in unknown)
             lines.append(
                 f"Not run: {count(len(unknown), 'slot')} that may have succeeded, from "
                 f"{utc_text(unknown[0].slot.time)} to {utc_text(unknown[-1].slot.time)}. Settle them with "
-                "--prometheus, run them with --include-unknown, or use cronproof write-off."
+                "--prometheus, or run them with --include-unknown."
+                + " cronproof write-off gives up those that are in doubt."
+                * can_write_off
             )
         return "\n".join(lines)
 
