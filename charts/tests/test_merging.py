@@ -61,7 +61,7 @@ def test_jobs_can_be_nulled_or_disabled(helm):
         f"--values={helm.chart}/values-prod.yaml",
         f"--values={helm.root}/examples/values/postgres-backup.yaml",
         f"--set=jobs.{DISPATCHER}=null,jobs.postgres-backup=null,builtinJobs=null",
-        "--set=jobs.cost-settlement-processor.enabled=false",
+        "--set=jobs.cost-settlement-processor.enabled=false,alerts.enabled=false",
     )
     assert {o["metadata"]["labels"]["app.kubernetes.io/component"] for o in release.objects} == {
         "offboarding-retention-expiry"

@@ -138,7 +138,8 @@ def test_hardened_with_no_configuration(own):
     }
     assert job.pod["volumes"] == [{"name": "tmp", "emptyDir": {"sizeLimit": "64Mi"}}]
     assert job.container["volumeMounts"] == [{"name": "tmp", "mountPath": "/tmp"}]
-    assert {o["kind"] for o in own.objects} == {"CronJob", "ServiceAccount"}
+    others = [o["metadata"]["name"] for o in own.objects if o["kind"] not in ("CronJob", "ServiceAccount")]
+    assert others == ["rel-cronjobs-has-no-alerts"]
 
 
 def test_the_container_can_derive_its_period(own):

@@ -11,6 +11,7 @@ import pytest
 
 from cronproof import Schedule
 from cronproof.cli import main
+from cronproof.model.cronjob import CronJob
 from cronproof.model.slots import latest_slot
 from cronproof_e2e.drill.drills.periods import missed_slot, time_zone_cases
 from cronproof_e2e.drill.results import Skipped
@@ -86,7 +87,8 @@ def test_the_fixed_namespace_is_replaced_in_addresses_too(draft):
 def test_a_zone_from_a_config_map_is_the_manifests_own(draft, source, is_skipped):
     draft.scripts["TZ"] = "America/Sao_Paulo"
     draft.container["envFrom"] = [source]
-    stage = SimpleNamespace(subject=Subject(draft.write()), cronjob=draft.cronjob)
+    venue = SimpleNamespace(cronjob=CronJob(draft.cronjob))
+    stage = SimpleNamespace(subject=Subject(draft.write()), venue=venue)
     with pytest.raises(Skipped) if is_skipped else nullcontext():
         assert time_zone_cases(stage, ())
 

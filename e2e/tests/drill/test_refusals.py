@@ -88,7 +88,7 @@ ELSEWHERE = "postgresql://database.elsewhere.svc.cluster.local/money"
 @pytest.mark.parametrize(
     ("manifest", "line"),
     [
-        (other("ClusterRole", "rbac.authorization.k8s.io/v1"), "kind: ClusterRole"),
+        (other("PriorityClass", "scheduling.k8s.io/v1"), "kind: PriorityClass"),
         (other("PersistentVolume"), "kind: PersistentVolume"),
         (other("ExternalSecret", "example.invalid/v1"), "kind: ExternalSecret"),
         (other("Endpoints"), "kind: Endpoints"),

@@ -70,7 +70,8 @@ def test_json():
     assert (data["slot"], data["seed"], data["passed"]) == ("2026-01-31T00:00:00Z", 7, False)
     result = data["results"][0]
     assert list(result) == [
-        *("drill", "verdict", "summary", "advice", "seed", "seconds", "command", "diff", "timeline", "logs")
+        *("drill", "verdict", "summary", "advice", "seed", "seconds", "trials"),
+        *("command", "diff", "timeline", "logs"),
     ]
     assert result["diff"][1] == {"kind": "doubled", "line": "row 9", "expected": 1, "found": 2}
     assert (list(result["timeline"][0]), list(result["logs"][0])) == (["seconds", "text"], ["source", "text"])
@@ -137,6 +138,7 @@ def test_a_terminal_redraws_the_steps(monkeypatch):
 @pytest.mark.parametrize("write", [text_report, json_report, junit_report, html_report])
 def test_a_sweep_that_was_cut_short_says_so_and_is_no_pass(write):
     report = replace(
-        REPORT, results=[Result("repeat", "pass", ""), Result("sigkill", "partial", "at 2 of 9")]
+        REPORT,
+        results=[Result("repeat", "pass", "Nothing changed."), Result("sigkill", "partial", "at 2 of 9")],
     )
     assert (report.exit_code, bool(re.search(r'partial(?!": \d|, \.)', write(report)))) == (2, True)

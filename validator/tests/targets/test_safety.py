@@ -146,9 +146,9 @@ def test_a_kustomization_reaches_nothing_outside(write, server, outside, listed,
         "a/kustomization.yaml",
         kustomization.replace("URL", f"{server.url if is_remote else outside}/other.yaml"),
     )
-    found = listed()
+    found, gets_a_stand_in = listed(), is_remote and "Generator" in kustomization
     assert (list(found.reasons), server.requests, [job["name"] for job in found.jobs]) == (
-        ["a"],
+        [] if gets_a_stand_in else ["a"],
         [],
         ["nightly-report"],
     )
