@@ -81,7 +81,8 @@ def in_value(name: str, value: str, depth: int = 0, read_by: str = "") -> list[C
     plain = without_references(value)
     if whole := named(name, plain):
         return [whole]
-    if "$" in read_by and named("password", plain) and _is_used_as_a_credential(name, read_by):
+    may_hold_one = "$" in read_by and not is_identifier_name(name) and named("password", plain)
+    if may_hold_one and _is_used_as_a_credential(name, read_by):
         return [Credential(0, len(value), name, False)]
     found = merged(in_free_text(plain, depth + 1) if " " in plain else in_text(plain))
     if is_identifier_name(name):

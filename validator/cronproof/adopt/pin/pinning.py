@@ -47,7 +47,7 @@ class _Use(NamedTuple):
 
 def pin(paths: Sequence[str], options: LoadOptions, *, write: bool) -> list[ImageStatus]:
     """Raises CronproofError."""
-    pinner = _Pinner(Search(paths, options))
+    pinner = _Pinner(Search(paths, options), verifies_digests=not write)
     uses = list(dict.fromkeys(pinner.uses()))
     wanted = pinner.wanted(uses)
     if write:
@@ -56,7 +56,8 @@ def pin(paths: Sequence[str], options: LoadOptions, *, write: bool) -> list[Imag
 
 
 class _Pinner:
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: Search, *, verifies_digests: bool) -> None:
+        self._verifies_digests = verifies_digests
         self._search, self._proof, self._registries = search, search.proof, Registries()
         # Asked once, so that a tag that moves meanwhile is pinned alike everywhere.
         self._answers: dict[tuple[str, str], str | RegistryError] = {}
@@ -221,6 +222,8 @@ class _Pinner:
             return RegistryError("it holds a placeholder")
         if _has_login(image):
             return RegistryError("what follows the image's @ is no digest; a login belongs in a pull secret")
+        if image.digest and not (image.tag or self._verifies_digests):
+            return image.digest  # there is no tag to follow
         key = image.full_repository, image.tag or image.digest or "latest"
         if key not in self._answers:
             try:
