@@ -1,5 +1,6 @@
 """From a recorded trial to its verdict. Nothing here knows of a cluster, or reads a clock."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
@@ -72,7 +73,7 @@ class Expectation:
         return any(
             generalised(lease.name) == effect.collection
             if lease.name
-            else names_a_lock(table) and table in step.request.text
+            else names_a_lock(_subject_of(table)) and table in step.request.text
             for step in self._leases
             if step.target == effect.source and (lease := step.request.lease) and lease.is_certain
         )
@@ -115,6 +116,13 @@ def check(record: Record, expected: Expectation, alternatives: Sequence[Effects]
             f"{when}{retried}, the effects differ from those of one run: {describe(diff)}.", diff=diff
         )
     return None if alternatives else _blind_spot(record, expected)
+
+
+def _subject_of(table: str) -> str:
+    """What its rows are: `job_locks` and `lock_keys` hold locks, and `lease_payments` does not."""
+    return re.sub(r"(?i)_(?:table|keys?|entry|entries|holders?|records?|state)$", "", table).rpartition("_")[
+        2
+    ]
 
 
 def _is_left_undone(diff: Sequence[Difference], record: Record) -> bool:

@@ -129,6 +129,17 @@ def test_a_lock_that_runs_out_is_no_effect():
     assert verdict(lambda: payments(1), found)[0] == "fail"
 
 
+@pytest.mark.parametrize(
+    ("table", "expected"), [("job_locks", "pass"), ("lock_keys", "pass"), ("lease_payments", "fail")]
+)
+def test_only_a_table_of_locks_is_no_effect(table, expected):
+    def steps():
+        return [Step("db", Request("INSERT", f"INSERT INTO {table}", lease=Lease("", 20)))]
+
+    found = payments(1) + changed([Item(table, {"owner": "ann"})])
+    assert verdict(lambda: payments(1), found, steps=steps)[0] == expected
+
+
 def test_a_doubled_write_that_observe_cannot_see_is_no_pass():
     def run(mails=1):
         hidden = changed([Item("mails", {"": "ann"})] * mails, source="queue")

@@ -34,7 +34,7 @@ from cronproof_e2e.drill.proxy.proxy import Proxy
 from cronproof_e2e.drill.proxy.relay import Destination
 from cronproof_e2e.drill.proxy.traffic import Trap
 from cronproof_e2e.drill.servers import SERVERS, fake_for
-from cronproof_e2e.drill.servers.kubernetes import KubernetesApi
+from cronproof_e2e.drill.servers.kubernetes import KubernetesApi, KubernetesProtocol
 from cronproof_e2e.drill.servers.settings import JobSettings
 from cronproof_e2e.drill.spec.subject import Subject
 from cronproof_e2e.drill.stage.trust import Authority
@@ -458,3 +458,10 @@ def test_a_key_in_the_body_and_an_error_for_its_repeat(fake):
     it, call = fake(idempotencyKey={"field": "event.id", "repeatStatus": 400})
     assert [call("POST", "/", f'{{"event": {{"id": {n}}}}}')[0] for n in (0, 1, 0)] == [200, 200, 400]
     assert len(it.added()) == 2
+
+
+@pytest.mark.parametrize(("path", "unread"), [("pods/db-0/exec?command=vacuum", "exec"), ("pods/exec", "")])
+def test_what_a_command_does_in_another_pod_is_known_to_be_unread(path, unread):
+    head = f"GET /api/v1/namespaces/a/{path} HTTP/1.1\r\nHost: k\r\n"
+    head += "Connection: Upgrade\r\nUpgrade: websocket\r\n\r\n"
+    assert KubernetesProtocol("a", "b", set()).take(bytearray(head.encode())).request.unread == unread

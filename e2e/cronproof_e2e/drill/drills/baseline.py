@@ -143,7 +143,8 @@ def _run(trial: DrillTrial, delay: float = 0, is_first: bool = False) -> tuple[R
 def _check_effects_show(trial: DrillTrial, record: Record) -> None:
     file, readable = trial.file, trial.stage.data.names | {*trial.file.bookkeeping, *trial.file.workers}
     written = {step.target for step in record.steps if step.request.commits}
-    if not file.observe and (unread := sorted(written - readable)):
+    beyond = {f"{step.target}/{step.request.unread}" for step in record.steps if step.request.unread}
+    if not file.observe and (unread := sorted((written | beyond) - readable)):
         raise Inconclusive(
             f"The job writes to {listing(unread)}, which the drill cannot read by itself.",
             "Add `reset` and `observe` for it, or name it under `bookkeeping` if it holds no effect.",

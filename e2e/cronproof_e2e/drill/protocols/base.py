@@ -52,6 +52,8 @@ class Request(NamedTuple):
     channel: Hashable = None
     """Where one connection carries several conversations, the one that this belongs to."""
     lease: Lease | None = None
+    unread: str = ""
+    """What it may change that its server's effects leave out, as `bookkeeping` would name it."""
     releases: Sequence[str] = ()
     """The names of the locks that it may give back."""
     errors: Mapping[str, bytes] = {}

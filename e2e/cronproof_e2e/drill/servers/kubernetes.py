@@ -267,4 +267,9 @@ class KubernetesProtocol(Http):
             "watch" if "watch" in request.query else "get" if name else "list"
         )
         text = f"{verb} {plural}" + (f"/{name}" if name else "")
-        return Request(verb, text, generalised(text), [name or ""], commits or "upgrade" in request.headers)
+        reaches_in = re.fullmatch(
+            r"(?:pods|services)/[^/]+/(exec|attach|portforward|proxy)\b.*", f"{plural}/{name}"
+        )
+        commits |= "upgrade" in request.headers
+        unread = reaches_in[1] if reaches_in and commits else ""
+        return Request(verb, text, generalised(text), [name or ""], commits, unread=unread)
