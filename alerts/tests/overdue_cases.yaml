@@ -256,16 +256,16 @@
       schedule: "0 3 1-2,4,13 jan *"
       events: {"0:00": {runs: hang}, "1d 9:00": manual success}
       firing: [["4:00", "1d 9:00"], ["3d 4:00", end]]
-    listed-days-east-of-utc-hangs-and-is-mended-by-hand:
+    listed-days-east-of-utc-never-starts-and-is-mended-by-hand:
       schedule: "0 0 * * mon,fri"
       zone: Asia/Tokyo
-      events: {"0:00": {runs: hang}, "1d 9:00": manual success}
+      events: {"0:00": {runs: never start}, "1d 9:00": manual success}
       firing: [["16:00", "1d 9:00"], ["3d 17:00", end]]
       exact: [["16:00", "1d 9:00"], ["3d 16:00", end]]
-    listed-days-west-of-utc-hangs-and-is-mended-by-hand:
+    listed-days-west-of-utc-never-starts-and-is-mended-by-hand:
       schedule: "0 20 1,4 * *"
       zone: America/Los_Angeles
-      events: {"0:00": {runs: hang}, "1d 9:00": manual success}
+      events: {"0:00": {runs: never start}, "1d 9:00": manual success}
       firing: [["1d 5:00", "1d 9:00"], ["4d 6:00", end]]
       exact: [["1d 5:00", "1d 9:00"], ["4d 5:00", end]]
     weekdays-never-starts-on-monday:

@@ -132,33 +132,29 @@ tests:
     values: _x180 10800+0x6240
   - series: kube_cronjob_status_last_successful_time{namespace="ns",cronjob="days-of-the-month-hangs-and-is-mended-by-hand",instance="a0"}
     values: _x1980 118800+0x4440
-  - series: kube_cronjob_created{namespace="ns",cronjob="listed-days-east-of-utc-hangs-and-is-mended-by-hand",instance="a0"}
+  - series: kube_cronjob_created{namespace="ns",cronjob="listed-days-east-of-utc-never-starts-and-is-mended-by-hand",instance="a0"}
     values: 0+0x6420
-  - series: kube_cronjob_next_schedule_time{namespace="ns",cronjob="listed-days-east-of-utc-hangs-and-is-mended-by-hand",instance="a0"}
-    values: 54000+0x899 313200+0x5520
-  - series: kube_cronjob_spec_suspend{namespace="ns",cronjob="listed-days-east-of-utc-hangs-and-is-mended-by-hand",instance="a0"}
+  - series: kube_cronjob_next_schedule_time{namespace="ns",cronjob="listed-days-east-of-utc-never-starts-and-is-mended-by-hand",instance="a0"}
+    values: 54000+0x6420
+  - series: kube_cronjob_spec_suspend{namespace="ns",cronjob="listed-days-east-of-utc-never-starts-and-is-mended-by-hand",instance="a0"}
     values: 0+0x6420
-  - series: kube_cronjob_status_active{namespace="ns",cronjob="listed-days-east-of-utc-hangs-and-is-mended-by-hand",instance="a0"}
-    values: 0+0x899 1+0x5520
-  - series: kube_cronjob_info{namespace="ns",cronjob="listed-days-east-of-utc-hangs-and-is-mended-by-hand",instance="a0",schedule="0 0 * * mon,fri",timezone="Asia/Tokyo",concurrency_policy="Forbid"}
+  - series: kube_cronjob_status_active{namespace="ns",cronjob="listed-days-east-of-utc-never-starts-and-is-mended-by-hand",instance="a0"}
+    values: 0+0x6420
+  - series: kube_cronjob_info{namespace="ns",cronjob="listed-days-east-of-utc-never-starts-and-is-mended-by-hand",instance="a0",schedule="0 0 * * mon,fri",timezone="Asia/Tokyo",concurrency_policy="Forbid"}
     values: 1+0x6420
-  - series: kube_cronjob_status_last_schedule_time{namespace="ns",cronjob="listed-days-east-of-utc-hangs-and-is-mended-by-hand",instance="a0"}
-    values: _x900 54000+0x5520
-  - series: kube_cronjob_status_last_successful_time{namespace="ns",cronjob="listed-days-east-of-utc-hangs-and-is-mended-by-hand",instance="a0"}
+  - series: kube_cronjob_status_last_successful_time{namespace="ns",cronjob="listed-days-east-of-utc-never-starts-and-is-mended-by-hand",instance="a0"}
     values: _x1980 118800+0x4440
-  - series: kube_cronjob_created{namespace="ns",cronjob="listed-days-west-of-utc-hangs-and-is-mended-by-hand",instance="a0"}
+  - series: kube_cronjob_created{namespace="ns",cronjob="listed-days-west-of-utc-never-starts-and-is-mended-by-hand",instance="a0"}
     values: 0+0x6420
-  - series: kube_cronjob_next_schedule_time{namespace="ns",cronjob="listed-days-west-of-utc-hangs-and-is-mended-by-hand",instance="a0"}
-    values: 100800+0x1679 360000+0x4740
-  - series: kube_cronjob_spec_suspend{namespace="ns",cronjob="listed-days-west-of-utc-hangs-and-is-mended-by-hand",instance="a0"}
+  - series: kube_cronjob_next_schedule_time{namespace="ns",cronjob="listed-days-west-of-utc-never-starts-and-is-mended-by-hand",instance="a0"}
+    values: 100800+0x6420
+  - series: kube_cronjob_spec_suspend{namespace="ns",cronjob="listed-days-west-of-utc-never-starts-and-is-mended-by-hand",instance="a0"}
     values: 0+0x6420
-  - series: kube_cronjob_status_active{namespace="ns",cronjob="listed-days-west-of-utc-hangs-and-is-mended-by-hand",instance="a0"}
-    values: 0+0x1679 1+0x4740
-  - series: kube_cronjob_info{namespace="ns",cronjob="listed-days-west-of-utc-hangs-and-is-mended-by-hand",instance="a0",schedule="0 20 1,4 * *",timezone="America/Los_Angeles",concurrency_policy="Forbid"}
+  - series: kube_cronjob_status_active{namespace="ns",cronjob="listed-days-west-of-utc-never-starts-and-is-mended-by-hand",instance="a0"}
+    values: 0+0x6420
+  - series: kube_cronjob_info{namespace="ns",cronjob="listed-days-west-of-utc-never-starts-and-is-mended-by-hand",instance="a0",schedule="0 20 1,4 * *",timezone="America/Los_Angeles",concurrency_policy="Forbid"}
     values: 1+0x6420
-  - series: kube_cronjob_status_last_schedule_time{namespace="ns",cronjob="listed-days-west-of-utc-hangs-and-is-mended-by-hand",instance="a0"}
-    values: _x1680 100800+0x4740
-  - series: kube_cronjob_status_last_successful_time{namespace="ns",cronjob="listed-days-west-of-utc-hangs-and-is-mended-by-hand",instance="a0"}
+  - series: kube_cronjob_status_last_successful_time{namespace="ns",cronjob="listed-days-west-of-utc-never-starts-and-is-mended-by-hand",instance="a0"}
     values: _x1980 118800+0x4440
   - series: kube_cronjob_created{namespace="ns",cronjob="weekdays-never-starts-on-monday",instance="a0"}
     values: 0+0x6420
@@ -307,37 +303,37 @@ tests:
   - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="days-of-the-month-hangs-and-is-mended-by-hand"}) or vector(0)) != 1)[1850m1s:1m])
     eval_time: 6420m
     exp_samples: []
-  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-east-of-utc-hangs-and-is-mended-by-hand"}) or vector(0)) != 0)[959m1s:1m])
+  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-east-of-utc-never-starts-and-is-mended-by-hand"}) or vector(0)) != 0)[959m1s:1m])
     eval_time: 959m
     exp_samples: []
-  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-east-of-utc-hangs-and-is-mended-by-hand"}) or vector(0)) != 1)[1009m1s:1m])
+  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-east-of-utc-never-starts-and-is-mended-by-hand"}) or vector(0)) != 1)[1009m1s:1m])
     eval_time: 1979m
     exp_samples: []
-  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-east-of-utc-hangs-and-is-mended-by-hand"}) or vector(0)) != 0)[2000m1s:1m])
+  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-east-of-utc-never-starts-and-is-mended-by-hand"}) or vector(0)) != 0)[2000m1s:1m])
     eval_time: 5339m
     exp_samples: []
-  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-east-of-utc-hangs-and-is-mended-by-hand"}) or vector(0)) != 0)[1349m1s:1m])
+  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-east-of-utc-never-starts-and-is-mended-by-hand"}) or vector(0)) != 0)[1349m1s:1m])
     eval_time: 3339m
     exp_samples: []
-  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-east-of-utc-hangs-and-is-mended-by-hand"}) or vector(0)) != 1)[1070m1s:1m])
+  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-east-of-utc-never-starts-and-is-mended-by-hand"}) or vector(0)) != 1)[1070m1s:1m])
     eval_time: 6420m
     exp_samples: []
-  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-west-of-utc-hangs-and-is-mended-by-hand"}) or vector(0)) != 0)[1739m1s:1m])
+  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-west-of-utc-never-starts-and-is-mended-by-hand"}) or vector(0)) != 0)[1739m1s:1m])
     eval_time: 1739m
     exp_samples: []
-  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-west-of-utc-hangs-and-is-mended-by-hand"}) or vector(0)) != 1)[229m1s:1m])
+  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-west-of-utc-never-starts-and-is-mended-by-hand"}) or vector(0)) != 1)[229m1s:1m])
     eval_time: 1979m
     exp_samples: []
-  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-west-of-utc-hangs-and-is-mended-by-hand"}) or vector(0)) != 0)[2000m1s:1m])
+  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-west-of-utc-never-starts-and-is-mended-by-hand"}) or vector(0)) != 0)[2000m1s:1m])
     eval_time: 6119m
     exp_samples: []
-  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-west-of-utc-hangs-and-is-mended-by-hand"}) or vector(0)) != 0)[2000m1s:1m])
+  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-west-of-utc-never-starts-and-is-mended-by-hand"}) or vector(0)) != 0)[2000m1s:1m])
     eval_time: 4119m
     exp_samples: []
-  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-west-of-utc-hangs-and-is-mended-by-hand"}) or vector(0)) != 0)[129m1s:1m])
+  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-west-of-utc-never-starts-and-is-mended-by-hand"}) or vector(0)) != 0)[129m1s:1m])
     eval_time: 2119m
     exp_samples: []
-  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-west-of-utc-hangs-and-is-mended-by-hand"}) or vector(0)) != 1)[290m1s:1m])
+  - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="listed-days-west-of-utc-never-starts-and-is-mended-by-hand"}) or vector(0)) != 1)[290m1s:1m])
     eval_time: 6420m
     exp_samples: []
   - expr: count_over_time(((count(ALERTS{alertname="CronJobOverdue",alertstate="firing",cronjob="weekdays-never-starts-on-monday"}) or vector(0)) != 0)[2000m1s:1m])
