@@ -27,7 +27,17 @@ _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for launch in context.launches:
-        yield from _problems(launch)
+        if (problems := list(_problems(launch))) and not _may_be_stopped_by_another(launch):
+            yield from problems
+
+
+def _may_be_stopped_by_another(launch: Launch) -> bool:
+    others = launches_of(launch.job, launch.unit, every=True) if launch.job.containers[1:] else ()
+    return any(
+        each.has_word(r"(?i)kill|shutdown|quit|\bstop\b")
+        for each in others
+        if each.container is not launch.container
+    )
 
 
 def _problems(launch: Launch) -> Iterator[Problem]:
@@ -36,13 +46,6 @@ def _problems(launch: Launch) -> Iterator[Problem]:
         container.is_sidecar
         or job.is_suspended
         or (not launch.is_alone and job.pod.get("shareProcessNamespace"))
-    ):
-        return
-    others = launches_of(job, launch.unit, every=True) if job.containers[1:] else ()
-    if any(
-        each.has_word(r"(?i)kill|shutdown|quit|\bstop\b")
-        for each in others
-        if each.container is not container
     ):
         return
     is_stopped = launch.calls_of("kill", "pkill", "killall") or any(

@@ -10,8 +10,9 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
+from cronproof.inputs.origins.files import for_this_run
 from cronproof.inputs.origins.helm import HelmOrigin
-from cronproof.inputs.origins.location import Location
+from cronproof.inputs.origins.location import Location, Span
 from cronproof.inputs.reading.scalars import resolve
 from cronproof.linting.written_values import WrittenValue, values_in
 from cronproof.model.cronjob import POD, Mapping
@@ -27,13 +28,18 @@ HELP = 'quote it:\n  version: "1.10"'
 
 def check_values(manifest: Mapping, origin: HelmOrigin) -> Iterator[tuple[Problem, Location]]:
     texts = list(_texts(manifest))
-    for value in (each for span in origin.spans({}, 1) for each in values_in(span) if each.is_plain):
-        for printed in _printed(value.text):
-            if _has_arrived_as(printed, value, texts):
-                text, arrived = (MASK, MASK) if named(value.name, value.text) else (value.text, printed)
-                message = f"the unquoted `{text}` reaches the job as `{arrived}`"
-                shown: Shown = "strict" if _may_mean_the_same(value) else "always"
-                yield Problem((), message, f'quote it:\n  "{text}"', shown=shown), value.location
+    for value, printed in (each for span in origin.spans({}, 1) for each in _retyped_in(span)):
+        if _has_arrived_as(printed, value, texts):
+            text, arrived = (MASK, MASK) if named(value.name, value.text) else (value.text, printed)
+            message = f"the unquoted `{text}` reaches the job as `{arrived}`"
+            shown: Shown = "strict" if _may_mean_the_same(value) else "always"
+            yield Problem((), message, f'quote it:\n  "{text}"', shown=shown), value.location
+
+
+@for_this_run
+def _retyped_in(span: Span) -> list[tuple[WrittenValue, str]]:
+    """Each with what may be printed for it. One file may hold the values of hundreds of jobs."""
+    return [(each, printed) for each in values_in(span) if each.is_plain for printed in _printed(each.text)]
 
 
 def _texts(manifest: Mapping) -> Iterator[tuple[str, str]]:

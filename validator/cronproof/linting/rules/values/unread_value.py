@@ -40,7 +40,8 @@ def check_values(manifest: Mapping, origin: HelmOrigin) -> Iterator[tuple[Proble
     # Values may be templates too, or be used through an anchor.
     read |= {key for each in values if "{{" in each.text for key in re.findall(r"\.(\w+)", each.text)}
     present, seen = set(_pairs(manifest)), set()
-    for value in values:
+    tops = {*usual, *(keys[0] for keys in owners)}
+    for value in [each for each in values if each.keys and each.keys[0] in tops]:
         depth = next((len(keys) for keys in owners if value.keys[: len(keys)] == keys), 0)
         key = value.keys[depth] if depth < len(value.keys) else ""
         is_for_the_job = depth or (key in usual and not origin.template.startswith("charts/"))
