@@ -41,6 +41,8 @@ def trace(
     for located, locations in placed_all:
         if comments := _covering_comments(located.rule, locations):
             needed |= comments
+        elif located.rule == "unknown-field" and isinstance(placed.source.origin, HelmOrigin):
+            kept.append((located, _key_first(located.problem.path, locations)))
         else:
             kept.append((located, locations))
     ignored = len(placed_all) - len(kept)
@@ -57,6 +59,14 @@ def trace(
         kept = [each for each in kept if not (each[0].rule in _ABOUT_IGNORES and each[1][0].is_resource)]
         kept += _about_ignores_in(base, unit, policy, rule_names)
     return Traced(kept, needed, ignored)
+
+
+def _key_first(path: KeyPath, locations: Sequence[Location]) -> Sequence[Location]:
+    """A wrong key that the template spells out is mended there, wherever its value comes from."""
+    *values, template = locations
+    lines = template.document.lines if template.document else ()
+    is_spelt = any(line.lstrip("- ").startswith(f"{path[-1]}:") for line in lines[template.line - 1 :][:1])
+    return [template, *values] if is_spelt else locations
 
 
 def _about_values(placed: SourcedObject, policy: Policy) -> Iterator[tuple[Located, Sequence[Location]]]:

@@ -1,7 +1,7 @@
 """How much a hidden failure matters: from a step that only reshapes text to one that surely loses data."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from cronproof.linting.runtime.facts import programs, programs_that_are
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _COMPRESSORS = ("gzip", "gunzip", "xz", "zstd")
 _UNPACKERS = (*_COMPRESSORS, "pg_restore", "tar")
 _DOES_NO_WORK = ("--dry-run", "--dryrun", "--help", "--version")
+_CHAT = r"(?i)slack|discord|telegram|ntfy|gotify|pushover|mattermost"
 
 
 class Weighed(NamedTuple):
@@ -35,8 +36,30 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
             is_sure = script is launch.scripts[0] and not _may_be_noticed(call, later)
             return Weighed(culprit, Harm.SILENT_LOSS if is_sure else None, "always")
     steps.sort(key=lambda step: step[0].program in programs_that_are("local"))
-    work = next((each for each, call in steps if not calls or (call and _is_work(call))), None)
+    is_aside = asides_among(calls)
+    work = next(
+        (each for each, call in steps if not calls or (call and _is_work(call) and not is_aside(call))), None
+    )
     return Weighed(work or culprits[0], None, "always" if work else "strict")
+
+
+def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
+    """Tells a chat message about a backup, and a download whose unpacking or run fails in its place."""
+    run, is_backup = {call.file for call in calls}, any(map(_moves_data, calls))
+
+    def is_aside(call: Call) -> bool:
+        if call.program not in ("curl", "wget"):
+            return False
+        is_kept = call.has("-o", "--output", "-O") or call.piped_to == "tar"
+        return (
+            (is_backup and any(re.search(_CHAT, word) for word in call.operands))
+            or (is_kept and any(word.endswith((".zip", ".tgz", ".gz", ".xz")) for word in call.operands))
+            or not run.isdisjoint(
+                call.values("-o", "--output") if call.program == "curl" else call.values("-O")
+            )
+        )
+
+    return is_aside
 
 
 def _moves_data(call: Call) -> bool:

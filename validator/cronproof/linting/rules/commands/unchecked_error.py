@@ -2,8 +2,8 @@
 
 curl succeeds on an HTTP 500 unless it has `--fail`. psql runs on through a file or its input unless
 `ON_ERROR_STOP` is set, and sqlcmd needs `-b`. The run is then recorded as a success. A call whose output or
-status code the script reads, or whose failure it tolerates, is left alone. The download of an archive is
-reported under `strict` only.
+status code the script reads, or whose failure it tolerates, is left alone. The download of an archive or a
+program, and a chat message about a backup, are reported under `strict` only.
 """
 
 import re
@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.launch import Launch
+from cronproof.linting.runtime.losses import asides_among
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem, Shown
 from cronproof.shell.calls import Call
@@ -27,20 +28,15 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         seen = set()
         calls = launch.calls_of("curl", "psql", "sqlcmd")
         read = _variables_read(launch) if any(call.kept_in for call in calls) else set()
-        for call in sorted(calls, key=_fetches_an_archive):
+        is_aside = asides_among(launch.calls if calls else ())
+        for call in sorted(calls, key=is_aside):
             # `if curl URL` may only ask whether the host is up, but what is sent must be accepted.
             sends = call.has("-X", "--request", "-d", "--data", "--json", "-T")
             counts = not call.is_tested or (call.is_asked and sends and not call.is_captured)
             if counts and call.program not in seen and (cause := _cause(call, read, launch)):
                 seen.add(call.program)
-                shown: Shown = "strict" if _fetches_an_archive(call) else "always"
+                shown: Shown = "strict" if is_aside(call) else "always"
                 yield Problem(launch.place(call), f"{call.program}{call.where} {cause}", shown=shown)
-
-
-def _fetches_an_archive(call: Call) -> bool:
-    """Whatever unpacks an error page fails in its place."""
-    is_kept = call.has("-o", "--output", "-O") or call.piped_to == "tar"
-    return is_kept and any(word.endswith((".zip", ".tgz", ".gz", ".xz")) for word in call.operands)
 
 
 def _variables_read(launch: Launch) -> set[str]:

@@ -3,7 +3,8 @@
 Policies select Pods by label, and a job's Pods rarely have the application's. The rule follows each address
 in the job's command and variables: the job must be let out to DNS and to that port, and the Pods behind a
 Service must let it in. Policies add up, so one out of view may allow the traffic. Beside a Cilium policy
-nothing is judged.
+nothing is judged. If the job reaches one Service, another that only an `envFrom` names is reported under
+`strict` only, since such settings serve the whole application.
 """
 
 import re
@@ -64,10 +65,15 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
             message = f"{described(policies[0])} denies all egress, and no policy in view lets the job out"
             yield Problem((*POD_METADATA, "labels"), message, shown=unless_excused(context.unit))
         return
-    for address in (address for launch in context.launches for address in addresses_of(launch)):
-        if cause := _blocked(address, own, policies, rules, context.unit):
-            yield Problem(address.path, cause, shown=unless_excused(context.unit))
-            return
+    addresses = (address for launch in context.launches for address in addresses_of(launch))
+    causes = {address: _blocked(address, own, policies, rules, context.unit) for address in addresses}
+    reaches_one = any(not cause and service_at(each.host, context.unit) for each, cause in causes.items())
+    blocked = [(each, cause) for each, cause in causes.items() if cause]
+    needed = [
+        pair for pair in blocked if pair[0].is_called or not (reaches_one and "envFrom" in pair[0].path)
+    ]
+    for address, cause in (needed or blocked)[:1]:
+        yield Problem(address.path, cause, shown=unless_excused(context.unit) if needed else "strict")
 
 
 def _isolation(pods: _Pods, direction: str, unit: UnitView) -> tuple[list[Member], list[Mapping]]:

@@ -1,0 +1,90 @@
+"""The default profile keeps what is worth acting on, and a finding points where it is mended."""
+
+import json
+
+import pytest
+from lint_support import CLEAN_TEXT, cronjob
+from rule_cases.commands import runs, sh
+from rule_cases.neighbours import DNS, policy, service, thing, workload
+
+FETCH = "curl -L -o /tmp/sync.sh https://example.com/sync.sh\n"
+TELL = 'curl -d done "$SLACK_URL"'
+REFERENCE = {"name": "HOST", "valueFrom": {"secretKeyRef": {"name": "db", "key": "host"}}}
+PLAIN = {"name": "HOST", "value": "db"}
+
+
+def job(changes):
+    return [cronjob(**changes)]
+
+
+def in_denver(schedule):
+    return job({"spec": {"schedule": schedule, "timeZone": "America/Denver"}})
+
+
+def hourly(starting_deadline):
+    spec = {
+        "schedule": "7 * * * *",
+        "concurrencyPolicy": "Forbid",
+        "startingDeadlineSeconds": starting_deadline,
+    }
+    return job({"spec": spec, "job": {"activeDeadlineSeconds": 3600}})
+
+
+def let_out_to(port):
+    cache, pods = service(selector={"app": "cache"}), workload({"app": "cache"})
+    cache["metadata"]["name"] = pods["metadata"]["name"] = "cache"
+    cache["spec"]["ports"] = [{"port": 6379}]
+    settings = thing("ConfigMap", data={"API": "http://web", "CACHE": "redis://cache"})
+    own = [
+        thing("Namespace", "jobs"),
+        cronjob(**runs("/app/report", envFrom=[{"configMapRef": {"name": "web"}}])),
+    ]
+    return [
+        *own,
+        settings,
+        service(),
+        workload(),
+        cache,
+        pods,
+        policy(egress=[DNS, {"ports": [{"port": port}]}]),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rule", "minor", "major"),
+    [
+        ("shell-errexit", job(sh(FETCH + "sh /tmp/sync.sh")), job(sh(FETCH + "echo done"))),
+        ("unchecked-error", job(sh(FETCH + "/tmp/sync.sh")), job(sh(FETCH))),
+        ("unchecked-error", job(sh(f"set -e; pg_dump -f /data/a; {TELL}")), job(sh(TELL))),
+        ("schedule-clock-change", in_denver("0 */2 * * *"), in_denver("0 2 * * *")),
+        ("deadline-over-interval", hourly(600), hourly(25)),
+        (
+            "duplicate-env",
+            job({"container": {"env": [REFERENCE, PLAIN]}}),
+            job({"container": {"env": [PLAIN, REFERENCE]}}),
+        ),
+        ("network-policy", let_out_to(8080), let_out_to(9)),
+    ],
+)
+def test_a_minor_case_is_left_to_strict(findings, rule, minor, major):
+    assert rule in {found.rule for found in findings(*minor)}
+    assert rule not in {found.rule for found in findings(*minor, profile="recommended")}
+    assert rule in {found.rule for found in findings(*major, profile="recommended")}
+
+
+@pytest.mark.parametrize(
+    ("line", "file"),
+    [
+        ("backoffLimit: {{ .Values.job.backoffLimit }}", "templates/job.yaml"),
+        ("{{- toYaml .Values.job | nindent 2 }}", "values.yaml"),
+    ],
+)
+def test_a_misplaced_key_is_reported_where_it_is_spelt(write, run, on_path, line, file):
+    on_path("helm")
+    write("Chart.yaml", "{apiVersion: v2, name: report, version: 1.0.0}")
+    write("values.yaml", "job:\n  backoffLimit: 4\n")
+    write("templates/job.yaml", CLEAN_TEXT.replace("\nspec:\n", f"\nspec:\n  {line}\n"))
+    report = json.loads(run("lint", ".", "--format", "json").out)
+    assert [found["source"]["file"] for found in report["findings"] if found["rule"] == "unknown-field"] == [
+        file
+    ]
