@@ -37,7 +37,7 @@ def trace(
     placed_all = [
         (each, _locations(placed, each.problem.path, each.position if each.rule in _ABOUT_IGNORES else None))
         for each in found
-    ] + list(_about_values(placed, policy))
+    ] + list(_about_values(placed, unit, policy))
     for located, locations in placed_all:
         if comments := _covering_comments(located.rule, locations):
             needed |= comments
@@ -69,10 +69,15 @@ def _key_first(path: KeyPath, locations: Sequence[Location]) -> Sequence[Locatio
     return [template, *values] if is_spelt else locations
 
 
-def _about_values(placed: SourcedObject, policy: Policy) -> Iterator[tuple[Located, Sequence[Location]]]:
+def _about_values(
+    placed: SourcedObject, unit: UnitView, policy: Policy
+) -> Iterator[tuple[Located, Sequence[Location]]]:
     if isinstance(origin := placed.source.origin, HelmOrigin):
-        for rule, module in (("retyped-value", retyped_value), ("unread-value", unread_value)):
-            for problem, location in module.check_values(placed.manifest, origin):
+        for rule, problems in (
+            ("retyped-value", retyped_value.check_values(placed.manifest, origin, unit)),
+            ("unread-value", unread_value.check_values(placed.manifest, origin)),
+        ):
+            for problem, location in problems:
                 if policy.shows(rule, problem):
                     yield Located(rule, problem, (0, 0)), [location]
 

@@ -1,4 +1,4 @@
 """A chart's values that do not reach the job as they were written.
 
-These rules have `check_values(manifest, origin)` in place of `check`, since their findings are in no object.
+These rules have `check_values` in place of `check`, since their findings are in no object.
 """

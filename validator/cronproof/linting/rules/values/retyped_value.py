@@ -17,17 +17,18 @@ from cronproof.inputs.reading.scalars import resolve
 from cronproof.linting.written_values import WrittenValue, values_in
 from cronproof.model.cronjob import POD, Mapping
 from cronproof.model.problems import Harm, Problem, Shown
+from cronproof.model.unit import UnitView
 from cronproof.registry.reference import split_reference
 from cronproof.secrets import MASK
 from cronproof.secrets.names import named
-from cronproof.support.keypaths import list_at, mappings_at, value_at
+from cronproof.support.keypaths import list_at, mapping_at, mappings_at, value_at
 
 HARM = Harm.FAILURE
 HELP = 'quote it:\n  version: "1.10"'
 
 
-def check_values(manifest: Mapping, origin: HelmOrigin) -> Iterator[tuple[Problem, Location]]:
-    texts = list(_texts(manifest))
+def check_values(manifest: Mapping, origin: HelmOrigin, unit: UnitView) -> Iterator[tuple[Problem, Location]]:
+    texts = list(_texts(manifest, unit))
     for value, printed in (each for span in origin.spans({}, 1) for each in _retyped_in(span)):
         if _has_arrived_as(printed, value, texts):
             text, arrived = (MASK, MASK) if named(value.name, value.text) else (value.text, printed)
@@ -42,13 +43,17 @@ def _retyped_in(span: Span) -> list[tuple[WrittenValue, str]]:
     return [(each, printed) for each in values_in(span) if each.is_plain for printed in _printed(each.text)]
 
 
-def _texts(manifest: Mapping) -> Iterator[tuple[str, str]]:
+def _texts(manifest: Mapping, unit: UnitView) -> Iterator[tuple[str, str]]:
     """Each with its variable's name, or its field's."""
     pod = value_at(manifest, POD)
     for container in (*mappings_at(pod, "initContainers"), *mappings_at(pod, "containers")):
         yield "tag", split_reference(str(container.get("image"))).tag
         yield from (("args", str(word)) for key in ("command", "args") for word in list_at(container, key))
         yield from ((str(each.get("name")), str(each.get("value"))) for each in mappings_at(container, "env"))
+        for source in mappings_at(container, "envFrom"):
+            if config := unit.named("ConfigMap", str(value_at(source, ("configMapRef", "name")))):
+                data = mapping_at(config.manifest, "data")
+                yield from ((str(key), str(text)) for key, text in data.items())
 
 
 def _printed(text: str) -> set[str]:
