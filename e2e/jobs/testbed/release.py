@@ -95,6 +95,7 @@ class Release:
         values = self.stack.values(self.world)
         env = {**values["defaults"]["env"], **_SETTINGS, **defaults.get("env", {})}
         values |= {
+            "builtinJobs": True,
             "namePrefix": "",
             "defaults": {"suspend": True, **defaults, "env": env},
             "jobs": jobs or {},

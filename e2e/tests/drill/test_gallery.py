@@ -9,7 +9,12 @@ from cronproof_e2e.drill import open_drills
 from cronproof_e2e.drill.spec.subject import Subject
 
 GALLERY = Path(__file__).parents[3] / "examples/drills/gallery"
-slow = pytest.mark.skipif(not os.environ.get("DRILL_ALL"), reason="it takes minutes; set DRILL_ALL=1")
+ALL = bool(os.environ.get("DRILL_ALL"))
+OTHERS = [
+    ("pg-dump-s3", "lost-reply", "to postgres", "shop-backups", "pipefail"),
+    ("stripe", "sigkill", "POST /v1/payment_intents", "amount", ""),
+]
+MENDED = sorted(file.parent.name for file in GALLERY.glob("*/mended.drill.yaml"))
 
 
 @pytest.mark.parametrize("file", sorted(GALLERY.glob("*/*drill.yaml")), ids=lambda file: file.parent.name)
@@ -31,8 +36,7 @@ def test_a_drill_file_is_short_and_complete(file):
         ("replay-aws-dlq", "sigkill", "SendMessageBatch orders", "orders: order-", "queued twice"),
         ("restic", "sigkill", "shop-backups/", "", "A lock outlived"),
         ("sidekiq", "sigkill", "LPUSH queue:default", "to=ann@example.com", "queued twice"),
-        pytest.param("pg-dump-s3", "lost-reply", "to postgres", "shop-backups", "pipefail", marks=slow),
-        pytest.param("stripe", "sigkill", "POST /v1/payment_intents", "amount", "", marks=slow),
+        *(OTHERS if ALL else ()),
     ],
 )
 def test_the_drill_finds_the_fault(cluster, job, drill, step, effect, advice):
@@ -43,11 +47,10 @@ def test_the_drill_finds_the_fault(cluster, job, drill, step, effect, advice):
     assert advice in result.advice
 
 
-@slow
-@pytest.mark.timeout(0)
+@pytest.mark.timeout(0 if ALL else 900)
 @pytest.mark.provider("local", "kind")
-@pytest.mark.parametrize("job", sorted(file.parent.name for file in GALLERY.glob("*/mended.drill.yaml")))
+@pytest.mark.parametrize("job", MENDED if ALL else ["replay-aws-dlq"])
 def test_the_mended_job_passes(cluster, job):
-    with open_drills(GALLERY / job / "mended.drill.yaml", cluster) as drills:
-        report = drills.run()
+    with open_drills(GALLERY / job / "mended.drill.yaml", cluster, parallel=None if ALL else 1) as drills:
+        report = drills.run(() if ALL else "sigkill")
     assert report.passed, [(result.drill, result.verdict, result.summary) for result in report.results]

@@ -102,7 +102,9 @@ class Round:
     def _sweep(self, stage: Stage, plan: Plan, name: str, case: DrillCase) -> Result:
         """The case, and then again with a second fault at each step of the job's recovery."""
         result, record = self._confirmed(stage, plan, name, case)
-        if result.verdict != "pass" or not CATALOGUE[name].strikes_recovery:
+        # A difference that `observe` cannot see may grow into one that it can.
+        has_recovered = result.verdict == "pass" or (result.verdict == "inconclusive" and bool(result.diff))
+        if not (has_recovered and CATALOGUE[name].strikes_recovery):
             return result
         for key, fault in second_faults(
             record, plan.baseline.expected.clean, stage.namespace.cluster.can_kill
@@ -112,7 +114,7 @@ class Round:
                 further, _ = self._confirmed(stage, plan, name, case, fault)
                 spent = {"seconds": result.seconds + further.seconds, "trials": result.trials + 1}
                 result = replace(result if further.verdict in ("pass", "skipped") else further, **spent)  # type: ignore[arg-type]
-                if result.verdict != "pass":
+                if result.verdict == "fail":
                     break
         return result
 
