@@ -28,7 +28,7 @@ from cronproof.model.live import moment
 from cronproof.model.runs import stamp
 from cronproof.support.terminal import table
 from cronproof_e2e.commands import run
-from cronproof_e2e.monitoring import Server, _serve, run_prometheus
+from cronproof_e2e.monitoring import MonitoringServer, _serve, run_prometheus
 from cronproof_e2e.programs.monitoring import prometheus, promtool
 from cronproof_e2e.waiting import wait_until
 
@@ -203,19 +203,19 @@ class Evaluation(NamedTuple):
     cpu_so_far: float
 
 
-def seconds_to_page(server: Server) -> float:
+def seconds_to_page(server: MonitoringServer) -> float:
     """Of the rules up to and including CronJobOverdue, which come first."""
     rules = server.api("rules")["groups"][0]["rules"]
     last = [rule["name"] for rule in rules].index("CronJobOverdue")
     return float(sum(rule["evaluationTime"] for rule in rules[: last + 1]))
 
 
-def cpu_seconds(server: Server) -> float:
+def cpu_seconds(server: MonitoringServer) -> float:
     lines = server.get("/metrics")[1].decode().splitlines()
     return next(float(line.split()[1]) for line in lines if line.startswith("process_cpu_seconds_total "))
 
 
-def evaluations(server: Server, count: int, wanted: int) -> list[Evaluation]:
+def evaluations(server: MonitoringServer, count: int, wanted: int) -> list[Evaluation]:
     """Those after two that warm up, preceded by the second of these."""
     seen: dict[str, Evaluation] = {}
 

@@ -11,7 +11,7 @@ from cronproof.model.history import History
 from cronproof.model.live import LiveCronJob
 from cronproof.model.record import Record
 from cronproof.model.slots import NEVER
-from cronproof.simulate.model import PAST_SLOT, Edit, Run, Scenario, Span, merged
+from cronproof.simulate.model import PAST_SLOT, Run, Scenario, ScheduleEdit, TimeSpan, merged
 from cronproof.simulate.overdue import overdue_spans
 from cronproof_alerts.exporter.cronjobs import WatchedCronJobs
 from cronproof_alerts.exporter.findings import Findings
@@ -57,7 +57,7 @@ def test_simulate(name):
     runs, edits, suspended, schedule = {}, [], [], case["schedule"]
     for now, job in played(case, end):
         if schedule != (schedule := job.settings["schedule"]):
-            edits.append(Edit(now * 60, schedule))
+            edits.append(ScheduleEdit(now * 60, schedule))
         is_interval = schedule.startswith("@every")
         if now and (now % job.slot_after(0) == 0 if is_interval else job.slot_after(now - 1) == now):
             runs[now] = Run(now * 60)
@@ -67,7 +67,7 @@ def test_simulate(name):
         if job.last_success == now:
             run = runs[now + 0.5] = Run(None)
             run.end, run.outcome = now * 60, "on time"
-        suspended += [Span(now * 60, now * 60 + 60)] * job.settings["suspend"]
+        suspended += [TimeSpan(now * 60, now * 60 + 60)] * job.settings["suspend"]
     scenario = Scenario(0, end * 60, edits=tuple(edits))
     spans = overdue_spans(
         [runs[key] for key in sorted(runs)], merged(suspended), scenario, case.get("grace", 60) * 60

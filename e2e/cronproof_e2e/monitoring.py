@@ -18,7 +18,7 @@ from cronproof_e2e.waiting import wait_until
 
 
 @dataclass(frozen=True)
-class Server:
+class MonitoringServer:
     address: str
     pid: int
 
@@ -42,7 +42,7 @@ class Server:
 
 def run_prometheus(
     folder: Path, rule_files: Sequence[Path] = (), targets: Mapping[str, str] = {}, interval: str = "2s"
-) -> AbstractContextManager[Server]:
+) -> AbstractContextManager[MonitoringServer]:
     """`targets` gives each scrape job's address. The data, old or new, is in `folder`/data."""
     config = {
         "global": {"scrape_interval": interval, "evaluation_interval": interval},
@@ -57,12 +57,12 @@ def run_prometheus(
     return _serve(programs.prometheus(), lambda port: [*flags, _listen(port)], "/-/ready")
 
 
-def run_pushgateway() -> AbstractContextManager[Server]:
+def run_pushgateway() -> AbstractContextManager[MonitoringServer]:
     # Debian's build keeps its metrics in /var/lib unless told otherwise.
     return _serve(programs.pushgateway(), lambda port: ["--persistence.file=", _listen(port)], "/-/ready")
 
 
-def run_kube_state_metrics(kubeconfig: Path, namespace: str) -> AbstractContextManager[Server]:
+def run_kube_state_metrics(kubeconfig: Path, namespace: str) -> AbstractContextManager[MonitoringServer]:
     """For the CronJobs, Jobs and Pods of one namespace, in the kubeconfig's current context."""
 
     def flags(port: int) -> list[str]:
@@ -83,13 +83,13 @@ def _free_port() -> int:
 
 
 @contextmanager
-def _serve(program: Path, flags: Callable[[int], list[str]], ready_path: str) -> Iterator[Server]:
+def _serve(program: Path, flags: Callable[[int], list[str]], ready_path: str) -> Iterator[MonitoringServer]:
     port = _free_port()
     with (
         tempfile.TemporaryFile("a+") as log,
         subprocess.Popen([program, *flags(port)], stdout=log, stderr=log) as process,
     ):
-        server = Server(f"127.0.0.1:{port}", process.pid)
+        server = MonitoringServer(f"127.0.0.1:{port}", process.pid)
 
         def is_ready() -> bool:
             if process.poll() is not None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from cronproof_e2e.drill.effects import Difference
-from cronproof_e2e.drill.record import Record
+from cronproof_e2e.drill.record import TrialRecord
 from cronproof_e2e.drill.results import Log
 
 _BY_LOG = {  # of a run whose attempts all failed
@@ -40,7 +40,7 @@ _BY_REPEATED_VERB = {
 }
 
 
-def advice_for(record: Record, diff: Sequence[Difference], logs: Sequence[Log], commands: str) -> str:
+def advice_for(record: TrialRecord, diff: Sequence[Difference], logs: Sequence[Log], commands: str) -> str:
     """Empty if no cause is known. `commands` are the job's own."""
     codes, kinds = [attempt.code for attempt in record.attempts], {difference.kind for difference in diff}
     if record.gave_up:

@@ -10,7 +10,7 @@ from cronproof_e2e.drill.dates import undated
 from cronproof_e2e.drill.effects import Difference, EffectLine, Effects, describe, differences
 from cronproof_e2e.drill.masks import Masks
 from cronproof_e2e.drill.protocols.base import generalised, names_a_lock
-from cronproof_e2e.drill.record import Record, Step
+from cronproof_e2e.drill.record import Step, TrialRecord
 from cronproof_e2e.drill.results import Failed, Inconclusive, Stop
 
 _GRACE_ADVICE = (
@@ -35,7 +35,7 @@ _BLIND_ADVICE = (
 class Expectation:
     """What the undisturbed runs show to be right."""
 
-    def __init__(self, clean: Sequence[Record], guarantee: Mapping[str, str] = {}) -> None:
+    def __init__(self, clean: Sequence[TrialRecord], guarantee: Mapping[str, str] = {}) -> None:
         self.clean, self.guarantee = clean, guarantee
         self._leases = [step for record in clean for step in record.steps if step.request.lease]
         drafts = [_drafts(record.steps) for record in clean]
@@ -90,7 +90,7 @@ class Expectation:
             yield from ((masked, 0), (masked, len(path.text)))
 
 
-def check(record: Record, expected: Expectation, alternatives: Sequence[Effects] = ()) -> Stop | None:
+def check(record: TrialRecord, expected: Expectation, alternatives: Sequence[Effects] = ()) -> Stop | None:
     """None for a pass. `alternatives` are right in place of the usual effects, whatever their dates."""
     when = f"When {record.fault}"
     if record.outstayed:
@@ -125,13 +125,13 @@ def _subject_of(table: str) -> str:
     ]
 
 
-def _is_left_undone(diff: Sequence[Difference], record: Record) -> bool:
+def _is_left_undone(diff: Sequence[Difference], record: TrialRecord) -> bool:
     """An item that was left shows as a line that is missing, or as one that is still there."""
     before = {effect.text for effect in record.before}
     return any(line.kind == "missing" or line.line in before for line in diff)
 
 
-def _blind_spot(record: Record, expected: Expectation) -> Stop | None:
+def _blind_spot(record: TrialRecord, expected: Expectation) -> Stop | None:
     first, *others = (expected.seen(one.effects, is_judged=False) for one in expected.clean)
     found = expected.seen(record.effects, is_judged=False)
     # Where undisturbed runs disagree even so, a run can be held only to their number of lines.

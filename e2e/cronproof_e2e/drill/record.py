@@ -50,7 +50,7 @@ class Attempt(NamedTuple):
 
 
 @dataclass
-class Record:
+class TrialRecord:
     fault: str = ""
     """What was done to the run, such as `it got SIGKILL after ...`."""
     before: Effects = field(default_factory=Effects)

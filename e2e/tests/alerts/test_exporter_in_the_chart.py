@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from cronproof_e2e.images import python_image
-from cronproof_e2e.monitoring import Server
+from cronproof_e2e.monitoring import MonitoringServer
 from cronproof_e2e.waiting import wait_until
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -30,7 +30,7 @@ def test_it_follows_the_release_and_outlives_a_kill(namespace):
         namespace.wait_for_pod(pod, timeout=400)
         try:
             with namespace.forward(pod, 9877) as port:
-                lines = Server(f"127.0.0.1:{port}", 0).get("/metrics")[1].decode().splitlines()
+                lines = MonitoringServer(f"127.0.0.1:{port}", 0).get("/metrics")[1].decode().splitlines()
         except OSError:
             return None
         return next(

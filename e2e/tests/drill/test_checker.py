@@ -16,7 +16,7 @@ from cronproof_e2e.drill.checker import Expectation, check
 from cronproof_e2e.drill.effects import Effects, changes, printed
 from cronproof_e2e.drill.items import Item, content
 from cronproof_e2e.drill.protocols.base import Lease, Request
-from cronproof_e2e.drill.record import Attempt, Record, Step
+from cronproof_e2e.drill.record import Attempt, Step, TrialRecord
 from cronproof_e2e.drill.stage.data import _erases
 
 CHANCE = random.Random(1)
@@ -28,8 +28,8 @@ def changed(after, before=(), source="db", **options):
 
 
 def verdict(run, found, guarantee=(), steps=list, **record):
-    expected = Expectation([Record(effects=run(), steps=steps()) for _ in range(3)], dict(guarantee))
-    stop = check(Record("it was killed", attempts=RETRIED, effects=found, **record), expected)
+    expected = Expectation([TrialRecord(effects=run(), steps=steps()) for _ in range(3)], dict(guarantee))
+    stop = check(TrialRecord("it was killed", attempts=RETRIED, effects=found, **record), expected)
     return (stop.verdict, sorted({line.kind for line in stop.diff})) if stop else ("pass", [])
 
 
@@ -166,9 +166,9 @@ def test_after_midnight_dates_may_differ_and_counts_may_not():
     def paid(*days):
         return printed("\n".join(f"paid {n % 2} on 2026-03-{day}" for n, day in enumerate(days)))
 
-    expected = Expectation([Record(effects=paid(14, 14))])
-    assert not check(Record(effects=paid(30, 31)), expected, [paid(30, 30)])
-    assert check(Record(effects=paid(30, 31, 31)), expected, [paid(30, 30)]).verdict == "fail"
+    expected = Expectation([TrialRecord(effects=paid(14, 14))])
+    assert not check(TrialRecord(effects=paid(30, 31)), expected, [paid(30, 30)])
+    assert check(TrialRecord(effects=paid(30, 31, 31)), expected, [paid(30, 30)]).verdict == "fail"
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from cronproof_e2e.drill.drills.catch_up import skipped_slot
 from cronproof_e2e.drill.drills.periods import late_slot
 from cronproof_e2e.drill.drills.plan import Plan
 from cronproof_e2e.drill.effects import Effects, printed
-from cronproof_e2e.drill.record import Record
+from cronproof_e2e.drill.record import TrialRecord
 from cronproof_e2e.drill.results import Failed, Inconclusive, Noted, Stop
 
 NOW = datetime.now(UTC)
@@ -48,7 +48,9 @@ class PaperTrial:
     def plan(self):
         self.reset()
         self.run_once()
-        return Plan(SimpleNamespace(before=Effects(), expected=Expectation([Record(effects=self.effects())])))
+        return Plan(
+            SimpleNamespace(before=Effects(), expected=Expectation([TrialRecord(effects=self.effects())]))
+        )
 
 
 def minutes(instant):

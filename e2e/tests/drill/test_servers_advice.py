@@ -5,7 +5,7 @@ import pytest
 from cronproof_e2e.drill.advice import advice_for
 from cronproof_e2e.drill.effects import Difference
 from cronproof_e2e.drill.protocols.base import Request
-from cronproof_e2e.drill.record import Attempt, Record, Step
+from cronproof_e2e.drill.record import Attempt, Step, TrialRecord
 from cronproof_e2e.drill.results import Log
 
 
@@ -19,7 +19,7 @@ from cronproof_e2e.drill.results import Log
     ],
 )
 def test_a_job_whose_retries_all_fail(log, words):
-    advice = advice_for(Record(gave_up="BackoffLimitExceeded"), [], [Log("attempt 2", log)], "")
+    advice = advice_for(TrialRecord(gave_up="BackoffLimitExceeded"), [], [Log("attempt 2", log)], "")
     assert words in advice if words else not advice
 
 
@@ -27,7 +27,7 @@ def test_a_job_whose_retries_all_fail(log, words):
     ("script", "fits"), [("a | b", True), ("set -o pipefail; a | b", False), ("a || b", False)]
 )
 def test_a_pipeline_that_hides_a_failure(script, fits):
-    advice = advice_for(Record(attempts=[Attempt("pod", 0)]), [Difference("s3 dump", 1, 0)], [], script)
+    advice = advice_for(TrialRecord(attempts=[Attempt("pod", 0)]), [Difference("s3 dump", 1, 0)], [], script)
     assert ("pipefail" in advice) == fits
 
 
@@ -41,7 +41,7 @@ def test_a_pipeline_that_hides_a_failure(script, fits):
     ],
 )
 def test_a_doubled_message(target, verb, doubled, words):
-    record = Record(steps=[Step("database", Request("INSERT", "")), Step(target, Request(verb, ""))])
+    record = TrialRecord(steps=[Step("database", Request("INSERT", "")), Step(target, Request(verb, ""))])
     advice = advice_for(record, [Difference(f"{doubled} things: 1", 1, 2)], [], "")
     assert words in advice if words else not advice
 
@@ -49,5 +49,7 @@ def test_a_doubled_message(target, verb, doubled, words):
 @pytest.mark.parametrize("is_confirmed", [True, False])
 def test_a_lost_publish(is_confirmed):
     steps = [Step("broker", Request("publish", "", awaits_answer=is_confirmed))]
-    advice = advice_for(Record(attempts=[Attempt("pod", 0)], steps=steps), [Difference("task", 1, 0)], [], "")
+    advice = advice_for(
+        TrialRecord(attempts=[Attempt("pod", 0)], steps=steps), [Difference("task", 1, 0)], [], ""
+    )
     assert ("confirms" in advice) != is_confirmed

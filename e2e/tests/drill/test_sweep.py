@@ -16,7 +16,7 @@ from cronproof_e2e.drill.drills.recovery import second_faults
 from cronproof_e2e.drill.drills.repeats import lease_of
 from cronproof_e2e.drill.drills.tally import Sweep, Tally
 from cronproof_e2e.drill.protocols.base import Request
-from cronproof_e2e.drill.record import Record, Step
+from cronproof_e2e.drill.record import Step, TrialRecord
 from cronproof_e2e.drill.stage.network import Route
 
 STARTUP = b"\0\0\0\x09\0\x03\0\0\0"
@@ -112,13 +112,15 @@ def test_in_a_long_loop_a_call_that_stands_out_is_a_point(odd):
 
 def test_only_steps_that_a_fault_brings_out_get_a_second_one():
     usual = [query("SELECT a"), query("UPDATE a SET paid = true")]
-    clean = [Record(steps=calls_of(STARTUP, *usual))] * 2
+    clean = [TrialRecord(steps=calls_of(STARTUP, *usual))] * 2
 
     def struck(*retry):
         steps = calls_of(STARTUP, usual[0], *retry)
         for step in steps[2:]:
             step.faults_before = 1
-        return [fault.words for _, fault in second_faults(Record(steps=steps), clean, True) if fault.kills]
+        return [
+            fault.words for _, fault in second_faults(TrialRecord(steps=steps), clean, True) if fault.kills
+        ]
 
     assert struck(*usual) == []
     assert struck(usual[0], query("DELETE FROM b"), usual[1], usual[1]) == [

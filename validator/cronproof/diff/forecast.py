@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from cronproof.diff.model import Effect, Forecast, Start, Version
 from cronproof.diff.periods import common_period, still_wants, turn_of
-from cronproof.inputs.subjects import Subject
+from cronproof.inputs.subjects import ScheduledJob
 from cronproof.model.slots import NEVER, latest_slot, slots_of
 from cronproof.schedule import Schedule
 from cronproof.schedule.grammar import Every, parse
@@ -21,14 +21,14 @@ from cronproof.support.words import duration
 NEXT_RUNS = 3
 
 
-def timing_of(subject: Subject) -> Spec:
+def timing_of(subject: ScheduledJob) -> Spec:
     job = subject.job
     return Spec(
         subject.schedule, subject.zone, starting_deadline=job.starting_deadline, suspended=job.is_suspended
     )
 
 
-def first_runs(subject: Subject, at: int) -> Forecast:
+def first_runs(subject: ScheduledJob, at: int) -> Forecast:
     """Of a CronJob that is created then."""
     return Forecast(None, False, [], _starts(timing_of(subject), Status(at), at), [])
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from cronproof.inputs.subjects import Subject
+from cronproof.inputs.subjects import ScheduledJob
 from cronproof.model.cronjob import CronJob
 from cronproof.model.objects import object_name
 from cronproof.schedule.zones import Zone
@@ -27,7 +27,7 @@ Kind = Literal[
 class Version(NamedTuple):
     """A CronJob on one side of the change."""
 
-    subject: Subject
+    subject: ScheduledJob
     target: str
     place: str  # the same on both sides for the same target, or for the same folder of plain files
     origin: str  # of its unit

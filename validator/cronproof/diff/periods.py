@@ -8,7 +8,7 @@ from bisect import bisect_left, bisect_right
 from datetime import date, timedelta
 from typing import Literal
 
-from cronproof.inputs.subjects import Subject
+from cronproof.inputs.subjects import ScheduledJob
 from cronproof.schedule.grammar import Fields, parse
 from cronproof.schedule.search import HOUR, runs_on
 from cronproof.schedule.zones import DAY, date_of, load_zone
@@ -17,7 +17,7 @@ Period = Literal["hour", "day", "week", "month", "year"]
 Turn = tuple[int, int]  # the period's number, and the run's number in it
 
 
-def common_period(old: Subject, new: Subject) -> Period | None:
+def common_period(old: ScheduledJob, new: ScheduledJob) -> Period | None:
     """The shortest in which the two run equally often. None if the change is one of frequency."""
     a, b = parse(old.schedule), parse(new.schedule)
     if not (isinstance(a, Fields) and isinstance(b, Fields)):
@@ -37,7 +37,7 @@ def common_period(old: Subject, new: Subject) -> Period | None:
     return "day" if a_day == b_day else None
 
 
-def turn_of(subject: Subject, slot: int, period: Period | None) -> Turn:
+def turn_of(subject: ScheduledJob, slot: int, period: Period | None) -> Turn:
     """A slot of some still earlier schedule gets the turn of the slot before it."""
     timing, wall = parse(subject.schedule), load_zone(subject.zone).wall(slot)
     if period is None or not isinstance(timing, Fields):
@@ -58,7 +58,7 @@ def turn_of(subject: Subject, slot: int, period: Period | None) -> Turn:
     return first.toordinal(), hours * len(timing.minutes) + in_hour
 
 
-def still_wants(new: Subject, turn: Turn, period: Period | None) -> bool:
+def still_wants(new: ScheduledJob, turn: Turn, period: Period | None) -> bool:
     """Whether the new schedule has a slot for that turn, so that losing it was not the aim of the change."""
     timing = parse(new.schedule)
     if not isinstance(timing, Fields):

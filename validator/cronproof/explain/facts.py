@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from cronproof.inputs.subjects import Subject, schedule_notes
+from cronproof.inputs.subjects import ScheduledJob, schedule_notes
 from cronproof.schedule import Schedule, fire_times
 from cronproof.schedule.calendar import Gaps, nominal_gaps
 from cronproof.schedule.clock_changes import DisturbedRun, disturbed_runs
@@ -54,7 +54,7 @@ def _gaps_near_changes(schedule: Schedule, after: int, longest: int) -> Iterator
                 yield later - earlier
 
 
-def notes_of(subject: Subject, facts: Facts) -> list[str]:
+def notes_of(subject: ScheduledJob, facts: Facts) -> list[str]:
     notes = schedule_notes(subject, subject.job.starting_deadline)
     if subject.job.is_suspended:
         notes.append("It is suspended: no run starts until it is resumed.")

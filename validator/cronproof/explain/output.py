@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from cronproof.explain.facts import Facts, notes_of
-from cronproof.inputs.subjects import Subject
+from cronproof.inputs.subjects import ScheduledJob
 from cronproof.schedule.calendar import Gaps
 from cronproof.schedule.times import local_text, readable, utc_text
 from cronproof.schedule.zones import DAY, load_zone, wall_text
@@ -21,7 +21,7 @@ _EFFECTS = {
 }
 
 
-def as_json(subject: Subject, facts: Facts) -> dict[str, Any]:
+def as_json(subject: ScheduledJob, facts: Facts) -> dict[str, Any]:
     zone = load_zone(subject.zone)
     return {
         "cronjob": subject.name or None,
@@ -42,7 +42,7 @@ def as_json(subject: Subject, facts: Facts) -> dict[str, Any]:
     }
 
 
-def as_text(subject: Subject, facts: Facts, paint: Paint) -> str:
+def as_text(subject: ScheduledJob, facts: Facts, paint: Paint) -> str:
     lines = (
         [f"{paint(printable(subject.name), 'bold')}  {paint(printable(subject.source), 'dim')}"]
         if subject.name
@@ -62,7 +62,7 @@ def as_text(subject: Subject, facts: Facts, paint: Paint) -> str:
     return "\n".join(lines)
 
 
-def _next_runs(subject: Subject, facts: Facts) -> list[str]:
+def _next_runs(subject: ScheduledJob, facts: Facts) -> list[str]:
     zone = load_zone(subject.zone)
     seconds = any(run % 60 for run in facts.next_runs)
     rows = [[readable(run, zone, seconds=seconds), readable(run, seconds=seconds)] for run in facts.next_runs]

@@ -25,7 +25,7 @@ class Deployment(NamedTuple):
     is_partial: bool = False  # a target that could not be rendered may complete it
 
 
-class Variables(NamedTuple):
+class FluxVariables(NamedTuple):
     """What Flux does with `${name}`."""
 
     awaited: bool = False  # it will fill in some that only the cluster knows
@@ -45,7 +45,7 @@ class Source(NamedTuple):
     origin: Origin | None = None  # of rendered output
     namespace: str = ""  # for objects that name none
     literal: tuple[str, ...] = ()  # what would start a placeholder in a file, and here is only text
-    variables: Variables = Variables()
+    variables: FluxVariables = FluxVariables()
     deployment: Deployment = Deployment()
     unit: str = ""  # its unit's name, unless that is the file alone
     lookups: Lookups = NO_LOOKUPS  # what its cluster said of the objects that it refers to

@@ -20,7 +20,7 @@ from cronproof.support.terminal import printable
 from cronproof.support.words import did_you_mean, duration, quoted
 
 
-class Subject(NamedTuple):
+class ScheduledJob(NamedTuple):
     name: str  # `namespace/name`; empty for a bare expression
     source: str  # file and line
     schedule: str
@@ -39,7 +39,7 @@ class LeftOut(NamedTuple):
 
 @dataclass
 class Subjects:
-    usable: list[Subject] = field(default_factory=list)
+    usable: list[ScheduledJob] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
 
     @property
@@ -83,10 +83,10 @@ def check_flags(schedule: str | None, zone: str | None) -> None:
         raise CronproofError(f"--zone {problem}")
 
 
-def from_expression(expression: str, zone: str | None) -> Subject:
+def from_expression(expression: str, zone: str | None) -> ScheduledJob:
     check_flags(expression, zone)
     notes = () if zone else ("No --zone was given, so UTC is assumed.",)
-    return Subject("", "", expression, zone or DEFAULT_ZONE, not zone, notes, CronJob({}))
+    return ScheduledJob("", "", expression, zone or DEFAULT_ZONE, not zone, notes, CronJob({}))
 
 
 def from_manifests(
@@ -128,7 +128,7 @@ def _first_problem(found: Found, needed: Collection[KeyPath]) -> tuple[KeyPath, 
     return (SCHEDULE, "it has no schedule") if SCHEDULE in needed and "schedule" not in spec else None
 
 
-def _subject(found: Found, schedule: str | None, zone: str | None) -> Subject:
+def _subject(found: Found, schedule: str | None, zone: str | None) -> ScheduledJob:
     spec, notes = found.job.spec, []
     own_zone = spec.get("timeZone")
     if own_zone is None:
@@ -140,7 +140,7 @@ def _subject(found: Found, schedule: str | None, zone: str | None) -> Subject:
         notes.append(f"{found.placed.where(path)}: {message} (see cronproof lint).")
     chosen = zone or own_zone or DEFAULT_ZONE
     name = object_name(found.job.manifest) or "(unnamed)"
-    return Subject(
+    return ScheduledJob(
         name,
         found.placed.where(),
         schedule or spec["schedule"],
@@ -152,7 +152,7 @@ def _subject(found: Found, schedule: str | None, zone: str | None) -> Subject:
     )
 
 
-def schedule_notes(subject: Subject, starting_deadline: int | None) -> list[str]:
+def schedule_notes(subject: ScheduledJob, starting_deadline: int | None) -> list[str]:
     timing = parse(subject.schedule)
     notes = [*subject.notes, *remarks(timing)]
     if starting_deadline == 0:

@@ -6,7 +6,7 @@ from typing import Any
 
 from cronproof.kube.connection import ApiError
 from cronproof.linting.rules.neighbours.missing_permission import is_granted
-from cronproof.linting.runtime.kubectl import ALL_NAMESPACES, Request, calls_as_the_pod, requests_of
+from cronproof.linting.runtime.kubectl import ALL_NAMESPACES, ApiRequest, calls_as_the_pod, requests_of
 from cronproof.linting.runtime.launch import Launch
 from cronproof.model.checks import CheckResult, ClusterCheck
 from cronproof.preflight.candidate import Candidate
@@ -34,14 +34,14 @@ def check_rights(
                 yield ClusterCheck("rights", result, message, place)
 
 
-def _words(request: Request) -> str:
+def _words(request: ApiRequest) -> str:
     scope = {ALL_NAMESPACES: " across the cluster", "": "", None: ""}.get(
         request.namespace, f" in the namespace {request.namespace}"
     )
     return f"{request.verb} {request.resource}{f' {quoted(request.name)}' if request.name else ''}{scope}"
 
 
-def _verdict(request: Request, candidate: Candidate, reader: ClusterReader) -> tuple[CheckResult, str]:
+def _verdict(request: ApiRequest, candidate: Candidate, reader: ClusterReader) -> tuple[CheckResult, str]:
     coming = is_granted(request, candidate.job, candidate.beside)
     if coming:
         return "passed", ""
@@ -67,7 +67,7 @@ def _verdict(request: Request, candidate: Candidate, reader: ClusterReader) -> t
     return "failed", ""
 
 
-def _review(request: Request, candidate: Candidate, reader: ClusterReader) -> Any:
+def _review(request: ApiRequest, candidate: Candidate, reader: ClusterReader) -> Any:
     """A namespace's admin may ask about that namespace, but not about the cluster."""
     job = candidate.job
     namespace = "" if request.namespace == ALL_NAMESPACES else request.namespace or job.namespace

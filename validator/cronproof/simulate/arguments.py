@@ -9,7 +9,7 @@ from cronproof.inputs.subjects import schedule_problem
 from cronproof.model.slots import NEVER
 from cronproof.schedule.times import parse_instant, readable
 from cronproof.schedule.zones import Zone
-from cronproof.simulate.model import Edit, Failure, Scenario, Span, merged
+from cronproof.simulate.model import Failure, Scenario, ScheduleEdit, TimeSpan, merged
 from cronproof.support.durations import DURATION, parse_duration
 from cronproof.support.errors import CronproofError
 from cronproof.support.words import quoted
@@ -65,14 +65,14 @@ class _Window:
             raise CronproofError(f"{flag} {quoted(text)} is outside the window, {edges}")
         return instant
 
-    def span(self, text: str, flag: str) -> Span:
+    def span(self, text: str, flag: str) -> TimeSpan:
         """With no end, it lasts for good."""
         start, is_span, end = text.partition("..")
         if not is_span:
             raise CronproofError(
                 f"{flag} {quoted(text)}: expected START..END, as in 2h..3h, or START.. for good"
             )
-        span = Span(self.instant(start, flag), self._time(end, flag) if end else NEVER)
+        span = TimeSpan(self.instant(start, flag), self._time(end, flag) if end else NEVER)
         if span.end <= span.start:
             raise CronproofError(f"{flag} {quoted(text)}: the end must come after the start")
         return span
@@ -87,10 +87,10 @@ class _Window:
             faults.append(Failure(start, end, flag == "--hang", int(attempts or NEVER)))
         return faults
 
-    def edit(self, text: str) -> Edit:
+    def edit(self, text: str) -> ScheduleEdit:
         when, separated, schedule = text.partition("=")
         if not separated:
             raise CronproofError(f"--edit {quoted(text)}: expected TIME=SCHEDULE, as in '2h=*/10 * * * *'")
         if problem := schedule_problem(schedule):
             raise CronproofError(f"--edit: {problem}")
-        return Edit(self.instant(when, "--edit"), schedule)
+        return ScheduleEdit(self.instant(when, "--edit"), schedule)

@@ -8,7 +8,7 @@ from typing import Any
 
 from cronproof.inputs.flags import units_from
 from cronproof.inputs.objects import Found, Unreadable, cronjobs_of
-from cronproof.inputs.subjects import LeftOut, Subject, Subjects, from_expression, from_manifests
+from cronproof.inputs.subjects import LeftOut, ScheduledJob, Subjects, from_expression, from_manifests
 from cronproof.model.cronjob import CronJob
 from cronproof.model.grace import GRACE_ANNOTATION, parse_grace
 from cronproof.simulate.arguments import parse_range
@@ -55,7 +55,7 @@ def _with_status(entry: Found | Unreadable) -> Found | Unreadable:
     )
 
 
-def _has_readable_grace(subject: Subject, subjects: Subjects) -> bool:
+def _has_readable_grace(subject: ScheduledJob, subjects: Subjects) -> bool:
     try:
         parse_grace(subject.job.annotations.get(GRACE_ANNOTATION))
     except ValueError as error:
@@ -64,7 +64,7 @@ def _has_readable_grace(subject: Subject, subjects: Subjects) -> bool:
     return True
 
 
-def cases_from(args: argparse.Namespace, subjects: Sequence[Subject]) -> list[SimulatedJob]:
+def cases_from(args: argparse.Namespace, subjects: Sequence[ScheduledJob]) -> list[SimulatedJob]:
     if not 1 <= args.exit_code <= 255:
         raise CronproofError("--exit-code must be 1 to 255")
     overrides, starts_live = _overrides(args), args.cluster and args.start is None
@@ -97,7 +97,7 @@ def _overrides(args: argparse.Namespace) -> dict[str, Any]:
     return overrides
 
 
-def _durations(texts: Sequence[str], subjects: Sequence[Subject]) -> list[tuple[int, int]]:
+def _durations(texts: Sequence[str], subjects: Sequence[ScheduledJob]) -> list[tuple[int, int]]:
     """One given for a name wins over one given for all."""
     durations = [(DEFAULT_DURATION, DEFAULT_DURATION)] * len(subjects)
     for text in sorted(texts, key=lambda text: "=" in text):
@@ -108,7 +108,7 @@ def _durations(texts: Sequence[str], subjects: Sequence[Subject]) -> list[tuple[
     return durations
 
 
-def _matching(subjects: Sequence[Subject], pattern: str, flag: str) -> list[int]:
+def _matching(subjects: Sequence[ScheduledJob], pattern: str, flag: str) -> list[int]:
     found = [
         index
         for index, subject in enumerate(subjects)

@@ -11,7 +11,17 @@ from operator import attrgetter, itemgetter
 
 from cronproof.model.slots import NEVER, IntervalSlots, slots_of
 from cronproof.simulate.job import JobController, RetryBudget
-from cronproof.simulate.model import PAST_SLOT, SUCCESSES, Run, Scenario, Span, Spec, Status, Timeline, Work
+from cronproof.simulate.model import (
+    PAST_SLOT,
+    SUCCESSES,
+    Run,
+    Scenario,
+    Spec,
+    Status,
+    Timeline,
+    TimeSpan,
+    Work,
+)
 from cronproof.simulate.overdue import overdue_spans
 from cronproof.support.words import duration
 
@@ -34,11 +44,11 @@ def simulate(spec: Spec, work: Work, scenario: Scenario, budget: RetryBudget | N
     return Timeline(runs, suspensions, overdue)
 
 
-def _owed(spec: Spec, start: int) -> Span | None:
+def _owed(spec: Spec, start: int) -> TimeSpan | None:
     if spec.status is None or (settled := spec.status.settled) is None:
         return None
     due = slots_of(spec.schedule, spec.zone, settled).after(settled, spec.status.last_slot)
-    return Span(settled, due) if due <= start else None
+    return TimeSpan(settled, due) if due <= start else None
 
 
 class _Controller:

@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 from cronproof.model.retries import MAX_CONTAINER_DELAY, retry_delay
 from cronproof.model.slots import NEVER
-from cronproof.simulate.model import Failure, Outcome, Run, Scenario, Span, Spec, Work
+from cronproof.simulate.model import Failure, Outcome, Run, Scenario, Spec, TimeSpan, Work
 from cronproof.support.errors import CronproofError
 from cronproof.support.words import duration
 
@@ -150,5 +150,5 @@ class JobController:
 
     def undisturbed_until(self, now: int) -> int:
         """When the next outage or fault begins, which may have been before `now`."""
-        troubles: list[Span | Failure] = [*self._scenario.outages, *self._spans, *self._waiting]
+        troubles: list[TimeSpan | Failure] = [*self._scenario.outages, *self._spans, *self._waiting]
         return min((trouble.start for trouble in troubles if (trouble.end or NEVER) > now), default=NEVER)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
-from cronproof.inputs.subjects import Subject
+from cronproof.inputs.subjects import ScheduledJob
 from cronproof.model.cronjob import JOB, POD, SPEC, CronJob, Mapping
 from cronproof.model.quantity import parse_quantity
 from cronproof.simulate.model import Spec
@@ -27,7 +27,7 @@ class Load(NamedTuple):
     memory: int  # bytes
 
 
-def spec_of(subject: Subject, exit_code: int) -> Spec:
+def spec_of(subject: ScheduledJob, exit_code: int) -> Spec:
     job = subject.job
     return Spec(
         schedule=subject.schedule,

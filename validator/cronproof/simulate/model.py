@@ -16,18 +16,18 @@ PAST_SLOT = "the edited schedule has this slot after the last one that started"
 POLICIES = ("Allow", "Forbid", "Replace")
 
 
-class Span(NamedTuple):
+class TimeSpan(NamedTuple):
     """Holds `start` and not `end`."""
 
     start: int
     end: int
 
 
-def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
-    result: list[Span] = []
+def merged(spans: Iterable[TimeSpan]) -> tuple[TimeSpan, ...]:
+    result: list[TimeSpan] = []
     for span in sorted(spans):
         if result and span.start <= result[-1].end:
-            result[-1] = Span(result[-1].start, max(result[-1].end, span.end))
+            result[-1] = TimeSpan(result[-1].start, max(result[-1].end, span.end))
         elif span.start < span.end:
             result.append(span)
     return tuple(result)
@@ -82,7 +82,7 @@ class Failure(NamedTuple):
     attempts: int = NEVER
 
 
-class Edit(NamedTuple):
+class ScheduleEdit(NamedTuple):
     at: int
     schedule: str
 
@@ -98,12 +98,12 @@ class Scenario:
     end: int
     pod_delay: int = 0
     stop_delay: int = 0
-    outages: tuple[Span, ...] = ()  # merged
-    suspensions: tuple[Span, ...] = ()
+    outages: tuple[TimeSpan, ...] = ()  # merged
+    suspensions: tuple[TimeSpan, ...] = ()
     resumes: tuple[int, ...] = ()
     faults: tuple[Failure, ...] = ()
     manual_runs: tuple[int, ...] = ()
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[ScheduleEdit, ...] = ()
 
     def noticed(self, instant: int) -> int:
         """When the controllers can first act on something that happens at `instant`."""
@@ -112,10 +112,10 @@ class Scenario:
                 return end
         return instant
 
-    def suspended(self, spec: Spec) -> tuple[Span, ...]:
-        spans = [*self.suspensions, *([Span(self.start, NEVER)] if spec.suspended else [])]
+    def suspended(self, spec: Spec) -> tuple[TimeSpan, ...]:
+        spans = [*self.suspensions, *([TimeSpan(self.start, NEVER)] if spec.suspended else [])]
         return merged(
-            Span(start, min([end, *(resume for resume in self.resumes if resume >= start)]))
+            TimeSpan(start, min([end, *(resume for resume in self.resumes if resume >= start)]))
             for start, end in spans
         )
 
@@ -150,8 +150,8 @@ def _joined(reasons: str, another: str) -> str:
 @dataclass(eq=False)
 class Timeline:
     runs: list[Run]
-    suspensions: tuple[Span, ...]
-    overdue: list[Span]  # while CronJobOverdue fires; NEVER if it still does at the window's end
+    suspensions: tuple[TimeSpan, ...]
+    overdue: list[TimeSpan]  # while CronJobOverdue fires; NEVER if it still does at the window's end
 
     @cached_property
     def counts(self) -> dict[Outcome, int]:

@@ -6,17 +6,21 @@ from itertools import pairwise
 
 from cronproof.model.overdue import due_at, overdue_at
 from cronproof.model.slots import NEVER
-from cronproof.simulate.model import PAST_SLOT, SUCCESSES, Run, Scenario, Span
+from cronproof.simulate.model import PAST_SLOT, SUCCESSES, Run, Scenario, TimeSpan
 
 
 def overdue_spans(
-    runs: Sequence[Run], suspensions: Sequence[Span], scenario: Scenario, grace: int, owed: Span | None = None
-) -> list[Span]:
+    runs: Sequence[Run],
+    suspensions: Sequence[TimeSpan],
+    scenario: Scenario,
+    grace: int,
+    owed: TimeSpan | None = None,
+) -> list[TimeSpan]:
     """`owed` runs from a success before the window to the slot after it, if that is before the window too."""
     unforeseen = [run for run in runs if PAST_SLOT in run.reason] if scenario.edits else []
     # An edit during a suspension takes away the slots that had passed in it.
     void = [
-        Span(start, edit.at)
+        TimeSpan(start, edit.at)
         for edit in scenario.edits
         for start, end in suspensions
         if start <= edit.at <= end
@@ -32,7 +36,7 @@ def overdue_spans(
     def slot_after(instant: int) -> int:
         return slots[bisect_right(slots, instant)]
 
-    spans: list[Span] = []
+    spans: list[TimeSpan] = []
     for settled, following in pairwise([owed.start if owed else scenario.start, *successes, NEVER]):
         if following - settled > grace:
             due, known = due_at(settled, slot_after, grace), settled
@@ -43,18 +47,18 @@ def overdue_spans(
                         due_at(settled, slot_after, grace, last_slot=run.due, edited=edited),
                         run.start,
                     )
-            spans += _firing(due, Span(known, following), suspensions, grace)
+            spans += _firing(due, TimeSpan(known, following), suspensions, grace)
     return [
-        Span(max(start, scenario.start), end if end <= scenario.end else NEVER)
+        TimeSpan(max(start, scenario.start), end if end <= scenario.end else NEVER)
         for start, end in spans
         if start <= scenario.end and end > scenario.start
     ]
 
 
-def _firing(due: int, owed: Span, suspensions: Sequence[Span], grace: int) -> Iterator[Span]:
+def _firing(due: int, owed: TimeSpan, suspensions: Sequence[TimeSpan], grace: int) -> Iterator[TimeSpan]:
     resumed = 0
-    for suspension in (*suspensions, Span(NEVER, NEVER)):
+    for suspension in (*suspensions, TimeSpan(NEVER, NEVER)):
         fires, clears = max(overdue_at(due, resumed, grace), owed.start), min(owed.end, suspension.start)
         if fires < clears:
-            yield Span(fires, clears)
+            yield TimeSpan(fires, clears)
         resumed = suspension.end

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from cronproof.inputs.subjects import Subject, schedule_notes
+from cronproof.inputs.subjects import ScheduledJob, schedule_notes
 from cronproof.model.slots import estimate_slots
 from cronproof.schedule.clock_changes import disturbed_runs
 from cronproof.schedule.english import describe
@@ -22,7 +22,7 @@ _CLOCK_EFFECTS = {"skipped": "skips", "repeated": "doubles", "extra": "adds"}
 
 
 class SimulatedJob(NamedTuple):
-    subject: Subject
+    subject: ScheduledJob
     spec: Spec
     work: Work
     load: Load

@@ -12,7 +12,17 @@ from hypothesis import strategies as st
 from cronproof.model.slots import NEVER, CalendarSlots
 from cronproof.schedule import Schedule, fire_times
 from cronproof.simulate.controller import simulate as play
-from cronproof.simulate.model import POLICIES, Edit, Failure, Run, Scenario, Span, Spec, Work, merged
+from cronproof.simulate.model import (
+    POLICIES,
+    Failure,
+    Run,
+    Scenario,
+    ScheduleEdit,
+    Spec,
+    TimeSpan,
+    Work,
+    merged,
+)
 
 TEXTBOOK = ("--schedule=*/3 * * * *", "--duration=5m", "--for=12m")
 HOURLY = ("--schedule=0 * * * *", "--for=4h")
@@ -175,9 +185,9 @@ def test_the_slots_are_the_engines(zone, expression):
 
 MINUTES = st.integers(0, 120).map(lambda minute: minute * 60)
 SPANS = st.lists(
-    st.builds(lambda start, length: Span(start, start + length), MINUTES, MINUTES | st.just(NEVER)),
+    st.builds(lambda start, length: TimeSpan(start, start + length), MINUTES, MINUTES | st.just(NEVER)),
     max_size=2,
-).map(lambda spans: merged(Span(start, min(end, NEVER)) for start, end in spans))
+).map(lambda spans: merged(TimeSpan(start, min(end, NEVER)) for start, end in spans))
 SPECS = st.builds(
     Spec,
     schedule=st.sampled_from(["*/5 * * * *", "1,2,20 * * * *", "0 * * * *"]),
@@ -227,7 +237,7 @@ def test_what_holds_in_any_scenario(spec, scenario, longest):
 @settings(max_examples=200)
 @given(SPECS, SCENARIOS, st.integers(1, 400), MINUTES)
 def test_the_short_cut_for_quiet_slots_changes_nothing(spec, scenario, longest, edited):
-    scenario = replace(scenario, edits=(Edit(edited, "*/7 * * * *"),))
+    scenario = replace(scenario, edits=(ScheduleEdit(edited, "*/7 * * * *"),))
 
     def runs():
         return list(map(attrgetter(*Run.__slots__), play(spec, Work(1, longest, "seed"), scenario).runs))

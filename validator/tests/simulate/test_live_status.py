@@ -3,7 +3,7 @@
 from cronproof.model.slots import NEVER
 from cronproof.schedule.times import utc_text
 from cronproof.simulate.controller import simulate
-from cronproof.simulate.model import Scenario, Span, Spec, Status, Work
+from cronproof.simulate.model import Scenario, Spec, Status, TimeSpan, Work
 from cronproof.simulate.status import status_of
 
 HOUR = 3600
@@ -38,8 +38,8 @@ def test_a_running_job_holds_back_or_is_replaced():
 
 def test_the_alert_counts_from_the_last_success():
     assert play(Status(NOON, settled=NOON + 60)).overdue == []
-    assert play(Status(NOON, settled=NOON - 60), grace=1200).overdue == [Span(NOON + 1200, NEVER)]
-    assert play(Status(NOON - HOUR, settled=NOON - 9 * HOUR)).overdue == [Span(NOW, NOW + 60)]
+    assert play(Status(NOON, settled=NOON - 60), grace=1200).overdue == [TimeSpan(NOON + 1200, NEVER)]
+    assert play(Status(NOON - HOUR, settled=NOON - 9 * HOUR)).overdue == [TimeSpan(NOW, NOW + 60)]
 
 
 def test_reading_a_status():

@@ -11,7 +11,7 @@ from cronproof_e2e.drill.checker import Expectation
 from cronproof_e2e.drill.drills.points import Point, points_of, timed_points
 from cronproof_e2e.drill.effects import Difference, Effects, describe, differences
 from cronproof_e2e.drill.proxy.traffic import MAX_STEPS
-from cronproof_e2e.drill.record import Record, Step
+from cronproof_e2e.drill.record import Step, TrialRecord
 from cronproof_e2e.drill.results import Inconclusive, Stop
 from cronproof_e2e.drill.stage.trial import DrillTrial, Pace
 
@@ -70,7 +70,7 @@ def learn(trial: DrillTrial) -> CleanRuns:
     return _repeated(trial, first, tail)
 
 
-def _repeated(trial: DrillTrial, first: Record, first_tail: float) -> CleanRuns:
+def _repeated(trial: DrillTrial, first: TrialRecord, first_tail: float) -> CleanRuns:
     # The second run is like those to come: the first may have filled a server's caches.
     second, tail = _run(trial)
     delay = min(_LONGEST_DELAY, _SLOWED_SECONDS / max(1, len(second.steps)))
@@ -105,11 +105,11 @@ def _disagreement(expected: Expectation) -> list[Difference]:
     return next(filter(None, diffs), [])
 
 
-def _seconds(record: Record) -> float:
+def _seconds(record: TrialRecord) -> float:
     return max((attempt.seconds for attempt in record.attempts), default=0)
 
 
-def _run(trial: DrillTrial, delay: float = 0, is_first: bool = False) -> tuple[Record, float]:
+def _run(trial: DrillTrial, delay: float = 0, is_first: bool = False) -> tuple[TrialRecord, float]:
     """With a delay, it is made to vary: calls that can overlap do, and serial numbers are others."""
     before = trial.reset()
     if (
@@ -136,11 +136,13 @@ def _run(trial: DrillTrial, delay: float = 0, is_first: bool = False) -> tuple[R
         summary = f"The job takes more steps than the {MAX_STEPS:,} that a drill can follow."
         raise Inconclusive(summary, "Give it less to do. A handful of items is enough.")
     trial.record.before = trial.record.before if before is None else before
-    record = Record(before=trial.record.before, attempts=list(run.attempts), steps=steps, effects=effects)
+    record = TrialRecord(
+        before=trial.record.before, attempts=list(run.attempts), steps=steps, effects=effects
+    )
     return record, ended - steps[-1].time if steps else 0
 
 
-def _check_effects_show(trial: DrillTrial, record: Record) -> None:
+def _check_effects_show(trial: DrillTrial, record: TrialRecord) -> None:
     file, readable = trial.file, trial.stage.data.names | {*trial.file.bookkeeping, *trial.file.workers}
     written = {step.target for step in record.steps if step.request.commits}
     beyond = {f"{step.target}/{step.request.unread}" for step in record.steps if step.request.unread}

@@ -7,12 +7,12 @@ from cronproof_e2e.drill.drills.points import describe
 from cronproof_e2e.drill.protocols.base import generalised
 from cronproof_e2e.drill.proxy import faults
 from cronproof_e2e.drill.proxy.traffic import Trap
-from cronproof_e2e.drill.record import Record, Step
+from cronproof_e2e.drill.record import Step, TrialRecord
 from cronproof_e2e.drill.stage.trial import SecondFault
 
 
 def second_faults(
-    record: Record, clean: Sequence[Record], can_kill: bool
+    record: TrialRecord, clean: Sequence[TrialRecord], can_kill: bool
 ) -> Iterator[tuple[Hashable, SecondFault]]:
     """At each write that is new, or is the first after a new step. Each comes with what makes it distinct."""
     first = [step for step in record.steps if not step.faults_before][-1:]

@@ -19,7 +19,7 @@ from cronproof_e2e.drill.drills.plan import DrillCase, Plan
 from cronproof_e2e.drill.drills.recovery import second_faults
 from cronproof_e2e.drill.drills.tally import Sweep, Tally
 from cronproof_e2e.drill.effects import Difference
-from cronproof_e2e.drill.record import Record
+from cronproof_e2e.drill.record import TrialRecord
 from cronproof_e2e.drill.results import Inconclusive, Missed, Noted, OutOfReach, Result, Skipped, Stop
 from cronproof_e2e.drill.stage.stage import Stage
 from cronproof_e2e.drill.stage.trial import DrillTrial, Pace, SecondFault
@@ -67,7 +67,7 @@ class Round:
         step: Callable[[DrillTrial], str],
         pace: Pace,
         second: SecondFault | None = None,
-    ) -> tuple[Result, Record]:
+    ) -> tuple[Result, TrialRecord]:
         """Before there is a baseline, an error of the set-up is raised. Later, it spoils only its trial."""
         started, misses = time.monotonic(), 0
         while True:
@@ -120,7 +120,7 @@ class Round:
 
     def _confirmed(
         self, stage: Stage, plan: Plan, name: str, case: DrillCase, second: SecondFault | None = None
-    ) -> tuple[Result, Record]:
+    ) -> tuple[Result, TrialRecord]:
         """What goes wrong with short cuts counts only if it does so through Kubernetes, and with none."""
         attempt = partial(self.attempt, stage, name, lambda trial: case.run(trial, plan), second=second)
         quick, record = attempt(pace := self._pace)
@@ -175,7 +175,7 @@ class Round:
         self._listener.finish(result)
 
 
-def _time_was_moved(stage: Stage, record: Record) -> bool:
+def _time_was_moved(stage: Stage, record: TrialRecord) -> bool:
     """In every server that could hold a lock which runs out."""
     return all(
         step.is_file

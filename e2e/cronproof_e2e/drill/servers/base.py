@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 from cronproof_e2e.clusters import Namespace, Object
 from cronproof_e2e.drill.items import Item
 from cronproof_e2e.drill.protocols.base import Protocol
-from cronproof_e2e.drill.servers.settings import Address, JobSettings
+from cronproof_e2e.drill.servers.settings import JobSettings, ServerAddress
 from cronproof_e2e.images import Image
 
 Handler = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
@@ -101,7 +101,7 @@ class Server(ABC):
         return [cls.ports[0].number] if "image" in vars(cls) else []
 
     @classmethod
-    def addresses_in(cls, settings: JobSettings) -> list[Address]:
+    def addresses_in(cls, settings: JobSettings) -> list[ServerAddress]:
         """Where the job's settings say that such a server is."""
         return [
             *settings.urls(cls.schemes),
@@ -114,7 +114,7 @@ class Server(ABC):
         """A script for its Pod that runs the SQL on its input, in this database if one is named."""
         return ""
 
-    def stand_at(self, addresses: Sequence[Address], settings: JobSettings) -> None:
+    def stand_at(self, addresses: Sequence[ServerAddress], settings: JobSettings) -> None:
         """Take these real host names and ports too, so that the job's settings need no change."""
         self.hosts = list(dict.fromkeys(one.host for one in addresses if one.host != self.name))
         ports = {port.number: port for port in self.ports}

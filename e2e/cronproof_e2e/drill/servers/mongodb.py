@@ -11,7 +11,7 @@ from cronproof.support.errors import CronproofError
 from cronproof_e2e.drill.items import Item
 from cronproof_e2e.drill.protocols.base import Answer, Piece, Protocol, Request, generalised
 from cronproof_e2e.drill.servers.base import Port, Server, Site
-from cronproof_e2e.drill.servers.settings import Address, JobSettings
+from cronproof_e2e.drill.servers.settings import JobSettings, ServerAddress
 from cronproof_e2e.images import Image, mongodb_image
 from cronproof_e2e.waiting import wait_until
 
@@ -46,7 +46,7 @@ class Mongodb(Server):
     def image(cls, architecture: str) -> Image:
         return mongodb_image(architecture)
 
-    def stand_at(self, addresses: Sequence[Address], settings: JobSettings) -> None:
+    def stand_at(self, addresses: Sequence[ServerAddress], settings: JobSettings) -> None:
         super().stand_at(addresses, settings)
         if re.search(r"mongodb://\S*[?&](?:tls|ssl)=true", settings.text):
             self.ports = [Port(port.number, is_tls=True) for port in self.ports]

@@ -10,7 +10,7 @@ from cronproof_e2e.drill.items import Item, content
 from cronproof_e2e.drill.protocols.base import Protocol
 from cronproof_e2e.drill.protocols.mysql import MysqlProtocol, quoted
 from cronproof_e2e.drill.servers.base import Port, Server, Site
-from cronproof_e2e.drill.servers.settings import Address, JobSettings
+from cronproof_e2e.drill.servers.settings import JobSettings, ServerAddress
 from cronproof_e2e.images import Image, mysql_image
 
 _PORT = 3306
@@ -83,7 +83,7 @@ class Mysql(Server):
             else "mysql"
         )
 
-    def stand_at(self, addresses: Sequence[Address], settings: JobSettings) -> None:
+    def stand_at(self, addresses: Sequence[ServerAddress], settings: JobSettings) -> None:
         super().stand_at(addresses, settings)
         self._offers_tls = settings.mentions_tls
 

@@ -17,7 +17,7 @@ from cronproof_e2e.drill.items import Item
 from cronproof_e2e.drill.protocols.base import CONNECT, Answer, Piece, Protocol, Request, readable
 from cronproof_e2e.drill.protocols.sql import SqlSession
 from cronproof_e2e.drill.servers.base import Port, Server, Site
-from cronproof_e2e.drill.servers.settings import Address, JobSettings
+from cronproof_e2e.drill.servers.settings import JobSettings, ServerAddress
 from cronproof_e2e.images import Image, postgres_image
 
 T = TypeVar("T")
@@ -100,7 +100,7 @@ class Postgres(Server):
         psql = 'psql -v ON_ERROR_STOP=1 -v slot="$CRONJOB_SLOT"'
         return psql if database in ("", "postgres") else f"createdb {database} || true; {psql} {database}"
 
-    def stand_at(self, addresses: Sequence[Address], settings: JobSettings) -> None:
+    def stand_at(self, addresses: Sequence[ServerAddress], settings: JobSettings) -> None:
         super().stand_at(addresses, settings)
         self._offers_tls = settings.mentions_tls
 

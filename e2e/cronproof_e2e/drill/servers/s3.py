@@ -19,7 +19,7 @@ from cronproof_e2e.drill.protocols.http import (
 )
 from cronproof_e2e.drill.servers.aws import LOCK, REGION, USUAL_REGIONS, AwsServer, regions_in
 from cronproof_e2e.drill.servers.base import Port
-from cronproof_e2e.drill.servers.settings import HOST, Address, JobSettings
+from cronproof_e2e.drill.servers.settings import HOST, JobSettings, ServerAddress
 
 _PLAIN_PORT = 9000
 _BUCKET = r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]"
@@ -58,15 +58,15 @@ class S3(AwsServer):
         self._days: dict[str, str] = {}  # by the job's clock, of the objects written since the snapshot
 
     @classmethod
-    def addresses_in(cls, settings: JobSettings) -> list[Address]:
+    def addresses_in(cls, settings: JobSettings) -> list[ServerAddress]:
         endpoints = JobSettings({f"{n}_S3_ENDPOINT": url for n, url in _endpoints(settings)})
         found = [*super().addresses_in(settings), *endpoints.host_variables("S3")]
-        found += [Address(host[0]) for host in _AMAZON.finditer(settings.text)]
+        found += [ServerAddress(host[0]) for host in _AMAZON.finditer(settings.text)]
         found = [address for address in found if not address.host.startswith("sqs.")]
         is_meant = re.search(r"\bs3(?:a|api)?\b|S3_|AWS_", " ".join([*settings.variables, settings.text]))
-        return found or [Address("s3.amazonaws.com")] * bool(is_meant and _buckets_in(settings))
+        return found or [ServerAddress("s3.amazonaws.com")] * bool(is_meant and _buckets_in(settings))
 
-    def stand_at(self, addresses: Sequence[Address], settings: JobSettings) -> None:
+    def stand_at(self, addresses: Sequence[ServerAddress], settings: JobSettings) -> None:
         """A library makes the host name from the bucket and the region."""
         self.settings, buckets = settings, _buckets_in(settings)
         zones = [
@@ -77,7 +77,7 @@ class S3(AwsServer):
         endpoints = [self.name, *(one.host for one in addresses if not _AMAZON.match(one.host))]
         bases = [*endpoints, *(f"s3{zone}.amazonaws.com" for zone in zones)]
         names = [f"{prefix}{base}" for base in bases for prefix in ("", *(f"{name}." for name in buckets))]
-        super().stand_at([*addresses, *map(Address, filter(HOST.fullmatch, names))], settings)
+        super().stand_at([*addresses, *map(ServerAddress, filter(HOST.fullmatch, names))], settings)
         if not buckets and not settings.values("^AWS_ENDPOINT_URL"):
             # The bucket is named only in the code. Given an IP address, libraries put it in the path.
             self.defaults = {"AWS_ENDPOINT_URL_S3": f"http://{{}}:{_PLAIN_PORT}"}

@@ -13,7 +13,7 @@ _URL = re.compile(r"([a-z][a-z0-9+]*)://([^\s\"'<>]+)")
 _HOST_VARIABLE = r"_?(?:HOST(?:NAME)?|SERVER|ADDR(?:ESS)?|ENDPOINT(?:_URL)?(?:_S3|_SQS)?)"
 
 
-class Address(NamedTuple):
+class ServerAddress(NamedTuple):
     host: str
     port: int | None = None
     scheme: str = ""
@@ -37,7 +37,7 @@ class JobSettings(NamedTuple):
         """Of the variables whose names match a pattern."""
         return [value for key, value in self.variables.items() if value and re.search(name, key.upper())]
 
-    def urls(self, schemes: str) -> Iterator[Address]:
+    def urls(self, schemes: str) -> Iterator[ServerAddress]:
         """The hosts of the URLs whose scheme matches a pattern."""
         for scheme, rest in _URL.findall(self.text):
             if re.fullmatch(schemes, scheme):
@@ -45,7 +45,7 @@ class JobSettings(NamedTuple):
                 for host in hosts.split(","):  # a replica set has several
                     yield from _address(host, scheme)
 
-    def host_variables(self, stem: str) -> Iterator[Address]:
+    def host_variables(self, stem: str) -> Iterator[ServerAddress]:
         """The hosts of variables such as STEM_HOST, each with the port of its STEM_PORT."""
         for name, value in self.variables.items():
             if found := re.fullmatch(rf"((?:.*_)?(?:{stem})(?:_\w+?)??){_HOST_VARIABLE}", name.upper()):
@@ -54,7 +54,7 @@ class JobSettings(NamedTuple):
                 for address in _address(place.partition("/")[0], scheme):
                     yield address._replace(port=address.port or next(iter(ports), None))
 
-    def host_flags(self, programs: str) -> Iterator[Address]:
+    def host_flags(self, programs: str) -> Iterator[ServerAddress]:
         """The hosts that such programs are given on their command line."""
         for line in re.findall(rf"\b(?:{programs})\s[^\n|;&]*", self.commands.replace("\\\n", " ")):
             port = re.search(r"\s(?:--port|-[pP])[= ]?(\d{4,5})\b", line)
@@ -63,8 +63,8 @@ class JobSettings(NamedTuple):
                     yield address._replace(port=address.port or (int(port[1]) if port else None))
 
 
-def _address(place: str, scheme: str) -> Iterator[Address]:
+def _address(place: str, scheme: str) -> Iterator[ServerAddress]:
     with suppress(ValueError):
         parts = urlsplit(f"//{place}")
         if HOST.fullmatch(host := parts.hostname or "") and host != "localhost":
-            yield Address(host, parts.port, scheme)
+            yield ServerAddress(host, parts.port, scheme)

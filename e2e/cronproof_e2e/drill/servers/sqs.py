@@ -13,7 +13,7 @@ from cronproof_e2e.drill.protocols.base import Protocol, Request
 from cronproof_e2e.drill.protocols.http import TROUBLE, Http, HttpRequest, HttpResponse, refusals
 from cronproof_e2e.drill.servers.aws import LOCK, REGION, USUAL_REGIONS, AwsServer, regions_in
 from cronproof_e2e.drill.servers.base import Port
-from cronproof_e2e.drill.servers.settings import Address, JobSettings
+from cronproof_e2e.drill.servers.settings import JobSettings, ServerAddress
 
 _HOST = f"sqs.{REGION}.amazonaws.com"
 _ACCOUNT = "123456789012"
@@ -32,18 +32,18 @@ class Sqs(AwsServer):
         self._polled: set[str] = set()
 
     @classmethod
-    def addresses_in(cls, settings: JobSettings) -> list[Address]:
+    def addresses_in(cls, settings: JobSettings) -> list[ServerAddress]:
         hosts = re.findall(r"\bsqs\.[a-z0-9-]+\.amazonaws\.com\b", settings.text)
         hosts += [_HOST] * bool(re.search(r"\bsqs://|\baws\s+sqs\b", settings.text))
-        return [*super().addresses_in(settings), *map(Address, hosts)]
+        return [*super().addresses_in(settings), *map(ServerAddress, hosts)]
 
-    def stand_at(self, addresses: Sequence[Address], settings: JobSettings) -> None:
+    def stand_at(self, addresses: Sequence[ServerAddress], settings: JobSettings) -> None:
         self.settings = settings
         names = [
             f"{form}.amazonaws.com" for at in regions_in(settings) for form in (f"sqs.{at}", f"{at}.queue")
         ]
         names += [f"sqs.{region}.amazonaws.com" for region in USUAL_REGIONS]
-        super().stand_at([*addresses, *map(Address, [*names, "queue.amazonaws.com"])], settings)
+        super().stand_at([*addresses, *map(ServerAddress, [*names, "queue.amazonaws.com"])], settings)
 
     def protocol(self, port: int) -> Protocol:
         return SqsProtocol()

@@ -8,7 +8,7 @@ from cronproof.model.references import Reference, references_of
 from cronproof.support.keypaths import value_at
 from cronproof.support.words import listing
 from cronproof_e2e.clusters import Object
-from cronproof_e2e.drill.spec.drillfile import Command, DrillFile
+from cronproof_e2e.drill.spec.drillfile import DrillFile, PodCommand
 from cronproof_e2e.drill.spec.manifests import POD_TEMPLATES, Manifest
 
 _MUST_BE_GIVEN = ("Secret", "ConfigMap")
@@ -26,7 +26,9 @@ _CONTROLLERS_LABELS = (
 )
 
 
-def check_pod_exists(file: DrillFile, command: Command, target: Manifest, around: Sequence[Manifest]) -> None:
+def check_pod_exists(
+    file: DrillFile, command: PodCommand, target: Manifest, around: Sequence[Manifest]
+) -> None:
     servers = (
         [server for server in around if _selects(target, server)] if target.kind == "Service" else [target]
     )

@@ -24,7 +24,7 @@ from cronproof_e2e.drill.servers.settings import HOST
 
 
 @dataclass(frozen=True)
-class Command:
+class PodCommand:
     key: KeyPath
     target: str
     container: str | None
@@ -36,7 +36,7 @@ class Command:
             return ["sh", "-ec", f"export {SLOT_VARIABLE}={stamp(slot)}\n{self.run}"]
         return [word.replace(f"$({SLOT_VARIABLE})", stamp(slot)) for word in self.run]
 
-    def rewritten(self, change: Callable[[str], str]) -> "Command":
+    def rewritten(self, change: Callable[[str], str]) -> "PodCommand":
         run = change(self.run) if isinstance(self.run, str) else list(map(change, self.run))
         return replace(self, run=run, stdin=change(self.stdin))
 
@@ -103,7 +103,7 @@ class DrillFile(UserFile):
             raise self.error(("underWay",), "give a log line or a command, not both")
 
     @property
-    def commands(self) -> list[Command]:
+    def commands(self) -> list[PodCommand]:
         optional = filter(None, (self.under_way, self.error_command))
         return [*self.setup, *self.reset, *self.observe, *self.always, *optional]
 
@@ -142,24 +142,24 @@ class DrillFile(UserFile):
     def _env(self, *key: str) -> dict[str, str]:
         return {name: str(value) for name, value in (value_at(self.data, key) or {}).items()}
 
-    def _commands(self, key: str) -> list[Command]:
+    def _commands(self, key: str) -> list[PodCommand]:
         found = self.data.get(key, [])
         if isinstance(found, dict):
             return [self._command(key)]
         return [self._command(key, index) for index in range(len(found))]
 
-    def _optional_command(self, key: str) -> Command | None:
+    def _optional_command(self, key: str) -> PodCommand | None:
         given = self.data.get(key, {}).keys() & {"in", "run", "container", "stdin"}
         if given and not {"in", "run"} <= given:
             raise self.error((key,), "a command needs both `in` and `run`")
         return self._command(key) if given else None
 
-    def _command(self, *key: str | int) -> Command:
+    def _command(self, *key: str | int) -> PodCommand:
         entry = value_at(self.data, key)
         if "\0" in "".join(entry["run"]):
             raise self.error((*key, "run"), "a command cannot hold a NUL character")
         stdin = self.text_at(*key, "stdin") if "stdin" in entry else ""
-        return Command(key, entry["in"], entry.get("container"), entry["run"], stdin)
+        return PodCommand(key, entry["in"], entry.get("container"), entry["run"], stdin)
 
     def _pattern(self, *key: str | int) -> re.Pattern[str]:
         try:

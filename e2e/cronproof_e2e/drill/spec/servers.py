@@ -7,7 +7,7 @@ from cronproof.support.keypaths import value_at
 from cronproof_e2e.clusters import Object
 from cronproof_e2e.drill.servers import SERVERS, fake_for
 from cronproof_e2e.drill.servers.base import Server
-from cronproof_e2e.drill.servers.settings import Address, JobSettings
+from cronproof_e2e.drill.servers.settings import JobSettings, ServerAddress
 from cronproof_e2e.drill.spec.confinement import decoded
 from cronproof_e2e.drill.spec.drillfile import DrillFile
 from cronproof_e2e.drill.spec.manifests import Manifest
@@ -43,7 +43,7 @@ def command_of(container: Object) -> list[str]:
 def make_servers(file: DrillFile, settings: JobSettings, services: Sequence[str], home: str) -> list[Server]:
     """`services` are the names of the manifests' own."""
     servers = {name: SERVERS[kind](name) for name, kind in file.servers.items()}
-    addresses = {name: list(map(Address, file.server_hosts[name])) for name in servers}
+    addresses = {name: list(map(ServerAddress, file.server_hosts[name])) for name in servers}
     owners = {host: name for name in servers for host in (name, *file.server_hosts[name])}
     owners |= dict.fromkeys({*services, *file.fakes} - servers.keys(), "")
     named = [(name, one) for name, server in servers.items() for one in server.addresses_in(settings)]

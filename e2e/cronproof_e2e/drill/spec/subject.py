@@ -16,7 +16,7 @@ from cronproof_e2e.drill.servers.base import Server
 from cronproof_e2e.drill.servers.kubernetes import KubernetesApi
 from cronproof_e2e.drill.spec.completeness import check_pod_exists, missing_references, stand_ins
 from cronproof_e2e.drill.spec.confinement import check_confined, home_of, is_needed
-from cronproof_e2e.drill.spec.drillfile import Command, DrillFile
+from cronproof_e2e.drill.spec.drillfile import DrillFile, PodCommand
 from cronproof_e2e.drill.spec.images import image_key, image_loaders
 from cronproof_e2e.drill.spec.manifests import POD_TEMPLATES, Manifest, read_manifests, with_workers
 from cronproof_e2e.drill.spec.servers import make_servers, settings_of
@@ -81,7 +81,7 @@ class Subject:
     def deadline(self) -> int | None:
         return min(filter(None, (self.view.deadline, self.view.pod_deadline)), default=None)
 
-    def target(self, command: Command) -> Manifest:
+    def target(self, command: PodCommand) -> Manifest:
         kind, _, name = command.target.rpartition("/")
         targets = [manifest for kind in _TARGET_KINDS for manifest in self.around if manifest.kind == kind]
         for manifest in targets:

@@ -9,7 +9,7 @@ from cronproof_e2e.drill.effects import IGNORED, EffectLine, Effects, changes, p
 from cronproof_e2e.drill.items import Item
 from cronproof_e2e.drill.proxy.proxy import Proxy
 from cronproof_e2e.drill.servers.base import Server
-from cronproof_e2e.drill.spec.drillfile import Command
+from cronproof_e2e.drill.spec.drillfile import PodCommand
 from cronproof_e2e.drill.spec.subject import Subject
 from cronproof_e2e.drill.stage.surroundings import Surroundings
 from cronproof_e2e.drill.stage.volumes import Volume
@@ -92,14 +92,14 @@ class Data:
         )
         return sum(outputs, Effects())
 
-    def _services_of(self, command: Command) -> Iterator[str]:
+    def _services_of(self, command: PodCommand) -> Iterator[str]:
         """Those that lead to the Pod in which it runs."""
         pods = self._around.ready_pods(self._subject.target(command))
         for service in self._subject.services:
             if any(pod in pods for pod in self._around.pods(service.at("spec", "selector") or {})):
                 yield service.name
 
-    def _target(self, command: Command) -> str:
+    def _target(self, command: PodCommand) -> str:
         return self._subject.target(command).name
 
     def _cleaned(self, effects: Effects) -> Effects:

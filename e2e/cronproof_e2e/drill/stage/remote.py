@@ -14,7 +14,7 @@ from cronproof_e2e.clusters import Namespace, Object
 from cronproof_e2e.clusters.objects import container_status
 from cronproof_e2e.commands import Result
 from cronproof_e2e.drill.runners.agent import AgentClient
-from cronproof_e2e.drill.spec.drillfile import Command
+from cronproof_e2e.drill.spec.drillfile import PodCommand
 
 MAX_OUTPUT_BYTES = 64 * 2**20
 _TOO_MUCH = f"it printed more than the limit of {MAX_OUTPUT_BYTES >> 20} MiB"
@@ -25,7 +25,7 @@ _CHUNK = 32 * 2**10
 def execute(
     namespace: Namespace,
     pod: Object,
-    command: Command,
+    command: PodCommand,
     slot: datetime,
     timeout: float,
     agent: AgentClient | None,

@@ -22,7 +22,7 @@ from cronproof_e2e.drill.runners.direct import PodTemplates, can_run_directly
 from cronproof_e2e.drill.runners.watch import Watch, running
 from cronproof_e2e.drill.servers import SERVERS
 from cronproof_e2e.drill.servers.base import Handler, Port, Server
-from cronproof_e2e.drill.spec.drillfile import Command
+from cronproof_e2e.drill.spec.drillfile import PodCommand
 from cronproof_e2e.drill.spec.manifests import POD_TEMPLATES, WORKER_LABELS, Manifest
 from cronproof_e2e.drill.spec.subject import Subject
 from cronproof_e2e.drill.stage import network
@@ -275,7 +275,7 @@ class Stage:
             self.around.await_(partial(route.has_detours, self.proxy), f"the way to {route.name}")
 
     def _run_in(self, service: str, script: str, stdin: str) -> str:
-        command = Command(("servers", service), f"service/{service}", None, script, stdin)
+        command = PodCommand(("servers", service), f"service/{service}", None, script, stdin)
         return self.around.run_all([command], self.subject.slot)
 
     def _set_up(self) -> None:

@@ -13,7 +13,7 @@ from cronproof_e2e.commands import Result
 from cronproof_e2e.drill.runners.agent import AgentClient
 from cronproof_e2e.drill.runners.base import ROLE
 from cronproof_e2e.drill.runners.watch import Watch, check_can_start, exits, has_ended
-from cronproof_e2e.drill.spec.drillfile import Command
+from cronproof_e2e.drill.spec.drillfile import PodCommand
 from cronproof_e2e.drill.spec.manifests import POD_TEMPLATES, Manifest
 from cronproof_e2e.drill.spec.subject import Subject
 from cronproof_e2e.drill.stage import remote
@@ -34,7 +34,7 @@ class Surroundings:
         self._watch, self._moved = watch, moved
         self.agent: AgentClient | None = None
 
-    def execute(self, command: Command, slot: datetime) -> Result:
+    def execute(self, command: PodCommand, slot: datetime) -> Result:
         target, command = self._subject.target(command), command.rewritten(self._moved)
         pods = self.await_(lambda: self.ready_pods(target), f"a ready Pod of {target.kind} {target.name}")
         # The agent does one thing at a time, and a server may need this to answer a command under way.
@@ -44,7 +44,7 @@ class Surroundings:
         except CronproofError as error:
             raise self._file.error(command.key, str(error)) from error
 
-    def run_all(self, commands: Sequence[Command], slot: datetime) -> str:
+    def run_all(self, commands: Sequence[PodCommand], slot: datetime) -> str:
         output = []
         for command in commands:
             result = self.execute(command, slot)

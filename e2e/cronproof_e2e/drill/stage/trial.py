@@ -12,7 +12,7 @@ from cronproof.support.words import duration
 from cronproof_e2e.clusters import Object
 from cronproof_e2e.drill.effects import Effects
 from cronproof_e2e.drill.proxy.traffic import Traffic, Trap
-from cronproof_e2e.drill.record import Record
+from cronproof_e2e.drill.record import TrialRecord
 from cronproof_e2e.drill.results import Inconclusive, Log, Moment
 from cronproof_e2e.drill.runners.base import KILLED, JobRun
 from cronproof_e2e.drill.runners.direct import DirectRun
@@ -48,7 +48,7 @@ class DrillTrial:
     def __init__(self, stage: Stage, tell: Callable[[str], None], pace: Pace) -> None:
         self.stage, self.subject, self.file, self.proxy = stage, stage.subject, stage.file, stage.proxy
         self.pace, self.slot = pace, self.subject.slot
-        self.record = Record()
+        self.record = TrialRecord()
         self.timeline: list[Moment] = []
         self.misses = 0
         self.second_fault: SecondFault | None = None
@@ -126,7 +126,7 @@ class DrillTrial:
                 return f"{where} exits with {result.returncode}{f': {said}' if said else '.'}"
         return ""
 
-    def recover(self, run: JobRun, fault: str, is_evicted: bool = False) -> Record:
+    def recover(self, run: JobRun, fault: str, is_evicted: bool = False) -> TrialRecord:
         """Follow a run that has met its fault through its retries, and record what becomes of it."""
         record, seen, skipped = self.record, 0, 0
         record.fault = fault

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from cronproof.adopt.pin.search import ABOUT_JOBS, Search
-from cronproof.adopt.pin.sites import Site, sites_in
+from cronproof.adopt.pin.sites import VersionSite, sites_in
 from cronproof.adopt.pin.trials import Field, Trial, harm_of, markers_for, texts_with
 from cronproof.editing.files import save_together
 from cronproof.editing.proof import Rendering, sifted
@@ -41,7 +41,7 @@ class _Use(NamedTuple):
 
     where: str
     image: ImageReference
-    site: Site | None
+    site: VersionSite | None
     obstacle: str = ""
 
 
@@ -61,7 +61,7 @@ class _Pinner:
         self._search, self._proof, self._registries = search, search.proof, Registries()
         # Asked once, so that a tag that moves meanwhile is pinned alike everywhere.
         self._answers: dict[tuple[str, str], str | RegistryError] = {}
-        self._refused: dict[Site, str] = {}
+        self._refused: dict[VersionSite, str] = {}
         self._sites = [
             site
             for file in search.files
@@ -76,7 +76,7 @@ class _Pinner:
             if (site := by_marker.get(split_reference(change.after).digest))
         }
 
-    def _promising(self) -> list[Site]:
+    def _promising(self) -> list[VersionSite]:
         """Each trial is a render, so sites that resemble no CronJob's image are left out."""
         images = [split_reference(text) for _, _, text in self._images(self._proof.before)]
         parts = {part for each in images for part in (each.basename, each.tag, each.digest)} - {""}
@@ -87,8 +87,8 @@ class _Pinner:
             or self._proof.before.failure_with(site.file.path)
         ]
 
-    def _harmless(self, sites: list[Site]) -> list[Site]:
-        kept: list[Site] = []
+    def _harmless(self, sites: list[VersionSite]) -> list[VersionSite]:
+        kept: list[VersionSite] = []
         while sites:
             kept, refused = sifted(sites, lambda some: harm_of(self._proof, markers_for(some)), kept)
             self._refused |= refused
@@ -116,7 +116,7 @@ class _Pinner:
         image, site = split_reference(self._probe.pinned[field].before), self._deciders[field]
         return image._replace(tag=image.tag or site.written.tag)
 
-    def _refused_site(self, target: str, image: ImageReference) -> Site | None:
+    def _refused_site(self, target: str, image: ImageReference) -> VersionSite | None:
         unit = self._probe.rendering.units[target]
         alike = [
             site
@@ -152,9 +152,9 @@ class _Pinner:
                     if isinstance(entry, Unreadable) and entry.may_hold_cronjob:
                         yield ImageStatus(entry.where, "not checked", obstacle=entry.reason)
 
-    def wanted(self, uses: Sequence[_Use]) -> dict[Site, str]:
+    def wanted(self, uses: Sequence[_Use]) -> dict[VersionSite, str]:
         """The digests to write."""
-        reached: dict[Site, list[ImageReference]] = defaultdict(list)
+        reached: dict[VersionSite, list[ImageReference]] = defaultdict(list)
         for field, decider in self._deciders.items():
             reached[decider].append(self._image_at(field))
         wanted = {}
@@ -166,7 +166,7 @@ class _Pinner:
                     self._refused[site] = objection
         return {site: digest for site, digest in wanted.items() if site not in self._refused}
 
-    def _objection(self, site: Site, digest: str, images: Sequence[ImageReference]) -> str:
+    def _objection(self, site: VersionSite, digest: str, images: Sequence[ImageReference]) -> str:
         """A site that serves several images takes a digest only if they all have it."""
         if (
             site.is_in_cronjob
@@ -182,7 +182,7 @@ class _Pinner:
             return f"the same value also gives the version of {others[0].tagged}"
         return self._probe.rendering.failure_with(site.file.path) if images else ""
 
-    def write(self, wanted: dict[Site, str]) -> None:
+    def write(self, wanted: dict[VersionSite, str]) -> None:
         for file in dict.fromkeys(site.file for site in wanted):
             try:
                 file.check_writable()
@@ -193,7 +193,7 @@ class _Pinner:
         self._refused |= refused
         save_together(texts_with({site: wanted[site] for site in kept}))
 
-    def _harm(self, digests: dict[Site, str]) -> str:
+    def _harm(self, digests: dict[VersionSite, str]) -> str:
         """With one site left out, another may reach an image that it did not reach in the probe."""
         try:
             trial = Trial(self._proof, digests)
@@ -236,7 +236,7 @@ class _Pinner:
         return self._answers[key]
 
 
-def _is_spelt_at(site: Site, image: ImageReference) -> bool:
+def _is_spelt_at(site: VersionSite, image: ImageReference) -> bool:
     """Another value of the same file, such as `global.imageRegistry`, may replace the registry."""
     host, _, path = image.repository.partition("/")
     written = site.written.repository

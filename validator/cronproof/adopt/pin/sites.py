@@ -21,7 +21,7 @@ _VERSION = re.compile(r"\w[-.\w]*(?:@\S+)?")
 _Entries = dict[str, tuple[KeyPath, Node]]
 
 
-class Site(NamedTuple):
+class VersionSite(NamedTuple):
     """One way to write one image's digest."""
 
     file: EditableFile
@@ -32,7 +32,7 @@ class Site(NamedTuple):
     cleared: KeyPath = ()  # a `digest` key that must give way
     is_whole: bool = False  # it holds the repository too
     is_in_cronjob: bool = False
-    otherwise: "Site | None" = None  # to try if this way does harm
+    otherwise: "VersionSite | None" = None  # to try if this way does harm
 
     @property
     def where(self) -> str:
@@ -43,7 +43,7 @@ class Site(NamedTuple):
         return [self.edit._replace(value=self.edit.value + digest), *cleared]
 
 
-def sites_in(file: EditableFile, *, keeps_digest_keys: bool = True) -> Iterator[Site]:
+def sites_in(file: EditableFile, *, keeps_digest_keys: bool = True) -> Iterator[VersionSite]:
     """Unless it `keeps_digest_keys`, a digest moves from its own key to the end of the tag."""
     for number, (text, document, _) in enumerate(file.passages):
         if isinstance(document, BrokenDocument) or not re.search("(?i)image|tag", text):
@@ -53,7 +53,7 @@ def sites_in(file: EditableFile, *, keeps_digest_keys: bool = True) -> Iterator[
         except CannotEdit:
             continue  # the image is then reported as written nowhere that can be edited
         has_cronjob = any(is_cronjob(manifest) for _, manifest in objects_in(document.data))
-        blank = Site(file, number, document.first_line, ImageReference(""), Edit("set", ()))
+        blank = VersionSite(file, number, document.first_line, ImageReference(""), Edit("set", ()))
         seen: set[int] = set()
         for path, entries in _mappings(root, (), set()):
             finder = _Mapping(blank._replace(is_in_cronjob=has_cronjob), path, entries, seen)
@@ -74,12 +74,12 @@ def _mappings(node: Node, path: KeyPath, visited: set[int]) -> Iterator[tuple[Ke
 
 
 class _Mapping(NamedTuple):
-    blank: Site
+    blank: VersionSite
     path: KeyPath
     entries: _Entries
     seen: set[int]  # scalars, which an alias brings up again
 
-    def sites(self, keeps_digest_keys: bool) -> Iterator[Site]:
+    def sites(self, keeps_digest_keys: bool) -> Iterator[VersionSite]:
         for key, (_, node) in self.entries.items():
             # A JSON patch and Argo CD's parameters name the field beside its value.
             name = self._text("path") or self._text("name") if key == "value" else key
@@ -94,12 +94,12 @@ class _Mapping(NamedTuple):
         if "digest" in self.entries and not (self._text("tag") or self._text("newTag")):
             yield self._digest_key(ImageReference(self._repository(), "", self._text("digest")), "digest")
 
-    def _whole(self, key: str, image: ImageReference) -> Iterator[Site]:
+    def _whole(self, key: str, image: ImageReference) -> Iterator[VersionSite]:
         if image.tag or not image.digest:
             prefix = f"{image.repository}:{image.tag or 'latest'}@"
             yield self._at(key, image, prefix)._replace(is_whole=True)
 
-    def _in_parts(self, key: str, keeps_digest_keys: bool) -> Site:
+    def _in_parts(self, key: str, keeps_digest_keys: bool) -> VersionSite:
         """The digest goes after the tag, so that the two change together, unless it has a key already."""
         tag, _, digest = self._text(key).partition("@")
         image = ImageReference(self._repository(), tag, digest or self._text("digest"))
@@ -112,11 +112,11 @@ class _Mapping(NamedTuple):
             return self._digest_key(image, "digest")
         return after_tag._replace(cleared=self.entries["digest"][0])
 
-    def _digest_key(self, image: ImageReference, beside: str) -> Site:
+    def _digest_key(self, image: ImageReference, beside: str) -> VersionSite:
         edit = Edit("respell" if self._text("digest") else "set", (*self.path, "digest"), "")
         return self._at(beside, image, "")._replace(edit=edit)
 
-    def _at(self, key: str, image: ImageReference, prefix: str) -> Site:
+    def _at(self, key: str, image: ImageReference, prefix: str) -> VersionSite:
         path, node = self.entries[key]
         line = self.blank.line + node.start_mark.line
         return self.blank._replace(line=line, written=image, edit=Edit("respell", path, prefix))

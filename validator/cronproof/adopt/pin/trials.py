@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from cronproof.adopt.pin.sites import Site
+from cronproof.adopt.pin.sites import VersionSite
 from cronproof.editing.files import EditableFile
 from cronproof.editing.proof import FieldChange, Proof, changes_between
 from cronproof.editing.text import CannotEdit
@@ -18,7 +18,7 @@ Field = tuple[str, int, KeyPath]  # a target, the number of an object in it, and
 
 
 class Trial:
-    def __init__(self, proof: Proof, digests: Mapping[Site, str]) -> None:
+    def __init__(self, proof: Proof, digests: Mapping[VersionSite, str]) -> None:
         """Raises CannotEdit."""
         self.rendering = proof.render(texts_with(digests))
         self.pinned: dict[Field, FieldChange] = {}
@@ -30,7 +30,7 @@ class Trial:
                 unmeant.append(change)
         self.harm = proof.harm(self.rendering, unmeant)
 
-    def _in_new_targets(self, proof: Proof, digests: Mapping[Site, str]) -> list[FieldChange]:
+    def _in_new_targets(self, proof: Proof, digests: Mapping[VersionSite, str]) -> list[FieldChange]:
         """A chart may refuse to render without digests. Its output is compared with itself, less ours."""
         changes: list[FieldChange] = []
         for name in filter(proof.before.has_failed, self.rendering.units):
@@ -44,14 +44,14 @@ class Trial:
         return changes
 
 
-def harm_of(proof: Proof, digests: Mapping[Site, str]) -> str:
+def harm_of(proof: Proof, digests: Mapping[VersionSite, str]) -> str:
     try:
         return Trial(proof, digests).harm
     except CannotEdit as error:
         return str(error)
 
 
-def markers_for(sites: Sequence[Site]) -> dict[Site, str]:
+def markers_for(sites: Sequence[VersionSite]) -> dict[VersionSite, str]:
     """A made-up digest for each, by which to know it in the output."""
     names = (repr((site.file.path, site.passage, site.edit.path)).encode() for site in sites)
     return {
@@ -59,7 +59,7 @@ def markers_for(sites: Sequence[Site]) -> dict[Site, str]:
     }
 
 
-def texts_with(digests: Mapping[Site, str]) -> dict[EditableFile, str]:
+def texts_with(digests: Mapping[VersionSite, str]) -> dict[EditableFile, str]:
     """Raises CannotEdit."""
     edits: dict[EditableFile, dict[int, list[Edit]]] = defaultdict(lambda: defaultdict(list))
     for site, digest in digests.items():
@@ -79,7 +79,7 @@ def _only_pins(change: FieldChange) -> bool:
     return bool(is_image and is_same and is_digest(new.digest))
 
 
-def _renews(change: FieldChange, digests: Mapping[Site, str]) -> bool:
+def _renews(change: FieldChange, digests: Mapping[VersionSite, str]) -> bool:
     """Whether a field that held the old digest already now holds the new one."""
     return isinstance(change.before, str) and any(
         site.written.digest and change.before.replace(site.written.digest, digest) == change.after

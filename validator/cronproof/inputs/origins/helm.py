@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from cronproof.inputs.origins.files import for_this_run, text_of
 from cronproof.inputs.origins.location import ANY_OBJECT, Location, Span
-from cronproof.inputs.origins.outline import Entry, Step, outline_of
+from cronproof.inputs.origins.outline import Entry, PathStep, outline_of
 from cronproof.inputs.untyped import as_text, text_at
 from cronproof.support.keypaths import KeyPath, value_at
 
@@ -219,4 +219,4 @@ def _as_parameter(entry: Entry) -> Entry:
     if entry.keys[-2:] != ("parameters", "value"):
         return entry
     keys = tuple(entry.steps[-2].name.split("."))
-    return entry._replace(steps=tuple(Step(key, False) for key in keys), keys=keys)
+    return entry._replace(steps=tuple(PathStep(key, False) for key in keys), keys=keys)

@@ -21,7 +21,7 @@ _SELECTING = ((), ("apiVersion",), ("kind",))  # a patch repeats these only to s
 _MERGE_KEYS = ("mountPath", "name", "containerPort")
 
 
-class Layer(NamedTuple):
+class KustomizeLayer(NamedTuple):
     """A kustomization, or the part of a deployer that has the same fields."""
 
     file: str
@@ -51,7 +51,7 @@ class _Written(NamedTuple):
 
 class KustomizeOrigin(NamedTuple):
     made_from: Sequence[tuple[int, str | Origin | None]]  # by the first line of each document
-    layers: Sequence[Layer]
+    layers: Sequence[KustomizeLayer]
     generator_files: Sequence[str]
     top: Location
 
@@ -185,7 +185,7 @@ def _objects_by_kind(file: str) -> dict[str, list[_Written]]:
 
 
 @for_this_run
-def _layer(layer: Layer) -> _Written | None:
+def _layer(layer: KustomizeLayer) -> _Written | None:
     document = next(
         (each for each in documents_of(layer.file) if layer.first_line in (0, each.first_line)), None
     )
@@ -195,7 +195,7 @@ def _layer(layer: Layer) -> _Written | None:
 
 
 @for_this_run
-def _patches_of(layer: Layer) -> list[_Written]:
+def _patches_of(layer: KustomizeLayer) -> list[_Written]:
     if not (written := _layer(layer)):
         return []
     patches = []

@@ -16,7 +16,7 @@ _FLOW_PAIR = re.compile(r"""["']?(\w[-\w./]*+)["']?: +("[^"]*+"|'[^']*+'|[^,{}\[
 _SCALAR = re.compile(r"""(?:&\S+ +)?(?:"((?:[^"\\]|\\.)*+)"|'([^']*+)'|(.*?))(?: +#.*| *)""")
 
 
-class Step:
+class PathStep:
     """A key, or an item of a list, which takes the value of its `name`."""
 
     __slots__ = ("is_item", "name")
@@ -28,7 +28,7 @@ class Step:
 class Entry(NamedTuple):
     line: int
     column: int
-    steps: tuple[Step, ...]
+    steps: tuple[PathStep, ...]
     keys: tuple[str, ...]
     value: str  # for a block scalar, its first line
 
@@ -46,7 +46,7 @@ class Outline(NamedTuple):
 def outline_of(file: str) -> Outline:
     outline = Outline(defaultdict(list), defaultdict(list))
     lines = text_of(file).lines
-    above: list[tuple[int, Step]] = []
+    above: list[tuple[int, PathStep]] = []
     for number, line in enumerate(lines, 1):
         match = _LINE.fullmatch(line[:2000])
         if not match or not (match[3] or match[4] or match[5].startswith('{"')):
@@ -56,16 +56,16 @@ def outline_of(file: str) -> Outline:
         depth = 2 * len(indent) + bool(dashes)
         while above and above[-1][0] >= depth:
             above.pop()
-        above += [(depth, Step("", True))] * bool(dashes)
+        above += [(depth, PathStep("", True))] * bool(dashes)
         if key:
-            above.append((2 * (len(indent) + len(dashes)), Step(key, False)))
+            above.append((2 * (len(indent) + len(dashes)), PathStep(key, False)))
         steps = tuple(step for _, step in above)
         is_block = re.fullmatch(r"[|>][-+0-9]* *", text) and number < len(lines)
         pairs = [(steps, lines[number].strip() if is_block else _scalar(text), match.start(4 if key else 5))]
         if text[:1] in "{[" and text[:2] != "{{":
             found = _FLOW_PAIR.finditer(text)
             pairs += [
-                ((*steps, Step(each[1], False)), _scalar(each[2]), match.start(5) + each.start())
+                ((*steps, PathStep(each[1], False)), _scalar(each[2]), match.start(5) + each.start())
                 for each in found
             ]
         for steps, value, column in pairs:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from cronproof.inputs.origins.files import text_of
-from cronproof.inputs.origins.kustomize import KustomizeOrigin, Layer
+from cronproof.inputs.origins.kustomize import KustomizeLayer, KustomizeOrigin
 from cronproof.inputs.origins.location import Location, Origin
 from cronproof.inputs.reading.stream import BrokenDocument, read_documents
 from cronproof.inputs.rendering.kustomization import Staging, place_of
@@ -31,7 +31,7 @@ def render_kustomization(
     declared: Location,
     outcome: Outcome,
     edit: Callable[[Data], Data] = dict,
-    layers: Sequence[Layer] = (),
+    layers: Sequence[KustomizeLayer] = (),
     *,
     is_needed_whole: bool = False,
     matters: Callable[[bytes], bool] = has_mark,
@@ -50,7 +50,7 @@ def render_kustomization(
             staging,
             place,
             top,
-            [*map(Layer, staging.layers), *layers],
+            [*map(KustomizeLayer, staging.layers), *layers],
             None if is_needed_whole else renderer.options.is_excluded,
         )
         outcome.manifests |= staging.manifests
@@ -67,7 +67,7 @@ def with_changes(changes: Data, kustomization: Data) -> Data:
 
 
 def patch_sources(
-    renderer: Renderer, changes: Data, layers: list[Layer], declared: Location, outcome: Outcome
+    renderer: Renderer, changes: Data, layers: list[KustomizeLayer], declared: Location, outcome: Outcome
 ) -> None:
     """Puts what has been rendered so far through kustomize. Raises CannotRender."""
     if not outcome.sources:
@@ -88,7 +88,7 @@ def _build(
     staging: Staging,
     place: str,
     top: Location,
-    layers: list[Layer],
+    layers: list[KustomizeLayer],
     is_excluded: Callable[[str], bool] | None = None,
 ) -> None:
     renderer, files = staging.renderer, staging.files

@@ -35,7 +35,7 @@ _NEGATION = re.compile(r"^(?:not |! ?|unless )|(?<= is) not(?= )|!(?==)")
 _EQUALS = re.compile(r"""(.+?) ?==? ?["'](.*)["']|eq (\S+) "(.*)\"""")
 
 
-class Piece(NamedTuple):
+class TemplatePiece(NamedTuple):
     text: str
     line: int  # from 0
 
@@ -44,15 +44,15 @@ class Piece(NamedTuple):
 class Choice:
     """The branches of an `if`, each with its condition, which is empty for an `else`."""
 
-    branches: list[tuple[str, list["Piece | Choice"]]] = field(default_factory=list)
+    branches: list[tuple[str, list["TemplatePiece | Choice"]]] = field(default_factory=list)
 
 
 Branch = tuple[Choice, int]
 Facts = dict[str, tuple[str, bool]]  # by what a condition tests, a value that it has or lacks
 
 
-def _parsed(text: str) -> list[Piece | Choice]:
-    top: list[Piece | Choice] = []
+def _parsed(text: str) -> list[TemplatePiece | Choice]:
+    top: list[TemplatePiece | Choice] = []
     open_choices: list[Choice] = []
     for piece, statement in _pieces(text):
         body = open_choices[-1].branches[-1][1] if open_choices else top
@@ -68,7 +68,7 @@ def _parsed(text: str) -> list[Piece | Choice]:
     return top
 
 
-def _pieces(text: str) -> Iterator[tuple[Piece, str]]:
+def _pieces(text: str) -> Iterator[tuple[TemplatePiece, str]]:
     """Lines of text, and statements."""
     position, line, is_go = 0, 0, bool(_OPENS_IN_BRACES.search(text))
     for tag in [*_TAG.finditer(text), None]:
@@ -84,10 +84,10 @@ def _pieces(text: str) -> Iterator[tuple[Piece, str]]:
         ):
             before, position = before.rstrip(" \t"), position + len(after)  # it has the line to itself
         for each in re.findall(r".*\n|.+", before + shown):
-            yield Piece(each, line), ""
+            yield TemplatePiece(each, line), ""
             line += each.endswith("\n")
         if statement:
-            yield Piece("", line), statement
+            yield TemplatePiece("", line), statement
         line += text.count("\n", tag.start(), position) - shown.count("\n") if tag else 0
 
 
@@ -124,7 +124,7 @@ def fillings(text: str) -> Iterator[tuple[str, list[int]]]:
         yield "".join(texts), lines or [0]
 
 
-def _routes(tree: list[Piece | Choice]) -> Iterator[tuple[Branch, ...]]:
+def _routes(tree: list[TemplatePiece | Choice]) -> Iterator[tuple[Branch, ...]]:
     """Each branch, after those that it is nested in."""
     for choice in (each for each in tree if isinstance(each, Choice)):
         for number, (_, body) in enumerate(choice.branches):
@@ -132,11 +132,11 @@ def _routes(tree: list[Piece | Choice]) -> Iterator[tuple[Branch, ...]]:
 
 
 def _taken(
-    tree: list[Piece | Choice], route: dict[Choice, int], facts: Facts, shown: set[Branch]
-) -> Iterator[Piece]:
+    tree: list[TemplatePiece | Choice], route: dict[Choice, int], facts: Facts, shown: set[Branch]
+) -> Iterator[TemplatePiece]:
     """Off the `route`, a branch that was not `shown` yet is preferred, and then the first."""
     for node in tree:
-        if isinstance(node, Piece):
+        if isinstance(node, TemplatePiece):
             yield node
             continue
         wanted = route.get(node, next((at for at in range(len(node.branches)) if (node, at) not in shown), 0))

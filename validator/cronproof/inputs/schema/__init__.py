@@ -7,7 +7,7 @@ from cronproof.inputs.schema.definitions import Definitions, definitions
 from cronproof.inputs.schema.messages import constraint_problem, type_problem, version_problem
 from cronproof.inputs.schema.misplaced import unknown_field_problem
 from cronproof.inputs.schema.normalise import normalised, remove
-from cronproof.inputs.schema.releases import History
+from cronproof.inputs.schema.releases import FieldHistory
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Problem
 from cronproof.support.keypaths import KeyPath, has_key, value_at
@@ -35,7 +35,7 @@ def check_schema(manifest: dict[str, Any], kube_minor: int | None = None) -> Che
         remove(checked.manifest, path, schema)
     for path in dropped:
         if path not in unreadable:
-            problem = version_problem(path, History(gate=gates[path]), kube_minor)
+            problem = version_problem(path, FieldHistory(gate=gates[path]), kube_minor)
             checked.problems.append(("kube-version", problem))
             checked.accounted_for.extend(_drop(path, checked.manifest, schema))
     checked.accounted_for.extend(unreadable)

@@ -8,7 +8,7 @@ from cronproof.inputs.policies import policy_file
 from cronproof.inputs.schema.formats import FORMATS
 from cronproof.inputs.schema.releases import (
     NEWEST_MINOR,
-    History,
+    FieldHistory,
     field_histories,
     is_at_least,
     is_on,
@@ -35,7 +35,7 @@ class Definitions:
         for section in _sections(constraints, kube_minor):
             for name, extra in section.items():
                 self.types[name] = _merged(self.types[name], extra)
-        self._absent: dict[str, History] = {}
+        self._absent: dict[str, FieldHistory] = {}
         self._keep_to_release(kube_minor)
         self.types["PodSpec"]["properties"]["ephemeralContainers"]["items"] = {}  # refused whatever they hold
         for definition in self.types.values():
@@ -75,7 +75,7 @@ class Definitions:
     def at(self, path: KeyPath) -> Schema:
         return self.typed_at(path)[1]
 
-    def absent_field(self, path: KeyPath) -> History | None:
+    def absent_field(self, path: KeyPath) -> FieldHistory | None:
         """For a field that only other releases have."""
         return self._absent.get(f"{self.typed_at(path[:-1])[0]}.{path[-1]}") if self._absent else None
 

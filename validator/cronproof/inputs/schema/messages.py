@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from cronproof.inputs.schema.definitions import Definitions, Schema
-from cronproof.inputs.schema.releases import NEWEST_MINOR, History
+from cronproof.inputs.schema.releases import NEWEST_MINOR, FieldHistory
 from cronproof.model.cronjob import POD_METADATA
 from cronproof.model.problems import Edit, Fix, Problem, set_to
 from cronproof.secrets import redact
@@ -75,7 +75,7 @@ def type_problem(path: KeyPath, value: Any, wanted: str | list[str]) -> Problem:
     return Problem(path, message, f"write it in this form:\n  {_entry(path)}{_SHAPES.get(types[0], ' ...')}")
 
 
-def version_problem(path: KeyPath, history: History, kube_minor: int | None) -> Problem:
+def version_problem(path: KeyPath, history: FieldHistory, kube_minor: int | None) -> Problem:
     kube_minor = kube_minor or NEWEST_MINOR
     first, label, hint = history.first_honoured, _label(path), f"remove `{path[-1]}`"
     if history.removed and history.removed <= kube_minor:

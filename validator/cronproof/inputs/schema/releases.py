@@ -14,7 +14,7 @@ OLDEST_MINOR: int = _RELEASES["oldest"]
 NEWEST_MINOR: int = _RELEASES["newest"]
 
 
-class History(NamedTuple):
+class FieldHistory(NamedTuple):
     """Of one field."""
 
     added: int = OLDEST_MINOR
@@ -45,9 +45,9 @@ def is_on(gate: str, minor: int | None) -> bool:
     return on_since is not None and is_at_least(minor, on_since)
 
 
-def field_histories() -> dict[str, History]:
+def field_histories() -> dict[str, FieldHistory]:
     """By `Type.field`, for the fields that not every release honours."""
-    return {field: History(**facts) for field, facts in _RELEASES["fields"].items()}
+    return {field: FieldHistory(**facts) for field, facts in _RELEASES["fields"].items()}
 
 
 def values_after(minor: int | None) -> list[tuple[str, str]]:

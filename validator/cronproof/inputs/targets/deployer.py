@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from cronproof.inputs.census import asks_for_cronjob
 from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.origins.files import text_of
-from cronproof.inputs.origins.kustomize import Layer
+from cronproof.inputs.origins.kustomize import KustomizeLayer
 from cronproof.inputs.origins.location import Location, Span
 from cronproof.inputs.reading.text import decode
 from cronproof.inputs.reading.types import ReadError
@@ -102,12 +102,12 @@ class Deployer:
         """Where the values that it gives a chart were written."""
         return self.placed.spans()
 
-    def layers(self, *path: str | int) -> list[Layer]:
+    def layers(self, *path: str | int) -> list[KustomizeLayer]:
         """Its part that has a kustomization's fields, if the user wrote that in a plain file."""
         location = self.declared
         inner: KeyPath = (*(location.root or ()), *path)
         return (
-            [Layer(location.file, location.document.first_line, inner)]
+            [KustomizeLayer(location.file, location.document.first_line, inner)]
             if location.document and location.root is not None
             else []
         )

@@ -11,7 +11,7 @@ from cronproof.inputs.rendering.kustomize import render_kustomization, with_chan
 from cronproof.inputs.rendering.outcome import Outcome
 from cronproof.inputs.rendering.substitution import Refusal, Substitution
 from cronproof.inputs.repository import CannotRender
-from cronproof.inputs.source import Source, Variables
+from cronproof.inputs.source import FluxVariables, Source
 from cronproof.inputs.targets.deployer import OWN_RENDER, Deployer, check_options, entries_of, objects_of_kind
 from cronproof.inputs.targets.flux_artifacts import Artifact, artifact_of
 from cronproof.inputs.targets.target import Target
@@ -162,7 +162,7 @@ def _render(deployer: Deployer, target: Target) -> None:
         outcome.sources[0] = built._replace(
             text=text,
             literal=("{{", "${") if is_final else ("{{",),
-            variables=Variables(not is_final, frozenset(substitution.unset)),
+            variables=FluxVariables(not is_final, frozenset(substitution.unset)),
         )
         refusals = {each.text: each for each in reversed(substitution.refusals)}.values()
         if any(each.is_unset for each in refusals) and not _is_strict(deployer):

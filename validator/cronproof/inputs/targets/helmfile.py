@@ -16,7 +16,7 @@ from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender, Repository
 from cronproof.inputs.targets.deployer import OWN_RENDER, check_options
 from cronproof.inputs.targets.file_index import FileIndex
-from cronproof.inputs.targets.helmfile_states import Environment, HelmfileRelease
+from cronproof.inputs.targets.helmfile_states import HelmfileEnvironment, HelmfileRelease
 from cronproof.inputs.targets.helmfile_templates import Templates
 from cronproof.inputs.targets.installed import Installed, chart_for
 from cronproof.inputs.targets.target import Target
@@ -71,11 +71,11 @@ def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) 
 
 def _environments(
     file: str, renderer: Renderer, repository: Repository
-) -> Iterator[tuple[Environment, list[HelmfileRelease]]]:
+) -> Iterator[tuple[HelmfileEnvironment, list[HelmfileRelease]]]:
     """`default` counts if it is declared, or if no other is."""
 
-    def read(name: str) -> tuple[Environment, list[HelmfileRelease]]:
-        environment = Environment(name, Templates(renderer, repository, {file}))
+    def read(name: str) -> tuple[HelmfileEnvironment, list[HelmfileRelease]]:
+        environment = HelmfileEnvironment(name, Templates(renderer, repository, {file}))
         return environment, list(environment.releases(file, {}))
 
     default = read("default")
@@ -87,7 +87,7 @@ def _environments(
 
 
 def _targets(
-    root: str, environment: Environment, releases: list[HelmfileRelease], charts: list[str]
+    root: str, environment: HelmfileEnvironment, releases: list[HelmfileRelease], charts: list[str]
 ) -> Iterator[Target]:
     """`charts` are the local ones that define a CronJob."""
     templates, shown_name = environment.templates, environment.name * (environment.name != "default")

@@ -35,7 +35,7 @@ class HelmfileRelease(NamedTuple):
 
 
 @dataclass
-class Environment:
+class HelmfileEnvironment:
     name: str
     templates: Templates
     names: dict[str, None] = field(default_factory=dict)  # of all the environments that were declared

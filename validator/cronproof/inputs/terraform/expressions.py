@@ -32,7 +32,7 @@ _NUMERIC: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-class Surroundings(Protocol):
+class ModuleContext(Protocol):
     def named(self, name: str) -> Any:
         """What a name means in the module, or a function that gives its members, as for `var`."""
 
@@ -45,7 +45,7 @@ class Surroundings(Protocol):
 
 @dataclass(frozen=True)
 class Scope:
-    module: Surroundings
+    module: ModuleContext
     file: str
     names: Mapping[str, Any] = field(default_factory=dict)  # of loops, and `each` and `count`
     first_line: int = 1

@@ -13,7 +13,7 @@ _HUB = r"(?:(?:index\.|registry-1\.)?docker\.io/|mirror\.gcr\.io/|public\.ecr\.a
 _HUB += r"|[^/]+/(?:docker\.io|docker-?hub)/)?(?:library/)?"
 
 
-class Image(NamedTuple):
+class ImageFacts(NamedTuple):
     """`policies/images.yaml` explains the fields. An empty one is unknown."""
 
     name: str = ""
@@ -28,10 +28,10 @@ class Image(NamedTuple):
     is_checked: bool = True  # each entry that it matches has a source
 
 
-UNKNOWN = Image()
+UNKNOWN = ImageFacts()
 
 
-def image_of(text: str) -> Image:
+def image_of(text: str) -> ImageFacts:
     reference = split_reference(text)
     if reference.basename not in _last_parts() and "/distroless/" not in reference.repository:
         return UNKNOWN
@@ -73,7 +73,7 @@ def _published_tags() -> Any:
 
 
 @lru_cache(maxsize=1024)
-def _known_image(repository: str, tag: str) -> Image:
+def _known_image(repository: str, tag: str) -> ImageFacts:
     name, image = re.sub(f"^{_HUB}", "", repository), UNKNOWN
     is_official = name in _images()["official"].split()
     base = _bases(name).get(tag) or base_named_in(tag) if is_official else ""
@@ -83,7 +83,7 @@ def _known_image(repository: str, tag: str) -> Image:
             and ("bases" not in entry or base in _expand(entry["bases"]))
             and ("tags" not in entry or re.fullmatch(entry["tags"], tag))
         ):
-            facts: dict[str, Any] = {field: entry[field] for field in Image._fields if field in entry}
+            facts: dict[str, Any] = {field: entry[field] for field in ImageFacts._fields if field in entry}
             facts |= {"name": name, "tag": tag, "lacks": image.lacks.union(_expand(entry.get("lacks", "")))}
             image = image._replace(**facts, is_checked=image.is_checked and "source" in entry)
     return image

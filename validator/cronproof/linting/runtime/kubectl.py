@@ -14,7 +14,7 @@ ALL_NAMESPACES = "*"
 _LOGS_IN = r"KUBECONFIG|kubeconfig|\.kube\b|get-credentials"
 
 
-class Request(NamedTuple):
+class ApiRequest(NamedTuple):
     verb: str
     group: str
     resource: str  # with its subresource, as in a Role
@@ -70,7 +70,7 @@ def calls_as_the_pod(launch: Launch) -> Iterator[Call]:
             yield call._replace(redirects=(("<<", file.text),)) if file and file.text else call
 
 
-def requests_of(call: Call) -> Iterator[Request]:
+def requests_of(call: Call) -> Iterator[ApiRequest]:
     """Those that it surely makes. Nothing for a command or a resource that is not known."""
     command, *rest = call.operands
     namespace = call.option("-n", "--namespace") or ""
@@ -84,7 +84,7 @@ def requests_of(call: Call) -> Iterator[Request]:
         kind, _, stated_group = kind.lower().partition(".")
         group, resource, is_cluster_wide = _resources().get(kind, ("", "", False))
         if resource and stated_group in ("", group, f"v1.{group}"):
-            yield Request(
+            yield ApiRequest(
                 verb,
                 group,
                 f"{resource}/{subresource}".rstrip("/"),

@@ -13,7 +13,7 @@ from cronproof.linting.runtime.environment import (
     may_come_from_elsewhere,
     references_in,
 )
-from cronproof.linting.runtime.facts import Image, programs_that_are, valued_options
+from cronproof.linting.runtime.facts import ImageFacts, programs_that_are, valued_options
 from cronproof.linting.runtime.files import File, Mount, absolute, file_in, mount_of
 from cronproof.model.cronjob import Container, CronJob
 from cronproof.model.problems import Harm
@@ -31,7 +31,7 @@ _MAX_SCRIPTS = 10  # of one container, where mounted scripts run each other
 
 
 class Launch:
-    def __init__(self, job: CronJob, container: Container, image: Image, unit: UnitView) -> None:
+    def __init__(self, job: CronJob, container: Container, image: ImageFacts, unit: UnitView) -> None:
         self.job, self.container, self.image, self.unit = job, container, image, unit
         self.command: list[str] = container.spec.get("command", [])
         self.words: list[str] = self.command + container.spec.get("args", [])

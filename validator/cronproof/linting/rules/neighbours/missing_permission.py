@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterator
 
 from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described, unless_excused, workloads
-from cronproof.linting.runtime.kubectl import ALL_NAMESPACES, Request, calls_as_the_pod, requests_of
+from cronproof.linting.runtime.kubectl import ALL_NAMESPACES, ApiRequest, calls_as_the_pod, requests_of
 from cronproof.model.cronjob import POD, CronJob, Mapping
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member, UnitView
@@ -59,7 +59,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 return
 
 
-def is_granted(request: Request, job: CronJob, unit: UnitView) -> bool | None:
+def is_granted(request: ApiRequest, job: CronJob, unit: UnitView) -> bool | None:
     """By the bindings in view. None if only a role that is out of view could grant it."""
     roles = [_rules(each, unit) for each in _own_bindings(job, unit) if _covers(each, request, job)]
     if any(_allows(rule, request) for rules in roles for rule in rules or ()):
@@ -138,7 +138,7 @@ def _rules(binding: Member, unit: UnitView) -> list[Mapping] | None:
     return None if role.manifest.get("aggregationRule") else mappings_at(role.manifest, "rules")
 
 
-def _covers(binding: Member, request: Request, job: CronJob) -> bool:
+def _covers(binding: Member, request: ApiRequest, job: CronJob) -> bool:
     if binding.kind == "ClusterRoleBinding" or request.namespace is None:
         return True
     namespace = request.namespace or job.namespace
@@ -146,7 +146,7 @@ def _covers(binding: Member, request: Request, job: CronJob) -> bool:
     return namespace != ALL_NAMESPACES and (is_open or namespace == binding.namespace)
 
 
-def _allows(rule: Mapping, request: Request) -> bool:
+def _allows(rule: Mapping, request: ApiRequest) -> bool:
     verb, group, resource, name, _ = request
     names = list_at(rule, "resourceNames")
     verbs = (verb, "get") if resource == "pods/exec" else (verb,)  # over a WebSocket it is a GET
@@ -160,7 +160,7 @@ def _allows(rule: Mapping, request: Request) -> bool:
     )
 
 
-def _message(request: Request, call: Call, job: CronJob) -> str:
+def _message(request: ApiRequest, call: Call, job: CronJob) -> str:
     scope = f" in the namespace {quoted(request.namespace)}" if request.namespace else ""
     scope = " across the cluster" if request.namespace == ALL_NAMESPACES else scope
     return (
@@ -169,7 +169,7 @@ def _message(request: Request, call: Call, job: CronJob) -> str:
     )
 
 
-def _advice(request: Request) -> str:
+def _advice(request: ApiRequest) -> str:
     role = "ClusterRole, with a ClusterRoleBinding" if request.namespace == ALL_NAMESPACES else "Role"
     return (
         f'add, to the {role}:\n  - apiGroups: ["{request.group}"]\n'
