@@ -86,6 +86,8 @@ def test_each_missing_thing_is_named_before_the_slot(namespace, make_cronjob, pr
 def test_the_pod_runs_nothing_and_has_none_of_the_jobs_labels(namespace, make_cronjob, preflight):
     image = namespace.cluster.load_image(busybox_image()).reference
     first = pod_spec(image, ["true"])["containers"][0] | {"name": "first"}
+    of_another = {"resourceFieldRef": {"containerName": "main", "resource": "limits.memory"}}
+    first["env"] = [{"name": "LIMIT", "valueFrom": of_another}]
     hook = {"lifecycle": {"postStart": {"exec": {"command": ["true"]}}}, "ports": [{"containerPort": 80}]}
     make_cronjob("web", pod={"initContainers": [first]}, container=hook)
     labels = {"template": {"metadata": {"labels": {"app": "web"}}}}

@@ -95,7 +95,19 @@ def _harmless_pod(
         spec["imagePullSecrets"] = list_at(account.manifest, "imagePullSecrets")
     metadata: Object = {"generateName": f"{job.name}-preflight-", "namespace": job.namespace}
     metadata |= {"labels": {LABEL: job.name}, "annotations": job.pod_metadata.get("annotations", {})}
-    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": _about(spec, group[0].name)}
+
+
+def _about(node: Any, container: str) -> Any:
+    """With each `resourceFieldRef` naming this container, as the one that it named may be in another Pod."""
+    if isinstance(node, list):
+        return [_about(each, container) for each in node]
+    if not isinstance(node, dict):
+        return node
+    copied = {key: _about(value, container) for key, value in node.items()}
+    if isinstance(reference := copied.get("resourceFieldRef"), dict):
+        reference["containerName"] = container
+    return copied
 
 
 def _outcomes(reader: ClusterReader, manifest: Object, command: str, timeout: int) -> dict[str, str]:
