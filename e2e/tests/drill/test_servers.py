@@ -211,10 +211,12 @@ def test_mongodb(stack, start):
     url = "mongodb://app:w%40rd@{}/shop?replicaSet=prod"
     it = Standing(stack, SERVERS["mongodb"]("db"), {27017: port}, MONGO_URL=url.format("db.example.com"))
     assert it.server.hosts == ["db.example.com"]
-    client = pymongo.MongoClient(url.format(f"{HERE}:{it.port()}"), directConnection=True)
-    orders = stack.enter_context(client).shop.orders
-    orders.insert_one({"_id": 1, "state": "new"})
+    connect = partial(pymongo.MongoClient, url.format(f"{HERE}:{it.port()}"), directConnection=True)
+    with connect() as client:  # `begin` cuts open connections, which would use up the driver's one retry
+        client.shop.orders.insert_one({"_id": 1, "state": "new"})
     it.begin()
+    client = stack.enter_context(connect())
+    orders = client.shop.orders
     it.trap("update", "answer")
     orders.update_one({"_id": 1}, {"$inc": {"tries": 1}})  # the driver retries, and the server knows it
     with client.start_session() as session, session.start_transaction():

@@ -180,15 +180,10 @@ def test_one_failure_stops_no_other(run, write, texts):
     write("broken.yaml", "apiVersion: batch/v1\nkind: CronJob\nimage: [\n")
     done = run("pin", ".")
     assert (done.code, path.read_text()) == (2, after)
-    assert done.out.endswith("5 not checked, 1 pinned\n")
-    for words in (
-        "has no 127.0.0.1",
-        "placeholder",
-        f"has no {before.split('image: ')[4].split()[0]}",
-        "not an image",
-        "broken.yaml:",
-    ):
+    assert done.out.endswith("1 current, 4 not checked, 1 pinned\n")
+    for words in ("has no 127.0.0.1", "placeholder", "not an image", "broken.yaml:"):
         assert words in done.err
+    assert f"has no {before.split('image: ')[4].split()[0]}" in run("pin", "--check", ".").err
 
 
 @pytest.fixture
