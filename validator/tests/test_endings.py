@@ -101,7 +101,15 @@ def test_no_worker_outlives_the_command(tmp_path, number, code):
     command = [*COMMAND, "lint", tmp_path / "many.yaml", "--jobs", "2"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
-        wait_until(children.read_text, "the workers to start")
+
+        def at_work():
+            pids = children.read_text().split()
+            ticks = [
+                int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11]) for pid in pids
+            ]
+            return len(pids) >= 2 and min(ticks) >= 5
+
+        wait_until(at_work, "the workers to be at work", interval=0.02)
         workers = children.read_text().split()
         process.send_signal(number)
         assert process.wait() == code

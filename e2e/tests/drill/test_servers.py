@@ -85,6 +85,7 @@ class Standing:
         self.server.snapshot()
         self.before = self.held()
         self.proxy.clear()
+        self.proxy.drain()  # so that a client sees that its connection was cut before it uses it
 
     def held(self):
         return sorted((item.collection, *item.fields.values()) for item in self.server.items())
