@@ -101,17 +101,23 @@ def test_no_worker_outlives_the_command(tmp_path, number, code):
     command = [*COMMAND, "lint", tmp_path / "many.yaml", "--jobs", "2"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
-
-        def at_work():
-            pids = children.read_text().split()
-            ticks = [
-                int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11]) for pid in pids
-            ]
-            return len(pids) >= 2 and min(ticks) >= 5
-
-        wait_until(at_work, "the workers to be at work", interval=0.02)
+        wait_until(children.read_text, "the workers to start")
         workers = children.read_text().split()
         process.send_signal(number)
         assert process.wait() == code
         wait_until(lambda: not any(map(is_running, workers)), "the workers to end")
         assert process.stderr.read() == b""
+
+
+@pytest.mark.parametrize(("number", "code"), [(signal.SIGTERM, 143), (signal.SIGINT, 130)])
+def test_a_signal_between_two_forks_ends_the_command(tmp_path, number, code):
+    (tmp_path / "many.yaml").write_text(f"---\n{CLEAN_TEXT}" * 1000)
+    script = (
+        "import os, signal, sys, cronproof.cli;"
+        "signal.signal(signal.SIGINT, signal.default_int_handler);"
+        f"os.register_at_fork(after_in_parent=lambda: os.kill(os.getpid(), {number:d}));"
+        "sys.exit(cronproof.cli.main())"
+    )
+    command = [sys.executable, "-c", script, "lint", tmp_path / "many.yaml", "--jobs", "2"]
+    done = subprocess.run(command, capture_output=True, timeout=60)
+    assert (done.returncode, done.stdout, done.stderr) == (code, b"", b"")

@@ -64,11 +64,23 @@ def run_batches(batches: Sequence[Batch], policies: Policies, jobs: int) -> Iter
         min(jobs, len(batches)), context, _start_worker, (policies.settings, inherited)
     )
     try:
-        yield from pool.map(_work, range(len(batches)) if forks else batches)
+        # Stopped while it starts its workers, a pool never dismisses them, and Python waits for them.
+        try:
+            _hold_signals(True)
+            results = pool.map(_work, range(len(batches)) if forks else batches)
+        finally:
+            _hold_signals(False)
+        yield from results
     except BrokenExecutor as error:
         raise CronproofError("a worker process died, perhaps for lack of memory; try --jobs 1") from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _hold_signals(is_held: bool) -> None:
+    if sys.platform != "win32":
+        how = signal.SIG_BLOCK if is_held else signal.SIG_UNBLOCK
+        signal.pthread_sigmask(how, (signal.SIGINT, signal.SIGTERM))
 
 
 def _start_worker(settings: Settings, inherited: Sequence[Batch]) -> None:
@@ -77,6 +89,7 @@ def _start_worker(settings: Settings, inherited: Sequence[Batch]) -> None:
     global _worker_policies, _inherited
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    _hold_signals(False)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _worker_policies, _inherited = Policies(settings), inherited
     gc.freeze()
