@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -28,6 +29,12 @@ class CannotRender(Exception):
 
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """The nearest first. It is many times as quick as `Path.parents`."""
+    while path := path.rpartition(os.sep)[0]:
+        yield path
 
 
 def git_root(path: str) -> str | None:

@@ -282,3 +282,11 @@ def test_outside_git_the_named_folder_is_the_top(write, chart, listed, tmp_path)
     chart("copy/chart")
     write("copy/app.yaml", application("a", source=source("chart")))
     assert listed(path="copy").of("target") == [("a",)]
+
+
+def test_a_mistyped_path_that_may_mean_a_cronjob_is_an_error(write, base, linted):
+    base()
+    subprocess.run(["git", "init", "-q"], check=True)
+    subprocess.run(["git", "remote", "add", "origin", HERE], check=True)
+    write("app.yaml", application("jobs", source=source("bsae")))
+    assert [each[:3] for each in linted()] == [("render-error", "jobs", "app.yaml")]

@@ -21,6 +21,20 @@ ENVIRONMENTS = {
     "outside the chart": {"deploy/staging/values.yaml": BAD},
     "named by a script": {"regions/eu.yaml": BAD, "Makefile": "eu:\n\thelm upgrade a c -f regions/eu.yaml\n"},
     "in JSON": {"c/env/prod.json": '{"schedule": "banana"}'},
+    "in flow style": {"c/env/prod.yaml": "# Production\n---\n{schedule: banana}\n"},
+    "in flow style, outside": {"deploy/prod.yaml": "{\n  schedule: banana,\n}\n"},
+    "for defaults in flow style": {
+        JOB: FROM_VALUES.replace(".Values.schedule", "(.Values | toYaml | fromYaml).schedule"),
+        VALUES: "{schedule: '0 3 * * *'}",
+        "deploy/prod.yaml": BAD,
+    },
+    "indented throughout": {"deploy/prod.yaml": "# Production\n  " + BAD},
+    "with one key": {"regions/eu.yaml": BAD},
+    "with one key of the chart's own": {
+        JOB: FROM_VALUES.replace(".schedule", ".report.when"),
+        VALUES: "report:\n  when: '0 3 * * *'\n",
+        "regions/eu.yaml": "report: {when: banana}\n",
+    },
     "with stale keys": {"c/env/prod.yaml": BAD + "old: 1\nolder: 2\n"},
     "beside the chart, with stale keys": {"values-prod.yaml": BAD + "old: 1\nolder: 2\n"},
     "with a key that is read by index": {
@@ -96,6 +110,17 @@ BROKEN = {
         2,
     ),
     "a misspelt template": ({JOB: SOUND.replace("0 3 * * *", "{{ include `nothing` . }}")}, JOB, 6),
+    **{
+        f"defaults that only {name} mends": (
+            {
+                JOB: "{{ if not .Values.debug }}{{ include `nothing` . }}{{ end }}\n" + SOUND,
+                name: "debug: true",
+            },
+            JOB,
+            1,
+        )
+        for name in ("c/values-dev.yaml", "c/ci/debug-values.yaml")
+    },
     "an environment's YAML": ({"c/env/prod.yaml": "\nschedule: [\n"}, "c/env/prod.yaml", 2),
 }
 JUDGED = ENVIRONMENTS | MISSING_INPUT | SWITCHED_OFF
@@ -140,3 +165,13 @@ def test_an_environment_called_base_does_not_lie_beneath_its_peers(errors):
 def test_a_stand_in_that_a_template_reshapes_is_not_judged(errors):
     job = SOUND.replace("name: report", 'name: {{ .name | replace "_" "-" }}', 1)
     assert errors({JOB: f"{{{{ range .Values.jobs }}}}\n{job}{{{{ end }}}}\n"}) == []
+
+
+def test_defaults_need_not_render_where_an_environment_may_be_production(errors):
+    job = "{{ if not .Values.region }}{{ include `nothing` . }}{{ end }}\n" + SOUND
+    assert errors({JOB: job, "c/values-eu.yaml": "region: eu"}) == []
+
+
+def test_another_tools_file_with_one_common_key_is_no_environment(errors):
+    job = SOUND.replace("name: report", "name: {{ .Values.name }}", 1)
+    assert errors({JOB: job, VALUES: "name: report", "site/about.yaml": "name: Our Site"}) == []

@@ -254,3 +254,33 @@ def test_an_entry_of_the_wrong_type_is_not_dropped(write, base, listed):
     base()
     write("prod/kustomization.yaml", "{resources: [../base], patches: [p.yaml]}")
     assert "`patches` in prod is not a list of mappings" in listed().reasons["prod"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "entry"),
+    [
+        ("prod", "../bsae"),
+        ("prod", "../Base"),
+        ("prod", "../common"),
+        ("prod", "../bsae/job.yaml"),
+        ("prod", "../base/job.yml"),
+        ("overlays/prod", "../base"),
+        (".", "bsae"),
+    ],
+)
+def test_a_mistyped_path_that_may_mean_a_cronjob_is_an_error(write, base, linted, folder, entry):
+    base()
+    write(f"{folder}/kustomization.yaml", f"resources:\n- {entry}\n")
+    assert [(each[0], each[1], each[3]) for each in linted()] == [("render-error", folder, 2)]
+
+
+def test_a_path_with_one_step_too_many_leaves_the_overlay_unchecked(write, base, run):
+    base()
+    write("prod/kustomization.yaml", "resources: [../../base]")
+    assert run("lint", ".").code == 2
+
+
+def test_a_missing_file_far_from_any_cronjob_is_not_ours(write, base, linted):
+    base()
+    write("web/kustomization.yaml", "resources: [deployment.yaml]")
+    assert linted() == []

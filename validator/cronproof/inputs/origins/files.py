@@ -1,5 +1,6 @@
 """The user's files, each read once in a run."""
 
+import os
 from collections.abc import Callable
 from functools import _lru_cache_wrapper, cache
 from typing import Any, TypeVar
@@ -17,6 +18,9 @@ def for_this_run(function: Callable[..., _Result]) -> "_lru_cache_wrapper[_Resul
     """A cache of something read from files, which may change before the next run in this process."""
     _caches.append(cached := cache(function))
     return cached
+
+
+real_path = for_this_run(os.path.realpath)
 
 
 def forget_files() -> None:

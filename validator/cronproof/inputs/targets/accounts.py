@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cronproof.inputs.census import Definition
 from cronproof.inputs.objects import SourcedObject, objects_of
-from cronproof.inputs.origins.files import for_this_run, text_of
+from cronproof.inputs.origins.files import real_path, text_of
 from cronproof.inputs.origins.helm import HelmOrigin
 from cronproof.inputs.origins.kustomize import KustomizeOrigin
 from cronproof.inputs.origins.location import Origin, Span
@@ -18,20 +18,20 @@ from cronproof.inputs.rendering.actions import is_helper
 from cronproof.inputs.rendering.chart import Chart, load_chart
 from cronproof.inputs.rendering.release import Release
 from cronproof.inputs.rendering.renderer import Renderer
-from cronproof.inputs.repository import CannotRender, Repository, git_root, is_within
+from cronproof.inputs.repository import CannotRender, Repository, folders_above, is_within
 from cronproof.inputs.source import Gap, Source, Unit
 from cronproof.inputs.targets.environments import is_production
 from cronproof.inputs.targets.file_index import FileIndex
+from cronproof.inputs.targets.reach import reach_of
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.untyped import searchable_text, text_at
-from cronproof.inputs.walk import KUSTOMIZATION_NAMES, MANIFEST_SUFFIXES, kustomization_in
+from cronproof.inputs.walk import MANIFEST_SUFFIXES
 from cronproof.model.objects import holds_cronjob, is_cronjob
 
 _RENDER_IT = (
     "render it into a file, and name that under `targets` in .cronproof.yaml with `replaces`; or exclude it"
 )
 _LANGUAGES = {".jsonnet": "Jsonnet", ".libsonnet": "Jsonnet", ".cue": "CUE", ".dhall": "Dhall", ".nix": "Nix"}
-_PATH_WORD = re.compile(r"[-\w./]*\w[-\w./]*|\.\.[./]*")
 _DEPLOYS_MORE = re.compile(r"^kind: *Application|kustomize\.toolkit\.fluxcd", re.MULTILINE)
 _NAME = re.compile(r"""\bname["']?\s*[:=]\s*(.+)""")
 
@@ -44,7 +44,7 @@ class Accounts:
             path for each in targets if each.failure or each.outcome.gaps for path in each.outcome.inputs
         }
         file_index.definitions += (
-            each._replace(form="values") for each in file_index.hints if _real(each.file) in unfinished
+            each._replace(form="values") for each in file_index.hints if real_path(each.file) in unfinished
         )
         self._by_path: dict[str, list[Definition]] = defaultdict(list)
         real = {file: os.path.realpath(file) for file in {each.file for each in file_index.definitions}}
@@ -100,7 +100,7 @@ class Accounts:
 
     def _settle_template(self, origin: HelmOrigin) -> None:
         if origin.defined_at:
-            own = self._by_path.get(_real(origin.paths.get(origin.template, "")), ())
+            own = self._by_path.get(real_path(origin.paths.get(origin.template, "")), ())
             self._open.difference_update(each for each in own if each.line in origin.defined_at)
             return
         if called := [each for each in self._in_spans(origin.parts()) if each.form == "manifest"]:
@@ -180,7 +180,7 @@ class Accounts:
         """A failure counts if a CronJob is within its reach. Otherwise it is none of our business."""
         at, reason = failure.at or target.declared[:2], str(failure)
         is_whole = failure is target.failure
-        paths = _with_mentioned(target.outcome.inputs) if is_whole else target.outcome.inputs
+        paths = reach_of(target.outcome.inputs, target.repository) if is_whole else target.outcome.inputs
         reach = self._within(paths) + self._in_spans(_declaration(target))
         if failure.at and failure.kind != "broken" and not is_whole:
             reach = self._at(*failure.at) or reach
@@ -251,7 +251,7 @@ class Accounts:
         return [
             each
             for path, definitions in self._by_path.items()
-            if path in wanted or not wanted.isdisjoint(_folders_above(path))
+            if path in wanted or not wanted.isdisjoint(folders_above(path))
             for each in definitions
         ]
 
@@ -259,22 +259,14 @@ class Accounts:
         return [
             each
             for span in spans
-            for each in self._by_path.get(_real(span.file), ())
+            for each in self._by_path.get(real_path(span.file), ())
             if span.first_line <= each.line <= span.last_line
         ]
 
     def _at(self, file: str, line: int) -> list[Definition]:
         """The first definition from that line on, or else the last before it."""
-        definitions = sorted(self._by_path.get(_real(file), ()))
+        definitions = sorted(self._by_path.get(real_path(file), ()))
         return [each for each in definitions if each.line >= line][:1] or definitions[-1:]
-
-
-_real = for_this_run(os.path.realpath)
-
-
-def _folders_above(path: str) -> Iterator[str]:
-    while path := path.rpartition(os.sep)[0]:
-        yield path
 
 
 def _helm_origins(origin: Origin | str | None) -> Iterator[HelmOrigin]:
@@ -300,22 +292,6 @@ def _declaration(target: Target) -> list[Span]:
     edges = [number for number, text in enumerate(text_of(file).lines, 1) if text.startswith("---")]
     first = max((each for each in edges if each <= line), default=1)
     return [Span(file, first, *[each for each in edges if each > line][:1])]
-
-
-def _with_mentioned(inputs: Iterable[str]) -> set[str]:
-    """A render stops at its first fault, so what its kustomizations name is followed by their text."""
-    found = set(inputs)
-    waiting = [path for path in found if Path(path).name in KUSTOMIZATION_NAMES]
-    while waiting:
-        file = Path(waiting.pop())
-        top = git_root(str(file)) or file.anchor
-        for word in set(_PATH_WORD.findall(re.sub("#.*", "", text_of(str(file)).text))):
-            if len(word) < 250 and is_within(path := os.path.realpath(file.parent / word), top):
-                name = kustomization_in(path)
-                if os.path.isfile(path := f"{path}/{name}" if name else path) and path not in found:  # noqa: PTH113
-                    found.add(path)
-                    waiting += [path] if name else []
-    return found
 
 
 def _deploys_more(target: Target, paths: Iterable[str]) -> bool:

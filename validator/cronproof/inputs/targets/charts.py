@@ -19,7 +19,7 @@ from cronproof.inputs.rendering.helm import render_release
 from cronproof.inputs.rendering.release import Release
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.switches import switched_on
-from cronproof.inputs.repository import CannotRender, Repository, is_within, leads_outside
+from cronproof.inputs.repository import CannotRender, Repository, folders_above, leads_outside
 from cronproof.inputs.source import SwitchedOn
 from cronproof.inputs.targets.environments import environments_of, is_production
 from cronproof.inputs.targets.file_index import FileIndex
@@ -31,7 +31,7 @@ def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) 
     folders = [
         each for each in dict.fromkeys(map(os.path.realpath, file_index.charts)) if not _is_library(each)
     ]
-    subchart_homes = [str(Path(folder, "charts")) for folder in folders]
+    subchart_homes = {str(Path(folder, "charts")) for folder in folders}
     charts = {}
     for folder in folders:
         charts[folder] = Chart()
@@ -39,7 +39,7 @@ def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) 
             charts[folder] = load_chart(renderer, repository, repository.resolve(folder, "."))
     helm, supplied = renderer.options.helm, frozenset(file_index.set_by_scripts)
     for folder, environments in environments_of(charts, file_index).items():
-        is_subchart = any(is_within(folder, home) for home in subchart_homes)
+        is_subchart = not subchart_homes.isdisjoint([folder, *folders_above(folder)])
         if is_subchart and not environments:
             continue
         texts = [text for text in charts[folder].marked.values() if has_mark(text, DEPLOYER_MARK)]

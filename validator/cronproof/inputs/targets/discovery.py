@@ -11,11 +11,12 @@ from cronproof.inputs.options import LoadOptions
 from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.origins.location import Location
 from cronproof.inputs.rendering.renderer import Renderer
-from cronproof.inputs.repository import Repository
+from cronproof.inputs.repository import Repository, is_within
 from cronproof.inputs.source import Deployment, Gap, Source, Unit
 from cronproof.inputs.targets import charts, configured, helmfile, overlays
 from cronproof.inputs.targets.accounts import Accounts
 from cronproof.inputs.targets.choice import deployed
+from cronproof.inputs.targets.environments import may_be_production
 from cronproof.inputs.targets.expansion import Expansion
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.target import Target
@@ -96,13 +97,24 @@ def discovered_units(
 
 
 def _less_needless_defaults(targets: list[Target]) -> list[Target]:
-    """A chart's defaults need not render alone, if it has environments that complete them."""
-    with_environments = {each.subject for each in targets if each.values_file}
-    return [
-        each
-        for each in targets
-        if each.root.values_file or not each.root.failure or each.root.subject not in with_environments
-    ]
+    """A chart's defaults need not render alone, if an environment that may be production completes them.
+
+    chart-testing's values say that the chart expects some, and excuse only a lack of values.
+    """
+    environments = [each for each in targets if each.values_file]
+    tested = {each.subject for each in environments if is_within(each.values_file, f"{each.subject}/ci")}
+    completed = {
+        each.subject
+        for each in environments
+        if may_be_production(each.environment) and not is_within(each.values_file, f"{each.subject}/ci")
+    }
+
+    def is_needless(root: Target) -> bool:
+        if root.values_file or not root.failure:
+            return False
+        return root.subject in completed or (root.subject in tested and root.failure.kind != "broken")
+
+    return [each for each in targets if not is_needless(each.root)]
 
 
 def _file_of_deployers(source: Source, repository: Repository) -> Target:

@@ -1,18 +1,20 @@
 """A chart's environment files, recognised by their keys wherever they lie."""
 
-import json
 import os
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
-from cronproof.inputs.origins.files import text_of
+from cronproof.inputs.origins.files import for_this_run, real_path, text_of
+from cronproof.inputs.reading.stream import read_documents
 from cronproof.inputs.rendering.actions import VALUE, path_of
 from cronproof.inputs.rendering.chart import Chart
-from cronproof.inputs.repository import is_within
+from cronproof.inputs.repository import folders_above, is_within
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.untyped import searchable_text
+from cronproof.support.keypaths import mapping_at
 
 _Keys = set[tuple[str, ...]]
 
@@ -23,10 +25,18 @@ _NO_VALUES = re.compile(
 )
 _OBJECT = re.compile(r'^"?apiVersion"?:', re.MULTILINE)
 _KEY = re.compile(r"""^( *)["']?([\w][-\w./]*)["']?:(?=\s|$)""", re.MULTILINE)
+# A mapping in braces at the first two levels, or a file that is indented throughout.
+_UNUSUAL_STYLE = re.compile(r"(?m)^(?:[\w\"'].*: +| {0,4})\{(?![{}%#])|\A(?:\s*(?:#.*|---)\n)*+\n* +\w")
+_TIMING_KEY = re.compile(r"(?i)cron|schedule(?!r)|suspend|timezone")
+_ANY_TOOLS_KEYS = ("name", "version", "description", "enabled", "image", "env", "jobs", "labels", "config")
 _INDEXED = re.compile(rb'\b(?:index|get) +\$?\.Values((?: +"[^"]+")+)')  # as a key with a dash has to be read
 _PRODUCTION = re.compile(r"(?i)(?<!non[-_])(?<!pre[-_])(?<![a-z])(?:prod|production|prd|live)(?![a-z])")
 _ENVIRONMENT_WORD = re.compile(
     r"(?i)values|(?<![a-z])(?:env|prod|prd|live|stag|dev|uat|qa|test|sandbox|helm)"
+)
+_TRIAL = re.compile(
+    r"(?i)(?<![a-z])(?:dev(?:elop(?:ment)?)?|test(?:ing|s)?|stag(?:e|ing)|stg|qa|uat|sandbox|local|ci|preview"
+    r"|(?:non|pre)[-_]?prod|minikube|kind)(?![a-z])"
 )
 _SHARED = re.compile(r"(?:^|[-/])(?:common|base|shared|globals?|defaults?)$")
 _FILLER = re.compile(r"(?i)(?:^|[-._])values?(?:[-._]|$)")
@@ -40,27 +50,26 @@ def is_production(environment: str) -> bool:
     return bool(_PRODUCTION.search(environment))
 
 
+def may_be_production(environment: str) -> bool:
+    return is_production(environment) or not _TRIAL.search(environment)
+
+
 def environments_of(charts: Mapping[str, Chart], file_index: FileIndex) -> dict[str, dict[str, list[str]]]:
     """For each chart's folder: its environments by name, each with its files, the winning one last."""
     files: dict[str, dict[str, str]] = {folder: {} for folder in charts}
-    known = {folder: _keys_known_to(chart) for folder, chart in charts.items()}
-    homes = sorted(map(os.path.realpath, file_index.charts), key=len, reverse=True)
+    known, homes = _KnownKeys(charts), set(map(real_path, file_index.charts))
     in_scripts = tuple(os.sep + each for each in file_index.values_in_scripts)
     for file in (each.file for each in file_index.files if charts and not each.error):
-        path = os.path.join(os.path.realpath(Path(file).parent), Path(file).name)  # noqa: PTH118
-        if not (file.endswith("ml") or _ENVIRONMENT_WORD.search(Path(file).name)):
+        folder, name = os.path.split(file)
+        if not (name.endswith("ml") or _ENVIRONMENT_WORD.search(name)):
             continue
-        home, is_named = (
-            next((each for each in homes if is_within(path, each)), ""),
-            path.endswith(in_scripts),
-        )
-        if home:
-            is_own = home in charts and _is_inside(file, path, home, charts[home], known[home])
-            owners = [home] * is_own
+        path = real_path(folder) + os.sep + name
+        if home := next((each for each in folders_above(path) if each in homes), ""):
+            owners = [home] * (home in charts and _is_inside(file, path, home, charts[home], known.of[home]))
         else:
-            owners = _owners(file, path, known, _LEAST_KNOWN_IF_NAMED if is_named else _LEAST_KNOWN_OUTSIDE)
+            owners = known.owners(file, path, is_named=path.endswith(in_scripts))
         for owner in owners:
-            files[owner].setdefault(os.path.realpath(path), path)  # a link to another counts once
+            files[owner].setdefault(real_path(path), path)  # a link to another counts once
     return {folder: _layered(_named(folder, sorted(own.values()))) for folder, own in files.items()}
 
 
@@ -78,44 +87,75 @@ def _is_inside(file: str, path: str, home: str, chart: Chart, known: _Keys) -> b
     )
 
 
-def _owners(file: str, path: str, known: Mapping[str, _Keys], least: float) -> list[str]:
-    """The charts that know enough of its keys: the one that its path names, the best, or else the nearest."""
-    if _NO_VALUES.search(file) or not (keys := _keys_of_file(file)):
-        return []
-    is_likely = least < _LEAST_KNOWN_OUTSIDE or _ENVIRONMENT_WORD.search(file)
-    if len(keys) < 3 and not is_likely:
-        return []
-    neighbours = [folder for folder in known if Path(folder).parent == Path(path).parent]
-    beside = neighbours[0] if len(neighbours) == 1 and _CONVENTIONAL.fullmatch(Path(path).name) else None
-    scores = {
-        folder: (
-            bool(re.search(rf"(?<![a-z]){re.escape(Path(folder).name)}(?![a-z])", file)),
-            share,
-            len(os.path.commonpath([path, folder])),
-        )
-        for folder, own in known.items()
-        if (share := _share_known(keys, own)) >= (_LEAST_KNOWN_IF_NAMED if folder == beside else least)
-    }
-    best = [folder for folder, score in scores.items() if score == max(scores.values())]
-    return best if len(best) <= (_MOST_CHARTS if is_likely else 1) else []
+class _KnownKeys:
+    """Those of each chart. A file is compared only with the charts that know enough of its top level."""
+
+    def __init__(self, charts: Mapping[str, Chart]) -> None:
+        self.of = {folder: _keys_known_to(chart) for folder, chart in charts.items()}
+        self._by_key, self._by_parent = defaultdict(list), defaultdict(list)
+        for folder, keys in self.of.items():
+            self._by_parent[folder.rpartition(os.sep)[0]].append(folder)
+            for key in keys:
+                self._by_key[key].append(folder)
+
+    def owners(self, file: str, path: str, *, is_named: bool) -> list[str]:
+        """Of the charts that know its keys: the one that its path names, the best, or else the nearest."""
+        if _NO_VALUES.search(file) or not (keys := _keys_of_file(file)):
+            return []
+        is_likely = is_named or _ENVIRONMENT_WORD.search(file)
+        least = _LEAST_KNOWN_IF_NAMED if is_named else _LEAST_KNOWN_OUTSIDE
+        top = [key for key in keys if len(key) == 1]
+        counts = Counter(chain.from_iterable(self._by_key.get(key, ()) for key in top))
+        bars = {folder: least for folder, count in counts.items() if count / len(top) >= least}
+        above, _, name = path.rpartition(os.sep)
+        if len(neighbours := self._by_parent.get(above, [])) == 1 and _CONVENTIONAL.fullmatch(name):
+            bars[neighbours[0]] = _LEAST_KNOWN_IF_NAMED
+        scores = {
+            folder: (_is_named_in(folder, file), share, len(os.path.commonpath([path, folder])))
+            for folder, bar in bars.items()
+            if (share := _share_known(keys, self.of[folder])) >= bar
+            and (is_likely or len(keys) > 2 or _is_telling(file, keys, self.of[folder]))
+        }
+        highest = max(scores.values(), default=None)
+        best = [folder for folder, score in scores.items() if score == highest]
+        return best if len(best) <= (_MOST_CHARTS if is_likely or _is_about_timing(file) else 1) else []
 
 
+def _is_named_in(folder: str, file: str) -> bool:
+    name = folder.rpartition(os.sep)[2]
+    return name in file and bool(re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", file))
+
+
+def _is_telling(file: str, keys: _Keys, known: _Keys) -> bool:
+    """Whether one or two keys are enough to show that a file is the chart's, and not some other tool's."""
+    return _is_about_timing(file) or any(
+        key in known if key[1:] else (*key, "*") in known and key[0] not in _ANY_TOOLS_KEYS for key in keys
+    )
+
+
+def _is_about_timing(file: str) -> bool:
+    return any(_TIMING_KEY.search(key[-1]) for key in _keys_of_file(file))
+
+
+@for_this_run
 def _keys_of_file(file: str) -> _Keys:
     text = text_of(file).text
-    if text.lstrip().startswith("{"):
-        with suppress(ValueError, RecursionError):
-            text = re.sub(r"(?m)^ ", "", json.dumps(json.loads(text), indent=1))
-    return set() if _OBJECT.search(text) else set(_keys_in(text.partition("\nsops:")[0]))
+    keys = set() if _OBJECT.search(text) else set(_keys_in(text))
+    return set() if ("apiVersion",) in keys else {key for key in keys if key[0] != "sops"}
 
 
 def _keys_in(text: str) -> Iterator[tuple[str, ...]]:
-    """Those of the first two levels. The text is not parsed, so that a broken file is recognised too."""
+    """Those of the first two levels. Block style is not parsed, so that a broken file is recognised too."""
+    if _UNUSUAL_STYLE.search(text):
+        for top, value in (item for each in read_documents(text) for item in mapping_at(each.data).items()):
+            yield (top,)
+            yield from ((top, key) for key in mapping_at(value))
     top, inner = "", 0
     for indent, key in _KEY.findall(text):
         if not indent:
             top, inner = key, 0
             yield (key,)
-        elif len(indent) == (inner := inner or len(indent)):
+        elif top and len(indent) == (inner := inner or len(indent)):
             yield top, key
 
 
@@ -153,12 +193,8 @@ def _named(folder: str, paths: list[str]) -> dict[str, str]:
         ]
 
     options = {path: spellings(path) for path in paths}
-    return {
-        next(
-            name for name in own if name == own[-1] or sum(name in each for each in options.values()) == 1
-        ): path
-        for path, own in options.items()
-    }
+    uses = Counter(name for own in options.values() for name in set(own))
+    return {next((name for name in own if uses[name] == 1), own[-1]): path for path, own in options.items()}
 
 
 def _layered(files: dict[str, str]) -> dict[str, list[str]]:
