@@ -64,7 +64,7 @@ cluster-programs: $(READY)
 # Ahead of the tests, because a build that shares the cores with them outlasts a test's time limit.
 test-programs: $(READY)
 	$(BIN)/python -m cronproof_e2e.programs mysql mongodb rabbitmq node
-	$(BIN)/python -m cronproof_e2e.programs.monitoring
+	$(BIN)/python -m harness.programs
 
 bench: $(READY) ## Time the validator beside other linters; PEERS="kubeconform" picks some
 	$(BIN)/python benchmarks/lint.py $(if $(PEERS),--peers $(PEERS))

@@ -28,9 +28,9 @@ from cronproof.model.live import moment
 from cronproof.model.runs import stamp
 from cronproof.support.terminal import table
 from cronproof_e2e.commands import run
-from cronproof_e2e.monitoring import MonitoringServer, _serve, run_prometheus
-from cronproof_e2e.programs.monitoring import prometheus, promtool
 from cronproof_e2e.waiting import wait_until
+from harness.monitoring import MonitoringServer, _serve, run_prometheus
+from harness.programs import prometheus, promtool
 
 RULES = Path(__file__).resolve().parent.parent / "alerts/rules.yaml"
 MEMORY_SECONDS = 7200

@@ -48,7 +48,7 @@ jobs:
             "${as[@]}" .venv/bin/python -m cronproof_e2e setup
           fi
           "${as[@]}" .venv/bin/cronproof doctor
-          "${as[@]}" .venv/bin/python -m cronproof_e2e.programs.monitoring
+          "${as[@]}" .venv/bin/python -m harness.programs
           "${as[@]}" .venv/bin/pytest e2e -m cluster --numprocesses 4 \
             --e2e-provider="$PROVIDER" --e2e-require --junitxml=e2e-diagnostics/junit.xml
       - name: Upload events, logs and objects

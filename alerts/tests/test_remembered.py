@@ -6,8 +6,8 @@ from cronproof_alerts.sources import remembered
 from cronproof_alerts.sources.metrics import MetricsSource
 from cronproof_alerts.sources.prometheus import Prometheus
 from cronproof_e2e.commands import run
-from cronproof_e2e.monitoring import run_prometheus
-from cronproof_e2e.programs.monitoring import promtool
+from harness.monitoring import run_prometheus
+from harness.programs import promtool
 
 
 def test_results_and_skipped_slots(tmp_path):

@@ -12,7 +12,7 @@ import yaml
 from alert_source.schedules import day_matches, month_matches
 from cronproof import Schedule
 from cronproof_e2e.commands import run
-from cronproof_e2e.programs.monitoring import promtool
+from harness.programs import promtool
 
 ROOT = Path(__file__).resolve().parents[2]
 TESTS = Path(__file__).parent / "promtool"

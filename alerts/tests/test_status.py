@@ -13,8 +13,8 @@ import pytest
 
 from cronproof.cli import main
 from cronproof_e2e.commands import run
-from cronproof_e2e.monitoring import run_prometheus
-from cronproof_e2e.programs.monitoring import promtool
+from harness.monitoring import run_prometheus
+from harness.programs import promtool
 
 
 def samples(now):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from cronproof_e2e.commands import run
-from cronproof_e2e.programs.monitoring import promtool
+from harness.programs import promtool
 
 ON = {"enabled": True}
 CLUSTER = ("--api-versions", "batch/v1/CronJob")

@@ -11,7 +11,7 @@ from alert_source.overdue_cases import PlayedCronJob, minutes, notation, slot_af
 from cronproof import Schedule
 from cronproof.schedule.zones import load_zone
 from cronproof_e2e.commands import run
-from cronproof_e2e.programs.monitoring import promtool
+from harness.programs import promtool
 
 FIELDS = [
     ["0", "0", "30", "*/7", "5/20", "0,59", "*"],

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import bcrypt
 import requests
 
-from cronproof_e2e.programs.registry import docker_registry
+from harness.programs import docker_registry
 
 LOGIN = ("deployer", "s3cret pass")
 IMAGE = "application/vnd.oci.image.manifest.v1+json"

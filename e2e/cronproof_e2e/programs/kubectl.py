@@ -1,12 +1,11 @@
 """kubectl, for every host."""
 
-import os
 import sys
 from pathlib import Path
 
-from cronproof_e2e.commands import run
 from cronproof_e2e.programs.cache import cached
 from cronproof_e2e.programs.conda import KUBERNETES, conda_program, host_platform, is_packaged
+from cronproof_e2e.programs.golang import pinned_go
 
 MODULE = f"k8s.io/kubectl v0{KUBERNETES.removeprefix('1')}"
 
@@ -37,15 +36,4 @@ def build_kubectl(folder: Path) -> None:
     print(f"Building {MODULE} into {folder}; this can take minutes, once", file=sys.stderr)
     (folder / "go.mod").write_text(f"module kubectl\n\ngo 1.24.0\n\nrequire {MODULE}\n")
     (folder / "main.go").write_text(_MAIN)
-    environment = {**os.environ, "CGO_ENABLED": "0", "GOWORK": "off"}
-    environment.pop("GOROOT", None)
-    run(
-        conda_program("go"),
-        "-C",
-        folder,
-        "build",
-        "-mod=mod",
-        "-ldflags=-s -w",
-        env=environment,
-        timeout=3600,
-    )
+    pinned_go("-C", folder, "build", "-mod=mod", "-ldflags=-s -w")

@@ -15,8 +15,8 @@ from cronproof.cli import main
 from cronproof_e2e.clusters import pod_spec
 from cronproof_e2e.commands import run
 from cronproof_e2e.images import busybox_image
-from cronproof_e2e.monitoring import _free_port, _serve
 from cronproof_e2e.programs.debian import unpacked
+from harness.monitoring import _free_port, _serve
 
 
 @pytest.fixture

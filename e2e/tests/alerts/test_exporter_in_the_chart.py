@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from cronproof_e2e.images import python_image
-from cronproof_e2e.monitoring import MonitoringServer
 from cronproof_e2e.waiting import wait_until
+from harness.monitoring import MonitoringServer
 
 ROOT = Path(__file__).resolve().parents[3]
 

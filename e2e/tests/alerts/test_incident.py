@@ -13,8 +13,8 @@ from cronproof.model.cronjob import CronJob
 from cronproof.model.runs import job_from, outcome, stamp
 from cronproof.model.slots import job_name
 from cronproof_e2e.images import busybox_image
-from cronproof_e2e.programs import monitoring as programs
 from cronproof_e2e.waiting import wait_until
+from harness import programs
 
 ROOT = Path(__file__).resolve().parents[3]
 NAME = "shop-invoices"

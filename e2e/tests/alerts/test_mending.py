@@ -20,8 +20,8 @@ from cronproof.model.cronjob import CronJob
 from cronproof.model.runs import SLOT_ANNOTATION, job_from, outcome, set_slot_variable, stamp
 from cronproof.model.slots import job_name
 from cronproof_e2e.images import busybox_image
-from cronproof_e2e.monitoring import _serve
 from cronproof_e2e.waiting import wait_until
+from harness.monitoring import _serve
 
 CHART = Path(__file__).resolve().parents[3] / "charts/cronjobs"
 WHY = ("--reason", "test")

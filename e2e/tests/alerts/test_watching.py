@@ -17,11 +17,11 @@ import yaml
 
 from cronproof_e2e.commands import run
 from cronproof_e2e.images import busybox_image
-from cronproof_e2e.monitoring import run_kube_state_metrics, run_prometheus, run_pushgateway
 from cronproof_e2e.programs import conda_program
 from cronproof_e2e.programs.kubectl import kubectl
-from cronproof_e2e.programs.monitoring import kube_state_metrics, promtool
 from cronproof_e2e.waiting import wait_until
+from harness.monitoring import run_kube_state_metrics, run_prometheus, run_pushgateway
+from harness.programs import kube_state_metrics, promtool
 
 ROOT = Path(__file__).resolve().parents[3]
 CHART = ROOT / "charts/cronjobs"

@@ -13,7 +13,7 @@ import requests
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.drill import open_drills
 from cronproof_e2e.images import busybox, busybox_image, conda_image, default_architecture, pulled_image
-from cronproof_e2e.programs.registry import docker_registry
+from harness.programs import docker_registry
 
 JOBS = {
     "nodejs=22": ("job.js", "console.log(require('adder')(40, 2))", ["node", "job/job.js"]),

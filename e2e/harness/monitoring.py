@@ -13,8 +13,8 @@ from typing import Any
 from urllib.parse import urlencode
 
 from cronproof.support.errors import CronproofError
-from cronproof_e2e.programs import monitoring as programs
 from cronproof_e2e.waiting import wait_until
+from harness import programs
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,9 @@
-"""Prometheus, promtool, the Pushgateway and kube-state-metrics.
+"""Prometheus, promtool, the Pushgateway, kube-state-metrics and an image registry.
 
-`python -m cronproof_e2e.programs.monitoring` fetches them all ahead of the tests.
+`python -m harness.programs` fetches the first four ahead of the tests.
 """
 
 import json
-import os
 import shutil
 import sys
 from contextlib import suppress
@@ -13,9 +12,8 @@ from pathlib import Path
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.commands import run
 from cronproof_e2e.programs.cache import cached
-from cronproof_e2e.programs.conda import conda_program
 from cronproof_e2e.programs.debian import unpacked
-from cronproof_e2e.programs.golang import go_program
+from cronproof_e2e.programs.golang import go_program, pinned_go
 
 KUBE_STATE_METRICS = "k8s.io/kube-state-metrics/v2@v2.20.0"
 PROMETHEUS = "github.com/prometheus/prometheus@v0.313.7"  # Prometheus 3.13.7
@@ -25,7 +23,7 @@ PUSHGATEWAY = "github.com/prometheus/pushgateway@v1.11.1"
 def kube_state_metrics() -> Path:
     """Debian has no package of it. It watches a few objects here, so a quick build beats a quick program."""
     name = "kube-state-metrics"
-    return _on_path(name) or go_program(name, KUBE_STATE_METRICS, optimised=False)
+    return _on_path(name) or go_program(name, KUBE_STATE_METRICS, "-gcflags=all=-N -l -dwarf=false")
 
 
 def prometheus() -> Path:
@@ -45,20 +43,20 @@ def pushgateway() -> Path:
     return found or go_program("pushgateway", PUSHGATEWAY)
 
 
+def docker_registry() -> Path:
+    """The CNCF's Distribution registry."""
+    return _on_path("docker-registry") or unpacked("docker-registry") / "usr/bin/docker-registry"
+
+
 def from_source(program: str) -> Path:
     """`prometheus` or `promtool`, built inside their module, as `go install` refuses its `replace` lines."""
 
     def build(folder: Path) -> None:
         print(f"Building {PROMETHEUS} into {folder}; this can take minutes, once", file=sys.stderr)
-        go = conda_program("go")
-        environment = {**os.environ, "CGO_ENABLED": "0", "GOWORK": "off"}
-        environment.pop("GOROOT", None)
-        module = json.loads(
-            run(go, "-C", folder, "mod", "download", "-json", PROMETHEUS, env=environment).stdout
-        )
+        module = json.loads(pinned_go("-C", folder, "mod", "download", "-json", PROMETHEUS).stdout)
         options = ["-tags=remove_all_sd", "-ldflags=-s -w", "-o", f"{folder}/"]
         commands = ["./cmd/prometheus", "./cmd/promtool"]
-        run(go, "-C", module["Dir"], "build", *options, *commands, env=environment, timeout=3600)
+        pinned_go("-C", module["Dir"], "build", *options, *commands)
 
     return cached("prometheus", PROMETHEUS, build) / program
 
