@@ -44,6 +44,7 @@ class Expectation:
         self._drafts = {form for one in drafts for form in self._forms(one)} - kept
         self.masks = Masks([self._lasting(record.effects) for record in clean])
         self.effects = self.seen(clean[0].effects)
+        self.unjudged = [self.seen(record.effects, is_judged=False) for record in clean]
 
     def seen(self, effects: Effects, is_judged: bool = True) -> Effects:
         """As they are compared."""
@@ -107,7 +108,7 @@ def check(record: TrialRecord, expected: Expectation, alternatives: Sequence[Eff
         diff = []
     if record.gave_up:
         return Failed(f"{when}, no retry succeeded and the Job failed ({record.gave_up}).", diff=diff)
-    if diff and record.was_told and len(record.attempts) == 1 and _is_left_undone(diff, record):
+    if record.was_told and len(record.attempts) == 1 and any(is_left_undone(one, record) for one in diff):
         summary = f"{when}, it exited with 0, which claims success, with {describe(diff)}."
         return Failed(summary, _SWALLOWED_ADVICE, diff)
     if diff:
@@ -125,14 +126,13 @@ def _subject_of(table: str) -> str:
     ]
 
 
-def _is_left_undone(diff: Sequence[Difference], record: TrialRecord) -> bool:
+def is_left_undone(line: Difference, record: TrialRecord) -> bool:
     """An item that was left shows as a line that is missing, or as one that is still there."""
-    before = {effect.text for effect in record.before}
-    return any(line.kind == "missing" or line.line in before for line in diff)
+    return line.kind == "missing" or any(effect.text == line.line for effect in record.before)
 
 
 def _blind_spot(record: TrialRecord, expected: Expectation) -> Stop | None:
-    first, *others = (expected.seen(one.effects, is_judged=False) for one in expected.clean)
+    first, *others = expected.unjudged
     found = expected.seen(record.effects, is_judged=False)
     # Where undisturbed runs disagree even so, a run can be held only to their number of lines.
     unsteady = {effect.collection for other in others for effect in (first - other) + (other - first)}

@@ -7,6 +7,7 @@ doubled or cut short still shows.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from cronproof_e2e.drill.effects import EffectLine, Effects
@@ -24,6 +25,7 @@ _WORD = re.compile(
 _TOKEN = re.compile(r"[\w+/-]+")
 _NOTHING = ("null", "none", "nil", "undefined", "nan")
 _SIZE_TOLERANCE = 0.05
+_REMEMBERED = 256
 
 
 class _Place(NamedTuple):
@@ -47,6 +49,7 @@ class Masks:
         if any(one != samples[0] for one in samples):
             self._learn(samples)
         self._sources = {place.source for place in self._varying}
+        self._masked = lru_cache(_REMEMBERED)(self._mask)  # most lines come again in every trial
 
     @property
     def places(self) -> list[str]:
@@ -116,7 +119,7 @@ class Masks:
     def _collection(self, effect: EffectLine) -> str:
         return effect.collection if effect.collection in self._collections else ""
 
-    def _masked(self, effect: EffectLine) -> EffectLine:
+    def _mask(self, effect: EffectLine) -> EffectLine:
         parts, end = [], 0
         for place, found in self._places(effect):
             if (

@@ -195,10 +195,10 @@ def open_subject(
 
 
 def _parallel() -> int:
-    """A stage keeps about one core busy, and its servers may need a gigabyte or two."""
+    """A stage keeps two thirds of a core busy, and its servers may need a gigabyte or two."""
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(_MOST_STAGES, cores, memory // (3 * 2**30)))
+    return max(1, min(_MOST_STAGES, cores * 3 // 2, memory // (3 * 2**30)))
 
 
 @contextmanager

@@ -12,7 +12,6 @@ import socket
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -26,7 +25,7 @@ class Agent:
     def __init__(self, drill: Connection) -> None:
         self._drill, self._lock = drill, threading.Lock()
         self._namespace, self._claims = drill.recv()
-        self._clock_offset = 0
+        self._clock_offset, self._with_peers = 0, True
         self._containers: dict[str, RuncContainer] = {}
         self._answers: dict[int, Callable[[int], None]] = {}
         self._numbers = itertools.count()
@@ -97,6 +96,10 @@ class Agent:
     def answer(self, number: int, error: int) -> None:
         self._answers.pop(number)(error)
 
+    def ignore_peers(self) -> None:
+        """Of the containers that start from now on."""
+        self._with_peers = False
+
     def move_clock(self, seconds: int, servers: Sequence[str]) -> None:
         """For the containers that start from now on, and for these that are running."""
         self._clock_offset, is_moved = seconds, True
@@ -110,14 +113,14 @@ class Agent:
         self._report("done", is_moved)
 
     def _watched(self, container: str) -> TraceScope:
-        return TraceScope(self._claims.get(container, {}), self._clock_offset)
+        return TraceScope(self._claims.get(container, {}), self._clock_offset, self._with_peers)
 
     def _trace(self, listener: int, caller: str, watched: TraceScope) -> None:
         def ask(claim: str, verb: str, paths: Sequence[str], answer: Callable[[int], None]) -> None:
             self._answers[number := next(self._numbers)] = answer
             self._report("file", number, caller, claim, verb, paths)
 
-        Tracer(listener, watched, ask, partial(self._report, "clock")).start()
+        Tracer(listener, watched, ask, self._report).start()
 
     def _serve_wrappers(self, wrappers: socket.socket) -> None:
         while True:

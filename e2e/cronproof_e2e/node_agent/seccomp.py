@@ -5,12 +5,16 @@ import errno
 import fcntl
 import os
 import select
+import socket
 import struct
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 libc = ctypes.CDLL(None, use_errno=True)
+
+HAND_OVER = socket.MSG_EOR
+"""The flags of the `sendmsg` that passes a listener on. No filter may stop it, as nobody listens yet."""
 
 _SYS_SECCOMP, _IO_URING_SETUP = 317, 425
 _SET_MODE_FILTER, _NEW_LISTENER, _WAIT_KILLABLE, _CONTINUE = 1, 8, 32, 1

@@ -1,7 +1,8 @@
-"""Watching one container's system calls: those that change a lasting volume, and those that need the time."""
+"""Watching one container's system calls: those that change a lasting volume, need the time or name a peer."""
 
 import ctypes
 import os
+import socket
 import struct
 import threading
 import time
@@ -52,24 +53,36 @@ _CLOCK_CALLS: dict[int, Sequence[Condition]] = {
     _FUTEX: [Condition(1, 256), Condition(3, 0, differs=True)],  # until a time of day
     _NANOSLEEP: [Condition(1, 1)],  # until a time
 }
+_CONNECT, _SENDTO, _SENDMSG, _SENDMMSG = 42, 44, 46, 307
+_PEER_CALLS: dict[int, Sequence[Condition]] = {
+    _CONNECT: (),
+    _SENDTO: [Condition(5, 0, differs=True)],  # it has an address
+    _SENDMSG: [Condition(2, seccomp.HAND_OVER, differs=True)],
+    _SENDMMSG: (),
+}
 
 
 class TraceScope(NamedTuple):
     claims: Mapping[str, str]
     """By the path at which a volume is mounted: its claim, or "" for one that does not last."""
     clock_offset: int
+    with_peers: bool
 
     @property
     def calls(self) -> dict[int, Sequence[Condition]]:
         files = {number: call.conditions for number, call in _FILE_CALLS.items()}
-        return (files if any(self.claims.values()) else {}) | (_CLOCK_CALLS if self.clock_offset else {})
+        return (
+            (files if any(self.claims.values()) else {})
+            | (_CLOCK_CALLS if self.clock_offset else {})
+            | (_PEER_CALLS if self.with_peers else {})
+        )
 
 
 class Tracer(threading.Thread):
-    """`ask(claim, verb, paths, answer)` decides on a file operation. `tell(is_moved)` hears of the clock."""
+    """`ask(claim, verb, paths, answer)` decides on a file operation. `tell(kind, ...)` reports the rest."""
 
     def __init__(
-        self, listener: int, watched: TraceScope, ask: Callable[..., None], tell: Callable[[bool], None]
+        self, listener: int, watched: TraceScope, ask: Callable[..., None], tell: Callable[..., None]
     ) -> None:
         super().__init__(daemon=True)
         self._listener, self._watched, self._ask, self._tell = listener, watched, ask, tell
@@ -79,7 +92,9 @@ class Tracer(threading.Thread):
         for call in seccomp.stopped_calls(self._listener):
             # The call itself reports a bad descriptor or address.
             with suppress(OSError, ValueError, OverflowError, struct.error):
-                if self._on_file(call) if call.number in _FILE_CALLS else self._on_clock(call):
+                if call.number in _PEER_CALLS:
+                    self._on_peer(call)
+                elif self._on_file(call) if call.number in _FILE_CALLS else self._on_clock(call):
                     continue
             seccomp.answer(self._listener, call.id)
         listener, self._listener = self._listener, -1
@@ -101,6 +116,16 @@ class Tracer(threading.Thread):
 
         self._ask(claim, verb, paths, answer)
         return True
+
+    def _on_peer(self, call: SystemCall) -> None:
+        at = call.arguments[4 if call.number == _SENDTO else 1]
+        if call.number in (_SENDMSG, _SENDMMSG):
+            at = _number_at(call.pid, at)
+        address = _bytes_at(call.pid, at, 24) if at else b""
+        family, port = int.from_bytes(address[:2], "little"), int.from_bytes(address[2:4])
+        if family in (socket.AF_INET, socket.AF_INET6):
+            host = socket.inet_ntop(family, address[4:8] if family == socket.AF_INET else address[8:])
+            self._tell("peer", host.removeprefix("::ffff:"), port)
 
     def _on_clock(self, call: SystemCall) -> bool:
         if _is_runtime(call.pid):
@@ -132,9 +157,9 @@ class Tracer(threading.Thread):
         except (FileNotFoundError, ProcessLookupError):  # it has gone, or has no vDSO and asks the kernel
             return
         except OSError:
-            self._tell(False)
+            self._tell("clock", False)
         else:
-            self._tell(True)
+            self._tell("clock", True)
 
     def _move_deadline(self, pid: int, address: int) -> None:
         """The kernel keeps the real time. A wait that is begun again has been moved already."""

@@ -5,6 +5,7 @@ import os
 import pickle
 import signal
 import socket
+import struct
 import sys
 from pathlib import Path
 
@@ -19,7 +20,8 @@ def main(arguments: list[str]) -> None:
             agent.connect(trace_socket(annotations["io.kubernetes.cri.sandbox-namespace"]))
             agent.send(pickle.dumps((annotations[TRACE_ANNOTATION], container)))
             if calls := pickle.loads(agent.recv(2**16)):
-                socket.send_fds(agent, [b"listener"], [seccomp.install(calls)])
+                rights = socket.SOL_SOCKET, socket.SCM_RIGHTS, struct.pack("i", seccomp.install(calls))
+                agent.sendmsg([b"listener"], [rights], seccomp.HAND_OVER)  # send_fds drops its flags
     for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores them, and the job would too
         signal.signal(number, signal.SIG_DFL)
     os.execvp("runc", ["runc", *arguments])

@@ -21,7 +21,7 @@ SKIPPED = {
     "reference/processor.yaml": ["reorder", "disk-full"],
     "reference/dispatcher.yaml": ["http-error", "reorder", "disk-full", "skipped-slot"],
     "reference/retention.yaml": ["http-error", "reorder", "disk-full"],
-    "safe/drill.yaml": ["http-error", "reorder", "disk-full", "stall", "skipped-slot"],
+    "safe/drill.yaml": ["http-error", "reorder", "disk-full", "skipped-slot"],
 }
 # A whole sweep of a reference job is some hundreds of trials. DRILL_ALL=1 runs it.
 BUDGET = [] if os.environ.get("DRILL_ALL") else ["--points=1"]
@@ -45,7 +45,7 @@ def test_the_naive_job_fails_with_doubled_invoices(tmp_path, capsys):
     assert verdicts(json.loads((tmp_path / "r.json").read_text())) == expected, out
     assert "+ doubled     invoice to ada for" in out
     assert "billed ada" in (tmp_path / "r.html").read_text()
-    assert 'failures="11"' in (tmp_path / "r.xml").read_text()
+    assert 'failures="12"' in (tmp_path / "r.xml").read_text()
     assert f"cronproof drill '{copy / 'drill.yaml'}' --seed 1 --only repeat" in out
     assert "sigkill: SIGKILL is sent after `INSERT INTO invoices" in err
 

@@ -6,7 +6,7 @@ import psycopg
 import pytest
 import redis
 
-from cronproof_e2e.drill.drills.repeats import lease_of
+from cronproof_e2e.drill.drills.stall import lease_of
 from cronproof_e2e.drill.servers.postgres import Postgres
 from cronproof_e2e.drill.servers.redis import Redis
 from jobs.testbed.local import local_servers

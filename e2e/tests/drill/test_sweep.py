@@ -13,7 +13,7 @@ from cronproof_e2e.drill.drills.midnight import midnights
 from cronproof_e2e.drill.drills.plan import at_each
 from cronproof_e2e.drill.drills.points import fold, points_of, within_budget
 from cronproof_e2e.drill.drills.recovery import second_faults
-from cronproof_e2e.drill.drills.repeats import lease_of
+from cronproof_e2e.drill.drills.stall import lease_of
 from cronproof_e2e.drill.drills.tally import Sweep, Tally
 from cronproof_e2e.drill.protocols.base import Request
 from cronproof_e2e.drill.record import Step, TrialRecord

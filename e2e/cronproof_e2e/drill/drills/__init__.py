@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cronproof_e2e.drill.drills import calls, catch_up, faults, midnight, periods, repeats, signals
+from cronproof_e2e.drill.drills import calls, catch_up, faults, midnight, periods, repeats, signals, stall
 from cronproof_e2e.drill.drills.baseline import CleanRuns
 from cronproof_e2e.drill.drills.plan import DrillCase
 from cronproof_e2e.drill.stage.stage import Stage
@@ -17,6 +17,8 @@ class Drill(NamedTuple):
     """For a drill with points, how its summary begins."""
     strikes_recovery: bool = False
     """Steps that appear only after its fault get a second one."""
+    waits: bool = False
+    """Its trials mostly wait, and so are best run beside those of the others."""
 
 
 CATALOGUE = {
@@ -32,8 +34,8 @@ CATALOGUE = {
     "midnight": Drill(
         midnight.midnight_cases, midnight.ADVICE, "Killed before midnight and retried after it"
     ),
-    "hang": Drill(faults.hang_cases, signals.ADVICE, "Left waiting"),
-    "stall": Drill(repeats.stall_cases, repeats.STALL_ADVICE, "Frozen past its lease"),
+    "hang": Drill(faults.hang_cases, signals.ADVICE, "Left waiting", waits=True),
+    "stall": Drill(stall.stall_cases, stall.ADVICE, "Frozen past its lease", waits=True),
     "late-slot": Drill(lambda *_: [DrillCase(periods.late_slot)], periods.CLOCK_ADVICE),
     "skipped-slot": Drill(lambda *_: [DrillCase(catch_up.skipped_slot)], catch_up.ADVICE),
     "time-zone": Drill(periods.time_zone_cases, periods.CLOCK_ADVICE),

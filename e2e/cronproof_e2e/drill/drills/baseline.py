@@ -1,6 +1,7 @@
 """The undisturbed runs, which show what the right effects are and that they can be trusted."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -30,6 +31,8 @@ class CleanRuns:
     tail_seconds: float
     """From its last step to its end."""
     points: list[Point]
+    bypassed: Sequence[str] = ()
+    """What it calls past the proxy."""
 
     @property
     def before(self) -> Effects:
@@ -53,6 +56,12 @@ class CleanRuns:
 
 
 def learn(trial: DrillTrial) -> CleanRuns:
+    found = _learn_with_short_cuts(trial)
+    found.bypassed = trial.stage.bypassed()
+    return found
+
+
+def _learn_with_short_cuts(trial: DrillTrial) -> CleanRuns:
     """The first run goes through Kubernetes. The short cuts are taken only if they come to the same."""
     stage = trial.stage
     first, tail = _run(trial, is_first=True)

@@ -3,10 +3,12 @@
 from functools import partial
 
 from cronproof_e2e.drill.drills.baseline import CleanRuns
+from cronproof_e2e.drill.drills.gaps import bypassed_calls, hidden_http
 from cronproof_e2e.drill.drills.midwork import catch, is_stuck
 from cronproof_e2e.drill.drills.plan import DrillCase, Plan, at_each
 from cronproof_e2e.drill.drills.points import Point
 from cronproof_e2e.drill.drills.signals import kill
+from cronproof_e2e.drill.protocols.base import AFTER_THE_WORK
 from cronproof_e2e.drill.proxy import faults
 from cronproof_e2e.drill.proxy.traffic import Fault
 from cronproof_e2e.drill.record import Side
@@ -29,23 +31,27 @@ ORDER_ADVICE = (
 def lost_reply_cases(_: Stage, baseline: CleanRuns) -> list[DrillCase]:
     points = (point for point in _calls(baseline) if point.last_side == "answer")
     words = "the connection was cut {where}, with the answer lost"
-    return at_each(points, _fail, side="answer", fault=faults.cut, words=words)
+    return at_each(points, _fail, side="answer", fault=faults.cut, words=words) + bypassed_calls(baseline)
 
 
 def refused_call_cases(_: Stage, baseline: CleanRuns) -> list[DrillCase]:
-    return at_each(
-        _calls(baseline), _fail, side="request", fault=faults.cut, words="the connection was cut {where}"
-    )
+    words = "the connection was cut {where}"
+    cases = at_each(_calls(baseline), _fail, side="request", fault=faults.cut, words=words)
+    return cases + bypassed_calls(baseline)
 
 
 def http_error_cases(_: Stage, baseline: CleanRuns) -> list[DrillCase]:
-    cases = []
+    cases = hidden_http(baseline)
     for point in baseline.points:
         for name in point.step.request.errors if point.step else ():
             fault, words = partial(faults.error, name=name), f"{{call}} got the answer {name}"
-            cases += at_each([point], _fail, side="request", fault=fault, words=words)
+            if name != AFTER_THE_WORK:
+                cases += at_each([point], _fail, side="request", fault=fault, words=words)
+            elif point.step and point.step.request.commits and point.last_side == "answer":
+                words += ", although the server had done the work"
+                cases += at_each([point], _fail, side="answer", fault=fault, words=words)
     if not cases:
-        raise Skipped("The job makes no HTTP/1 call that the drill can read.")
+        raise Skipped("The job makes no HTTP call.")
     return cases
 
 
@@ -68,7 +74,8 @@ def reorder_cases(stage: Stage, baseline: CleanRuns) -> list[DrillCase]:
 
 
 def _calls(baseline: CleanRuns) -> list[Point]:
-    if not (points := [point for point in baseline.points if point.step and not point.step.is_file]):
+    points = [point for point in baseline.points if point.step and not point.step.is_file]
+    if not points and not baseline.bypassed:
         raise Skipped("The job calls no Service of the manifests and no fake.")
     return points
 

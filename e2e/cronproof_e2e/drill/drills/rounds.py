@@ -28,6 +28,8 @@ _MISSES_ALLOWED = 3
 _HEAD, _TAIL = 180, 90  # of a long line of effects
 _NEEDS_BACK_OFF = "It recovers only if its retry waits for Kubernetes' back-off."
 
+_Entry = tuple[str, Tally, DrillCase]
+
 
 class Listener(Protocol):
     def step(self, drill: str, text: str) -> None: ...
@@ -41,10 +43,12 @@ class Round:
         self._stages, self._file, self._listener = stages, stages[0].file, listener
         self._plan = baseline and Plan(baseline)
         self._results: dict[str, Result] = {}
-        self._waiting = queue.SimpleQueue[tuple[str, Tally, DrillCase] | None]()
+        self._waiting = queue.SimpleQueue[_Entry | None]()
         self._pace = baseline.pace if baseline else Pace()
 
     def run(self, names: Sequence[str], seed: int, sweep: Sweep) -> list[Result]:
+        busy: list[_Entry] = []
+        idle: list[_Entry] = []
         for name in names:
             command = f"cronproof drill {shlex.quote(self._file.path)} --seed {seed} --only {name}"
             try:
@@ -52,10 +56,11 @@ class Round:
             except Stop as stop:
                 self._finish(Result(name, stop.verdict, stop.summary, stop.advice, seed, command=command))
                 continue
-            for case in tally.cases:
-                self._waiting.put((name, tally, case))
+            (idle if CATALOGUE[name].waits else busy).extend((name, tally, case) for case in tally.cases)
             if not tally.cases:
                 self._finish(tally.result(name))
+        for entry in _interleaved(busy, idle):
+            self._waiting.put(entry)
         if self._plan:
             side_by_side([partial(self._work, stage, self._plan) for stage in self._stages])
         return [self._results[name] for name in names]
@@ -173,6 +178,12 @@ class Round:
     def _finish(self, result: Result) -> None:
         self._results[result.drill] = result
         self._listener.finish(result)
+
+
+def _interleaved(*lists: Sequence[_Entry]) -> list[_Entry]:
+    """Each list keeps its order, and is spread evenly over the whole."""
+    placed = [(index / len(one), entry) for one in lists for index, entry in enumerate(one)]
+    return [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]
 
 
 def _time_was_moved(stage: Stage, record: TrialRecord) -> bool:

@@ -2,6 +2,7 @@
 
 from cronproof.support.words import duration
 from cronproof_e2e.drill.drills.baseline import CleanRuns
+from cronproof_e2e.drill.drills.gaps import bypassed_calls, mapped_files
 from cronproof_e2e.drill.drills.midwork import Caught, catch, confirm_unfinished, too_late
 from cronproof_e2e.drill.drills.plan import DrillCase, Plan, at_each
 from cronproof_e2e.drill.drills.points import Point
@@ -55,7 +56,8 @@ def sigkill_cases(stage: Stage, baseline: CleanRuns) -> list[DrillCase]:
         if (point.step.request.commits and stage.has_unseen_work)
         or baseline.steps[max(0, point.number - 2)].is_file
     ]
-    return at_each(baseline.points, _sigkill) + at_each(before, _sigkill, side="request")
+    cases = at_each(baseline.points, _sigkill) + at_each(before, _sigkill, side="request")
+    return cases + bypassed_calls(baseline) + mapped_files(baseline)
 
 
 def require_kill(stage: Stage) -> None:

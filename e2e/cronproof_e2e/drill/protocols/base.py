@@ -18,6 +18,9 @@ _IDENTIFIER = re.compile(
 )
 _LOCK = re.compile(r"(?<![a-z])(?<!skip )(?:(?:red|shed)?lock|lease|mutex)", re.IGNORECASE)
 
+AFTER_THE_WORK = "504"
+"""Of a request's `errors`, the one that a gateway gives although the server has done the work."""
+
 LONGEST_LEASE = 3600
 """A key that lives longer, and is never given back, is a mark that something is done, and not a lock."""
 
@@ -58,6 +61,8 @@ class Request(NamedTuple):
     """The names of the locks that it may give back."""
     errors: Mapping[str, bytes] = {}
     """Answers with which a server in trouble would turn it down, by a short name such as `500`."""
+    may_hide_http: bool = False
+    """It opens a connection whose HTTP requests, if it has any, cannot be told apart or answered."""
 
 
 CONNECT = Request("connect", "connecting", "connect", commits=False)

@@ -70,7 +70,7 @@ class HttpResponse(NamedTuple):
 
 def refusals(body: Callable[[int], Any], throttled: int = 429) -> dict[str, bytes]:
     """What a service in trouble answers, given its body for each status."""
-    headers: dict[int, dict[str, str]] = {500: {}, throttled: {"Retry-After": "1"}}
+    headers: dict[int, dict[str, str]] = {500: {}, throttled: {"Retry-After": "1"}, 504: {}}
     return {
         str(status): HttpResponse(status, body(status), {"Connection": "close", **more}).encoded()
         for status, more in headers.items()

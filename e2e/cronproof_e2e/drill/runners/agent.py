@@ -30,6 +30,8 @@ class AgentClient:
         self.exits: dict[str, tuple[int, bytes]] = {}
         """The code and the log of each container that has ended."""
         self.has_missed_a_clock = False
+        self.peers: set[tuple[str, int]] = set()
+        """The addresses and ports that the containers have connected or sent to."""
         self._socket, self._agent = connection, Connection(connection.dup().detach())
         self._on_file, self._tell = on_file, tell
         self._lock, self._answers = threading.Lock(), queue.SimpleQueue[Any]()
@@ -68,6 +70,8 @@ class AgentClient:
                         self._tell()
                     case "file", number, caller, claim, verb, paths:
                         self._on_file(caller, claim, verb, paths, partial(self.send, "answer", number))
+                    case "peer", host, port:
+                        self.peers.add((host, port))
                     case "clock", is_moved:
                         self.has_missed_a_clock |= not is_moved
         self._answers.put(_LOST)

@@ -64,6 +64,8 @@ class Server(ABC):
     """Real host names under which the job reaches it, beside its own name."""
     clock_can_move: ClassVar[bool] = False
     """Its processes bear it when their wall clock jumps, as they wait for no time of day."""
+    has_timers: ClassVar[bool] = False
+    """A lock in it can run out by a clock that is not moved."""
     can_adopt: ClassVar[bool] = False
     """It can also snapshot and read a Service of the user's that has its port, with no password."""
     workers_keep: ClassVar[Sequence[str]] = ()

@@ -46,6 +46,7 @@ class KubernetesApi(Server):
     kind = "kubernetes"
     ports = (Port(443, is_tls=True),)
     hosts = ("kubernetes.default", _HOST, f"{_HOST}.cluster.local")
+    has_timers = True
 
     def __init__(self, name: str, home: str = "default") -> None:
         """`home` is the namespace that the manifests were written for."""

@@ -33,6 +33,7 @@ class _Collection(NamedTuple):
 class Mongodb(Server):
     kind = "mongodb"
     ports: Sequence[Port] = (Port(_PORT),)
+    has_timers = True
     schemes, stem, url = "mongodb", "MONGO(?:DB)?", "mongodb://{}/app"
     clients, is_database = r"mongo\w*", True
 

@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple, TypeVar
 
 from cronproof.support.errors import CronproofError
@@ -200,12 +200,12 @@ class _Relation(NamedTuple):
         values = ", ".join(f"{_quoted(name)}::text" for name in names)
         return f"(SELECT json_agg(ARRAY[{values}]::text[])::text FROM ONLY {self.name})"
 
-    def items(self, prefix: str, rows: str | None) -> Iterator[Item]:
+    @lru_cache(maxsize=256)  # noqa: B019 - most tables are the same after every trial
+    def items(self, prefix: str, rows: str | None) -> list[Item]:
         names = [column[0] for column in self.columns]
         generated = {name: prefix + series for name, _, _, series in self.columns if series}
-        for row in json.loads(rows or "[]"):
-            values = ("NULL" if value is None else value for value in row)
-            yield Item(prefix + self.name, dict(zip(names, values, strict=False)), generated)
+        texts = (["NULL" if value is None else value for value in row] for row in json.loads(rows or "[]"))
+        return [Item(prefix + self.name, dict(zip(names, row, strict=False)), generated) for row in texts]
 
     def refill(self, rows: str | None) -> str:
         literal = "E'" + (rows or "[]").replace("\\", "\\\\").replace("'", "''") + "'"

@@ -1,8 +1,9 @@
 """The fence around a drill's namespace, and the detour that takes the job's calls through the proxy."""
 
+import ipaddress
 import ssl
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -23,12 +24,13 @@ from cronproof_e2e.drill.stage.adapt import set_env
 from cronproof_e2e.drill.stage.trust import Authority
 
 _PROXY_LABELS = {ROLE: "proxy"}
+_DNS_PORT = 53
 
 
 def fence(allowed: Sequence[dict[str, Any]]) -> Object:
     inside: list[Object] = [{"podSelector": {}}]
     # DNS is open to any address, because a node-local cache has one that no selector matches.
-    dns = [{"protocol": protocol, "port": 53} for protocol in ("UDP", "TCP")]
+    dns = [{"protocol": protocol, "port": _DNS_PORT} for protocol in ("UDP", "TCP")]
     egress: list[Object] = [{"to": inside}, {"ports": dns}]
     for entry in allowed:
         ports = [{"protocol": "TCP", "port": port} for port in entry.get("ports", ())]
@@ -65,6 +67,26 @@ def egress_note(cluster: ClusterAccess, allowed: Sequence[dict[str, Any]], is_en
     return f"{policy}, but this cluster does not enforce it. {reach}."
 
 
+def names_of(
+    peers: Iterable[tuple[str, int]], namespace: Namespace, allowed: Sequence[dict[str, Any]]
+) -> set[str]:
+    """Of the peers that are not the proxy or the job itself, and that the fence lets the job reach."""
+    services, names = namespace.list("Service"), {}
+    for one in (*namespace.list("Pod"), *services):
+        labels = one["metadata"].get("labels", {})
+        fronts = (s for s in services if (s["spec"].get("selector") or {"": ""}).items() <= labels.items())
+        owner = next(fronts, one) if "containers" in one["spec"] else one
+        address = one["spec"].get("clusterIP") or one["status"].get("podIP")
+        names[address] = "" if ROLE in labels else owner["metadata"]["name"]
+    networks = [ipaddress.ip_network(entry["cidr"]) for entry in allowed]
+
+    def outside(host: str) -> str:
+        address = ipaddress.ip_address(host)
+        return host if not address.is_loopback and any(address in one for one in networks) else ""
+
+    return {names.get(host, outside(host)) for host, port in peers if port != _DNS_PORT} - {""}
+
+
 def proxy_pod(image: str, volumes: Sequence[Object]) -> Object:
     """It has each volume at /claim-N. To put their files back with their owners, it must be root."""
     command = ["python3", "-c", Path(forwarder.__file__).read_text()]
@@ -86,6 +108,8 @@ class Route:
     name: str
     server: Server | None
     service: Object | None
+    pod_names: Sequence[str] = ()
+    """Under which its only Pod is known, as a StatefulSet's is."""
     detours: dict[Caller, str] = field(default_factory=dict)
     _own_ports: dict[tuple[Caller, Port], int] = field(default_factory=dict)
 
@@ -155,7 +179,7 @@ class Route:
             protocol = kind(self.name).protocol(port)
             if protocol.OPENING.match(opening) if opening and protocol.OPENING else Port(port) in kind.ports:
                 return protocol
-        return Opaque()
+        return Opaque(is_from_the_start=True)
 
 
 def redirect(pod: Object, routes: Sequence[Route], namespaces: Sequence[str], caller: Caller) -> None:
@@ -163,7 +187,8 @@ def redirect(pod: Object, routes: Sequence[Route], namespaces: Sequence[str], ca
     domains = [f".{name}{tail}" for name in namespaces for tail in ("", ".svc", ".svc.cluster.local")]
     pod["hostAliases"] = []
     for route in routes:
-        names = [route.name, *(route.name + domain for domain in domains if "." not in route.name)]
+        short = [route.name, *route.pod_names]
+        names = [*short, *(name + domain for name in short for domain in domains if "." not in route.name)]
         names += route.server.hosts if route.server else ()
         # One line each, as musl reads no more than 512 bytes of a line.
         pod["hostAliases"] += [

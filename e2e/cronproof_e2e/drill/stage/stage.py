@@ -160,6 +160,18 @@ class Stage:
     def has_movable_clock(self, target: str) -> bool:
         return bool(self.venue.agent and target in self.servers and self.servers[target].clock_can_move)
 
+    def may_keep_leases(self, target: str) -> bool:
+        """Such as moving the clock would not end."""
+        return target not in self.servers or self.servers[target].has_timers
+
+    def bypassed(self) -> list[str]:
+        """What the job has reached past the proxy. It is asked once, after the undisturbed runs."""
+        if not (agent := self.venue.agent):
+            return []
+        agent.send("ignore_peers")
+        names = network.names_of(agent.peers.copy(), self.namespace, self.file.egress)
+        return sorted(names - {*self.file.bookkeeping})
+
     def complaints(self) -> str:
         """Sentences to append, for a run that went wrong."""
         said = [line for server in self.servers.values() for line in server.complaints()]
@@ -179,7 +191,13 @@ class Stage:
         by_name = {service["metadata"]["name"]: service for service in services}
         own_ports = itertools.count(forwarder.CONTROL_PORT + 1)
         for name in by_name | self.servers:
-            self._routes.append(network.Route(name, self.servers.get(name), by_name.get(name)))
+            pods = [
+                f"{one.name}-0.{name}"
+                for one in self.subject.around
+                if one.kind == "StatefulSet" and one.at("spec", "serviceName") == name
+                if one.at("spec", "replicas") in (None, 1)
+            ]
+            self._routes.append(network.Route(name, self.servers.get(name), by_name.get(name), pods))
             self._routes[-1].add_detours(self.namespace, own_ports)
         self.namespace.apply(self._authority.config_map(with_public_roots=bool(self.file.egress)))
 

@@ -67,7 +67,7 @@ class DrillTrial:
 
     def reset(self, slot: datetime | None = None, clock: int = 0) -> Effects | None:
         """Put the data back as it is before `slot`, and return what `observe` prints, if it had to be run."""
-        self._clear()
+        self.clear()
         self.slot = slot or self.subject.slot
         self.stage.move_clock(clock)
         before = self.stage.data.reset(self.slot, self.pace.by_snapshot and not slot and not clock)
@@ -84,7 +84,7 @@ class DrillTrial:
         prepare: Callable[[], None] | None = None,
     ) -> JobRun:
         """`prepare` runs on the proxy's event loop, before the job can call."""
-        self._clear()
+        self.clear()
         self.traffic.traps = [*traps, *([self.second_fault.trap] if traps and self.second_fault else [])]
         if prepare:
             self.proxy.do(prepare)
@@ -151,6 +151,10 @@ class DrillTrial:
         record.gave_up = record.gave_up or run.gave_up
         record.effects = self.effects()
         return record
+
+    def clear(self) -> None:
+        self._logs, self._run = [*self._logs, *(self._run.logs() if self._run else ())], None
+        self.stage.clear()
 
     def logs(self) -> list[Log]:
         logs = (*self._logs, *(self._run.logs() if self._run else ()))
@@ -222,7 +226,3 @@ class DrillTrial:
             server.expire_claims()
         if self.proxy.expire(seconds):
             self.note(f"the dead run's lease is ended, as {duration(seconds)} of back-off would end it")
-
-    def _clear(self) -> None:
-        self._logs, self._run = [*self._logs, *(self._run.logs() if self._run else ())], None
-        self.stage.clear()
