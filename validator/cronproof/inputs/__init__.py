@@ -51,7 +51,7 @@ def load_input(paths: Sequence[str], options: LoadOptions) -> Input:
             raise CronproofError("--set needs a chart (a folder with Chart.yaml) in or among the paths")
     for tree in trees.by_root.values():
         units += tree.units(options, may_repeat=len(paths) > 1)
-    remember_later(lambda: _texts_of(units))
+    remember_later(lambda: _texts_of(units, {file for each in indexes for file in each.without_secrets}))
     census = Census(
         sum(len(each.definitions) for each in indexes),
         sum(len(each.excluded) for each in indexes),
@@ -60,8 +60,8 @@ def load_input(paths: Sequence[str], options: LoadOptions) -> Input:
     return Input(units, census)
 
 
-def _texts_of(units: Sequence[Unit]) -> Iterator[str]:
-    for source in sources_of(units):
+def _texts_of(units: Sequence[Unit], skipped: set[str]) -> Iterator[str]:
+    for source in (each for each in sources_of(units) if each.text or each.file not in skipped):
         with suppress(ReadError):  # whoever reads it for its objects reports that
             yield source.read()
 

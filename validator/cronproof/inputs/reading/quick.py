@@ -6,12 +6,13 @@ takes the document. Flow collections are shared between documents: never change 
 """
 
 import re
+import sys
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
 from cronproof.inputs.reading.scalars import resolve
-from cronproof.inputs.reading.types import MAX_NESTING, Marks, ReadError
+from cronproof.inputs.reading.types import MAX_NESTING, ReadError
 
 
 class Unusual(Exception):
@@ -22,17 +23,17 @@ class Unusual(Exception):
 # one for a list item, which puts a list that is not indented below its key.
 _Token = tuple[int, int, Any, int, Any]
 _VALUE, _OPEN, _BLOCK_SCALAR, _BLANK = range(4)
-_BLANK_TOKEN: _Token = (0, 0, None, _BLANK, None)
+_BLANK_TOKEN: _Token = (sys.maxsize, 0, None, _BLANK, None)
 
 _MAX_CACHED_LINES = 30_000
 _MAX_FLOW_BRACKETS = 20
 _tokens: dict[str, _Token] = {}
 
-_KEY = r'''[A-Za-z_][-\w./]{0,500}+(?: [-\w./]{1,40}+){0,10}+|"[-\w./ ]{1,500}+"'''
-_LINE = re.compile(rf"( *+)(-(?: ++|$))?+(?:({_KEY}):(?: ++|$))?+(.*)", re.ASCII)
+KEY = r'''[A-Za-z_][-\w./]{0,500}+(?: [-\w./]{1,40}+){0,10}+|"[-\w./ ]{1,500}+"'''
+_LINE = re.compile(rf"( *+)(-(?: ++|$))?+(?:({KEY}):(?: ++|$))?+(.*)", re.ASCII)
 _PLAIN_START = re.compile(r"""[^-?:,\[\]{}#&*!|>'"%@`.+]|[-+.](?!\.?(?i:inf|nan)\b|\.\.|--(?: |$))[^ ]""")
 _QUOTED = re.compile(r"""(?:"([^"\\]*+)"|'([^']*+)')(?: +#.*)?""")
-_FLOW_ITEM = r"""(?:"[^"\\]*+"|[A-Za-z0-9/][-\w./=]*+)"""
+_FLOW_ITEM = r"""(?:"[^"\\]*+"|'[^']*+'|(?:[A-Za-z0-9/]|--?[A-Za-z])[-\w./=]*+)"""
 _FLAT_LIST = re.compile(rf"\[ *+(?:{_FLOW_ITEM}(?: *+, *+{_FLOW_ITEM})*+)? *+\]", re.ASCII)
 _FLAT_LIST_ITEM = re.compile(_FLOW_ITEM, re.ASCII)
 _FLOW_ENTRY = rf"([A-Za-z_][-\w./]{{0,500}}+): ++({_FLOW_ITEM})"
@@ -40,22 +41,21 @@ _FLAT_MAPPING = re.compile(rf"\{{ *+(?:{_FLOW_ENTRY}(?: *+, *+{_FLOW_ENTRY})*)? 
 _FLAT_MAPPING_ENTRY = re.compile(_FLOW_ENTRY, re.ASCII)
 
 
-def read_quick(text: str, marks: Marks | None = None) -> dict[str, Any] | None:
+def read_quick(text: str) -> dict[str, Any] | None:
     """One document that ends in a line break and whose root is a mapping."""
     root: dict[str, Any] = {}
     node: Any = root
     current = 0
     parents: list[tuple[Any, int]] = []
     open_key = None
-    lines: Iterator[tuple[int, str]] = enumerate(text.split("\n"))
-    rest = lines
+    lines = rest = iter(text.split("\n"))
     cached = _tokens.get
     while True:
-        for number, line in lines:
+        for line in lines:
             level, item_level, key, kind, value = cached(line) or _tokenise(line)
-            if kind == _BLANK:
-                continue
             if level > current:
+                if kind == _BLANK:
+                    continue
                 if open_key is None or len(parents) > MAX_NESTING // 2:
                     raise Unusual
                 parents.append((node, current))
@@ -67,8 +67,6 @@ def read_quick(text: str, marks: Marks | None = None) -> dict[str, Any] | None:
                 if level != current:
                     raise Unusual
             if item_level:
-                if marks is not None:
-                    marks[id(node), len(node)] = number, item_level >> 1
                 if key is None:
                     key = len(node)
                     node.append(None)
@@ -78,8 +76,6 @@ def read_quick(text: str, marks: Marks | None = None) -> dict[str, Any] | None:
                     node, current = node[-1], item_level
             elif key in node:
                 raise Unusual
-            if marks is not None:
-                marks[id(node), key] = number, (item_level or level) >> 1
             node[key] = value
             open_key = key if kind == _OPEN else None
             if kind == _BLOCK_SCALAR:
@@ -140,7 +136,7 @@ def _value(text: str) -> tuple[int, Any]:
 
 
 def _flow_item(text: str) -> Any:
-    return text[1:-1] if text[0] == '"' else resolve(text)
+    return text[1:-1] if text[0] in "\"'" else resolve(text)
 
 
 def _by_exact_reader(text: str) -> Any:
@@ -160,20 +156,18 @@ def _by_exact_reader(text: str) -> Any:
     return parsed.data["k"]
 
 
-def _block_scalar(
-    header: str, parent_column: int, lines: Iterator[tuple[int, str]]
-) -> tuple[str, list[tuple[int, str]]]:
+def _block_scalar(header: str, parent_column: int, lines: Iterator[str]) -> tuple[str, list[str]]:
     """The scalar, and the line after it."""
     body: list[str] = []
     following = []
     indent = ""
-    for number, line in lines:
+    for line in lines:
         if not body:
             indent = line[: len(line) - len(line.lstrip(" "))]
             if len(indent) <= parent_column or line[len(indent) : len(indent) + 1] in ("", "\t"):
                 raise Unusual
         if not line.startswith(indent) and line.strip(" "):
-            following.append((number, line))
+            following.append(line)
             break
         body.append(line[len(indent) :])
     while body and not body[-1]:

@@ -15,7 +15,8 @@ from cronproof.inputs.untyped import searchable_text
 from cronproof.inputs.walk import KUSTOMIZATION_NAMES, MANIFEST_SUFFIXES, walk
 
 _SNIFFED_BYTES = 2**16
-_TEMPLATE_TAG = re.compile(rb"\{\{|\{%|%\{|<%|^ *\$\{|: #@ ", re.MULTILINE)
+_TEMPLATE_TAGS = (b"{{", b"{%", b"%{", b"<%", b": #@ ")
+_LEADING_VARIABLE = re.compile(rb"\n *+\$\{")
 _SET_FLAG = re.compile(rb"""--set(?:-[a-z]+)?[ =]+["']?([^\s]+)""")
 _SET_KEY = re.compile(rb"""(?:^|,)([-\w.]+)["']?=""")
 _VALUES_FLAG = re.compile(rb"""(?:\s-f|--values)[ =]+["']?(?:\S*[}$]\w*/|\.*/)*([-\w./]+\.(?:ya?ml|json))""")
@@ -37,6 +38,7 @@ class FileIndex:
         self.excluded: list[Definition] = []
         self.set_aside: list[Definition] = []  # in vendored code and test data
         self.outside: list[str] = []  # links that lead out of the repository
+        self.without_secrets: set[str] = set()  # files that need not be read again in search of one
         self.set_by_scripts: set[str] = set()  # the keys that some `helm --set` gives
         self.values_in_scripts: set[str] = set()  # how the paths end that some `helm -f` names
 
@@ -73,8 +75,7 @@ class FileIndex:
         self.files.append(source)
         count = len(self.definitions)
         data = b"" if source.error else self._count(source.file)
-        may_have_tags = b"{" in data or b"<%" in data or b"#@" in data
-        if len(self.definitions) > count and may_have_tags and _TEMPLATE_TAG.search(data):
+        if len(self.definitions) > count and _has_template_tag(data):
             self.templates.append(source.file)
         above, _, last = source.file.rpartition(os.sep)
         if last == "Chart.yaml":
@@ -97,7 +98,7 @@ class FileIndex:
         self.files.append(source)
         data = self._count(source.file)
         if options.discovers and not source.file.lower().endswith(MANIFEST_SUFFIXES):
-            self.others += [source.file] if _TEMPLATE_TAG.search(data) else []
+            self.others += [source.file] if _has_template_tag(data) else []
         if options.discovers and _names_deployer(data) and b"batch/v1" not in data:
             self.deployers += [] if self.is_chart_template(source.file) else [source]
 
@@ -105,6 +106,8 @@ class FileIndex:
         data = _content(file)
         for each in _definitions(file, data):
             (self.hints if each.form == "hint" else self.definitions).append(each)
+        if data and b"ecret" not in data:
+            self.without_secrets.add(file)
         if b"helm " in data:
             self.values_in_scripts.update(map(os.fsdecode, _VALUES_FLAG.findall(data)))
         if b"--set" in data:
@@ -134,6 +137,13 @@ class FileIndex:
         """Whether reading the YAML and JSON files one by one accounts for all."""
         has_tools = self.charts or self.kustomizations or self.deployers or self.others or self.templates
         return not has_tools and all(each.form == "manifest" for each in self.definitions)
+
+
+def _has_template_tag(data: bytes) -> bool:
+    """One pattern for them all would take many times as long."""
+    return any(tag in data for tag in _TEMPLATE_TAGS) or bool(
+        b"${" in data and _LEADING_VARIABLE.search(b"\n" + data)
+    )
 
 
 def _names_deployer(data: bytes) -> bool:
