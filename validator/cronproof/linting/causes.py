@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from cronproof.linting.findings import Finding
 from cronproof.linting.rules import HARMS, catalogue
 from cronproof.model.problems import Harm, Problem
-from cronproof.registry.reference import has_valid_name, is_digest
+from cronproof.registry.reference import InvalidReference, parse_reference
 from cronproof.support.keypaths import value_at
 from cronproof.support.words import count
 
@@ -90,8 +90,11 @@ def fault_of(rule: str, problem: Problem, manifest: dict[str, Any]) -> str:
         value = " ".join(sorted(keys)) if is_small else ""
     elif path[-1] == "image" and not (rule in catalogue() and catalogue()[rule].harm == Harm.REFUSAL):
         # Each deployment changes the tag, and the digest is missing all the same.
-        _, pinned, digest = str(value).partition("@")
-        return "" if has_valid_name(str(value)) and (not pinned or is_digest(digest)) else "malformed"
+        try:
+            parse_reference(str(value))
+        except InvalidReference:
+            return "malformed"
+        return ""
     text = str(value)
     if isinstance(value, list) or "\n" in text or not {"command", "args"}.isdisjoint(path):
         # A script is edited around its fault, so only the words of it that the message quotes count.
