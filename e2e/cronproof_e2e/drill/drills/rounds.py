@@ -27,6 +27,7 @@ from cronproof_e2e.drill.stage.trial import DrillTrial, Pace, SecondFault
 _MISSES_ALLOWED = 3
 _HEAD, _TAIL = 180, 90  # of a long line of effects
 _NEEDS_BACK_OFF = "It recovers only if its retry waits for Kubernetes' back-off."
+_MAY_BE_NO_EFFECT = " If a line is no effect, such as a log of attempts, name it under `bookkeeping`."
 
 _Entry = tuple[str, Tally, DrillCase]
 
@@ -95,6 +96,7 @@ class Round:
                 if verdict == "fail":
                     fitting = advice_for(trial.record, diff, logs, stage.subject.settings.commands)
                     advice = fitting or advice or CATALOGUE[name].advice
+                    advice += _MAY_BE_NO_EFFECT * bool(diff and not self._file.observe)
                 result = Result(name, verdict, stop.summary, advice, diff=diff, logs=logs)
             except CronproofError as error:
                 if not self._plan:

@@ -51,6 +51,9 @@ class JobRun(ABC):
         self.name = job_name(venue.cronjob.name, slot)
         self.has_shares = max(venue.cronjob.parallelism, venue.cronjob.completions or 1) > 1
         """Whether one Pod's success stands for only a part of the work."""
+        self.is_complete = False
+        self.gave_up = ""
+        """Why there will be no more retries, in the Job controller's word."""
         note(f"Job {self.name} is created for the slot {slot:%Y-%m-%d %H:%M} UTC")
 
     @property
@@ -61,15 +64,6 @@ class JobRun(ABC):
     @property
     @abstractmethod
     def is_running(self) -> bool: ...
-
-    @property
-    @abstractmethod
-    def is_complete(self) -> bool: ...
-
-    @property
-    @abstractmethod
-    def gave_up(self) -> str:
-        """Why there will be no more retries, in the Job controller's word."""
 
     @property
     def is_over(self) -> bool:

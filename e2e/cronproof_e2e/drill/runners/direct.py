@@ -160,7 +160,7 @@ class DirectRun(JobRun):
         self.agent: AgentClient = venue.agent
         self.templates, self.uid, self._spec = templates, str(uuid.uuid4()), pod
         self._attempts: list[Attempt] = []
-        self._failures, self._is_complete, self._gave_up = 0, False, ""
+        self._failures = 0
         self._kill_at: float | None = None  # for a Pod that is evicted
         self._second: _Pod | None = None
         self._pods = [_Pod(self, pod, "first")]
@@ -172,14 +172,6 @@ class DirectRun(JobRun):
     @property
     def is_running(self) -> bool:
         return not self._pods[-1].ended
-
-    @property
-    def is_complete(self) -> bool:
-        return self._is_complete
-
-    @property
-    def gave_up(self) -> str:
-        return self._gave_up
 
     @property
     def has_second_started(self) -> bool:
@@ -269,13 +261,13 @@ class DirectRun(JobRun):
         # Unless its replacement must wait for its end, a Pod counts as failed once it is being deleted.
         awaits_end = bool(rules) or view.job.get("podReplacementPolicy") == "Failed"
         if attempt.code == 0 and (awaits_end or not pod.is_stopping):
-            self._is_complete = True
+            self.is_complete = True
             return
         action = view.failure_action(attempt.code) if attempt.code else "Count"
         if pod.is_stopping and action == "Count":
             action = next((rule["action"] for rule in rules if "DisruptionTarget" in str(rule)), action)
         self._failures += action != "Ignore"
         if action == "FailJob":
-            self._gave_up = "PodFailurePolicy"
+            self.gave_up = "PodFailurePolicy"
         elif self._failures + (view.restarts_in_place and not pod.is_stopping) > view.backoff_limit:
-            self._gave_up = "BackoffLimitExceeded"
+            self.gave_up = "BackoffLimitExceeded"

@@ -49,7 +49,6 @@ class KubernetesRun(JobRun):
         self._job = self._namespace.api.request(
             "POST", self._namespace.path("Job"), body=self._job_for(slot, pod)
         )
-        self._is_complete, self._gave_up = False, ""
 
     @property
     def attempts(self) -> Sequence[Attempt]:
@@ -58,14 +57,6 @@ class KubernetesRun(JobRun):
     @property
     def is_running(self) -> bool:
         return any(map(running, self._pods))
-
-    @property
-    def is_complete(self) -> bool:
-        return self._is_complete
-
-    @property
-    def gave_up(self) -> str:
-        return self._gave_up
 
     @property
     def has_second_started(self) -> bool:
@@ -92,16 +83,16 @@ class KubernetesRun(JobRun):
                 check_can_start(pod)
             self._narrate(pod)
         # The Job says so some three seconds after its only Pod's containers do.
-        self._is_complete = is_complete or (
+        self.is_complete = is_complete or (
             not self.has_shares and not reason and any(map(has_succeeded, pods))
         )
         for pod in pods:
             self._record(pod)
-        if self._is_complete:
+        if self.is_complete:
             self._tell("end", "the Job is complete")
         elif reason:
-            self._gave_up = reason.get("reason", "Failed")
-            self._tell("end", f"the Job has failed: {reason.get('message') or self._gave_up}")
+            self.gave_up = reason.get("reason", "Failed")
+            self._tell("end", f"the Job has failed: {reason.get('message') or self.gave_up}")
         waiting, lost = self._waiting(), self._lost_pods()
         self._hurries &= not (waiting and lost)
         if self._hurries:
@@ -237,7 +228,7 @@ class KubernetesRun(JobRun):
             attempt = _attempt(pod)
             is_counted = any(end.id in self._attempts for end in exits(pod)) and attempt.code
             if not is_counted and (
-                attempt.code != 0 or is_deleted or (self._is_complete and not self.has_shares)
+                attempt.code != 0 or is_deleted or (self.is_complete and not self.has_shares)
             ):
                 self._attempts.setdefault(name, attempt)
 

@@ -19,7 +19,7 @@ from cronproof.inputs.userfile import UserFile
 from cronproof.model.runs import SLOT_VARIABLE, stamp
 from cronproof.support.keypaths import KeyPath, value_at
 from cronproof_e2e.drill.servers import SERVERS
-from cronproof_e2e.drill.servers.fake import fake_ports as fake_ports
+from cronproof_e2e.drill.servers.fake import fake_ports
 from cronproof_e2e.drill.servers.settings import HOST
 
 

@@ -10,6 +10,7 @@ import yaml
 from cronproof.inputs import is_chart
 from cronproof.inputs.options import HelmOptions
 from cronproof.model.objects import is_cronjob
+from cronproof.registry.reference import split_reference
 from cronproof.support.errors import CronproofError
 from cronproof.support.words import listing
 from cronproof_e2e.clusters import Object
@@ -77,7 +78,7 @@ def starter(source: str, values: list[str], folder: Path) -> tuple[str, list[str
     cronjob: Object = {"chart" if is_chart(source) else "manifest": Path(source)}
     cronjob |= {"values": list(map(Path, values))} if values else {}
     images = {
-        str(container["image"]).split("@")[0]: image_source(container, folders)
+        split_reference(container["image"]).tagged: image_source(container, folders)
         for manifest in (*around, first)
         for _, container in manifest.containers()
     }

@@ -23,7 +23,7 @@ from cronproof_e2e.drill.runners.watch import Watch, running
 from cronproof_e2e.drill.servers import SERVERS
 from cronproof_e2e.drill.servers.base import Handler, Port, Server
 from cronproof_e2e.drill.spec.drillfile import PodCommand
-from cronproof_e2e.drill.spec.manifests import POD_TEMPLATES, WORKER_LABELS, Manifest
+from cronproof_e2e.drill.spec.manifests import POD_TEMPLATES, Manifest
 from cronproof_e2e.drill.spec.subject import Subject
 from cronproof_e2e.drill.stage import network
 from cronproof_e2e.drill.stage.adapt import Adapter, containers_of, set_env
@@ -110,7 +110,7 @@ class Stage:
             if m.kind not in POD_TEMPLATES
         }
         self._add_routes([applied["Service", service.name] for service in subject.services])
-        workloads = [m for m in subject.around if m.kind in POD_TEMPLATES and not _is_worker(m)]
+        workloads = [m for m in subject.around if m.kind in POD_TEMPLATES and not m.is_worker]
         # Where there is a way out, nothing of the user's starts before the fence is known to hold.
         is_sealed = namespace.cluster.has_route_out is False
         if not is_sealed:
@@ -298,7 +298,7 @@ class Stage:
 
     def _set_up(self) -> None:
         """Workers need what `setup` makes, unless it runs in one of them."""
-        workers, commands = list(filter(_is_worker, self.subject.around)), self.file.setup
+        workers, commands = [one for one in self.subject.around if one.is_worker], self.file.setup
         names = {worker.name for worker in workers}
         first = list(
             itertools.takewhile(
@@ -350,12 +350,6 @@ class Stage:
         body = {"metadata": {"name": name}, "spec": spec}
         self.namespace.api.request("POST", "/api/v1/persistentvolumes", body=body)
         return claim
-
-
-def _is_worker(manifest: Manifest) -> bool:
-    return (
-        manifest.kind == "Pod" and WORKER_LABELS.items() <= (manifest.at("metadata", "labels") or {}).items()
-    )
 
 
 def _idle(pod: Object) -> Object:
