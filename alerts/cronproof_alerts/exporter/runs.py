@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cronproof.model.causes import owner_of, run_of
 from cronproof.model.live import seconds
 from cronproof.model.record import RunRecord
-from cronproof.model.runs import Object
+from cronproof.model.runs import Object, condition, container_statuses
 
 _CANNOT_START = re.compile("CreateContainer.*Error|RunContainerError")
 _SOURCES_KEPT = 2
@@ -67,20 +67,18 @@ def read_job(item: Object) -> WatchedJob | None:
 
 
 def read_pod(item: Object) -> WatchedPod | None:
-    owner, troubles = owner_of(item, "Job"), frozenset(_troubles(item.get("status") or {}))
+    owner, troubles = owner_of(item, "Job"), frozenset(_troubles(item))
     return WatchedPod(owner["uid"], troubles) if owner and troubles else None
 
 
-def _troubles(status: Object) -> Iterator[str]:
+def _troubles(pod: Object) -> Iterator[str]:
     """By the names that the alerts use in their label `reason`."""
-    if status.get("reason") == "Evicted":
+    status = pod.get("status") or {}
+    if status.get("reason") == "Evicted" or condition(pod, "DisruptionTarget"):
         yield "Evicted"
-    for condition in status.get("conditions") or ():
-        if condition.get("reason") == "Unschedulable":
-            yield "Unschedulable"
-        if (condition["type"], condition["status"]) == ("DisruptionTarget", "True"):
-            yield "Evicted"
-    for container in (*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())):
+    if any(entry.get("reason") == "Unschedulable" for entry in status.get("conditions") or ()):
+        yield "Unschedulable"
+    for container in container_statuses(pod):
         states = container.get("state") or {}, container.get("lastState") or {}
         waiting = states[0].get("waiting", {}).get("reason", "")
         if "Image" in waiting:

@@ -9,7 +9,7 @@ from cronproof.kube.batch import collection
 from cronproof.kube.connection import ApiError, Connection
 from cronproof.kube.watch import watch
 from cronproof.model.causes import JobEvents, pod_causes
-from cronproof.model.runs import Object, outcome
+from cronproof.model.runs import Object, container_statuses, outcome
 from cronproof.secrets import redact, remember
 from cronproof.support.errors import CronproofError
 from cronproof_alerts.sources.cluster import say
@@ -61,8 +61,7 @@ def pods_of(connection: Connection, namespace: str, job_name: str) -> list[Objec
 
 def attempts(pod: Object) -> Iterator[tuple[str, int]]:
     """Each container that has a log, with its number of restarts."""
-    status = pod.get("status", {})
-    for container in (*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())):
+    for container in container_statuses(pod):
         if "waiting" not in container["state"] or "terminated" in container.get("lastState", {}):
             yield container["name"], container["restartCount"]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from cronproof.kube.batch import collection, is_allowed
-from cronproof.kube.connection import ApiError, Connection
+from cronproof.kube.connection import ApiError, Connection, unless_status
 from cronproof.model.live import FIELD_MANAGER
 from cronproof.model.record import Record, RunRecord
 from cronproof.model.record_format import annotations_of
@@ -19,20 +19,16 @@ from cronproof_alerts.sources.records import read_map, record_in_map, write_map
 
 _ATTEMPTS = 20
 POLL_SECONDS = 1
+_MERGE_PATCH = {"Content-Type": "application/merge-patch+json"}
 
 
 def operator(connection: Connection) -> str:
     """The user's name as the API server knows it."""
     for version in ("v1", "v1beta1"):  # 1.27 has only the second
-        review = {"apiVersion": f"authentication.k8s.io/{version}", "kind": "SelfSubjectReview"}
-        try:
-            answer = connection.request(
-                "POST", f"/apis/{review['apiVersion']}/selfsubjectreviews", body=review
-            )
-        except ApiError as error:
-            if error.status != 404:
-                raise
-        else:
+        api = f"authentication.k8s.io/{version}"
+        with unless_status(404):
+            review = {"apiVersion": api, "kind": "SelfSubjectReview"}
+            answer = connection.request("POST", f"/apis/{api}/selfsubjectreviews", body=review)
             return str(answer["status"]["userInfo"]["username"])
     raise CronproofError(
         "the cluster does not say who you are (it has no SelfSubjectReview), so nothing was done"
@@ -147,22 +143,14 @@ class CronJobHandle:
         self._patch(patch)
 
     def _patch(self, make: Callable[[], Object], subresource: str = "") -> None:
+        path = collection("cronjobs", self.namespace, self.name) + subresource
+        query = {"fieldManager": FIELD_MANAGER}
         for attempt in range(_ATTEMPTS):
             self.refresh()
             body = make()
             body.setdefault("metadata", {})["resourceVersion"] = self.live.metadata["resourceVersion"]
-            try:
-                self.connection.request(
-                    "PATCH",
-                    collection("cronjobs", self.namespace, self.name) + subresource,
-                    query={"fieldManager": FIELD_MANAGER},
-                    body=body,
-                    headers={"Content-Type": "application/merge-patch+json"},
-                )
-            except ApiError as error:
-                if error.status != 409:
-                    raise
-                time.sleep(attempt / _ATTEMPTS)
-            else:
+            with unless_status(409):
+                self.connection.request("PATCH", path, query=query, body=body, headers=_MERGE_PATCH)
                 return
+            time.sleep(attempt / _ATTEMPTS)
         raise CronproofError(f"{self} keeps changing, so nothing could be written to it")

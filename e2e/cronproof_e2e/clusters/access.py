@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from cronproof.kube.connection import Connection
+from cronproof.model.runs import Object
 from cronproof.support.errors import CronproofError
-from cronproof_e2e.clusters.objects import Object
 from cronproof_e2e.commands import Result, run
 from cronproof_e2e.images import Image, default_architecture
 from cronproof_e2e.locks import locked

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import yaml
 
+from cronproof.model.runs import Object, container_statuses
 from cronproof.support.errors import CronproofError
-from cronproof_e2e.clusters.objects import Object, container_statuses
 from cronproof_e2e.clusters.resources import Resources
 
 # Never Secrets: the folder is made to be uploaded.

@@ -136,28 +136,13 @@ class KindCluster(OwnCluster):
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def load_archive(self, archive: Path) -> None:
-        run(
-            _kind(),
-            "load",
-            "image-archive",
-            archive.absolute(),
-            "--name",
-            self.name,
-            env=self._environment,
-            timeout=900,
-        )
+        self._run_kind("load", "image-archive", archive.absolute(), timeout=900)
 
     def save_node_logs(self, folder: Path) -> None:
-        run(
-            _kind(),
-            "export",
-            "logs",
-            folder.absolute(),
-            "--name",
-            self.name,
-            env=self._environment,
-            check=False,
-        )
+        self._run_kind("export", "logs", folder.absolute(), check=False)
+
+    def _run_kind(self, *arguments: str | Path, **options: Any) -> None:
+        run(_kind(), *arguments, "--name", self.name, env=self._environment, **options)
 
     def _try_to_stop(self) -> None:
         """A cluster that cannot be deleted must not hide another error, nor keep a new one from starting."""

@@ -7,11 +7,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from cronproof.model.runs import outcome
+from cronproof.model.runs import Object, condition, outcome
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.clusters import diagnostics
 from cronproof_e2e.clusters.access import ClusterAccess
-from cronproof_e2e.clusters.objects import Object, condition, container_status, pod_spec, summary
+from cronproof_e2e.clusters.objects import container_status, pod_spec, summary
 from cronproof_e2e.clusters.relay import Relay
 from cronproof_e2e.clusters.resources import Objects
 from cronproof_e2e.clusters.slots import Slots

@@ -3,20 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from cronproof.model.runs import Object
+from cronproof.model.runs import container_statuses as container_statuses
 from cronproof_e2e.images import USER_ID
-
-Object = dict[str, Any]
-
-
-def condition(subject: Object, kind: str) -> Object | None:
-    """The condition of that type, if it is true."""
-    conditions = subject.get("status", {}).get("conditions") or ()
-    return next((entry for entry in conditions if (entry["type"], entry["status"]) == (kind, "True")), None)
-
-
-def container_statuses(pod: Object) -> list[Object]:
-    status = pod.get("status", {})
-    return [*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())]
 
 
 def container_status(pod: Object, container: str | None = None) -> Object:

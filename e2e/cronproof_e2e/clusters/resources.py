@@ -8,10 +8,11 @@ from functools import cache
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-from cronproof.kube.connection import ApiError, Connection, ConnectionLost
+from cronproof.kube.connection import Connection, ConnectionLost, unless_status
 from cronproof.kube.watch import watch
+from cronproof.model.runs import Object
 from cronproof.support.errors import CronproofError
-from cronproof_e2e.clusters.objects import Object, summary
+from cronproof_e2e.clusters.objects import summary
 from cronproof_e2e.waiting import DEFAULT_TIMEOUT, WaitTimeout
 
 T = TypeVar("T")
@@ -73,11 +74,8 @@ class Resources:
     def delete(self, kind: str, name: str, *, grace: int | None = None) -> None:
         """Ask for an object and its dependants to be deleted, if it exists. It does not wait."""
         options = {"propagationPolicy": "Background", "gracePeriodSeconds": grace}
-        try:
+        with unless_status(404):
             self.api.request("DELETE", self.path(kind, name), body=options)
-        except ApiError as error:
-            if error.status != 404:
-                raise
 
     def logs(self, pod: str, container: str | None = None, *, previous: bool = False) -> str:
         container = container or self.get("Pod", pod)["spec"]["containers"][0]["name"]

@@ -4,10 +4,9 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from cronproof.model.cronjob import CronJob
-from cronproof.model.runs import stamp
+from cronproof.model.runs import Object, stamp
 from cronproof.model.slots import DEFAULT_ZONE, job_name, latest_slot
 from cronproof.support.errors import CronproofError
-from cronproof_e2e.clusters.objects import Object
 from cronproof_e2e.clusters.resources import Resources
 
 _OLDEST = timedelta(days=364)

@@ -1,9 +1,11 @@
 """What the ready-made images stand on: glibc, and files taken from a conda prefix."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from cronproof_e2e.commands import run
 from cronproof_e2e.images import elf
 from cronproof_e2e.images.busybox import busybox_layer
 from cronproof_e2e.images.layers import Files, Layer, Link, cached_layer
@@ -57,6 +59,16 @@ def prefix_files(prefix: Path, paths: Iterable[Path]) -> dict[str, bytes]:
             pending += [library for library in libraries if library.exists()]  # the rest is glibc
             files[name] = _relocated(elf.stripped(data), prefix)
     return files
+
+
+def compile_python(python: Path, folders: Iterable[Path], root: Path, root_in_image: str) -> None:
+    """On a read-only root, Python would otherwise compile every module at every start.
+
+    A file that does not compile is left to fail where it is imported.
+    """
+    options = ("-qqf", "--invalidation-mode=unchecked-hash", "-s", root, "-p", root_in_image)
+    env = {"PATH": os.defpath, "PYTHONHASHSEED": "0"}
+    run(python, "-Bm", "compileall", *options, *folders, env=env, check=False, timeout=900)
 
 
 def _relocated(data: bytes, prefix: Path) -> bytes:

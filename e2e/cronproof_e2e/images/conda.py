@@ -1,17 +1,14 @@
 """An image for any language: packages from conda-forge, and the caller's files."""
 
-import os
 import re
-import tempfile
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from cronproof.support.errors import CronproofError
-from cronproof_e2e.commands import run
-from cronproof_e2e.images.base import PREFIX, conda_platform, system_layers
-from cronproof_e2e.images.layers import Layer, Link, cached_layer, tree_files
+from cronproof_e2e.images.base import PREFIX, compile_python, conda_platform, system_layers
+from cronproof_e2e.images.layers import Files, Link, installed_layer, tree_files
 from cronproof_e2e.images.oci import Image, checked
-from cronproof_e2e.programs import cache_dir
 from cronproof_e2e.programs.conda import conda_install, host_platform
 
 # A name and perhaps a version. Not a channel or a URL.
@@ -31,35 +28,22 @@ def conda_image(
     architecture = checked(architecture)
     if wrong := [spec for spec in packages if not _SPEC.fullmatch(spec)]:
         raise CronproofError(f"{wrong[0]!r} is not a package of conda-forge: write it like nodejs=22")
-    layers = [*system_layers(architecture), _packages_layer(packages, architecture)]
+    install = partial(_installed, packages, conda_platform(architecture))
+    layers = [
+        *system_layers(architecture),
+        installed_layer(f"conda {sorted(packages)} {architecture}", install),
+    ]
     env = {"LANG": "C.UTF-8"}
     if any(re.match(r"openjdk\b", spec) for spec in packages):
         env["JAVA_HOME"] = f"{PREFIX}/lib/jvm"
     return Image(name, layers, ["sh"], env=env, architecture=architecture).with_sources(sources)
 
 
-def _packages_layer(packages: Sequence[str], architecture: str) -> Layer:
-    cache_dir().mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=cache_dir()) as scratch:
-
-        def files() -> dict[str, Path | Link]:
-            conda_install(packages, Path(scratch), conda_platform(architecture), runs_from=PREFIX)
-            if conda_platform(architecture) == host_platform():
-                _compile_python(Path(scratch))
-            found = tree_files(
-                Path(scratch), PREFIX, lambda path: bool(_NOT_FOR_RUNNING.match(path.as_posix()))
-            )
-            return found | (
-                {"/bin/bash": Link(f"{PREFIX}/bin/bash")} if f"{PREFIX}/bin/bash" in found else {}
-            )
-
-        return cached_layer(f"conda {sorted(packages)} {architecture}", files)
-
-
-def _compile_python(prefix: Path) -> None:
-    """A container cannot keep its byte code, so a program such as `aws` would be compiled in every trial."""
-    if (python := prefix / "bin/python3").exists():
-        options = ("-qqf", "--invalidation-mode=unchecked-hash", "-s", prefix, "-p", PREFIX)
-        env = {"PATH": os.defpath, "PYTHONHASHSEED": "0"}
-        folders = {folder.resolve() for folder in prefix.glob("lib/python3*/")}
-        run(python, "-Bm", "compileall", *options, *folders, env=env, check=False, timeout=900)
+def _installed(packages: Sequence[str], platform: str, folder: Path) -> Files:
+    conda_install(packages, folder, platform, runs_from=PREFIX)
+    if platform == host_platform() and (python := folder / "bin/python3").exists():
+        compile_python(python, {each.resolve() for each in folder.glob("lib/python3*/")}, folder, PREFIX)
+    files = tree_files(folder, PREFIX, lambda path: bool(_NOT_FOR_RUNNING.match(path.as_posix())))
+    if f"{PREFIX}/bin/bash" in files:
+        files["/bin/bash"] = Link(f"{PREFIX}/bin/bash")
+    return files

@@ -2,15 +2,13 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.images.busybox import USERS_AND_TMP
-from cronproof_e2e.images.layers import Files, Link, cached_layer
+from cronproof_e2e.images.layers import Files, Link, installed_layer
 from cronproof_e2e.images.oci import Image, checked
-from cronproof_e2e.programs import cache_dir
 from cronproof_e2e.programs.debian import unpack_system
 
 # A name and perhaps a version. Not an option, a file or a pattern.
@@ -28,15 +26,13 @@ def debian_image(
     architecture = checked(architecture)
     if wrong := [spec for spec in packages if not _SPEC.fullmatch(spec)]:
         raise CronproofError(f"{wrong[0]!r} is not a package of Debian: write it like percona-toolkit")
-    cache_dir().mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=cache_dir()) as scratch:
 
-        def files() -> Files:
-            scripts = unpack_system(root := Path(scratch), packages, architecture)
-            found = _unpacked_files(root)
-            return dict(_configured(root, found, scripts)) | found | USERS_AND_TMP
+    def install(root: Path) -> Files:
+        scripts = unpack_system(root, packages, architecture)
+        found = _unpacked_files(root)
+        return dict(_configured(root, found, scripts)) | found | USERS_AND_TMP
 
-        layer = cached_layer(f"debian {sorted(packages)} {architecture}", files)
+    layer = installed_layer(f"debian {sorted(packages)} {architecture}", install)
     env = {"LANG": "C.UTF-8", "PATH": _PATH}
     return Image(name, [layer], ["sh"], env=env, architecture=architecture).with_sources(sources)
 

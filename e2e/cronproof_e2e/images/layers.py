@@ -5,7 +5,7 @@ import io
 import os
 import tarfile
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -62,6 +62,21 @@ def cached_layer(recipe: str, files: Callable[[], Files]) -> Layer:
             pointer.unlink(missing_ok=True)
             pointer.symlink_to(name)
     return Layer(store / pointer.readlink())
+
+
+def installed_layer(recipe: str, install: Callable[[Path], Files]) -> Layer:
+    """A `cached_layer` of what `install` puts in an empty folder."""
+    cache_dir().mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=cache_dir()) as scratch:
+        return cached_layer(recipe, lambda: install(Path(scratch)))
+
+
+def source_paths(sources: Sequence[Path]) -> Iterator[tuple[Path, str]]:
+    """Each file or folder with its place in the image: in /app, under its own name."""
+    for source in sources:
+        if not source.exists():
+            raise CronproofError(f"cannot put {source} in an image: it does not exist")
+        yield source, f"/app/{Path(os.path.normpath(source.absolute())).name}"
 
 
 def folder_files(folder: Path, destination: str) -> dict[str, Path]:

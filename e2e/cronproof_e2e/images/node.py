@@ -2,7 +2,6 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,12 +9,13 @@ from pathlib import Path
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.commands import run
 from cronproof_e2e.images.conda import conda_image
-from cronproof_e2e.images.layers import Files, cached_layer, tree_files
+from cronproof_e2e.images.layers import Files, installed_layer, tree_files
 from cronproof_e2e.images.oci import Image
 from cronproof_e2e.programs import CONDA_SETS, conda_prefix
 
 # A name and perhaps a version. Not an option, a path or a URL.
 _SPEC = re.compile(r"(?:@\w[\w.-]*/)?\w[\w.-]*(?:@[\w.^~*<>= -]+)?")
+_QUIETLY = ("--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier")
 
 
 def node_image(
@@ -25,22 +25,18 @@ def node_image(
     if wrong := [spec for spec in packages if not _SPEC.fullmatch(spec)]:
         raise CronproofError(f"{wrong[0]!r} is not a package of npm: write it like bullmq@5")
     image = conda_image(name, packages=CONDA_SETS["node"], architecture=architecture)
-    with tempfile.TemporaryDirectory() as scratch:
 
-        def files() -> Files:
-            programs = conda_prefix("node") / "bin"
-            platform = ("--os=linux", f"--cpu={image.architecture.replace('amd', 'x')}", "--libc=glibc")
-            quietly = ("--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier")
-            run(
-                programs / "npm",
-                *("install", "--prefix", scratch, *platform, *quietly, "--", *packages),
-                env={**os.environ, "PATH": f"{programs}{os.pathsep}{os.environ.get('PATH', os.defpath)}"},
-                timeout=900,
-            )
-            # The lock file names the temporary folder.
-            modules = Path(scratch, "node_modules")
-            return tree_files(modules, "/node_modules", lambda path: path.name == ".package-lock.json")
+    def install(folder: Path) -> Files:
+        programs = conda_prefix("node") / "bin"
+        platform = ("--os=linux", f"--cpu={image.architecture.replace('amd', 'x')}", "--libc=glibc")
+        command = (programs / "npm", "install", "--prefix", folder, *platform, *_QUIETLY)
+        search_path = f"{programs}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
+        run(*command, "--", *packages, env={**os.environ, "PATH": search_path}, timeout=900)
+        # The lock file names the temporary folder.
+        return tree_files(
+            folder / "node_modules", "/node_modules", lambda path: path.name == ".package-lock.json"
+        )
 
-        layers = [cached_layer(f"npm {sorted(packages)} {image.architecture}", files)] if packages else []
+    layers = [installed_layer(f"npm {sorted(packages)} {image.architecture}", install)] if packages else []
     env = {**image.env, "PATH": "/node_modules/.bin:/usr/local/bin:/usr/bin:/bin"}
     return replace(image, layers=[*image.layers, *layers], env=env).with_sources(sources)

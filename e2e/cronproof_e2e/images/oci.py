@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from cronproof.support.errors import CronproofError
-from cronproof_e2e.images.layers import NOT_SOURCE, Files, Layer, Link, make_layer, tree_files
+from cronproof_e2e.images.layers import NOT_SOURCE, Files, Layer, Link, make_layer, source_paths, tree_files
 
 USER_ID = 65532
 # A reserved domain: an image that was not loaded can never be pulled from a stranger.
@@ -80,10 +80,7 @@ class Image:
     def with_sources(self, sources: Sequence[Path]) -> "Image":
         """Each file or folder goes into /app, the working directory, under its own name."""
         files: dict[str, Path | Link] = {}
-        for source in sources:
-            if not source.exists():
-                raise CronproofError(f"cannot put {source} in an image: it does not exist")
-            target = f"/app/{Path(os.path.normpath(source.absolute())).name}"
+        for source, target in source_paths(sources):
             if source.is_dir():
                 files |= tree_files(source, target, lambda path: path.name in NOT_SOURCE)
             else:

@@ -2,16 +2,24 @@
 
 import hashlib
 import json
-import os
 import re
 import tempfile
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.commands import run
-from cronproof_e2e.images.base import PREFIX, linux_prefix, prefix_files, system_layers
-from cronproof_e2e.images.layers import Files, Layer, Link, cached_layer, folder_files
+from cronproof_e2e.images.base import PREFIX, compile_python, linux_prefix, prefix_files, system_layers
+from cronproof_e2e.images.layers import (
+    Files,
+    Layer,
+    Link,
+    cached_layer,
+    folder_files,
+    installed_layer,
+    source_paths,
+)
 from cronproof_e2e.images.oci import MACHINES, Image, checked
 from cronproof_e2e.programs import CONDA_SETS, conda_program
 from cronproof_e2e.programs.conda import GLIBC
@@ -46,17 +54,12 @@ def python_image(
     layers = [*system_layers(architecture), interpreter]
     if packages:
         recipe = f"{_PYTHON} pip with scripts {sorted(map(_identity, packages))} {architecture}"
-        layers.append(cached_layer(recipe, lambda: _installed(packages, MACHINES[architecture])))
+        layers.append(installed_layer(recipe, partial(_installed, packages, MACHINES[architecture])))
     if sources:
         layers.append(_source_layer(sources))
     env = {"PYTHONPATH": "/app", "PYTHONUNBUFFERED": "1", "LANG": "C.UTF-8"}
     return Image(
-        name,
-        layers,
-        command=["python"],
-        env=env,
-        workdir="/app" if sources else "/",
-        architecture=architecture,
+        name, layers, ["python"], env=env, workdir="/app" if sources else "/", architecture=architecture
     )
 
 
@@ -89,45 +92,28 @@ def _identity(package: str) -> str:
     return package
 
 
-def _installed(packages: Sequence[str], machine: str) -> Files:
+def _installed(packages: Sequence[str], machine: str, folder: Path) -> Files:
     # Wheels are chosen for the image's glibc, which may be older than this machine's.
     tags = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in range(5, int(GLIBC[2:]) + 1))]
     system = {"sys_platform": "linux", "platform_system": "Linux", "platform_machine": machine}
-    with tempfile.TemporaryDirectory() as folder:
-        run(
-            *(
-                conda_program("python"),
-                "-I",
-                "-c",
-                _PIP,
-                json.dumps(system),
-                "install",
-                "--quiet",
-                "--no-compile",
-            ),
-            *("--target", folder, "--only-binary=:all:"),
-            *(f"--platform={tag}_{machine}" for tag in tags),
-            *("--", *packages),
-            timeout=900,
-        )
-        site = f"{PREFIX}/lib/{_PYTHON}/site-packages"
-        files = {}
-        for name, path in folder_files(Path(folder), site).items():
-            # Scripts name this machine's interpreter, and RECORD holds their hashes.
-            if name.startswith(f"{site}/bin/"):
-                script = _SHEBANG.sub(f"#!{PREFIX}/bin/python".encode(), path.read_bytes())
-                files[PREFIX + name.removeprefix(site)] = script
-            elif not name.endswith(".dist-info/RECORD"):
-                files[name] = path.read_bytes()
-        return _with_bytecode(files)
+    install = (conda_program("python"), "-I", "-c", _PIP, json.dumps(system), "install", "--target", folder)
+    wheels = ("--only-binary=:all:", *(f"--platform={tag}_{machine}" for tag in tags))
+    run(*install, "--quiet", "--no-compile", *wheels, "--", *packages, timeout=900)
+    site = f"{PREFIX}/lib/{_PYTHON}/site-packages"
+    files = {}
+    for name, path in folder_files(folder, site).items():
+        # Scripts name this machine's interpreter, and RECORD holds their hashes.
+        if name.startswith(f"{site}/bin/"):
+            script = _SHEBANG.sub(f"#!{PREFIX}/bin/python".encode(), path.read_bytes())
+            files[PREFIX + name.removeprefix(site)] = script
+        elif not name.endswith(".dist-info/RECORD"):
+            files[name] = path.read_bytes()
+    return _with_bytecode(files)
 
 
 def _source_layer(sources: Sequence[Path]) -> Layer:
     paths: dict[str, Path] = {}
-    for source in sources:
-        if not source.exists():
-            raise CronproofError(f"cannot put {source} in an image: it does not exist")
-        target = f"/app/{source.absolute().name}"
+    for source, target in source_paths(sources):
         paths.update(folder_files(source, target) if source.is_dir() else {target: source})
     files = {name: path.read_bytes() for name, path in paths.items()}
     content = [(name, hashlib.sha256(data).hexdigest()) for name, data in sorted(files.items())]
@@ -135,19 +121,12 @@ def _source_layer(sources: Sequence[Path]) -> Layer:
 
 
 def _with_bytecode(files: Mapping[str, bytes]) -> dict[str, bytes]:
-    """On a read-only root, Python would otherwise compile every module at every start."""
     with tempfile.TemporaryDirectory() as folder:
         for name, data in files.items():
             if name.endswith(".py"):
                 path = Path(folder + name)
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(data)
-        # A file that does not compile is left to fail where it is imported.
-        run(
-            *(conda_program("python"), "-m", "compileall", "-qq", "--invalidation-mode=unchecked-hash"),
-            *("-s", folder, "-p", "/", folder),
-            env={"PATH": os.defpath, "PYTHONHASHSEED": "0"},
-            check=False,
-        )
+        compile_python(conda_program("python"), [Path(folder)], Path(folder), "/")
         compiled = {f"/{path.relative_to(folder)}": path.read_bytes() for path in Path(folder).rglob("*.pyc")}
     return {**files, **compiled}

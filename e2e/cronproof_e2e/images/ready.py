@@ -11,20 +11,10 @@ from cronproof_e2e.images.layers import Files, Layer, Link, cached_layer, make_l
 from cronproof_e2e.images.oci import Image, checked
 from cronproof_e2e.programs import CONDA_SETS
 
+_UTF_8 = {"LANG": "C.UTF-8"}
 _POSTGRES_FILES = (
-    *(
-        f"bin/{name}"
-        for name in (
-            "postgres",
-            "initdb",
-            "createdb",
-            "pg_ctl",
-            "psql",
-            "pg_isready",
-            "pg_dump",
-            "pg_restore",
-        )
-    ),
+    *(f"bin/{name}" for name in ("postgres", "initdb", "createdb", "pg_ctl")),
+    *(f"bin/{name}" for name in ("psql", "pg_isready", "pg_dump", "pg_restore")),
     *(f"lib/{name}.so" for name in ("plpgsql", "dict_snowball", "pgcrypto", "uuid-ossp")),
     *(f"share/extension/{name}*" for name in ("plpgsql", "pgcrypto", "uuid-ossp")),
     *(f"share/*.{suffix}" for suffix in ("sql", "sample", "bki", "txt")),
@@ -52,58 +42,44 @@ def busybox_image(architecture: str | None = None) -> Image:
 
 def postgres_image(architecture: str | None = None) -> Image:
     """PostgreSQL on port 5432, with psql and pg_dump. It is for tests: `fsync` is off."""
-    architecture = checked(architecture)
-    script = make_layer({f"{PREFIX}/bin/start-postgres": Path(__file__).with_name("postgres-entrypoint.sh")})
-    return Image(
-        "postgres",
-        [*system_layers(architecture), _conda_layer("postgresql", _POSTGRES_FILES, architecture), script],
-        architecture=architecture,
-        command=["start-postgres"],
-        env={
-            "PGDATA": "/tmp/pgdata",
-            "PGHOST": "/tmp",
-            "PGUSER": "postgres",
-            "POSTGRES_USER": "postgres",
-            "POSTGRES_DB": "postgres",
-        },
-    )
+    env = {"PGDATA": "/tmp/pgdata", "PGHOST": "/tmp"}
+    env |= dict.fromkeys(("PGUSER", "POSTGRES_USER", "POSTGRES_DB"), "postgres")
+    return _server_image("postgres", _POSTGRES_FILES, architecture, env, conda_set="postgresql")
 
 
 def redis_image(architecture: str | None = None) -> Image:
     """Redis on port 6379, with redis-cli. It has no password and saves nothing."""
     architecture = checked(architecture)
-    return Image(
-        "redis",
-        [
-            *system_layers(architecture),
-            _conda_layer("redis", ["bin/redis-server", "bin/redis-cli"], architecture),
-        ],
-        architecture=architecture,
-        command=["redis-server", "--protected-mode", "no", "--save", "", "--dir", "/tmp"],
-    )
+    programs = _conda_layer("redis", ["bin/redis-server", "bin/redis-cli"], architecture)
+    command = ["redis-server", "--protected-mode", "no", "--save", "", "--dir", "/tmp"]
+    return Image("redis", [*system_layers(architecture), programs], command, architecture=architecture)
 
 
 def mysql_image(architecture: str | None = None) -> Image:
     """MySQL on port 3306, with mysql and mysqldump. `root` has no password, and nothing is flushed."""
-    image = _server_image("mysql", _MYSQL_FILES, architecture, MYSQL_UNIX_PORT="/tmp/mysql.sock")
+    image = _server_image(
+        "mysql", _MYSQL_FILES, architecture, _UTF_8 | {"MYSQL_UNIX_PORT": "/tmp/mysql.sock"}
+    )
     return image.with_files("mysql", {f"{PREFIX}/bin/mariadb": Link("mysql")})
 
 
 def mongodb_image(architecture: str | None = None) -> Image:
     """MongoDB on port 27017, as a replica set of one that is yet to be initiated."""
-    return _server_image("mongodb", ["bin/mongod"], architecture)
+    return _server_image("mongodb", ["bin/mongod"], architecture, _UTF_8)
 
 
 def rabbitmq_image(architecture: str | None = None) -> Image:
     """RabbitMQ on port 5672, with its management API on 15672. The user is `guest`."""
-    return _server_image("rabbitmq", _RABBITMQ_FILES, architecture)
+    return _server_image("rabbitmq", _RABBITMQ_FILES, architecture, _UTF_8)
 
 
-def _server_image(name: str, patterns: Sequence[str], architecture: str | None, **env: str) -> Image:
+def _server_image(
+    name: str, patterns: Sequence[str], architecture: str | None, env: dict[str, str], conda_set: str = ""
+) -> Image:
     architecture = checked(architecture)
     script = make_layer({f"{PREFIX}/bin/start-{name}": Path(__file__).with_name(f"{name}-entrypoint.sh")})
-    layers = [*system_layers(architecture), _conda_layer(name, patterns, architecture), script]
-    return Image(name, layers, [f"start-{name}"], env={"LANG": "C.UTF-8", **env}, architecture=architecture)
+    layers = [*system_layers(architecture), _conda_layer(conda_set or name, patterns, architecture), script]
+    return Image(name, layers, [f"start-{name}"], env=env, architecture=architecture)
 
 
 def binary_image(name: str, program: Path, architecture: str | None = None) -> Image:

@@ -13,9 +13,7 @@ from cronproof_e2e.clusters.local import cgroups, host, rootless
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the local provider needs Linux")
 
-PROGRAMS = (
-    "apt-get dpkg-deb containerd ctr runc ip iptables openssl unshare setpriv mount newuidmap newgidmap"
-)
+PROGRAMS = "apt-get dpkg-deb containerd ctr runc ip iptables unshare setpriv mount newuidmap newgidmap"
 ALL = "cpuset cpu io memory pids"
 
 

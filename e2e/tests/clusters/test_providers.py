@@ -69,7 +69,7 @@ def test_a_killed_runs_folder_is_cleared_and_a_live_one_is_not(tmp_path, monkeyp
 @pytest.fixture
 def debian(tmp_path, monkeypatch):
     """A PATH with Docker's containerd on it, and an apt-get that only records its calls."""
-    for name in ("apt-get", "containerd", "ctr", "runc", "ip", "openssl", "unshare", "setpriv", "mount"):
+    for name in ("apt-get", "containerd", "ctr", "runc", "ip", "unshare", "setpriv", "mount"):
         (tmp_path / name).write_text(f'#!/bin/sh\necho "$SYSTEMD_OFFLINE $*" >>{tmp_path}/calls\n')
         (tmp_path / name).chmod(0o755)
     monkeypatch.setitem(os.environ, "PATH", str(tmp_path))

@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import quote
 
-from cronproof.kube.connection import ApiError, Connection
+from cronproof.kube.connection import Connection, unless_status
 
 
 def collection(kind: str, namespace: str | None, name: str | None = None) -> str:
@@ -14,11 +14,8 @@ def collection(kind: str, namespace: str | None, name: str | None = None) -> str
 
 
 def get_if_present(connection: Connection, path: str) -> dict[str, Any] | None:
-    try:
+    with unless_status(404):
         return connection.request("GET", path)
-    except ApiError as error:
-        if error.status != 404:
-            raise
     return None
 
 

@@ -4,6 +4,7 @@ import argparse
 import json
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 from urllib.parse import unquote, urlencode, urlsplit
 
@@ -30,6 +31,16 @@ class ApiError(CronproofError):
 
 class ConnectionLost(CronproofError):
     """An answer had begun, and broke off."""
+
+
+@contextmanager
+def unless_status(status: int) -> Iterator[None]:
+    """Go on after the block if the server answers with this error, such as 404 or 403."""
+    try:
+        yield
+    except ApiError as error:
+        if error.status != status:
+            raise
 
 
 def add_connection_flags(parser: argparse._ActionsContainer) -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from cronproof.model.cronjob import EMPTY
 from cronproof.model.live import seconds
 from cronproof.model.record import Author, RunRecord, RunResult
-from cronproof.model.runs import MANUAL, ORDINARY_WAITS, SLOT_ANNOTATION, Object, outcome
+from cronproof.model.runs import MANUAL, ORDINARY_WAITS, SLOT_ANNOTATION, Object, container_statuses, outcome
 from cronproof.secrets import redact
 
 # On a Job.
@@ -69,7 +69,7 @@ def pod_causes(pod: Object) -> Iterator[str]:
         is_disrupted = (condition.get("type"), condition.get("status")) == ("DisruptionTarget", "True")
         if is_disrupted or condition.get("reason") == "Unschedulable":
             yield _cause(condition.get("reason", "Evicted"), condition.get("message"))
-    for container in (*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())):
+    for container in container_statuses(pod):
         state = container.get("state") or EMPTY
         waiting = state.get("waiting", EMPTY)
         if waiting.get("reason") not in (None, "CrashLoopBackOff", *ORDINARY_WAITS):

@@ -48,9 +48,17 @@ def set_slot_variable(job: Object, slot: datetime) -> None:
         container["env"] = [{"name": SLOT_VARIABLE, "value": stamp(slot)}, *others]
 
 
+def condition(subject: Object, kind: str) -> Object | None:
+    """The condition of that type, if it is true."""
+    conditions = (subject.get("status") or EMPTY).get("conditions") or ()
+    return next((entry for entry in conditions if (entry["type"], entry["status"]) == (kind, "True")), None)
+
+
 def outcome(job: Object) -> Object | None:
     """The condition that ended the Job, if one has."""
-    conditions = job.get("status", EMPTY).get("conditions") or ()
-    return next(
-        (c for c in conditions if c["type"] in ("Complete", "Failed") and c["status"] == "True"), None
-    )
+    return condition(job, "Complete") or condition(job, "Failed")
+
+
+def container_statuses(pod: Object) -> list[Object]:
+    status = pod.get("status") or EMPTY
+    return [*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())]

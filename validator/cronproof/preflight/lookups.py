@@ -4,10 +4,13 @@ import re
 from functools import cache
 from typing import Any
 
-from cronproof.kube.connection import ApiError, Connection
+from cronproof.kube.connection import ApiError, Connection, unless_status
 
 # Not even metadata: after `kubectl apply`, an annotation holds all of a Secret's data.
-_ROW_ONLY = {"Accept": "application/json;as=Table;g=meta.k8s.io;v=v1"}
+_ROW_ONLY = {
+    "headers": {"Accept": "application/json;as=Table;g=meta.k8s.io;v=v1"},
+    "query": {"includeObject": "None"},
+}
 
 
 class Forbidden(Exception):
@@ -46,13 +49,10 @@ class ClusterReader:
 
     def _ask(self, url: str, is_row_only: bool) -> dict[str, Any] | str | None:
         try:
-            if is_row_only:
-                return self.send("GET", url, headers=_ROW_ONLY, query={"includeObject": "None"})
-            found = self.send("GET", url)
+            with unless_status(404):
+                found = self.send("GET", url, **(_ROW_ONLY if is_row_only else {}))
+                is_secret = found.get("kind") == "Secret"
+                return {"data": dict.fromkeys(found.get("data") or ())} if is_secret else found
         except Forbidden as error:
             return str(error)
-        except ApiError as error:
-            if error.status != 404:
-                raise
-            return None
-        return {"data": dict.fromkeys(found.get("data") or ())} if found.get("kind") == "Secret" else found
+        return None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from cronproof.kube.connection import ApiError
+from cronproof.kube.connection import unless_status
 from cronproof.linting.rules.neighbours.missing_permission import is_granted
 from cronproof.linting.runtime.kubectl import ALL_NAMESPACES, ApiRequest, calls_as_the_pod, requests_of
 from cronproof.linting.runtime.launch import Launch
@@ -45,16 +45,14 @@ def _verdict(request: ApiRequest, candidate: Candidate, reader: ClusterReader) -
     coming = is_granted(request, candidate.job, candidate.beside)
     if coming:
         return "passed", ""
+    status: Any = {"allowed": False}
     try:
-        status = _review(request, candidate, reader)
-        if not status["allowed"] and request.resource == "pods/exec":  # over a WebSocket it is a GET
-            status = _review(request._replace(verb="get"), candidate, reader)
+        with unless_status(404):  # the namespace is yet to be made
+            status = _review(request, candidate, reader)
+            if not status["allowed"] and request.resource == "pods/exec":  # over a WebSocket it is a GET
+                status = _review(request._replace(verb="get"), candidate, reader)
     except Forbidden as error:
         return "not made", str(error)
-    except ApiError as error:
-        if error.status != 404:
-            raise
-        status = {"allowed": False}
     grantors = re.findall(r'(\w*Role\w*) "([^"/]+)', status.get("reason", ""))
     if status["allowed"] and coming is False and any(candidate.coming(*each) for each in grantors):
         return "failed", "the files take this right away"

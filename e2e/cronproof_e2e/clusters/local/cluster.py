@@ -14,12 +14,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+from cronproof.model.runs import Object
 from cronproof.support.errors import CronproofError
 from cronproof_e2e import node_agent
 from cronproof_e2e.clusters.base import Cluster, OwnCluster
 from cronproof_e2e.clusters.local import cgroups, components, host
 from cronproof_e2e.clusters.local.state import State, clear_abandoned, registry_lock
-from cronproof_e2e.clusters.objects import Object
 from cronproof_e2e.commands import run
 from cronproof_e2e.images import Image, busybox_image
 from cronproof_e2e.locks import locked

@@ -6,8 +6,10 @@ import shlex
 import sys
 from pathlib import Path
 
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+
 from cronproof_e2e.clusters.local import host
-from cronproof_e2e.commands import run
 from cronproof_e2e.node_agent import HELD, TRACE_ANNOTATION, TRACED
 
 CONTEXT = "cronproof-local"
@@ -26,19 +28,10 @@ _RUNC_WRAPPERS = {
 
 
 def configure(folder: Path, host_port: int, pause_image: str, mode: host.Mode) -> None:
-    run(
-        host.program("openssl"),
-        "ecparam",
-        "-name",
-        "prime256v1",
-        "-genkey",
-        "-noout",
-        "-out",
-        folder / "accounts.key",
-    )
     token = secrets.token_hex(24)
     (folder / "cni").mkdir()
     files = {
+        "accounts.key": _signing_key(),
         "tokens.csv": f"{token},admin,admin,system:masters\n",
         "kubeconfig": _kubeconfig(folder, host_port, token),
         "node.kubeconfig": _kubeconfig(folder, API_PORT, token),
@@ -106,6 +99,11 @@ def api_clients(folder: Path) -> dict[str, list[str]]:
         ],
         "coredns": ["-conf", f"{folder}/Corefile"],
     }
+
+
+def _signing_key() -> str:
+    key = ec.generate_private_key(ec.SECP256R1())
+    return key.private_bytes(Encoding.PEM, PrivateFormat.TraditionalOpenSSL, NoEncryption()).decode()
 
 
 def _kubeconfig(folder: Path, port: int, token: str) -> str:

@@ -33,7 +33,6 @@ _PACKAGE_OF = {
     "busybox": "busybox-static",
     "ip": "iproute2",
     "iptables": "iptables",
-    "openssl": "openssl",
     "unshare": "util-linux",
     "setpriv": "util-linux",
     "mount": "mount",

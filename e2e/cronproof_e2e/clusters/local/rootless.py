@@ -15,6 +15,7 @@ SYSCTLS = Path("/proc/sys")
 # Images use ids up to that of `nobody`.
 NEEDED_IDS = 65535
 
+_AS_THE_NODE = ("--user", "--map-root-user", "--net", "--mount", "--pid", "--fork", "--mount-proc")
 # What forbids user namespaces: a sysctl, the value that does, and one that does not.
 _SWITCHES = (
     ("kernel.apparmor_restrict_unprivileged_userns", "1", "0", "AppArmor restricts (Ubuntu 24.04 and later)"),
@@ -40,17 +41,7 @@ def obstacle() -> Obstacle | None:
         need = f"without root it needs {NEEDED_IDS} subordinate ids for you in /etc/subuid and /etc/subgid"
         return Obstacle(need, f"sudo usermod --add-subuids {ids} --add-subgids {ids} {_user_name()}")
     try:
-        run(
-            "unshare",
-            "--user",
-            "--map-root-user",
-            "--net",
-            "--mount",
-            "--pid",
-            "--fork",
-            "--mount-proc",
-            "true",
-        )
+        run("unshare", *_AS_THE_NODE, "true")
     except CronproofError as error:
         for name, forbidding, allowing, reason in _SWITCHES:
             switch = SYSCTLS / name.replace(".", "/")
