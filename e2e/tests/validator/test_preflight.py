@@ -200,6 +200,27 @@ def test_refusals_and_a_claim_without_storage(namespace, write, preflight):
     assert 'has neither a volume nor the StorageClass "fast"' in storage
 
 
+def test_an_ephemeral_volume_needs_its_storage_class(write, preflight):
+    template = {"volumeClaimTemplate": {"spec": CLAIM | {"storageClassName": "scratch"}}}
+    pod = {"volumes": [{"name": "tmp", "ephemeral": template}]}
+    code, found = preflight(write(pod=pod))
+    assert code == 1
+    assert 'ephemeral volume "tmp" has neither a volume nor the StorageClass "scratch"' in found["new"][0]
+    storage = named("StorageClass", "scratch", "storage.k8s.io/v1", provisioner="example.com/disks")
+    assert preflight(write(storage, pod=pod)) == (0, {"new": []})
+
+
+def test_a_limit_range_in_the_files_gives_the_quota_its_defaults(namespace, write, preflight):
+    def defaults(memory):
+        return named("LimitRange", "all", spec={"limits": [{"type": "Container", "max": {"memory": memory}}]})
+
+    namespace.kubectl("create", "quota", "small", "--hard=limits.memory=1Gi")
+    namespace.wait_for("ResourceQuota", "small", lambda quota: quota["status"].get("used"))
+    assert "must specify limits.memory" in preflight(write())[1]["new"][0]
+    assert preflight(write(defaults("64Mi"))) == (0, {"new": []})
+    assert "has no room for a run" in preflight(write(defaults("2Gi")))[1]["new"][0]
+
+
 def test_a_check_without_the_right_is_not_made(make_cronjob, preflight, flags_for):
     make_cronjob("needy", "kubectl get pods", container={"env": [KEY]})
     code, found = preflight("--start", flags=flags_for("get,list", "cronjobs"))

@@ -3,20 +3,18 @@
 import re
 from collections.abc import Iterator
 from copy import deepcopy
-from typing import Any
 
 from cronproof.kube.batch import collection
 from cronproof.kube.connection import ApiError
 from cronproof.model.checks import CheckName, ClusterCheck
 from cronproof.model.cronjob import JOB, POD, SPEC
 from cronproof.model.references import references_of
+from cronproof.model.runs import Object
 from cronproof.preflight.candidate import Candidate, in_namespace
 from cronproof.preflight.lookups import ClusterReader, Forbidden
 from cronproof.preflight.quota import busy
 from cronproof.support.keypaths import mapping_at
 from cronproof.support.words import quoted
-
-Object = dict[str, Any]
 
 _DRY_RUN = {"dryRun": "All", "fieldValidation": "Strict"}
 _PATHS = {"cronjob": SPEC, "job": JOB, "pod": POD}
@@ -70,6 +68,9 @@ def _dry_run(name: CheckName, manifest: Object, candidate: Candidate, reader: Cl
         quota = re.match(r"(?:exceeded|failed) quota: ([-\w.]+)", reason)
         if quota and name != "cronjob" and candidate.coming("ResourceQuota", quota[1]):
             message = f"only the quota {quoted(quota[1])} refuses the {title}, and the files replace it"
+            return ClusterCheck(name, "passed", message, path)
+        if quota and "must specify" in reason and candidate.beside.objects("LimitRange"):
+            message = f"only the quota {quoted(quota[1])} refuses the {title}, and the files bring defaults"
             return ClusterCheck(name, "passed", message, path)
         if "exceeded quota" in reason and candidate.is_running:
             return busy(reason)._replace(name=name)

@@ -34,6 +34,11 @@ class Candidate(NamedTuple):
     def is_running(self) -> bool:
         return bool(mapping_at(self.origin.source.live, "status").get("active"))
 
+    @property
+    def changes_quotas(self) -> bool:
+        """Whether the files change what is allowed or counted, so that a dry run cannot tell."""
+        return bool(self.beside.objects("ResourceQuota") or self.beside.objects("LimitRange"))
+
     def coming(self, kind: str, name: str) -> Member | None:
         return self.beside.named(kind, name)
 

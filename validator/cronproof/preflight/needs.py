@@ -7,6 +7,7 @@ from cronproof.linting.neighbours import data_of, maker_of
 from cronproof.linting.rules.neighbours.missing_key import wanted_keys
 from cronproof.linting.runtime.launch import Launch
 from cronproof.model.checks import CheckName, ClusterCheck
+from cronproof.model.cronjob import POD
 from cronproof.model.references import Reference, references_of
 from cronproof.preflight.candidate import Candidate
 from cronproof.preflight.lookups import ClusterReader, Forbidden
@@ -36,6 +37,7 @@ def check_needs(
                 yield _claim(reference, subject, candidate, reader)
         except Forbidden as error:
             yield ClusterCheck(name, "not made", f"{subject}: {error}", reference.path)
+    yield from _ephemeral_claims(candidate, reader)
 
 
 def _presence(
@@ -82,13 +84,28 @@ def _claim(reference: Reference, subject: str, candidate: Candidate, reader: Clu
     if mapping_at(claim, "metadata").get("deletionTimestamp"):
         obstacle = "is being deleted"
     elif phase == "Bound":
-        obstacle = ""
+        return ClusterCheck("claim", "passed", f"{subject} is bound", reference.path)
     else:
         obstacle = "has lost its volume" if phase == "Lost" else _unbound(claim, phase, candidate, reader)
+    return _claim_check(subject, obstacle, reference.path)
+
+
+def _ephemeral_claims(candidate: Candidate, reader: ClusterReader) -> Iterator[ClusterCheck]:
+    """Each Pod gets a new claim from the volume's template."""
+    for index, volume in enumerate(candidate.job.pod.get("volumes", ())):
+        if claim := mapping_at(volume, "ephemeral", "volumeClaimTemplate"):
+            subject = f"the claim of the ephemeral volume {quoted(volume.get('name', ''))}"
+            path = (*POD, "volumes", index, "ephemeral")
+            try:
+                yield _claim_check(subject, _unbound(claim, None, candidate, reader), path)
+            except Forbidden as error:
+                yield ClusterCheck("claim", "not made", f"{subject}: {error}", path)
+
+
+def _claim_check(subject: str, obstacle: str, path: KeyPath) -> ClusterCheck:
     if obstacle:
-        return ClusterCheck("claim", "failed", f"{subject} {obstacle}, so no Pod can start", reference.path)
-    state = "is bound" if phase == "Bound" else "has storage to be bound to"
-    return ClusterCheck("claim", "passed", f"{subject} {state}", reference.path)
+        return ClusterCheck("claim", "failed", f"{subject} {obstacle}, so no Pod can start", path)
+    return ClusterCheck("claim", "passed", f"{subject} has storage to be bound to", path)
 
 
 def _unbound(claim: dict[str, Any], phase: str | None, candidate: Candidate, reader: ClusterReader) -> str:

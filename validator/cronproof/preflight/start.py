@@ -14,16 +14,14 @@ from cronproof.kube.batch import collection
 from cronproof.kube.connection import ApiError
 from cronproof.model.checks import ClusterCheck
 from cronproof.model.cronjob import POD, Container
+from cronproof.model.runs import ORDINARY_WAITS, Object
 from cronproof.preflight.candidate import Candidate
 from cronproof.preflight.lookups import ClusterReader, Forbidden
 from cronproof.support.keypaths import KeyPath, list_at, mapping_at, mappings_at, value_at
 from cronproof.support.words import duration, quoted
 
-Object = dict[str, Any]
-
 LABEL = "cronproof/preflight"
 _POLL_SECONDS = 0.3
-_UNDER_WAY = (None, "ContainerCreating", "PodInitializing")
 # These run something, take traffic, or are allowed only in an init container.
 _DROPPED = ("args", "lifecycle", "livenessProbe", "readinessProbe", "startupProbe", "ports", "restartPolicy")
 _DROPPED_FROM_POD = ("initContainers", "hostname", "subdomain", "readinessGates")
@@ -41,7 +39,7 @@ def check_start(
     alone = [each for each in job.containers if each.is_init and not each.is_sidecar]
     for group in (*([each] for each in alone), [each for each in job.containers if each not in alone]):
         command = f"/cronproof-preflight-{secrets.token_hex(8)}"
-        manifest = _harmless_pod(candidate, _without(pod, absent), group, command, timeout)
+        manifest = _harmless_pod(candidate, _detached(pod, absent, group[0].name), group, command, timeout)
         try:
             outcomes = _outcomes(reader, manifest, command, timeout)
         except (Forbidden, ApiError) as error:
@@ -63,17 +61,23 @@ def check_start(
                 yield ClusterCheck("start", "failed", message, container.path)
 
 
-def _without(node: Any, absent: set[tuple[str, str]], field: str = "") -> Any:
-    """Secrets and ConfigMaps that are not there become optional, and such claims become empty folders."""
+def _detached(node: Any, absent: set[tuple[str, str]], container: str, field: str = "") -> Any:
+    """A copy that depends on nothing which the trial's Pod lacks.
+
+    Secrets and ConfigMaps that are not there become optional, and such claims become empty folders. Each
+    `resourceFieldRef` names `container`, as the one that it named may be in another Pod.
+    """
     if isinstance(node, list):
-        return [_without(each, absent, field) for each in node]
+        return [_detached(each, absent, container, field) for each in node]
     if not isinstance(node, dict):
         return node
+    if field == "resourceFieldRef":
+        return node | {"containerName": container}
     if ("PersistentVolumeClaim", mapping_at(node, "persistentVolumeClaim").get("claimName")) in absent:
         return {"name": node.get("name"), "emptyDir": {}}
     kind = _KINDS.get(field.removesuffix("Ref").removesuffix("Key"))
     is_absent = (kind, node.get("name", node.get("secretName"))) in absent
-    copied = {key: _without(value, absent, key) for key, value in node.items()}
+    copied = {key: _detached(value, absent, container, key) for key, value in node.items()}
     return copied | {"optional": True} if is_absent else copied
 
 
@@ -95,19 +99,7 @@ def _harmless_pod(
         spec["imagePullSecrets"] = list_at(account.manifest, "imagePullSecrets")
     metadata: Object = {"generateName": f"{job.name}-preflight-", "namespace": job.namespace}
     metadata |= {"labels": {LABEL: job.name}, "annotations": job.pod_metadata.get("annotations", {})}
-    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": _about(spec, group[0].name)}
-
-
-def _about(node: Any, container: str) -> Any:
-    """With each `resourceFieldRef` naming this container, as the one that it named may be in another Pod."""
-    if isinstance(node, list):
-        return [_about(each, container) for each in node]
-    if not isinstance(node, dict):
-        return node
-    copied = {key: _about(value, container) for key, value in node.items()}
-    if isinstance(reference := copied.get("resourceFieldRef"), dict):
-        reference["containerName"] = container
-    return copied
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
 
 
 def _outcomes(reader: ClusterReader, manifest: Object, command: str, timeout: int) -> dict[str, str]:
@@ -141,7 +133,7 @@ def _ended(status: Object, command: str) -> Iterator[tuple[str, str]]:
         state = container["state"].get("terminated") or container["state"].get("waiting") or {}
         if command in state.get("message", ""):
             yield container["name"], ""
-        elif state.get("reason") not in _UNDER_WAY:
+        elif state.get("reason") not in (None, *ORDINARY_WAITS):
             yield container["name"], ": ".join(filter(None, (state["reason"], state.get("message"))))
 
 

@@ -34,7 +34,7 @@ def readiness(candidate: Candidate, reader: ClusterReader, start_timeout: int | 
     pod = admissible_pod(candidate, absent)
     admitted = list(check_admission(candidate, reader, pod))
     is_counted = all(check.result != "not made" for check in admitted[-2:])
-    if is_counted and not candidate.beside.objects("ResourceQuota"):  # the server's own count is the better
+    if is_counted and not candidate.changes_quotas:  # the server's own count is the better
         read = [check for check in read if check.name != "quota"]
     checks = admitted + read
     if start_timeout and admitted[-1].result == "failed":

@@ -1,13 +1,11 @@
 """What a simulation needs from a CronJob's manifest."""
 
 import math
-from collections.abc import Iterable
-from decimal import Decimal
 from typing import NamedTuple
 
 from cronproof.inputs.subjects import ScheduledJob
-from cronproof.model.cronjob import JOB, POD, SPEC, CronJob, Mapping
-from cronproof.model.quantity import parse_quantity
+from cronproof.model.cronjob import JOB, POD, SPEC, CronJob
+from cronproof.model.resources import pod_need
 from cronproof.simulate.model import Spec
 from cronproof.support.keypaths import KeyPath
 
@@ -54,30 +52,5 @@ def _within_reach(deadline: int | None) -> int | None:
 
 def load_of(cronjob: CronJob, pods: int) -> Load:
     """What one run asks of the scheduler."""
-    cpu, memory = math.ceil(_pod_request(cronjob, "cpu") * 1000), math.ceil(_pod_request(cronjob, "memory"))
-    return Load(pods, cpu * pods, memory * pods)
-
-
-def _pod_request(cronjob: CronJob, resource: str) -> Decimal:
-    """Init containers run one at a time, beside the sidecars before them; sidecars stay to the end."""
-    lasting = starting = Decimal(0)
-    for container in cronjob.containers:
-        resources = container.spec.get("resources", {})
-        # The API server copies a limit into a missing request.
-        request = _first_quantity((resources.get("requests"), resources.get("limits")), resource) or 0
-        if container.is_init and not container.is_sidecar:
-            starting = max(starting, lasting + request)
-        else:
-            lasting += request
-    whole_pod = cronjob.pod.get("resources", {})
-    total = _first_quantity([whole_pod.get("requests")], resource)
-    if total is None:
-        total = max(lasting, starting) or _first_quantity([whole_pod.get("limits")], resource) or Decimal(0)
-    return total + (_first_quantity([cronjob.pod.get("overhead")], resource) or 0)
-
-
-def _first_quantity(candidates: Iterable[Mapping | None], resource: str) -> Decimal | None:
-    for quantities in candidates:
-        if quantities and resource in quantities:
-            return min(max(parse_quantity(quantities[resource]) or Decimal(0), Decimal(0)), Decimal(2**63))
-    return None
+    cpu, memory = (pod_need(cronjob, "requests", resource) for resource in ("cpu", "memory"))
+    return Load(pods, math.ceil(cpu * 1000) * pods, math.ceil(memory) * pods)
