@@ -11,10 +11,12 @@ from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.source import Source
 from cronproof.linting.batch import Batch, BatchResult, lint_batch
 from cronproof.linting.settings import Policies, Settings
+from cronproof.secrets.known import KnownValues, inherit, remembered
 from cronproof.support.errors import CronproofError
 
 BATCH_BYTES = 200_000
 _LEAST_BATCHES_FOR_WORKERS = 4  # below this, starting workers costs more than it saves
+_FORKS = sys.platform == "linux"
 
 _worker_policies: Policies
 _inherited: Sequence[Batch]
@@ -57,17 +59,15 @@ def run_batches(batches: Sequence[Batch], policies: Policies, jobs: int) -> Iter
     import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-    forks = sys.platform == "linux"
-    inherited = batches if forks else ()  # a forked worker has them in memory, so it is sent only an index
-    context = multiprocessing.get_context("fork" if forks else "spawn")
-    pool = ProcessPoolExecutor(
-        min(jobs, len(batches)), context, _start_worker, (policies.settings, inherited)
-    )
+    # A forked worker has the batches in memory, so it is sent only an index. It also knows what is secret.
+    given = (policies.settings, batches, None) if _FORKS else (policies.settings, (), remembered())
+    context = multiprocessing.get_context("fork" if _FORKS else "spawn")
+    pool = ProcessPoolExecutor(min(jobs, len(batches)), context, _start_worker, given)
     try:
         # Stopped while it starts its workers, a pool never dismisses them, and Python waits for them.
         try:
             _hold_signals(True)
-            results = pool.map(_work, range(len(batches)) if forks else batches)
+            results = pool.map(_work, range(len(batches)) if _FORKS else batches)
         finally:
             _hold_signals(False)
         yield from results
@@ -83,7 +83,7 @@ def _hold_signals(is_held: bool) -> None:
         signal.pthread_sigmask(how, (signal.SIGINT, signal.SIGTERM))
 
 
-def _start_worker(settings: Settings, inherited: Sequence[Batch]) -> None:
+def _start_worker(settings: Settings, inherited: Sequence[Batch], secrets: KnownValues | None) -> None:
     import threading
 
     global _worker_policies, _inherited
@@ -92,6 +92,8 @@ def _start_worker(settings: Settings, inherited: Sequence[Batch]) -> None:
     _hold_signals(False)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _worker_policies, _inherited = Policies(settings), inherited
+    if secrets:
+        inherit(secrets)
     gc.freeze()
     gc.set_threshold(50_000)
 
