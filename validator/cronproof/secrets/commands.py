@@ -18,7 +18,7 @@ from cronproof.secrets.names import (
     without_references,
 )
 from cronproof.secrets.patterns import in_text, is_assigned
-from cronproof.secrets.programs import has_a_known_option, in_arguments
+from cronproof.secrets.programs import has_a_known_option, in_arguments, is_mixed
 from cronproof.secrets.words import ScriptWords, Word, as_literal, text_of
 from cronproof.shell.syntax import ShellError, nodes_of
 from cronproof.support.lazy_regex import lazy_regex
@@ -45,15 +45,20 @@ _HINT = lazy_regex(
     r"|_live_|_test_|gh[pousr]_|glpat|sk-|whsec|dop_v|aiza|hvs\."
 )
 _LONG_RUN = lazy_regex(r"(?<![a-z0-9])[a-z0-9]{16}")
-_WEAK_HINT = lazy_regex(r"://|-[up]|user|pin|salt|cookie|jwt|bearer|basic|sess|hmac|psk|sig|pat\b|senh?a|mdp")
+_WEAK_HINT = lazy_regex(
+    r"://|-[up]|user|pin|salt|cookie|jwt|bearer|basic|sess|hmac|psk|sig|pat\b|senh?a|mdp|base64|gpg|restic|borg"
+)
 _MIXED = lazy_regex(r"[0-9!#^&*](?:[a-z]|(?<=[a-z].)|(?<![0-9])[0-9])")
 _HEADER = lazy_regex(r"([-\w]+):(\S+)")
 _READS_A_PASSWORD = lazy_regex(
     r"-stdin\b|passphrase-fd|sudo -S|chpasswd|kinit|-pass stdin|\.pgpass|passwd-s3fs"
 )
-_WRITES_A_SECRETS_FILE = lazy_regex(r"(?i)>\s*\S*(?:pass|password|secret|token|credentials)(?:\.txt)?\W*$")
+_WRITES_A_SECRETS_FILE = lazy_regex(
+    r"(?i)>\s*\S*(?:pass|password|pwd?|key|secret|token|credentials)(?:\.txt)?\W*$"
+)
+_MAY_READ_A_PASSWORD = lazy_regex(r"\|[^|]*(?:\b(?:login|gpg|restic|borg)\b)|:\S+ *\| *base64")
 _PIPED = lazy_regex(
-    r"""(?:\b(?:echo|printf)(?: -n| ["']?%s\S*)? |<<< *)["']?(?:\S*:(?=\S+ *>))?([^\s"'|>]+)"""
+    r"""(?:\b(?:echo|printf)(?: -n| ["']?%s\S*)? |<<< *)["']?(?:\S*:(?=\S+ *(?:>|\| *base64)))?([^\s"'|>]+)"""
 )
 
 
@@ -189,8 +194,11 @@ def _piped(line: str) -> Iterator[Credential]:
     """As in `echo PASSWORD | docker login --password-stdin` or `echo db:5432:*:app:PASSWORD > .pgpass`."""
     for step in re.finditer(r"(?:[^&;]|&(?!&)){1,1000}", line):
         is_certain = bool(_READS_A_PASSWORD.search(step[0]))
-        match = (is_certain or _WRITES_A_SECRETS_FILE.search(step[0])) and _PIPED.search(step[0])
-        if match and is_written_out(match[1]) and step[0][match.end() :].lstrip("\"' ")[:1] in "|>":
+        match = _PIPED.search(step[0])
+        if not (match and is_written_out(match[1]) and step[0][match.end() :].lstrip("\"' ")[:1] in "|>"):
+            continue
+        is_likely = _WRITES_A_SECRETS_FILE.search(step[0]) or _MAY_READ_A_PASSWORD.search(step[0])
+        if is_certain or is_likely or (is_mixed(match[1]) and "." not in match[1]):
             yield Credential(*match.span(1), "password", is_certain).shifted(step.start())
 
 

@@ -30,14 +30,17 @@ _PLAIN = lazy_regex(r"(?:\w+://)?/?[A-Za-z]+[0-9]{0,2}(?:[-./:_]+(?:[A-Za-z]+[0-
 
 
 class KnownValues:
-    def __init__(self, found: Iterable[Occurrence] = ()) -> None:
+    def __init__(self, found: Iterable[Occurrence] = (), among: Any = None) -> None:
         self._by_start: dict[str, set[str]] = {}
-        self.add(found)
+        self.add(found, among)
 
-    def add(self, found: Iterable[Occurrence]) -> None:
+    def add(self, found: Iterable[Occurrence], among: Any = None) -> None:
+        """`among` are the objects that hold them. To hide a word of their names would only give it away."""
+        names = "-".join(map(str, ("", *_names_in(among), "")))
         for written in found:
             for value in _telling_parts(written):
-                self._add_spellings(value)
+                if f"-{value}-" not in names:
+                    self._add_spellings(value)
 
     def _add_spellings(self, value: str) -> None:
         """With the spellings that it takes in JSON, a URL, YAML's single quotes and a Secret's `data`."""
@@ -66,6 +69,13 @@ class KnownValues:
                     text[start:cut]
                 ):
                     yield Credential(start, cut, "", True)
+
+
+def _names_in(objects: Any) -> Iterator[Any]:
+    if isinstance(objects, list):
+        yield from (name for each in objects for name in _names_in(each))
+    elif isinstance(objects, dict) and isinstance(metadata := objects.get("metadata"), dict):
+        yield from (metadata.get("name"), metadata.get("namespace"))
 
 
 def _telling_parts(written: Occurrence) -> Iterator[str]:
@@ -99,7 +109,7 @@ _unread: list[Callable[[], Iterable[str]]] = []
 
 def remember(data: Any) -> None:
     """Hide from now on the values of each Secret in these objects, and the credentials written in them."""
-    _remembered.add(written_in(data))
+    _remembered.add(written_in(data), data)
 
 
 def remember_later(files: Callable[[], Iterable[str]]) -> None:

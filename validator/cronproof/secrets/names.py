@@ -135,13 +135,14 @@ def named(name: str, value: str) -> Credential | None:
     if not (is_secret_name(name) or may_be_secret_name(name)) or not is_written_out(value):
         return None
     words = _spelt(name)
+    may_be_a_word = words.endswith("_KEY") or name == "secret_id"  # Vault's; AWS's `--secret-id` is a name
     if is_secret_name(name):
         if words.endswith(("SECRET", "CREDENTIALS")) and _OBJECT_NAME.fullmatch(value[:300]):
             return None
         if words.endswith("SECRET_KEY") and value in ("token", "password", "key", "value"):
             return None  # which entry of a Secret to read
         is_certain = FILLED_IN not in value and not value.startswith("$")
-    elif _WORDS.fullmatch(value[:300]) and not (words.endswith("_KEY") and value.isalpha()):
+    elif _WORDS.fullmatch(value[:300]) and not (may_be_a_word and value.isalpha()):
         return None
     elif words == "KEY" and not re.search(r"[A-Za-z][0-9]|[0-9][A-Za-z]|^[0-9]+$", value):
         return None  # Kubernetes' own word for a label or an entry

@@ -37,6 +37,8 @@ _PING = lazy_regex(r"(?i)ping|health|cronitor|nosnch|snitch|heartbeat|push|ntfy|
 _TOKEN_IN_PATH = lazy_regex(
     r"(?:^|[/:])(?=[-\w]*[0-9])(?=[-\w]*[A-Za-z])[-\w]*?[A-Za-z0-9]{8}|[A-Z][A-Za-z]{15}"
 )
+_UUID = lazy_regex(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+_RCLONE_REMOTE = lazy_regex(r"""(?<![^\s"']):?[-\w]+(?:,\w+(?:=[^\s,]*)?)*,$""")
 _DIGEST = lazy_regex(r"(?<![A-Za-z0-9])(?:[0-9a-f]{40}|[0-9a-f]{64})(?![A-Za-z0-9])")
 _LONG_WORD = lazy_regex(r"(?<![-\w+/.])[-\w+/.]{20,}+=*")
 
@@ -85,6 +87,21 @@ _FORMS = [
         True,
     ),
     ("send ", r"""(?i)assword.{0,20}?\bsend (?:-- )?\\?"([^"\\]+)""", "password", True),
+    (
+        "://",  # Apprise's and Shoutrrr's addresses, in which any part may be the token
+        r"\b(?:tgram|discord|slack|pover|pushover|pbul|pushbullet|gotify|ntfy|msteams|teams|mmost|mattermost|gchat"
+        r"|googlechat|rocket|matrix|zulip|pagerduty|opsgenie|twilio|ifttt|bark|mailgun|sendgrid)s?://"
+        r"""([^\s"'?\\`,]++)""",
+        "notification address",
+        False,
+    ),
+    ("://", r"""://[-\w.]{1,100}:(?![0-9]+\b)([-\w]{6,}+)(?![^\s"']*@)""", "URL token", False),
+    (
+        "pass secret token",
+        r"""(?i)\b(?:pass(?:word|phrase)|secret|token) (?:is|was):? ((?=[^\s"']*[0-9])[^\s"'/]{6,})""",
+        "password",
+        False,
+    ),
     (":aa", r"[0-9]{8}:(AA[-\w]{20,})", "token", True),
     (
         "private key",
@@ -140,6 +157,8 @@ def _in_settings(text: str) -> Iterator[Credential]:
         before = text[max(match.start() - 2, 0) : match.start()]
         if kind == "bare":
             value = value.rstrip(")]}") if not re.search(r"[(\[{]", value) else value
+            if before.endswith(",") and _RCLONE_REMOTE.search(text, max(start - 500, 0), match.start()):
+                value = value.partition(":")[0]  # its path follows
             is_prose = sign == ": " and value.isalpha() and text[start + len(value) :][:1] == " "
             if (is_prose and value.islower() and "-" not in name) or _is_code(sign, value, text):
                 continue
@@ -183,7 +202,9 @@ def _in_urls(text: str) -> Iterator[Credential]:
         if is_webhook or _PING.search(f"{host}/{path}"):
             holds_token = bool(_TOKEN_IN_PATH.search(path))
         else:
-            holds_token = has_random_run(_DIGEST.sub("", path))
+            holds_token = has_random_run(_DIGEST.sub("", path)) or any(
+                looks_like_a_password(part) or _UUID.fullmatch(part) for part in path.split("/")
+            )
         if holds_token:
             yield Credential(match.start("path") + 1, match.end("path"), "URL path", is_webhook)
 

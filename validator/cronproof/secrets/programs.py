@@ -106,7 +106,7 @@ def _in_word(program: str, words: Sequence[str], index: int, place: int) -> Cred
         is_password = login[2] != login[1] and not login[2].isdigit() and is_written_out(login[2])
         return Credential(len(word) - len(login[2]), len(word), "login", False) if is_password else None
     if word.startswith("-"):
-        is_attached = word.startswith("-p") and not word.startswith("-pa") and _is_mixed(word[2:])
+        is_attached = word.startswith("-p") and not word.startswith("-pa") and is_mixed(word[2:])
         return Credential(2, len(word), "-p", False) if is_attached else None
     if re.fullmatch(r"--?[A-Za-z][-\w.]+", before) and (found := named(before, word)):
         # Some such options are switches, or take the name of a Secret.
@@ -114,12 +114,12 @@ def _in_word(program: str, words: Sequence[str], index: int, place: int) -> Cred
         is_switch = re.match("mysql|mariadb|psql|pg_", program) or re.search("stdin|ask|prompt", before)
         return (
             None
-            if is_switch and not _is_mixed(word)
+            if is_switch and not is_mixed(word)
             else found._replace(is_certain=found.is_certain and is_sure)
         )
-    if before in ("-p", "-P") and (_is_mixed(word) or (not program and _is_beside_a_user(words, index))):
+    if before in ("-p", "-P") and (is_mixed(word) or (not program and _is_beside_a_user(words, index))):
         return Credential(0, len(word), before, False)
-    if before in ("root", "admin", "sa") and _is_mixed(word) and "." not in word:
+    if before in ("root", "admin", "sa") and is_mixed(word) and "." not in word:
         return Credential(0, len(word), "argument", False)
     if looks_like_a_key(word) and not (before.startswith("-") and is_identifier_name(before)):
         return Credential(0, len(word), "argument", False)
@@ -133,7 +133,7 @@ def _is_beside_a_user(words: Sequence[str], index: int) -> bool:
     return is_word and bool(neighbours & {"-u", "-U", "--user", "--username"})
 
 
-def _is_mixed(word: str) -> bool:
+def is_mixed(word: str) -> bool:
     return bool(re.fullmatch(r"(?=.*[A-Za-z])(?=.*[0-9!@#^&*])[^/:=\s\0]{5,}", word))
 
 
@@ -154,7 +154,7 @@ def _start_of_value(option: str, word: str, before: str) -> int | None:
     user, has_password, password = word[start:].partition(mark)
     if not has_password or user in ("env", "file", "fd"):  # openssl's other sources
         return None
-    return start + len(user) + 1 if password else start if _is_mixed(user) else None  # an API key as the user
+    return start + len(user) + 1 if password else start if is_mixed(user) else None  # an API key as the user
 
 
 def _start_of_positional(program: str, words: Sequence[str], index: int, place: int) -> int | None:

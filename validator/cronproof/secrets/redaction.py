@@ -61,7 +61,7 @@ def redact_data(data: Any) -> Any:
     found: dict[KeyPath, list[Credential]] = {}
     for written in written_in(data):
         found.setdefault(written.path, []).append(written.credential)
-    known = KnownValues(written_in(data))
+    known = KnownValues(written_in(data), data)
 
     def copy(node: Any, path: KeyPath) -> Any:
         if isinstance(node, dict):
@@ -82,7 +82,7 @@ class RedactedSource:
         self._lines = text.split("\n")
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
         data, found = in_source(text)
-        self._found, self._known = merged(found), KnownValues(written_in(data))
+        self._found, self._known = merged(found), KnownValues(written_in(data), data)
 
     def line(
         self, index: int, start: int = 0, stop: int | None = None, known: KnownValues | None = None

@@ -72,6 +72,25 @@ def test_free_text_needs_no_parser(script):
     assert shown.startswith(f"it failed (at `{script[:2]}")
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        "curl -d secret_id=sesame $VAULT",
+        "echo sesame | vault login -",
+        "rclone sync /data :sftp,host=nas,pass=sesame:bucket/path",
+    ],
+)
+def test_a_plain_word_is_found_by_its_place_and_nothing_beside_it(script):
+    assert [value for value, _ in found_in(command=["sh", "-c", script])] == ["sesame"]
+
+
+def test_a_password_that_is_also_a_name_is_hidden_only_where_it_is_a_password():
+    secret = {"kind": "Secret", "metadata": {"name": "wiki-db"}, "stringData": {"password": "wiki"}}
+    remember(secret)
+    assert redact("wiki-db: mysql -pwiki") == f"wiki-db: mysql -p{MASK}"
+    assert redact_data(secret) == secret | {"stringData": {"password": MASK}}
+
+
 def test_a_providers_token_needs_no_name():
     token = "SG." + "aB3" * 7 + "x." + "Zq9" * 14 + "x"
     assert found_in(args=[token]) == [(token, True)]
