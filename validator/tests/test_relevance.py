@@ -4,8 +4,9 @@ import json
 
 import pytest
 from lint_support import CLEAN_TEXT, cronjob
-from rule_cases.commands import runs, sh
+from rule_cases.commands import runs, sh, variables
 from rule_cases.neighbours import DNS, policy, service, thing, workload
+from rule_cases.shapes import REPLACE
 
 FETCH = "curl -L -o /tmp/sync.sh https://example.com/sync.sh\n"
 TELL = 'curl -d done "$SLACK_URL"'
@@ -28,6 +29,27 @@ def hourly(starting_deadline):
         "startingDeadlineSeconds": starting_deadline,
     }
     return job({"spec": spec, "job": {"activeDeadlineSeconds": 3600}})
+
+
+def forbidding(schedule):
+    return job(
+        {
+            "spec": {"schedule": schedule, "concurrencyPolicy": "Forbid"},
+            "job": {"activeDeadlineSeconds": 7200},
+        }
+    )
+
+
+def in_seoul(schedule):
+    return job({"spec": {"schedule": schedule}} | variables(("TZ", "Asia/Seoul")))
+
+
+def replaced(script):
+    return job(sh(f"set -e; {script}") | {"spec": REPLACE})
+
+
+def cut_off(*command):
+    return [thing("Namespace", "jobs"), cronjob(**runs(*command)), policy(egress=[])]
 
 
 def let_out_to(port):
@@ -63,6 +85,17 @@ def let_out_to(port):
             job({"container": {"env": [REFERENCE, PLAIN]}}),
             job({"container": {"env": [PLAIN, REFERENCE]}}),
         ),
+        ("unchecked-error", job(sh(f"report || {{ {TELL}; exit 1; }}")), job(sh(f"report || {{ {TELL}; }}"))),
+        ("unchecked-error", job(sh("report && curl https://hc-ping.com/$ID")), job(sh(f"report && {TELL}"))),
+        (
+            "schedule-step",
+            job({"spec": {"schedule": "0 4 */2 * *"}}),
+            job({"spec": {"schedule": "0 4 */14 * *"}}),
+        ),
+        ("deadline-over-interval", forbidding("*/5 * * * *"), forbidding("7 * * * *")),
+        ("tz-mismatch", in_seoul("30 4 * * *"), in_seoul("30 22 * * *")),
+        ("shell-sigterm", replaced("curl -f $A; curl -f $B"), replaced("curl -f $A; /app/report")),
+        ("network-policy", cut_off("/app/convert"), cut_off("/app/convert", "http://web")),
         ("network-policy", let_out_to(8080), let_out_to(9)),
     ],
 )

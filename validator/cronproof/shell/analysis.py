@@ -10,6 +10,7 @@ from cronproof.shell import read_options
 from cronproof.shell.calls import call_of
 from cronproof.shell.syntax import (
     ASSIGNMENT,
+    FOR_EVER,
     Block,
     Command,
     ShellError,
@@ -29,7 +30,7 @@ _HARMLESS |= {"mktemp", "logger"}
 # As a pipe's inner stages, these only reshape what they are given.
 _FILTERS = {"grep", "egrep", "sed", "awk", "cut", "tr", "sort", "uniq", "head", "tail", "wc", "rev", "base64"}
 _LEAVES = ("break", "continue", "exit", "return")  # `work && break` is how a retry loop tests its work
-_ALWAYS = {"while": r"(?:/bin/)?true|:|\[ (?:1|true) \]|sleep [^\s;]+", "until": "false"}
+_ALWAYS = {"while": r"(?:/bin/)?true|:|\[ (?:1|true) \]|sleep [^\s;]+", "until": "false", FOR_EVER: ""}
 
 
 class Culprit(NamedTuple):
@@ -126,7 +127,23 @@ def _is_deliberate(statement: Statement, index: int) -> bool:
     last = statement.pipelines[index][-1]
     is_question = _program(last) == "grep" and any(re.fullmatch(r"-\w*q\w*", word) for word in last.words)
     gives_up = statement.operators[-1:] == ("||",) and _program(statement.pipelines[-1][0]) in ("true", ":")
-    return is_question or gives_up
+    return is_question or gives_up or _needs_input(last)
+
+
+def _needs_input(command: Command) -> bool:
+    """It fails in the place of a stage that gave it nothing."""
+    words, line = _arguments(command), " ".join(_arguments(command))
+    if _program(command) == "xargs":  # it runs its command once all the same
+        is_skipped = any(re.match(r"-[0t]*[rIi]|--no-run|--replace", word) for word in words)
+        return not is_skipped and bool(
+            re.search(r" (?:(?:kubectl|oc) .*delete|rm(?! -\w*f))\b(?!.*ignore-not)", line)
+        )
+    return bool(
+        re.match(
+            r"(?:kubectl|oc) (?:.* )?(?:apply|create) .*-f ?-(?: |$)|pg_restore |tar -?\w*(?:xz|zx)",
+            line[:500],
+        )
+    )
 
 
 def _lost_in(pipeline: tuple[Command, ...]) -> str | None:
@@ -178,6 +195,8 @@ def _not_last(block: Block, tested: dict[str, int], *, is_last: bool) -> Iterato
     """Commands whose status is overwritten before anything reads it."""
     if block and (last := block[-1].pipelines[0][0].words)[:1] == ("exit",) and last[1:] not in ((), ("0",)):
         return  # it fails anyway, or keeps the status itself
+    if is_last and block and _program(block[-1].pipelines[-1][-1]).startswith("-"):
+        return  # an option on a line of its own, which is no command
     for index, statement in enumerate(block):
         following = block[index + 1] if index + 1 < len(block) else None
         is_read = is_last if following is None else following.reads_status or _is_bare_exit(following)
@@ -204,11 +223,22 @@ def _endless_loop(script: Block) -> int | None:
         return None
     for statement in (each for each in script if not each.is_background and "||" not in each.operators):
         for loop in (pipeline[0] for pipeline in statement.pipelines if len(pipeline) == 1):
-            if loop.kind in _ALWAYS and re.fullmatch(_ALWAYS[loop.kind], _condition(loop)):
-                inside = (command for each, _ in statements_in(loop.bodies[0]) for command in _commands(each))
-                if all(_program(command) not in (*_LEAVES, "exec") for command in inside):
-                    return statement.line
+            is_always = loop.kind in _ALWAYS and re.fullmatch(_ALWAYS[loop.kind], _condition(loop))
+            if is_always and not _may_leave(loop, 0):
+                return statement.line
     return None
+
+
+def _may_leave(command: Command, depth: int) -> bool:
+    """Whether it can end the outermost of the `depth` loops around it."""
+    if _program(command) == "break":
+        levels = "".join(command.words[1:]) or "1"
+        return not levels.isdigit() or int(levels[:9]) >= depth
+    depth += command.kind in (*_ALWAYS, "for", "select")
+    inner = (
+        each for block in command.bodies + command.conditions for step in block for each in _commands(step)
+    )
+    return _program(command) in ("return", "exec") or any(_may_leave(each, depth) for each in inner)
 
 
 def _condition(loop: Command) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cronproof.shell import SHELLS, Script, read_options
 from cronproof.shell.options import Arguments, parse_arguments
-from cronproof.shell.syntax import ASSIGNMENT, Block, Command, ShellError, assigned_by, parse_script
+from cronproof.shell.syntax import ASSIGNMENT, FOR_EVER, Block, Command, ShellError, assigned_by, parse_script
 
 
 class Call(NamedTuple):
@@ -191,7 +191,7 @@ def _calls_of(command: Command, here: Call, functions: set[str]) -> Iterator[Cal
     if command.kind == "function":
         functions.add(command.words[0])
         here = here._replace(is_captured=True)  # it may be, by whoever calls it
-    may_be_skipped = here.is_conditional or command.kind not in ("{", "(", "for")
+    may_be_skipped = here.is_conditional or command.kind not in ("{", "(", "for", FOR_EVER)
     for block in command.bodies:
         yield from _walk(block, here._replace(is_conditional=may_be_skipped), functions)
     if command.kind in ("simple", "test"):

@@ -61,6 +61,8 @@ def _stray_word(text: str) -> str | None:
     for node in sorted((node for kind in kinds for node in nodes[kind]), key=lambda node: node.start_byte):
         if node.type == "command_name" and (word := source[node.start_byte : node.end_byte]) in _RESERVED:
             cause = f"`{word.decode()}` on line {{}} belongs to nothing"
+        elif node.type == "command_name" and re.match(rb"--?[A-Za-z]", word):
+            cause = "line {} starts with an option, so the line before it lacks a backslash at its very end"
         elif node.type in ("test_command", "command") and re.match(
             _CRAMPED, source[node.start_byte : node.end_byte]
         ):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MAX_DEPTH = 50
 MAX_SCRIPT_CHARACTERS = 200_000
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*(?:\[.*\])?\+?=")
+FOR_EVER = "for ((;;))"
 
 _KEPT = 256  # scripts; each rule in turn asks about those of a whole batch of jobs
 _CHAINS = {"list", "pipeline", "negated_command", "redirected_statement"}
@@ -50,7 +51,7 @@ class Command(NamedTuple):
     bodies: tuple[Block, ...] = ()  # a compound command's branches, without its conditions
     substitutions: tuple[Block, ...] = ()
     conditions: tuple[Block, ...] = ()  # of `if` and `while`, and what the head of `for` or `case` runs
-    redirects: tuple[tuple[str, str], ...] = ()  # each operator, such as `2>`, with its target or text
+    redirects: tuple[tuple[str, str], ...] = ()  # such as `2>` and its file; `<<'` where nothing expands
     variables: frozenset[str] = frozenset()  # those whose values are in its words
 
 
@@ -244,7 +245,10 @@ class _Walk:
         command = Command("test", conditions=tuple(found.blocks), variables=frozenset(found.variables))
         if is_test:
             return command
-        return command._replace(kind=children[0].type, bodies=tuple(self.branches(node, depth)))
+        is_endless = node.type == "c_style_for_statement" and not node.child_by_field_name("condition")
+        return command._replace(
+            kind=FOR_EVER if is_endless else children[0].type, bodies=tuple(self.branches(node, depth))
+        )
 
     def extended(self, command: Command, parts: list[Node], depth: int) -> Command:
         """With further words and redirections. The grammar puts the words after a redirection inside it."""
@@ -259,7 +263,8 @@ class _Walk:
                 words += more
             elif part.type == "heredoc_redirect":
                 body = (child for child in part.children if child.type == "heredoc_body")
-                redirects.append(("<<", "".join(map(self.text, body))))
+                is_plain = self.text(part.named_children[0]).isidentifier()
+                redirects.append(("<<" if is_plain else "<<'", "".join(map(self.text, body))))
                 words += [self.word(each, found, depth) for each in part.children_by_field_name("argument")]
             else:
                 words.append(self.word(part, found, depth))

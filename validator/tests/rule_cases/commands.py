@@ -164,6 +164,7 @@ CASES = {
             sh("for a in b; do date"),
             sh('if [ "$LOG_LEVEL" = "a"]; then date; fi'),
             sh("if [-f /a ]; then date; fi"),
+            sh("report \\\n  --all\n  --once"),
             sh("echo a\r\necho b\r\n"),
             mounted('#!/bin/sh\necho "a\n'),
         ],
@@ -253,6 +254,8 @@ CASES = {
             runs(image="redis:7", args=["--port", "1"]),
             runs("crond", "-f"),
             sh("set -e; while true; do report; sleep 60; done"),
+            bash("for ((;;)); do report; sleep 60; done"),
+            sh("set -e; while :; do for a in b c; do report && break; done; sleep 60; done"),
             sh("report && tail -f /dev/null"),
             sh("set -e; report; sleep infinity"),
             sh("sleep 10m && report"),
@@ -260,6 +263,8 @@ CASES = {
         [
             runs(image="redis:7", args=["redis-cli", "ping"]),
             sh("sleep 599 && report"),
+            bash("for ((i = 0; i < 3; i++)); do report; done"),
+            sh("while :; do for a in b c; do report && break 2; done; done"),
             sh("while true; do report && break; sleep 1; done"),
             sh("set -e; tail -f /log & report"),
             runs("sleep", "infinity") | {"spec": {"suspend": True}},
@@ -378,6 +383,7 @@ CASES = {
             sh("set -ex; DB_PASSWORD=$(cat /etc/db); report"),
             sh('echo "using ${API_TOKEN}" >&2; report', env=TOKEN),
             sh("env; report", env=TOKEN),
+            sh("set -e; cat <<EOF\ntoken: ${API_TOKEN}\nEOF\nreport", env=TOKEN),
             sh("set -e; env | sort; report", env=TOKEN),
             with_tmp(sh("echo $API_TOKEN | tee /tmp/token", env=TOKEN)),
             with_tmp(bash("exec > >(tee /tmp/log); echo $API_TOKEN", env=TOKEN)),
@@ -389,6 +395,8 @@ CASES = {
             mounted("#!/bin/sh -x\nreport $API_TOKEN\n", env=TOKEN),
         ],
         [
+            sh("set -e; cat <<'EOF'\nset $API_TOKEN\nEOF\nreport", env=TOKEN),
+            with_tmp(sh("set -e; cat <<EOF > /tmp/login\n$API_TOKEN\nEOF\nreport", env=TOKEN)),
             sh("set -x; report", env=TOKEN),
             with_tmp(sh("echo $API_TOKEN | tee /tmp/token >/dev/null", env=TOKEN)),
             with_tmp(sh("exec >/tmp/log; echo $API_TOKEN", env=TOKEN)),
@@ -500,6 +508,7 @@ CASES = {
         ],
         [
             variables(("A", "$$(B)"), ("B", "1")),
+            variables(("NAME_TEMPLATE", "backup-$(date +%F).tar")),
             variables(("URL", "http://$(HOST)"), envFrom=[{"secretRef": {"name": "db"}}]),
             variables(("URL", "http://$(DB_SERVICE_HOST)")),
             runs("/app/report", "--shard=$(JOB_COMPLETION_INDEX)")

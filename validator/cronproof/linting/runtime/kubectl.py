@@ -104,7 +104,7 @@ def _input_of(call: Call) -> str:
     """The here-document that it reads, itself or through `cat`."""
     is_passed_on = call.fed_by and call.fed_by.words == ("cat",)
     redirects = call.fed_by.redirects if call.fed_by and is_passed_on else call.redirects
-    return "".join(text for operator, text in redirects if operator == "<<")
+    return "".join(text for operator, text in redirects if operator.startswith("<<"))
 
 
 def _applied(call: Call) -> Iterator[tuple[str, str, str | None]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from cronproof.linting.runtime.facts import programs, programs_that_are
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 _COMPRESSORS = ("gzip", "gunzip", "xz", "zstd")
 _UNPACKERS = (*_COMPRESSORS, "pg_restore", "tar")
 _DOES_NO_WORK = ("--dry-run", "--dryrun", "--help", "--version")
+_HEARTBEAT = (
+    r"(?i)hc-ping|healthchecks|uptime|kuma|cronitor|nosnch|pushgateway"  # its absence raises the alarm
+)
 _CHAT = r"(?i)slack|discord|telegram|ntfy|gotify|pushover|mattermost"
 
 
@@ -44,15 +48,22 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
 
 
 def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
-    """Tells a chat message about a backup, and a download whose unpacking or run fails in its place."""
+    """Tells a message about the work, and a download whose unpacking or run fails in its place."""
     run, is_backup = {call.file for call in calls}, any(map(_moves_data, calls))
+    before_failing = {
+        id(call) for call, then in pairwise(calls) if then.words == ("exit", "1") and not call.is_tested
+    }
 
     def is_aside(call: Call) -> bool:
         if call.program not in ("curl", "wget"):
             return False
         is_kept = call.has("-o", "--output", "-O") or call.piped_to == "tar"
         return (
-            (is_backup and any(re.search(_CHAT, word) for word in call.operands))
+            id(call) in before_failing
+            or any(
+                re.search(_HEARTBEAT, word) or (is_backup and re.search(_CHAT, word))
+                for word in call.operands
+            )
             or (is_kept and any(word.endswith((".zip", ".tgz", ".gz", ".xz")) for word in call.operands))
             or not run.isdisjoint(
                 call.values("-o", "--output") if call.program == "curl" else call.values("-O")

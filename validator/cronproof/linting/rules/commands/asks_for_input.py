@@ -6,9 +6,8 @@ option. `psql -W` prompts even when `PGPASSWORD` is set, and `apt-get install` a
 
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell.calls import Call
 
@@ -16,12 +15,8 @@ HARM = Harm.LIKELY_FAILURE
 HELP = 'give the answer on the command line, or in a variable:\n  mysqldump --password="$DB_PASSWORD" ...'
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     for call in launch.calls:
         if question := _question(call, launch):
             yield Problem(

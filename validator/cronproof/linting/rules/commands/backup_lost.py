@@ -6,11 +6,10 @@ backup. A job that runs anything else which could send the file away is left alo
 
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.facts import programs_that_are
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.runtime.writes import writes_of
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 
 HARM = Harm.SILENT_LOSS
@@ -20,12 +19,8 @@ HELP = "write to a claim, or upload the file:\n  persistentVolumeClaim:\n    cla
 _TRANSIENT = {"name", "emptyDir", "configMap", "secret", "projected", "downwardAPI", "ephemeral"}
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     is_dump = launch.calls_of(*programs_that_are("dumps")) and launch.runs_only("dumps", "local")
     if not is_dump or len(launch.job.containers) > 1 or "lifecycle" in launch.container.spec:
         return

@@ -9,10 +9,9 @@ known.
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.addresses import addresses_of
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell.calls import Call
 
@@ -22,12 +21,8 @@ HELP = "call the application's Service:\n  curl --fail http://my-app/tasks/night
 _MESH_PORTS = (4191, 15000, 15020, 15021)
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     job = launch.job
     if len(job.containers) > 1 or job.pod.get("hostNetwork") or job.pod_metadata.get("annotations"):
         return

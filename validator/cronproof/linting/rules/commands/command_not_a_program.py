@@ -8,9 +8,8 @@ shell without `-c` takes its argument for the name of a file.
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell import SHELLS, read_options
 
@@ -24,12 +23,8 @@ _SEVERAL_WORDS = (
 )
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     words = launch.words
     calls = [call for call in launch.calls[:3] if call.script]
     is_one_word = len(calls) == len(calls[0].words) == 1 if calls else False

@@ -6,9 +6,8 @@ succeeds, and nothing is done.
 
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell import SHELLS
 from cronproof.support.words import quoted
@@ -17,12 +16,8 @@ HARM = Harm.SILENT_LOSS
 HELP = 'say what to run:\n  command: ["/bin/sh", "-c", "find /data -mtime +30 -delete"]'
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     if not launch.is_alone or launch.job.pod.get("initContainers") or launch.container.spec.get("stdin"):
         return
     if not launch.words and launch.image.default == "nothing":

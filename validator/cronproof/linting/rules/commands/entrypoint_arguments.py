@@ -7,9 +7,8 @@ points are listed in `policies/images.yaml`.
 
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell import SHELLS
 
@@ -17,12 +16,8 @@ HARM = Harm.FAILURE
 HELP = 'replace the entry point:\n  command: ["/bin/sh", "-c"]\n  args: ["aws s3 sync /data s3://archive"]'
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     entrypoint = launch.image.entrypoint
     if launch.command or not launch.words or entrypoint in ("", "none"):
         return

@@ -8,23 +8,23 @@ the finding is an error.
 
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
+from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.runtime.losses import worst_of
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 
 HARM = Harm.MISTAKE
 HELP = 'keep the failure:\n  /app/report || { echo "report failed"; exit 1; }'
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        for script, faults in launch.faults():
-            if script in launch.scripts[:1] and not launch.container.is_init and faults.discarded:
-                culprit, how = faults.discarded
-                message = f"{culprit.name} on line {culprit.line} of {script.name} {how}"
-                yield Problem(
-                    script.path,
-                    f"{message}, so the run succeeds if it fails",
-                    harm=worst_of([culprit], script, launch).harm,
-                )
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
+    for script, faults in launch.faults():
+        if script in launch.scripts[:1] and not launch.container.is_init and faults.discarded:
+            culprit, how = faults.discarded
+            message = f"{culprit.name} on line {culprit.line} of {script.name} {how}"
+            yield Problem(
+                script.path,
+                f"{message}, so the run succeeds if it fails",
+                harm=worst_of([culprit], script, launch).harm,
+            )

@@ -8,9 +8,8 @@ first two cases the job does nothing and succeeds.
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell import read_options
 
@@ -18,12 +17,8 @@ HARM = Harm.MISTAKE
 HELP = "keep the line breaks with `|`:\n  args:\n    - |\n      set -eu\n      /app/report"
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     for call in launch.calls:
         options, used = read_options(call.words[1:]) if call.program == "set" else (set(), 0)
         if call.script and options and call.words[1 + used :] and "--" not in call.words:

@@ -7,8 +7,8 @@ annotations or images name OpenShift is left alone; for others there, turn this 
 
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
-from cronproof.model.cronjob import CronJob
+from cronproof.linting.rules.commands import for_each_container
+from cronproof.linting.runtime.launch import Launch
 from cronproof.model.problems import Harm, Problem
 from cronproof.support.words import quoted
 
@@ -16,13 +16,13 @@ HARM = Harm.LIKELY_FAILURE
 HELP = "add, beside `runAsNonRoot`:\n  runAsUser: 10001"
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        path, is_required = launch.job.security_setting(launch.container, "runAsNonRoot")
-        if is_required and launch.user is None and (user := launch.image.user) and not launch.is_on_openshift:
-            who = "root" if user == "root" else f"`{user}`, which is not a number"
-            yield Problem(
-                path,
-                f"the image {quoted(launch.image.name)} runs as {who}, and there is no `runAsUser`, "
-                "so under `runAsNonRoot` the kubelet never starts it",
-            )
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
+    path, is_required = launch.job.security_setting(launch.container, "runAsNonRoot")
+    if is_required and launch.user is None and (user := launch.image.user) and not launch.is_on_openshift:
+        who = "root" if user == "root" else f"`{user}`, which is not a number"
+        yield Problem(
+            path,
+            f"the image {quoted(launch.image.name)} runs as {who}, and there is no `runAsUser`, "
+            "so under `runAsNonRoot` the kubelet never starts it",
+        )

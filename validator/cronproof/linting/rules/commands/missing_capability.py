@@ -6,10 +6,10 @@ programs are listed in `policies/programs.yaml`. A call whose failure the script
 
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.facts import programs
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import EMPTY, CronJob
+from cronproof.model.cronjob import EMPTY
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell.calls import Call
 
@@ -17,12 +17,8 @@ HARM = Harm.LIKELY_FAILURE
 HELP = "let `fsGroup` and `runAsUser` do the work, or add it back:\n  capabilities:\n    add: [CHOWN]"
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     security = launch.container.security
     dropped, added = (
         {name.upper().removeprefix("CAP_") for name in security.get("capabilities", EMPTY).get(side, ())}

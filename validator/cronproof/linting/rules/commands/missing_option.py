@@ -7,10 +7,9 @@ in `policies/programs.yaml`. A script that installs packages, or has a fallback 
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.facts import programs
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell.calls import Call
 
@@ -18,12 +17,8 @@ HARM = Harm.LIKELY_FAILURE
 HELP = "use a form that BusyBox has, or an image with GNU's tools:\n  image: docker.io/library/debian:13-slim"
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     if launch.image.utilities != "busybox" or launch.calls_of("apk"):
         return
     for entry in programs()["not-in-busybox"]:

@@ -10,10 +10,9 @@ under `strict` only.
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.facts import programs_that_are
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell import SHELLS
 from cronproof.shell.calls import Call, interpreter_of
@@ -27,12 +26,8 @@ _BINS = ("bin", "sbin", "local")
 _BUILT_IN = {"", ":", "break", "command", "continue", "local", "return", "shift", "unset"}
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     if hidden := _hidden_program(launch):
         yield hidden
     lacks, seen = launch.image.lacks, set()

@@ -10,11 +10,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.containers import launches_of
 from cronproof.linting.runtime.facts import programs_that_are
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell.calls import Call
 from cronproof.support.words import duration, quoted
@@ -25,10 +24,10 @@ HELP = 'run the work itself, and let it exit:\n  command: ["redis-cli", "-h", "c
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        if (problems := list(_problems(launch))) and not _may_be_stopped_by_another(launch):
-            yield from problems
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
+    if (problems := list(_problems(launch))) and not _may_be_stopped_by_another(launch):
+        yield from problems
 
 
 def _may_be_stopped_by_another(launch: Launch) -> bool:

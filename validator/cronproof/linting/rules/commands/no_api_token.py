@@ -6,11 +6,11 @@ With `automountServiceAccountToken: false` on the Pod, or on its ServiceAccount,
 
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.rules.hardening.service_account_token import mounts_token
 from cronproof.linting.runtime.kubectl import calls_as_the_pod, uses_helm_as_the_pod
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import POD, CronJob
+from cronproof.model.cronjob import POD
 from cronproof.model.problems import Harm, Problem
 
 HARM = Harm.LIKELY_FAILURE
@@ -22,12 +22,8 @@ HELP = (
 _TOKEN_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount"
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     job = launch.job
     if mounts_token(job, launch.unit) or launch.mount(f"{_TOKEN_FOLDER}/token"):
         return

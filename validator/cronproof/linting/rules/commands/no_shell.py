@@ -8,10 +8,9 @@ for an interpreter or for another shell is left alone.
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.facts import programs_that_are
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell import SHELLS
 
@@ -28,12 +27,8 @@ _BEFORE_A_SCRIPT = (
 _DELIMITER = r"-[FdtsR]|--[-\w]*(?:sep|delim|terminat)[-\w]*"
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     if launch.inline or (launch.words and launch.argv == launch.words and " " in launch.words[0]):
         return
     for index, (before, word) in enumerate(zip(("", *launch.words), launch.words, strict=False)):

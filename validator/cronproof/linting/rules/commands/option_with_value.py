@@ -7,9 +7,8 @@ that takes further options, such as `--extra-args`, is left alone.
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell import SHELLS
 
@@ -19,12 +18,8 @@ HELP = "join them with `=`, or give each an item of its own:\n  - --format=custo
 _TAKES_OPTIONS = r"(?i)-[ceo]|--?[-\w]*(?:args?|arguments|opts?|options?|flags|params|command|cmd)"
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     program = launch.calls[0].program if launch.calls else ""
     if launch.inline or program in (*SHELLS, "echo", "printf", "ssh", "su"):
         return

@@ -8,10 +8,10 @@ Build the tools into the image; the job also stops depending on a package mirror
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.facts import programs
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import EMPTY, CronJob
+from cronproof.model.cronjob import EMPTY
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell.calls import Call
 
@@ -21,12 +21,8 @@ HELP = "use an image that already has the tools:\n  image: docker.io/curlimages/
 _ELSEWHERE = r"^(?:--(?:target|prefix|root|install-dir)|-t$)|venv|activate|HOME|PIP_|(?i:NPM_)|GEM_|USERBASE"
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     yield from _system_packages(launch)
     if launch.container.security.get("readOnlyRootFilesystem") and not _has_a_place_of_its_own(launch):
         for call in launch.calls:

@@ -8,9 +8,9 @@ also fires for any other program, if the container does not declare the port.
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import EMPTY, CronJob
+from cronproof.model.cronjob import EMPTY
 from cronproof.model.problems import Harm, Problem
 from cronproof.support.words import duration
 
@@ -18,12 +18,8 @@ HARM = Harm.MISTAKE
 HELP = "remove the probe, and bound the run in `jobTemplate.spec` instead:\n  activeDeadlineSeconds: 600"
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     job, spec = launch.job, launch.container.spec
     has_company = len(job.containers) > 1 and (
         not launch.is_alone or any(c.is_sidecar for c in job.containers)

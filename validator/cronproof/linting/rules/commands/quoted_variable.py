@@ -8,10 +8,9 @@ shell, or for a tool that has variables of its own, is left alone.
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.facts import programs_that_are
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell import SHELLS
 
@@ -35,12 +34,8 @@ _EXPAND_LATER = {
 _EXPAND_LATER |= {"kubectl", "oc", "mongosh", "jq", "make", "parallel"}
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     for call in launch.calls:
         if not call.script or not call.words or call.program in programs_that_are("local"):
             continue

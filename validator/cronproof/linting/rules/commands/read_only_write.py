@@ -8,11 +8,10 @@ read-only. Redirections, common tools such as `mktemp`, `tee`, `cp` and `tar`, a
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.files import absolute
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.runtime.writes import writes_of
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.support.words import quoted
 
@@ -25,12 +24,8 @@ HELP = (
 _WRITABLE = r"/(?:dev|proc|sys|run|var/run)(?:/|$)|/etc/(?:hosts|resolv.conf)$"
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     for call, target in writes_of(launch):
         if not call.is_tested and (cause := _why_read_only(target, launch)):
             yield Problem(launch.place(call), f"the command{call.where} writes to {cause}")

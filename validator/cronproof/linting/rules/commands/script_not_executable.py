@@ -7,9 +7,8 @@ A script that the runtime starts itself also needs a `#!` line with no Windows l
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.support.words import quoted
 
@@ -17,12 +16,8 @@ HARM = Harm.FAILURE
 HELP = "make it executable, in the volume:\n  configMap:\n    name: scripts\n    defaultMode: 0555"
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     for call in launch.calls:
         file = launch.file(call.words[0]) if call.words and "/" in call.words[0] else None
         if file is None or call.is_tested or call.is_conditional:

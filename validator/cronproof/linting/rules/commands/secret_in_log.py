@@ -1,18 +1,17 @@
 """The job prints a secret to its log.
 
 `set -x` prints each command with its variables filled in, `curl -v` prints the headers that it sends, and
-`echo` and `env` print what they are given. Logs are kept longer, and read more widely, than Secrets. A
-variable counts if its name, or its key in a Secret, is that of a password, token or key. It is only a warning
-where the command may not run, or where the value is not known to come from a Secret.
+`echo`, `cat <<EOF` and `env` print what they are given. Logs are kept longer, and read more widely, than
+Secrets. A variable counts if its name, or its key in a Secret, is that of a password, token or key. It is
+only a warning where the command may not run, or where the value is not known to come from a Secret.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.secrets import is_secret_name
 from cronproof.shell.calls import Call
@@ -27,12 +26,8 @@ _HOLDS_CREDENTIALS = (
 )
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     secrets = _secrets(launch) if launch.calls else set()
     variables = launch.environment.variables
     known = {name for name in secrets if name in variables}
@@ -84,6 +79,12 @@ def _cause(call: Call, secrets: set[str], launch: Launch) -> str | None:
     if call.program in ("echo", "printf") and used and call.is_logged and "-v" not in call.words:
         return f"`{call.program}`{call.where} prints the value of `{used}`"
     if (
+        call.program in ("cat", "tee")
+        and call.is_logged
+        and (name := min(secrets & _fed_to(call), default=None))
+    ):
+        return f"`{call.program}`{call.where} prints the value of `{name}`"
+    if (
         call.program == "printenv"
         and call.is_logged
         and (name := min(secrets.intersection(call.words), default=None))
@@ -103,6 +104,12 @@ def _cause(call: Call, secrets: set[str], launch: Launch) -> str | None:
         ):
             return f"`curl -v`{call.where} prints the credentials in its request's headers"
     return None
+
+
+def _fed_to(call: Call) -> set[str]:
+    """The variables whose values are in its here-document."""
+    texts = (text for operator, text in call.redirects if operator in ("<<", "<<<"))
+    return {name for text in texts for name in re.findall(r"(?<!\\)\$\{?(\w++)(?!:?\+|:[ 0-9])", text)}
 
 
 def _is_secret_file(path: str, launch: Launch) -> bool:

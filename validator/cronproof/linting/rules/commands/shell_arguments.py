@@ -6,9 +6,8 @@ without its options, and a second command never runs.
 
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell import SHELLS
 from cronproof.shell.variables import reads_arguments
@@ -17,12 +16,8 @@ HARM = Harm.MISTAKE
 HELP = 'put the whole command line in one item:\n  command: ["/bin/sh", "-c", "/app/report --once"]'
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     script = launch.inline
     if script is None or reads_arguments(script.code) or launch.calls_of("getopts", ".", "source"):
         return

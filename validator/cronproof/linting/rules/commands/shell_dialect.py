@@ -8,9 +8,8 @@ that first tests which shell it has is left alone.
 
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell import Script
 from cronproof.shell.dialects import first_lacking
@@ -19,19 +18,19 @@ HARM = Harm.LIKELY_FAILURE
 HELP = 'run it with bash, in an image that has it:\n  command: ["/bin/bash", "-c", "..."]'
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        for script in launch.scripts:
-            shell = _dialect(script, launch)
-            if shell and not _tests_its_shell(launch):
-                is_given = shell == "old-dash" and "pipefail" in script.options
-                if lacking := ("`pipefail`", 0) if is_given else first_lacking(script.code, shell):
-                    feature, line = lacking
-                    name = "BusyBox's shell" if shell == "busybox" else "dash"
-                    use = f"line {line} of {script.name} uses" if line else "its options ask for"
-                    yield Problem(
-                        script.path, f"`{script.shell}` here is {name}, and {use} {feature}, which it lacks"
-                    )
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
+    for script in launch.scripts:
+        shell = _dialect(script, launch)
+        if shell and not _tests_its_shell(launch):
+            is_given = shell == "old-dash" and "pipefail" in script.options
+            if lacking := ("`pipefail`", 0) if is_given else first_lacking(script.code, shell):
+                feature, line = lacking
+                name = "BusyBox's shell" if shell == "busybox" else "dash"
+                use = f"line {line} of {script.name} uses" if line else "its options ask for"
+                yield Problem(
+                    script.path, f"`{script.shell}` here is {name}, and {use} {feature}, which it lacks"
+                )
 
 
 def _tests_its_shell(launch: Launch) -> bool:

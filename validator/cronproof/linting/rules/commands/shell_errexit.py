@@ -8,24 +8,24 @@ step that only prepares another, such as `mkdir` or `name=$(...)`, is reported u
 
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
+from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.runtime.losses import worst_of
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 
 HARM = Harm.MISTAKE
 HELP = "stop at the first failure:\n  - |\n    set -eu\n    ..."
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        for script, faults in launch.faults():
-            if faults.hidden_failures:
-                culprit, harm, shown = worst_of(faults.hidden_failures, script, launch)
-                yield Problem(
-                    script.path,
-                    f"without `set -e`, {script.name} goes on and can succeed "
-                    f"after {culprit.name} fails on its line {culprit.line}",
-                    shown=shown,
-                    harm=harm,
-                )
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
+    for script, faults in launch.faults():
+        if faults.hidden_failures:
+            culprit, harm, shown = worst_of(faults.hidden_failures, script, launch)
+            yield Problem(
+                script.path,
+                f"without `set -e`, {script.name} goes on and can succeed "
+                f"after {culprit.name} fails on its line {culprit.line}",
+                shown=shown,
+                harm=harm,
+            )

@@ -8,9 +8,9 @@ only prepares another, such as `mkdir` or `name=$(...)`, is reported under `stri
 
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
+from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.runtime.losses import worst_of
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 
 HARM = Harm.MISTAKE
@@ -20,15 +20,15 @@ HELP = (
 )
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        for script, faults in launch.faults():
-            if faults.unguarded_pipes:
-                culprit, harm, shown = worst_of(faults.unguarded_pipes, script, launch)
-                yield Problem(
-                    script.path,
-                    f"without pipefail, the pipe on line {culprit.line} "
-                    f"of {script.name} succeeds even if {culprit.name} fails",
-                    shown=shown,
-                    harm=harm,
-                )
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
+    for script, faults in launch.faults():
+        if faults.unguarded_pipes:
+            culprit, harm, shown = worst_of(faults.unguarded_pipes, script, launch)
+            yield Problem(
+                script.path,
+                f"without pipefail, the pipe on line {culprit.line} "
+                f"of {script.name} succeeds even if {culprit.name} fails",
+                shown=shown,
+                harm=harm,
+            )

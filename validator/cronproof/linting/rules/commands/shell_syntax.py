@@ -8,8 +8,8 @@ closed, an indented end of a here-document, or Windows line ends.
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
-from cronproof.model.cronjob import CronJob
+from cronproof.linting.rules.commands import for_each_container
+from cronproof.linting.runtime.launch import Launch
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell.errors import syntax_error
 
@@ -17,14 +17,14 @@ HARM = Harm.FAILURE
 HELP = "mend the script, and check it with the shell itself:\n  sh -n script.sh"
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        for script in launch.scripts:
-            if script.shell == "zsh":  # its grammar is another
-                continue
-            if re.search(r"(?m)^[^#\n]*\r$", script.text):
-                cause: str | None = "its lines end in CRLF, and the shell takes each CR for part of a word"
-            else:
-                cause = syntax_error(script.code)
-            if cause:
-                yield Problem(script.path, f"{script.name} has a syntax error: {cause}")
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
+    for script in launch.scripts:
+        if script.shell == "zsh":  # its grammar is another
+            continue
+        if re.search(r"(?m)^[^#\n]*\r$", script.text):
+            cause: str | None = "its lines end in CRLF, and the shell takes each CR for part of a word"
+        else:
+            cause = syntax_error(script.code)
+        if cause:
+            yield Problem(script.path, f"{script.name} has a syntax error: {cause}")

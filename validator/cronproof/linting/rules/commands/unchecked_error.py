@@ -3,16 +3,15 @@
 curl succeeds on an HTTP 500 unless it has `--fail`. psql runs on through a file or its input unless
 `ON_ERROR_STOP` is set, and sqlcmd needs `-b`. The run is then recorded as a success. A call whose output or
 status code the script reads, or whose failure it tolerates, is left alone. The download of an archive or a
-program, and a chat message about a backup, are reported under `strict` only.
+program, a heartbeat, and a message about a backup or a failure are reported under `strict` only.
 """
 
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.runtime.losses import asides_among
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem, Shown
 from cronproof.shell.calls import Call
 
@@ -23,20 +22,20 @@ _NOT_THE_WORK = r"quitquitquit|/quit\b|/shutdown|\b(?:s?ftps?|smtps?|telnet|file
 _READS_THE_ANSWER = {"grep", "jq", "yq", "awk", "sed", "cut", "head", "tail", "python", "python3", "tr", "wc"}
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        seen = set()
-        calls = launch.calls_of("curl", "psql", "sqlcmd")
-        read = _variables_read(launch) if any(call.kept_in for call in calls) else set()
-        is_aside = asides_among(launch.calls if calls else ())
-        for call in sorted(calls, key=is_aside):
-            # `if curl URL` may only ask whether the host is up, but what is sent must be accepted.
-            sends = call.has("-X", "--request", "-d", "--data", "--json", "-T")
-            counts = not call.is_tested or (call.is_asked and sends and not call.is_captured)
-            if counts and call.program not in seen and (cause := _cause(call, read, launch)):
-                seen.add(call.program)
-                shown: Shown = "strict" if is_aside(call) else "always"
-                yield Problem(launch.place(call), f"{call.program}{call.where} {cause}", shown=shown)
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
+    seen = set()
+    calls = launch.calls_of("curl", "psql", "sqlcmd")
+    read = _variables_read(launch) if any(call.kept_in for call in calls) else set()
+    is_aside = asides_among(launch.calls if calls else ())
+    for call in sorted(calls, key=is_aside):
+        # `if curl URL` may only ask whether the host is up, but what is sent must be accepted.
+        sends = call.has("-X", "--request", "-d", "--data", "--json", "-T")
+        counts = not call.is_tested or (call.is_asked and sends and not call.is_captured)
+        if counts and call.program not in seen and (cause := _cause(call, read, launch)):
+            seen.add(call.program)
+            shown: Shown = "strict" if is_aside(call) else "always"
+            yield Problem(launch.place(call), f"{call.program}{call.where} {cause}", shown=shown)
 
 
 def _variables_read(launch: Launch) -> set[str]:

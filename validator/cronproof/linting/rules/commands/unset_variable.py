@@ -8,9 +8,8 @@ as is a script that loads a file or has an `envFrom` out of view.
 import re
 from collections.abc import Iterator
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 
 HARM = Harm.MISTAKE
@@ -24,12 +23,8 @@ _ALWAYS_SET = (
 )
 
 
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
-
-
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     if not launch.scripts or not launch.environment.is_whole or launch.calls_of(".", "source", "eval"):
         return
     variables = launch.environment.variables

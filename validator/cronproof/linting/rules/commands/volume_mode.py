@@ -9,20 +9,15 @@ left alone; for others there, turn this rule off.
 from collections.abc import Iterator
 from itertools import islice
 
-from cronproof.linting.context import Context
+from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.files import projections
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import EMPTY, POD, CronJob
+from cronproof.model.cronjob import EMPTY, POD
 from cronproof.model.problems import Harm, Problem
 from cronproof.support.words import quoted
 
 HARM = Harm.LIKELY_FAILURE
 HELP = "add, in the Pod's `securityContext`:\n  fsGroup: 10001"
-
-
-def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for launch in context.launches:
-        yield from _problems(launch)
 
 
 def _changes_to_a_top_folder(launch: Launch) -> Iterator[Problem]:
@@ -37,7 +32,8 @@ def _changes_to_a_top_folder(launch: Launch) -> Iterator[Problem]:
                 )
 
 
-def _problems(launch: Launch) -> Iterator[Problem]:
+@for_each_container
+def check(launch: Launch) -> Iterator[Problem]:
     job, container = launch.job, launch.container
     is_non_root = launch.user or (launch.user is None and job.security_setting(container, "runAsNonRoot")[1])
     if is_non_root and launch.is_alone and not job.pod.get("initContainers"):

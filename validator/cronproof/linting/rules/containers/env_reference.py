@@ -33,6 +33,7 @@ _INDEX_HELP = (
 )
 # A value with other words in it may be a script.
 _SUBSTITUTION = r"\S{0,200}?(?<!\$)(?:\$\(|`)(?:date|hostname|pwd|whoami|uuidgen|cat)(?: [^)`]*)?[)`]\S*$"
+_EVALUATED = r"TEMPLATE|FORMAT|PATTERN|EXPR|CMD|COMMAND"  # such a variable is text for the job to evaluate
 _PATTERN_PROGRAMS = (b"awk", b"egrep", b"expr", b"grep", b"jq", b"perl", b"sed")
 
 
@@ -62,7 +63,7 @@ def _unexpanded(job: CronJob, container: Container, unit: UnitView) -> Iterator[
                 yield Problem(
                     path, f"no variable `{name}` is defined before this, so `$({name})` stays as text"
                 )
-        if re.match(_SUBSTITUTION, text):
+        if re.match(_SUBSTITUTION, text) and not re.search(_EVALUATED, entry.get("name", "")):
             message = "no shell reads `env`, so the job gets the text of this command and not its output"
             yield Problem(path, message, "set it in the script:\n  REPORT_DAY=$(date -u +%F)")
         elif meant := _in_shell_form(entry, defined):

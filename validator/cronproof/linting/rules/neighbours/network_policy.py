@@ -4,7 +4,8 @@ Policies select Pods by label, and a job's Pods rarely have the application's. T
 in the job's command and variables: the job must be let out to DNS and to that port, and the Pods behind a
 Service must let it in. Policies add up, so one out of view may allow the traffic. Beside a Cilium policy
 nothing is judged. If the job reaches one Service, another that only an `envFrom` names is reported under
-`strict` only, since such settings serve the whole application.
+`strict` only, since such settings serve the whole application. So is a job that is cut off, but names no
+address and runs no known client.
 """
 
 import re
@@ -63,7 +64,9 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         is_online = any(launch.calls_of(*programs_that_are("clients")) for launch in context.launches)
         if is_online or not (is_meant or all(launch.runs_only("local") for launch in context.launches)):
             message = f"{described(policies[0])} denies all egress, and no policy in view lets the job out"
-            yield Problem((*POD_METADATA, "labels"), message, shown=unless_excused(context.unit))
+            is_needed = is_online or any(map(addresses_of, context.launches))
+            shown = unless_excused(context.unit) if is_needed else "strict"
+            yield Problem((*POD_METADATA, "labels"), message, shown=shown)
         return
     addresses = (address for launch in context.launches for address in addresses_of(launch))
     causes = {address: _blocked(address, own, policies, rules, context.unit) for address in addresses}

@@ -2,8 +2,9 @@
 
 A Job counts as active until its Pods are gone, which can take `terminationGracePeriodSeconds` after the
 deadline. Under Forbid a hung run then holds back later runs. Under Replace it is deleted first, and never
-counts as failed. Allow is left alone, since it asks for overlap. Where the next run is only late by the
-time to stop, and still starts, the finding is reported under `strict` only.
+counts as failed. Allow is left alone, since it asks for overlap. Where the next run is only late by the time
+to stop, or Forbid only thins out a job that runs more than hourly, the finding is reported under `strict`
+only.
 """
 
 from collections.abc import Iterator
@@ -25,9 +26,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         is_forbid = job.concurrency_policy == "Forbid"
         effect = "a hung run holds back later runs" if is_forbid else "a hung run is replaced, never failed"
         to_stop = "" if deadline > interval else f", with {duration(grace)} to stop,"
-        is_only_late = (
-            is_forbid and deadline <= interval and grace < min(interval, job.starting_deadline or interval)
-        )
+        is_only_late = deadline <= interval and grace < min(interval, job.starting_deadline or interval)
         shorter = min(grace, interval // 2)
         yield Problem(
             (*JOB, "activeDeadlineSeconds"),
@@ -39,5 +38,5 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 if shorter < grace
                 else ""
             ),
-            shown="strict" if is_only_late else "always",
+            shown="strict" if is_forbid and (is_only_late or interval < 3600) else "always",
         )

@@ -2,7 +2,8 @@
 
 A step starts over at each hour, day, week, month or year. `*/45` runs at minutes 0 and 45, and `*/90` runs
 hourly. `@every` with less than a minute gives at most one Job a minute. To say that you mean uneven gaps,
-list the values: `0,45`.
+list the values: `0,45`. A step of at most a quarter of its period, such as `*/7` minutes, only has a short
+gap now and then, and is reported under `strict` only.
 """
 
 import json
@@ -11,7 +12,7 @@ from functools import lru_cache
 
 from cronproof.linting.context import Context
 from cronproof.model.cronjob import SCHEDULE, CronJob
-from cronproof.model.problems import Harm, Problem
+from cronproof.model.problems import Harm, Problem, Shown
 from cronproof.schedule.grammar import (
     DAY,
     FIELDS,
@@ -49,7 +50,9 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                     "use a step that divides its period evenly; "
                     "or, if this is what you mean, list the values:"
                 )
-                yield Problem(SCHEDULE, surprise, f"{hint}\n  schedule: {json.dumps(listed)}")
+                step = max(parse_item(item, field).step for item in text.split(","))
+                shown: Shown = "always" if 4 * step > field.high - field.low + 1 else "strict"
+                yield Problem(SCHEDULE, surprise, f"{hint}\n  schedule: {json.dumps(listed)}", shown=shown)
 
 
 @lru_cache(maxsize=1024)
