@@ -11,6 +11,7 @@ from cronproof.linting.neighbours import described, enforced_level, own_namespac
 from cronproof.linting.rules.hardening import pod_security
 from cronproof.model.cronjob import EMPTY, CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.model.unit import UnitView
 from cronproof.support.keypaths import KeyPath
 from cronproof.support.words import listing
 
@@ -31,7 +32,12 @@ _BASELINE_CAPABILITIES |= {"NET_BIND_SERVICE", "SETGID", "SETPCAP", "SETUID", "S
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    namespace, level = own_namespace(context.unit), enforced_level(context.unit)
+    return refusals(job, context.unit)
+
+
+def refusals(job: CronJob, unit: UnitView) -> Iterator[Problem]:
+    """`preflight` asks too, since a dry run knows only the labels that the namespace has now."""
+    namespace, level = own_namespace(unit), enforced_level(unit)
     if namespace and level in ("baseline", "restricted"):
         paths = [*_against_baseline(job), *(_against_restricted(job) if level == "restricted" else ())]
         if fields := list(dict.fromkeys(f"`{path[-1]}`" for path in paths if isinstance(path[-1], str))):

@@ -6,15 +6,16 @@ accepted, and its Jobs never get a Pod.
 """
 
 from collections.abc import Iterator
-from decimal import Decimal
+from itertools import islice
 
 from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described, unless_excused
-from cronproof.model.cronjob import EMPTY, CronJob
+from cronproof.model.cronjob import CronJob, Mapping
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.quantity import parse_quantity
+from cronproof.model.resources import container_needs, container_ranges, is_in_scope
 from cronproof.model.unit import Member, UnitView
-from cronproof.support.keypaths import list_at, mapping_at, mappings_at
+from cronproof.support.keypaths import mapping_at
 from cronproof.support.words import quoted
 
 HARM = Harm.LIKELY_FAILURE
@@ -24,49 +25,30 @@ _COUNTED = ("cpu", "memory", "requests.cpu", "requests.memory", "limits.cpu", "l
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    for quota in () if "resources" in job.pod else context.unit.objects("ResourceQuota"):
-        spec = mapping_at(quota.manifest, "spec")
-        own_scopes = ("NotBestEffort", "NotTerminating" if job.pod_deadline is None else "Terminating")
-        if spec.get("scopeSelector") or any(scope not in own_scopes for scope in list_at(spec, "scopes")):
+    unit = context.unit
+    for quota in () if "resources" in job.pod else unit.objects("ResourceQuota"):
+        ranges = container_ranges(each.manifest for each in unit.objects("LimitRange"))
+        # A selector may turn on the cluster's default PriorityClass, which is not in view.
+        if not mapping_at(quota.manifest, "spec", "scopeSelector") and is_in_scope(
+            quota.manifest, job, ranges
+        ):
+            yield from islice(_refusals(job, unit, quota, ranges), 1)
+
+
+def _refusals(job: CronJob, unit: UnitView, quota: Member, ranges: list[Mapping]) -> Iterator[Problem]:
+    for key, hard in mapping_at(quota.manifest, "spec", "hard").items():
+        if key not in _COUNTED or (whole := parse_quantity(str(hard))) is None:
             continue
-        for key, hard in mapping_at(spec, "hard").items():
-            if key in _COUNTED and (
-                problem := _refusal(job, context.unit, quota, key, parse_quantity(str(hard)))
-            ):
-                yield problem
-                return
-
-
-def _refusal(job: CronJob, unit: UnitView, quota: Member, key: str, hard: Decimal | None) -> Problem | None:
-    side, resource = "limits" if key.startswith("limits") else "requests", key.rpartition(".")[2]
-    total = Decimal(0)
-    for container in job.containers:
-        stated = container.spec.get("resources", EMPTY)
-        amount = stated.get(side, EMPTY).get(resource, stated.get("limits", EMPTY).get(resource))
-        path = (*container.path, "resources", side, resource)
-        if amount is None and not _has_default(unit, side, resource):
-            return Problem(
-                path,
-                f"{described(quota)} counts `{key}`, and the container {quoted(container.name)} states none, "
-                "so every Pod is refused",
-                shown=unless_excused(unit),
-            )
-        own = parse_quantity(amount or 0) or Decimal(0)
-        runs_alone = container.is_init and not container.is_sidecar
-        total += 0 if runs_alone else own
-        if hard is not None and (own if runs_alone else total) > hard:
-            message = f"the Pod needs more `{key}` than all that {described(quota)} allows, so it is refused"
-            return Problem(path, message, "ask for less, or raise the quota")
-    return None
-
-
-def _has_default(unit: UnitView, side: str, resource: str) -> bool:
-    """A LimitRange's `max` is its default limit, and a default limit is the default request."""
-    fields = ("default", "max") if side == "limits" else ("default", "max", "defaultRequest", "min")
-    return any(
-        resource in mapping_at(entry, field)
-        for limit_range in unit.objects("LimitRange")
-        for entry in mappings_at(limit_range.manifest, "spec", "limits")
-        for field in fields
-        if entry.get("type") == "Container"
-    )
+        side, resource = "limits" if key.startswith("limits") else "requests", key.rpartition(".")[2]
+        for container, need in container_needs(job, side, resource, ranges):
+            path = (*container.path, "resources", side, resource)
+            if need is None:
+                yield Problem(
+                    path,
+                    f"{described(quota)} counts `{key}`, and the container {quoted(container.name)} "
+                    "states none, so every Pod is refused",
+                    shown=unless_excused(unit),
+                )
+            elif need > whole:
+                message = f"the Pod needs more `{key}` than all that {described(quota)} allows"
+                yield Problem(path, f"{message}, so it is refused", "ask for less, or raise the quota")
