@@ -15,6 +15,7 @@ from pathlib import Path
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.clusters.local import host
 from cronproof_e2e.commands import run
+from cronproof_e2e.images import busybox_image, python_image
 from cronproof_e2e.images.busybox import static_busybox
 from cronproof_e2e.obstacles import install_command
 from cronproof_e2e.programs import cache_dir, conda_prefix
@@ -69,6 +70,8 @@ def prepare(folder: Path, cases: list[str]) -> tuple[Path, Path]:
     for name in {"modules.dep", *" ".join(wanted).replace(":", "").split()}:
         (target := root / "lib/modules" / version / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(modules / name, target)
+    busybox_image()  # the guest cannot fetch what these two are made from
+    python_image("drill-proxy")
     settings = {
         "MODULES": modules,
         "PYTHON": sys.executable,

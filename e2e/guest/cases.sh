@@ -10,7 +10,7 @@ check() {
   case " $CASES " in *" $name "*) ;; *) return ;; esac
   echo "== $name"
   mkdir "/guest/$name"
-  ln -s "$PROGRAMS" "/guest/$name"
+  ln -s "$PROGRAMS" "$CACHE/layers" "/guest/$name"
   chown "$user" "/guest/$name"
   "$@" env "PATH=$PATH" "CRONPROOF_CACHE=/guest/$name" "TMPDIR=/guest/$name" \
     "$PYTHON" -u "$HERE/check.py" "$name" 2>&1 | cat

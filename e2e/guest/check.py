@@ -1,4 +1,4 @@
-"""Runs in the guest: start a cluster, run a Job and an OOM kill, stop it, and look for what is left."""
+"""Runs in the guest: a cluster with a Job, an OOM kill and a drill on it, which must leave nothing behind."""
 
 import sys
 import time
@@ -8,6 +8,7 @@ from cronproof_e2e.clusters import Namespace, condition, pod_spec
 from cronproof_e2e.clusters.local import cgroups, host
 from cronproof_e2e.clusters.local.cluster import LocalCluster
 from cronproof_e2e.clusters.objects import container_status
+from cronproof_e2e.drill import open_drills
 from cronproof_e2e.images import busybox_image
 from cronproof_e2e.programs import cache_dir
 
@@ -47,6 +48,14 @@ def run_pods(namespace: Namespace, has_limits: bool) -> None:
         )
 
 
+def run_drills(cluster: LocalCluster) -> None:
+    with open_drills(Path(__file__).with_name("drill.yaml"), cluster, parallel=1) as drills:
+        report = drills.run("sigkill,midnight,stall", seed=1, at=2)
+    print(*(result.summary for result in (report.undisturbed, *report.results)), sep="\n")
+    expect("the verdicts", [result.verdict for result in report.results], ["pass", "fail", "pass"])
+    expect("trials needed the kubelet", any("Every trial went" in note for note in report.notes), False)
+
+
 def processes() -> set[str]:
     """Kernel threads have no command line."""
     files = Path("/proc").glob("[0-9]*/cmdline")
@@ -73,6 +82,7 @@ def main(case: str) -> None:
         )
         with cluster.namespace() as namespace:
             run_pods(namespace, EXPECTED[case].has_cgroups)
+        run_drills(cluster)
     except BaseException:
         for name in ("containerd", "kubelet"):
             print(_read(cluster.folder / f"log/{name}.log")[-4000:])

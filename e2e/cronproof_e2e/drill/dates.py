@@ -7,13 +7,14 @@ from datetime import UTC, datetime
 
 from cronproof_e2e.drill.effects import Effects, rewritten
 
-_CLOCK = r"(?:[T _-]\d\d(?::\d\d){1,2}(?:\.\d+)?|[T_-]?(?:\d\d){1,3})"
+_CLOCK = r"(?:[T _-]\d\d?(?::\d\d?){1,2}(?:\.\d+)?|[T_-]?(?:\d\d){1,3})"
 _TIME = rf"(?:{_CLOCK}(?: ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?))?)?"
 _MONTH_NAME = r"(?P<name>Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
 _FORMS = [
     re.compile(rf"(?<![\d.]){form}(?!\d)")
     for form in (
         rf"(?P<year>20\d\d)(?P<gap>[-/._]?)(?P<month>[01]\d)(?P=gap)(?P<day>[0-3]\d){_TIME}",
+        rf"(?P<year>20\d\d)[-/](?P<month>[01]?\d)[-/](?P<day>[0-3]?\d){_TIME}",
         r"(?P<year>20\d\d)[-/](?P<month>[01]\d)",
         r"(?P<day>[0-3]?\d)[-/.](?P<month>[01]?\d)[-/.](?P<year>20\d\d)",
         r"(?P<month>[01]?\d)/(?P<day>[0-3]?\d)/(?P<year>20\d\d)",

@@ -196,6 +196,12 @@ def test_a_mask_hides_neither_the_lack_of_a_value_nor_one_that_is_cut_short():
     assert {verdict(run, found)[0] for found in (row(key="NULL"), row(key="None"), run(32))} == {"fail"}
 
 
+def test_a_time_with_no_leading_zeros_is_one_word():
+    seconds = itertools.count(8)
+    found = printed("rotated 2027-1-1-0:0:9")
+    assert verdict(lambda: printed(f"rotated 2026-12-30-7:47:{next(seconds)}"), found) == ("pass", [])
+
+
 def test_a_time_in_one_row_does_not_mask_the_total_in_another():
     def run(total=100):
         now = str(1_767_000_000 + CHANCE.randrange(10**6))

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
@@ -26,7 +27,7 @@ class PaperTrial:
     def __init__(self, job, offsets=None, reset_text=""):
         self.job, self.offsets = job, offsets
         self.subject = SimpleNamespace(
-            slot=NOW.replace(minute=0, second=0, microsecond=0), schedule=Schedule("@hourly"), deadline=None
+            slot=NOW.replace(minute=0, second=0, microsecond=0), schedule=Schedule("@hourly"), name="job"
         )
         self.file = SimpleNamespace(reset_text="$CRONJOB_SLOT" if offsets else reset_text, catch_up=False)
         self.pace, self.note = SimpleNamespace(is_direct=True), str
@@ -45,12 +46,15 @@ class PaperTrial:
     def effects(self):
         return printed("\n".join(self.lines))
 
-    def plan(self):
+    def plan(self, runs=1):
+        return Plan(
+            SimpleNamespace(before=Effects(), expected=Expectation([self.clean_run() for _ in range(runs)]))
+        )
+
+    def clean_run(self):
         self.reset()
         self.run_once()
-        return Plan(
-            SimpleNamespace(before=Effects(), expected=Expectation([TrialRecord(effects=self.effects())]))
-        )
+        return TrialRecord(effects=self.effects())
 
 
 def minutes(instant):
@@ -65,9 +69,9 @@ def expire(due, cutoff, label=""):
     return [f"expired {number} {label}" for number, date in enumerate(due) if date <= cutoff]
 
 
-def verdict(trial):
+def verdict(trial, runs=1):
     try:
-        late_slot(trial, trial.plan())
+        late_slot(trial, trial.plan(runs))
     except Stop as stop:
         return stop.verdict
     return "pass"
@@ -134,6 +138,11 @@ def test_a_period_that_selects_the_data(expected, offsets, job):
     assert verdict(PaperTrial(job, offsets)) == expected
 
 
+def test_the_name_of_its_pod_is_no_period():
+    pods = count(1000)
+    assert verdict(PaperTrial(lambda slot, _: [f"by job-{minutes(slot)}-x{next(pods)}"]), runs=3) == "skipped"
+
+
 def test_a_date_that_reset_may_have_written_is_not_held_against_the_job():
     assert verdict(PaperTrial(JOBS["today"][1], reset_text="INSERT ... now()")) == "inconclusive"
 
@@ -160,6 +169,7 @@ def test_a_clock_that_turns_between_two_runs_is_not_taken_for_the_slot(monkeypat
 @pytest.mark.parametrize(
     "text",
     [
+        "2026-3-14-7:5:9",
         *("2026-03-14", "2026-03-14T23:00:00+01:00", "20260314", "backup-20260314-0300.sql", "2026/03/14"),
         *("14.03.2026", "3/14/2026", "14 Mar 2026", "March 14, 2026", "Sat Mar 14 03:00:00 UTC 2026"),
         *("1773457200", "1773457200000", "29557620"),

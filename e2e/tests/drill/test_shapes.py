@@ -194,3 +194,17 @@ def test_addresses_in_the_drill_file_follow_the_servers_and_a_file_lock_is_no_mi
     with open_drills(draft.write(), cluster, parallel=1) as drills:
         (result,) = drills.run("overlap", at=3).results
     assert (result.verdict, "A second run exited with 75." in result.summary) == ("pass", True), result
+
+
+@pytest.mark.parametrize("entrypoint", [{}, {"entrypoint": ["sh"]}])
+def test_a_built_image_needs_an_entrypoint_if_the_manifest_gives_only_args(cluster, draft, entrypoint):
+    del draft.objects[1:3], draft.container["command"], draft.scripts["common.sh"]
+    draft.container["args"] = ["-c", "echo once > /data/file"]
+    draft.share_a_volume()
+    draft.drill = {key: draft.drill[key] for key in ("version", "cronjob")}
+    draft.drill["images"] = {"postgres": {"python": entrypoint}}
+    with open_drills(draft.write(), cluster, parallel=1) as drills:
+        result = drills.run("repeat").undisturbed
+    assert result.verdict == ("pass" if entrypoint else "inconclusive"), result
+    if not entrypoint:
+        assert ("`entrypoint`" in result.advice, '"-c"' in result.logs[0].text) == (True, True), result

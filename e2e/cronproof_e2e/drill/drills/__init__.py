@@ -35,7 +35,7 @@ CATALOGUE = {
         midnight.midnight_cases, midnight.ADVICE, "Killed before midnight and retried after it"
     ),
     "hang": Drill(faults.hang_cases, signals.ADVICE, "Left waiting", waits=True),
-    "stall": Drill(stall.stall_cases, stall.ADVICE, "Frozen past its lease", waits=True),
+    "stall": Drill(stall.stall_cases, stall.ADVICE, "Frozen past any lease", waits=True),
     "late-slot": Drill(lambda *_: [DrillCase(periods.late_slot)], periods.CLOCK_ADVICE),
     "skipped-slot": Drill(lambda *_: [DrillCase(catch_up.skipped_slot)], catch_up.ADVICE),
     "time-zone": Drill(periods.time_zone_cases, periods.CLOCK_ADVICE),

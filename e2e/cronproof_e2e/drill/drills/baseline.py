@@ -17,6 +17,11 @@ from cronproof_e2e.drill.results import Inconclusive, Stop
 from cronproof_e2e.drill.stage.trial import DrillTrial, Pace
 
 RESET_ADVICE = "Make `reset` undo all that a run does, and `ignore` what may vary, such as ids and times."
+_FAILS = "See its log. It may lack a server, a variable (`env`) or a table (`setup`)."
+_CANNOT_START = (
+    "Its program could not be started. If the manifest gives only `args`, an image that is built from "
+    "packages needs an `entrypoint` beside them."
+)
 _LONG_TAIL_SECONDS = 2
 _SLOWED_SECONDS, _LONGEST_DELAY = 2, 0.05  # of all the answers of the slowed run, and of one
 
@@ -138,7 +143,7 @@ def _run(trial: DrillTrial, delay: float = 0, is_first: bool = False) -> tuple[T
     if not run.is_complete:
         raise Inconclusive(
             f"The job {run.ending} with nothing disturbing it.{trial.stage.complaints()}",
-            "See its log. It may lack a server, a variable (`env`) or a table (`setup`).",
+            _CANNOT_START if "StartError" in run.ending else _FAILS,
         )
     effects, steps = trial.effects(), list(trial.traffic.steps)
     if len(steps) >= MAX_STEPS:

@@ -2,6 +2,7 @@
 
 import time
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from zoneinfo import ZoneInfo, available_timezones
 
 from cronproof_e2e.drill.drills.baseline import CleanRuns
@@ -60,7 +61,7 @@ def _midnight(trial: DrillTrial, plan: Plan, point: Point, midnight: datetime) -
     def offset(seconds: float) -> int:
         return round(midnight.timestamp() + seconds - time.time())
 
-    def pass_midnight() -> None:
+    def pass_midnight(trial: DrillTrial) -> None:
         if offset(0) > trial.stage.clock_offset:
             has_moved = trial.stage.move_clock(offset(10))
             trial.note(f"the clock is moved to {midnight:%Y-%m-%d %H:%M %Z}")
@@ -69,13 +70,13 @@ def _midnight(trial: DrillTrial, plan: Plan, point: Point, midnight: datetime) -
 
     def right_effects() -> list[Effects]:
         """Those of a run on that evening; or with those of the next day's run, if it repeats none of them."""
-        trial.reset(clock=offset(-lead))
-        if not trial.run_once().is_complete:
+        (aside := trial.aside()).reset(clock=offset(-lead))
+        if not aside.run_once().is_complete:
             return []
-        evening = expected.seen(trial.effects())
-        pass_midnight()
-        trial.run_once()
-        both = expected.seen(trial.effects())
+        evening = expected.seen(aside.effects())
+        pass_midnight(aside)
+        aside.run_once()
+        both = expected.seen(aside.effects())
         return (
             [evening] if any(both[effect] > number for effect, number in evening.items()) else [evening, both]
         )
@@ -84,11 +85,13 @@ def _midnight(trial: DrillTrial, plan: Plan, point: Point, midnight: datetime) -
     when = f"at {midnight:%Y-%m-%d %H:%M %Z}"
     if not (right := plan.once((midnight, expected), right_effects)):
         if offset(0) < _NEXT.total_seconds():
+            trial.reset(clock=offset(-lead))
+            trial.run_once()  # for its log
             raise Inconclusive(
                 f"Even undisturbed, it fails when it is run just before midnight, {when}.", _STALE
             )
         return f"It refuses to be run as late as {midnight:%Y-%m-%d}, so the month's end was left out."
-    trial.before_retry = pass_midnight
+    trial.before_retry = partial(pass_midnight, trial)
     try:
         caught = catch(trial, plan, point, clock=offset(-lead))
     except OutOfReach:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from cronproof.model.runs import SLOT_VARIABLE
-from cronproof.model.slots import is_interval, latest_slot
+from cronproof.model.slots import is_interval, job_name, latest_slot
 from cronproof.schedule import Schedule
 from cronproof.support.keypaths import value_at
 from cronproof.support.words import quoted
@@ -145,7 +145,8 @@ def _sample(trial: DrillTrial, plan: Plan, data: datetime, slot: datetime) -> _S
         summary = f"For the slot of {slot:%Y-%m-%d %H:%M} UTC, it {run.ending}."
         raise Inconclusive(summary, f"See its log. `reset` can date its data from ${SLOT_VARIABLE}.")
     # The Job's name holds the slot, but to record it as the run's id is not to work on its period.
-    return _Sample(before, seen(rewritten(trial.effects(), lambda text: text.replace(run.name, "<job>"))))
+    usual = job_name(trial.subject.name, trial.subject.slot)
+    return _Sample(before, seen(rewritten(trial.effects(), lambda text: text.replace(run.name, usual))))
 
 
 def _todays_date(trial: DrillTrial, late: _Sample, others: Sequence[_Sample], missed: datetime) -> str | None:
@@ -157,6 +158,7 @@ def _todays_date(trial: DrillTrial, late: _Sample, others: Sequence[_Sample], mi
         # Far enough to hold "yesterday", "last week" or "last month".
         reach = timedelta(days=65 if is_rare or len(text) == len("2026-01") else 15)
         is_given = text in given or text[:10] in trial.file.reset_text
+        is_given |= job_name(trial.subject.name, trial.subject.slot).endswith(text)
         is_constant = all(instant.date() in dates for dates in elsewhere)
         if abs(datetime.now(UTC) - instant) <= reach and is_constant and not is_given:
             return text

@@ -111,14 +111,13 @@ def _stall_blindly(trial: DrillTrial, plan: Plan, point: Point, lease: Lease) ->
     """If more has come due by then, only what is doubled counts."""
 
     def is_the_same_later() -> bool:
-        plan.baseline.reset(later := DrillTrial(trial.stage, lambda _: None, trial.pace))
+        plan.baseline.reset(later := trial.aside())
         later.stage.move_clock(int(lease.seconds) + 2)
         return later.run_once().is_complete and not plan.baseline.expected.differences(later.effects())
 
     try:
         return _stall(trial, plan, point, lease, first=0, by_clock=True)
     except Failed as failure:
-        trial.clear()  # which keeps its logs
         if any(line.kind == "doubled" for line in failure.diff) or plan.once(lease, is_the_same_later):
             raise
         return "Its effects change as time passes, so it was held only to doubling none."

@@ -183,7 +183,8 @@ class KubernetesRun(JobRun):
                 for previous in (True, False) if status["restartCount"] else (False,):
                     data = self._followed.get((name, status["name"])) or self._tail(pod, status, previous)
                     source = f"{name}, {status['name']}{', before its restart' if previous else ''}"
-                    yield Log(source, data.decode(errors="replace"))
+                    start_error = value_at(status, ("state", "terminated", "message")) or ""
+                    yield Log(source, data.decode(errors="replace") or start_error)
 
     def remove(self) -> None:
         # Pods first: deleted along with their Job, they would get their whole grace period.
@@ -261,7 +262,8 @@ class KubernetesRun(JobRun):
         query = {"container": status["name"], "previous": str(previous).lower(), "tailLines": _LOG_LINES}
         path = self._namespace.path("Pod", pod["metadata"]["name"]) + "/log"
         with suppress(CronproofError):  # it never started, or is gone
-            return bytes(self._namespace.api.open("GET", path, query=query).data)
+            data = bytes(self._namespace.api.open("GET", path, query=query).data)
+            return b"" if data.startswith(b"unable to retrieve container logs") else data
         return b""
 
     def _job_for(self, slot: datetime, pod: Object) -> Object:

@@ -4,13 +4,15 @@ import json
 import re
 import tarfile
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from cronproof.registry.reference import parse_reference, split_reference
 from cronproof.support.errors import CronproofError
+from cronproof.support.keypaths import value_at
 from cronproof_e2e import images
 from cronproof_e2e.clusters import Cluster
 from cronproof_e2e.drill.servers import SERVERS
@@ -84,7 +86,8 @@ def _loader(file: DrillFile, key: str, ca_bundles: dict[str, list[str]]) -> Load
             raise file.error((*at, "python"), f"`{option}` is an option of pip; give only requirements")
         sources = file.paths_at(*at, "python", "sources")
         build = partial(images.python_image, "drill-python", packages=packages, sources=sources)
-    return partial(_load, build, ca_bundles)
+    entrypoint = value_at(source, (next(iter(source)), "entrypoint")) or ()
+    return partial(_load, build, ca_bundles, entrypoint=entrypoint)
 
 
 def _builtin(kind: str) -> Callable[..., Any]:
@@ -92,9 +95,13 @@ def _builtin(kind: str) -> Callable[..., Any]:
 
 
 def _load(
-    build: Callable[..., images.Image], ca_bundles: dict[str, list[str]] | None, cluster: Cluster
+    build: Callable[..., images.Image],
+    ca_bundles: dict[str, list[str]] | None,
+    cluster: Cluster,
+    entrypoint: Sequence[str] = (),
 ) -> str:
-    image = cluster.load_image(build(architecture=cluster.architecture))
+    image = build(architecture=cluster.architecture)
+    image = cluster.load_image(replace(image, entrypoint=entrypoint, command=()) if entrypoint else image)
     if ca_bundles is not None:
         ca_bundles[image.reference] = bundles_in_layers(layer.path for layer in image.layers)
     return image.reference

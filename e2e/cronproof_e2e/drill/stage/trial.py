@@ -65,6 +65,11 @@ class DrillTrial:
         self.timeline.append(Moment(round(time.monotonic() - self._started, 1), text))
         self._tell(text)
 
+    def aside(self) -> "DrillTrial":
+        """For runs to compare with, which stay out of this one's timeline and logs."""
+        self.clear()
+        return DrillTrial(self.stage, lambda _: None, self.pace)
+
     def reset(self, slot: datetime | None = None, clock: int = 0) -> Effects | None:
         """Put the data back as it is before `slot`, and return what `observe` prints, if it had to be run."""
         self.clear()
