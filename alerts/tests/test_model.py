@@ -31,6 +31,7 @@ from cronproof_alerts.commands import operating
 from cronproof_alerts.exporter.collector import Collector
 from cronproof_alerts.exporter.cronjobs import WatchedCronJobs
 from cronproof_alerts.operate.handle import CronJobHandle
+from cronproof_alerts.sources.cluster import ClusterSource
 
 START, TICK = 1767225610, 3
 FIRST_SEED, LAST_SEED = map(int, os.environ.get("CRONPROOF_SEEDS", "21-50").split("-"))
@@ -323,7 +324,9 @@ class Incident:
                     )
 
     def slots(self):
-        (job,) = CronJobHandle.open(Client(self.world, "admin"), "ns", ["a"])
+        source = ClusterSource(Client(self.world, "admin"), "Etc/UTC")
+        source.look_for_causes(["ns"])
+        job = CronJobHandle(source, "ns", "a")
         return {slot.time: slot for slot in job.history.slots(START, self.world.now)}
 
 

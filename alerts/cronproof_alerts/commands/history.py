@@ -4,18 +4,17 @@ import argparse
 import sys
 import time
 
-from cronproof.inputs.times import add_zone_flag, parse_offset_time
-from cronproof.kube.connection import Connection, add_connection_flags
+from cronproof.inputs.times import parse_offset_time
+from cronproof.kube.connection import Connection
 from cronproof.model.history import History, Slot
 from cronproof.secrets import redact
 from cronproof.support.errors import CronproofError
 from cronproof.support.terminal import Paint
+from cronproof_alerts.commands.operating import add_source_flags, open_cronjobs
 from cronproof_alerts.operate.follow import attempts, log_lines, pods_of
 from cronproof_alerts.operate.handle import CronJobHandle
 from cronproof_alerts.reports.history import as_json, as_text
 from cronproof_alerts.sources.cluster import say
-from cronproof_alerts.sources.metrics import add_prometheus_flags, source_from
-from cronproof_alerts.sources.remembered import recall
 
 _EPILOG = """\
 examples:
@@ -29,7 +28,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = _EPILOG
     add = parser.add_argument
     add("name", metavar="NAME", help="the CronJob")
-    add("-n", "--namespace", metavar="NAME", help="its namespace (default: the context's)")
     add("--from", dest="first", metavar="TIME", help="the first slot to show, in RFC 3339")
     add("--to", dest="last", metavar="TIME", help="the last (default: now)")
     add(
@@ -40,9 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--logs", action="store_true", help="add the last lines of each failed run whose Pod remains")
     add("--format", choices=("text", "json"), default="text", help="default: text")
-    add_zone_flag(parser)
-    add_connection_flags(parser)
-    add_prometheus_flags(parser, "also ask this server about the Jobs that the cluster has deleted")
+    add_source_flags(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -53,17 +49,11 @@ def run(args: argparse.Namespace) -> int:
         raise CronproofError("--from is later than --to, or than now")
     if args.limit is not None and args.limit < 1:
         raise CronproofError("--limit must be at least 1")
-    connection = Connection(args.kubeconfig, args.context)
-    namespace = args.namespace or connection.default_namespace
-    metrics = source_from(args, namespace)
-    (job,) = CronJobHandle.open(connection, namespace, [args.name], args.time_zone)
+    (job,) = open_cronjobs(args, Connection(args.kubeconfig, args.context), [args.name], first)
     if job.live.calendar is None:
         say("cronproof: the schedule or its zone cannot be read, so only slots with a Job show")
     if job.history.zone_doubt:
         say(f"cronproof: {job.history.zone_doubt}")
-    if metrics:
-        job.recalled = recall(metrics, job.history, first)
-        job.refresh()
     history = job.history
     slots = history.slots(first, last)[-(args.limit or 0) :] if first else _latest(history, last, args.limit)
     earlier = sum(slot.time < slots[0].time for slot in history.owed()) if slots else 0

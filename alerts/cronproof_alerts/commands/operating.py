@@ -1,4 +1,4 @@
-"""The flags that the commands which change a CronJob share."""
+"""The flags that the commands on a live CronJob share, and opening the CronJobs that they name."""
 
 import argparse
 import time
@@ -10,6 +10,7 @@ from cronproof.model.record import Author
 from cronproof.support.errors import CronproofError
 from cronproof.support.words import quoted
 from cronproof_alerts.operate.handle import CronJobHandle, operator
+from cronproof_alerts.sources.cluster import ClusterSource
 from cronproof_alerts.sources.metrics import add_prometheus_flags, source_from
 from cronproof_alerts.sources.remembered import recall
 
@@ -31,7 +32,13 @@ def add_flags(parser: argparse.ArgumentParser, *, selects: bool = True) -> None:
         add("names", nargs=1, metavar="NAME", help="the CronJob")
         parser.set_defaults(selector="")
     add("--reason", required=True, metavar="TEXT", help="why; recorded with your user name")
-    add("-n", "--namespace", metavar="NAME", help="the CronJob's namespace (default: the context's)")
+    add_source_flags(parser)
+
+
+def add_source_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-n", "--namespace", metavar="NAME", help="the CronJob's namespace (default: the context's)"
+    )
     add_zone_flag(parser)
     add_connection_flags(parser)
     add_prometheus_flags(parser, "also ask this server about the Jobs that the cluster has deleted")
@@ -71,12 +78,24 @@ def connect(
         found = connection.items(collection("cronjobs", namespace), labelSelector=args.selector)
         if not (names := [item["metadata"]["name"] for item in found]):
             raise CronproofError(f"no CronJob in the namespace {namespace} matches {quoted(args.selector)}")
-    jobs = CronJobHandle.open(connection, namespace, names, args.time_zone)
+    return open_cronjobs(args, connection, names, since), author
+
+
+def open_cronjobs(
+    args: argparse.Namespace, connection: Connection, names: list[str], since: int | None
+) -> list[CronJobHandle]:
+    """All are read before any is changed, so a wrong name changes none."""
+    namespace, source = (
+        args.namespace or connection.default_namespace,
+        ClusterSource(connection, args.time_zone),
+    )
+    source.look_for_causes([namespace])
+    jobs = [CronJobHandle(source, namespace, name) for name in dict.fromkeys(names)]
     if metrics := source_from(args, namespace):
         for job in jobs:
             job.recalled = recall(metrics, job.history, since)
             job.refresh()
-    return jobs, author
+    return jobs
 
 
 def past_time(text: str, flag: str) -> int:

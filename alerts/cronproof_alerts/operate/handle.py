@@ -10,7 +10,6 @@ from cronproof.model.live import FIELD_MANAGER
 from cronproof.model.record import Record, RunRecord
 from cronproof.model.record_format import annotations_of
 from cronproof.model.runs import Object
-from cronproof.model.slots import DEFAULT_ZONE
 from cronproof.schedule.times import utc_text
 from cronproof.support.errors import CronproofError
 from cronproof.support.words import listing
@@ -42,15 +41,6 @@ class CronJobHandle:
         """From Prometheus."""
         self._has_warned = False
         self.refresh()
-
-    @classmethod
-    def open(
-        cls, connection: Connection, namespace: str, names: list[str], zone: str = DEFAULT_ZONE
-    ) -> list["CronJobHandle"]:
-        """All are read before any is changed, so a wrong name changes none."""
-        source = ClusterSource(connection, zone)
-        source.look_for_causes([namespace])
-        return [cls(source, namespace, name) for name in dict.fromkeys(names)]
 
     def __str__(self) -> str:
         return f"{self.namespace}/{self.name}"

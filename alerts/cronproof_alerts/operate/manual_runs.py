@@ -73,13 +73,10 @@ def is_slot_within(job: CronJobHandle, seconds: int) -> bool:
 
 def needs_hold(job: CronJobHandle, slot: int | None) -> bool:
     """Whether the controller could start this slot, or a run that must not overlap it."""
-    if job.live.is_suspended or not is_exclusive(job):
-        return (
-            not job.live.is_suspended
-            and slot is not None
-            and slot == job.history.to_start
-            and job.may_set_status
-        )
+    if job.live.is_suspended:
+        return False
+    if not is_exclusive(job):
+        return slot is not None and slot == job.history.to_start and job.may_set_status
     return is_slot_within(job, _TIME_TO_MARK if can_mark_active(job) else holds.longest_run(job))
 
 

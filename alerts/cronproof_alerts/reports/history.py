@@ -1,7 +1,6 @@
 """Slots as a table or as JSON."""
 
 import json
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from cronproof.model.history import History, Slot
@@ -10,7 +9,7 @@ from cronproof.schedule.times import utc_text
 from cronproof.secrets import redact
 from cronproof.support.terminal import Paint, printable, table
 from cronproof.support.words import count, duration
-from cronproof_alerts.reports.status import instant
+from cronproof_alerts.reports.status import instant, tally
 
 Logs = Mapping[str, Mapping[str, Sequence[str]]]  # by Job, then by Pod and container
 _COLOURS = {"succeeded": "green", "running": "green", "failed": "red", "missed": "red", "skipped": "yellow"}
@@ -78,12 +77,8 @@ def as_text(history: History, slots: Sequence[Slot], earlier: int, logs: Logs, p
                 ),
             ]
         )
-    states = ", ".join(
-        f"{number:,} {state}" for state, number in Counter(slot.state for slot in slots).items()
-    )
-    lines = (
-        [table(rows), "", f"{count(len(slots), 'slot')}: {states}"] if slots else ["No slot in that time."]
-    )
+    summary = tally([slot.state for slot in slots], "slot")
+    lines = [table(rows), "", summary] if slots else ["No slot in that time."]
     if earlier:
         lines.append(
             f"{count(earlier, 'earlier slot')} did not succeed either; see more with --limit or --from."

@@ -71,10 +71,12 @@ def as_text(standings: Sequence[Standing], paint: Paint) -> str:
                 printable(one.reason),
             ]
         )
-    states = ", ".join(
-        f"{number:,} {state}" for state, number in Counter(one.state for one in standings).items()
-    )
-    return f"{table(rows)}\n\n{count(len(standings), 'CronJob')}: {states}"
+    return f"{table(rows)}\n\n{tally([one.state for one in standings], 'CronJob')}"
+
+
+def tally(states: Sequence[str], noun: str) -> str:
+    numbers = ", ".join(f"{number:,} {state}" for state, number in Counter(states).items())
+    return f"{count(len(states), noun)}: {numbers}"
 
 
 def instant(time: int) -> str | None:

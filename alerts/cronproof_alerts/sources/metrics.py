@@ -30,7 +30,7 @@ from cronproof_alerts.sources.prometheus import TOKEN_VARIABLE, Prometheus, Samp
 
 Key = tuple[str, str]  # a namespace and a name
 _EXPORTED = f'cronproof_release="{EXPORTER_RELEASE}"'
-_YEAR_9000 = 221_845_392_000
+_LATEST_TIME = 2**36  # a record could not hold much more
 
 
 def add_prometheus_flags(parser: argparse.ArgumentParser, purpose: str) -> None:
@@ -93,13 +93,11 @@ class MetricsSource:
         info = {_key(labels, "cronjob"): labels for labels, _ in sorted(infos, key=lambda sample: sample[1])}
         successes = self._values("kube_cronjob_status_last_successful_time") | self._values(LAST_SUCCESS)
         slots = self._values(LATEST_RUN) | self._values("kube_cronjob_status_last_schedule_time")
-        suspended, resumes = (
-            self._values("kube_cronjob_spec_suspend"),
-            self._values("cronjob:resumed_at:seconds"),
-        )
+        suspended = self._values("kube_cronjob_spec_suspend")
+        resumes = self._values("cronjob:resumed_at:seconds")
         active, held = self._values("kube_cronjob_status_active"), self._values("cronproof:held")
         edits = self._values("cronproof:schedule_since") | self._values("cronproof_edited_at")
-        dues, graces, runs = self._values("cronjob:due_at:seconds"), self._graces(), self._runs()
+        dues, graces, records = self._values("cronjob:due_at:seconds"), self._graces(), self._records()
         pauses = self._annotations(PAUSED_UNTIL_LABEL) | {
             key: f"{value:.0f}" for key, value in self._values("cronproof_paused_until").items()
         }
@@ -112,25 +110,19 @@ class MetricsSource:
             zone = "" if labels.get("timezone") == "local" else labels.get("timezone", "")
             notes = {GRACE_ANNOTATION: graces[key]} if key in graces else {}
             metadata = {"namespace": key[0], "name": key[1], "annotations": notes}
-            times = {
-                "lastSuccessfulTime": _time(successes.get(key)),
-                "lastScheduleTime": _time(slots.get(key)),
-            }
-            status = {name: utc_text(time) for name, time in times.items() if time}
+            times = {"lastSuccessfulTime": successes.get(key), "lastScheduleTime": slots.get(key)}
+            status = {name: utc_text(time) for name, value in times.items() if (time := _time(value))}
             manifest = {
                 "metadata": metadata | {"creationTimestamp": utc_text(created)},
                 "spec": spec | {"timeZone": zone},
                 "status": status | {"active": [{}] * (active.get(key, 0) > 0)},
             }
-            record = Record(runs={run.name: run for run in runs[key]})
+            record = records[key]
             record.add_schedule(
                 ScheduleSpan(edited or created, self.now, labels.get("schedule", ""), zone, 0)
             )
             if 0 < (due := _time(dues.get(key))) <= edited:
                 record.add_span(SlotSpan(due, due, "failed"))
-            for run in runs[key]:
-                if run.slot and (run.result == "succeeded" or run.result == "failed"):
-                    record.add_span(SlotSpan(run.slot, run.slot, run.result))
             until = int(pauses[key]) if pauses.get(key, "").isdecimal() else 0
             if spec["suspend"]:
                 author = Author("backfill" if key in held else "pause", "an operator")
@@ -161,17 +153,13 @@ class MetricsSource:
     def _creations(self, known: Iterable[Key], slots: Mapping[Key, float]) -> dict[Key, int]:
         """Where kube_cronjob_created is denied, the creation was before every slot."""
         created: dict[Key, float] = dict.fromkeys(known, self.now)
-        for times in (
-            self._values("kube_cronjob_next_schedule_time"),
-            slots,
-            self._values("cronproof:created_by"),
-        ):
+        next_slots = self._values("kube_cronjob_next_schedule_time")
+        for times in (next_slots, slots, self._values("cronproof:created_by")):
             created |= {
                 key: min(created[key], time - 1) for key, time in times.items() if key in created and time > 0
             }
-        created |= self._values("cronjob:settled_at:seconds", _EXPORTED) | self._values(
-            "kube_cronjob_created"
-        )
+        created |= self._values("cronjob:settled_at:seconds", _EXPORTED)
+        created |= self._values("kube_cronjob_created")
         return {key: time for key, value in created.items() if (time := _time(value))}
 
     def _check_one_cluster(self, samples: list[Sample]) -> None:
@@ -179,35 +167,47 @@ class MetricsSource:
             if len({labels.get(name) for labels, _ in samples} - {None}) > 1:
                 raise CronproofError(f"{self.name} has several clusters; choose one with --label {name}=NAME")
 
-    def _runs(self) -> dict[Key, list[RunRecord]]:
-        created = self._values("kube_job_status_start_time", by="job_name")
-        created |= self._values("kube_job_created", by="job_name")
-        completed = self._values("kube_job_status_completion_time", by="job_name")
-        failed = self._values("kube_job_failed", 'condition="true"', by="job_name")
-        reasons = {
-            _key(labels, "job_name"): labels["reason"]
-            for labels, value in self.query("kube_job_status_failed", 'reason!=""')
-            if value
-        }
-        causes, owners = self.pod_causes(), self.query("kube_job_owner", 'owner_kind="CronJob"')
-        records: dict[Key, Record] = defaultdict(Record)
-        for job, cronjob in {(_key(labels, "job_name"), _key(labels, "owner_name")) for labels, _ in owners}:
+    def jobs(self, cronjob: str = "", window: str = "") -> Iterator[tuple[Key, RunRecord]]:
+        """Of one CronJob or of all, each with its CronJob. With a window, those that are gone too."""
+        of_owner = [f"owner_name={json.dumps(cronjob)}"] if cronjob else []
+        owners = self.query("kube_job_owner", 'owner_kind="CronJob"', *of_owner, window=window)
+        owned = {(_key(labels, "job_name"), _key(labels, "owner_name")) for labels, _ in owners}
+        of_jobs, of_pods = [], []
+        if cronjob:
+            by_hand = sorted(job for (_, job), _ in owned if not job.startswith(f"{cronjob}-"))
+            of_jobs = [f"job_name=~{json.dumps('|'.join([f'{cronjob}-.+', *by_hand]))}"]
+            of_pods = [f"pod=~{json.dumps(f'{cronjob[:57]}-.+')}"]
+
+        def by_job(metric: str, *matchers: str) -> dict[Key, float]:
+            return _highest(self.query(metric, *of_jobs, *matchers, window=window), "job_name")
+
+        created = by_job("kube_job_status_start_time") | by_job("kube_job_created")
+        completed = by_job("kube_job_status_completion_time")
+        failed = by_job("kube_job_failed", 'condition="true"')
+        failures = self.query("kube_job_status_failed", *of_jobs, 'reason!=""', window=window)
+        reasons = {_key(labels, "job_name"): labels["reason"] for labels, value in failures if value}
+        causes = self._pod_causes(*of_pods, window=window) if failed or not window else {}
+        for job, owner in owned:
             if started := _time(created.get(job)):
-                result: RunResult = (
-                    "succeeded" if job in completed else "failed" if failed.get(job) else "running"
-                )
-                why = reasons.get(job, "") if result == "failed" else ""
-                run = RunRecord(
-                    job[1], slot_in_name(cronjob[1], job[1]), started, result, _time(completed.get(job)), why
-                )
-                records[cronjob].add_run(explained(run, causes.get(job, ())))
+                slot = slot_in_name(owner[1], job[1])
+                run = RunRecord(job[1], slot, started, author=None if slot else Author("kubectl"))
+                if job in completed:
+                    run = run._replace(result="succeeded", ended=_time(completed[job]))
+                elif failed.get(job):
+                    run = run._replace(result="failed", why=reasons.get(job, ""))
+                yield owner, explained(run, causes.get(job, ()))
+
+    def _records(self) -> dict[Key, Record]:
+        records: dict[Key, Record] = defaultdict(Record)
+        for key, run in self.jobs():
+            records[key].add_run(run)
         for labels, value in self.query(LATEST_RUN):
             if slot := _time(value):
                 key = _key(labels, "cronjob")
                 records[key].add_run(exported_run(key[1], labels, slot))
-        return defaultdict(list, {key: list(record.runs.values()) for key, record in records.items()})
+        return records
 
-    def pod_causes(self, *matchers: str, window: str = "") -> dict[Key, list[str]]:
+    def _pod_causes(self, *matchers: str, window: str = "") -> dict[Key, list[str]]:
         """By Job."""
         pods = self.query("kube_pod_owner", 'owner_kind="Job"', *matchers, window=window)
         job_of = {_key(labels, "pod"): _key(labels, "owner_name") for labels, _ in pods}
@@ -243,8 +243,8 @@ class MetricsSource:
             for scope in self._scopes
         )
 
-    def _values(self, metric: str, *matchers: str, by: str = "cronjob") -> dict[Key, float]:
-        return _highest(self.query(metric, *matchers), by)
+    def _values(self, metric: str, *matchers: str) -> dict[Key, float]:
+        return _highest(self.query(metric, *matchers), "cronjob")
 
 
 def exported_run(cronjob_name: str, labels: Mapping[str, str], slot: int) -> RunRecord:
@@ -264,4 +264,4 @@ def _highest(samples: Iterable[Sample], name: str) -> dict[Key, float]:
 
 
 def _time(seconds: float | None) -> int:
-    return int(seconds) if seconds is not None and 0 <= seconds < _YEAR_9000 else 0
+    return int(seconds) if seconds is not None and 0 <= seconds < _LATEST_TIME else 0

@@ -6,10 +6,9 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from cronproof.model.causes import explained, slot_in_name
 from cronproof.model.evidence import LOOK_BACK
 from cronproof.model.history import History
-from cronproof.model.record import Author, Record, RunRecord, RunResult, ScheduleSpan, SlotSpan
+from cronproof.model.record import Record, RunRecord, ScheduleSpan, SlotSpan
 from cronproof.support.errors import CronproofError
 from cronproof.support.words import quoted
 from cronproof_alerts.series import LAST_SUCCESS, LATEST_RUN
@@ -55,37 +54,7 @@ def schedules(source: MetricsSource, name: str, since: int) -> Iterator[Schedule
 
 def runs(source: MetricsSource, name: str, since: int) -> Iterator[RunRecord]:
     window = f"[{max(60, source.now - since + 1)}s]"
-    owned = source.query(
-        "kube_job_owner", 'owner_kind="CronJob"', f"owner_name={json.dumps(name)}", window=window
-    )
-    names = {labels["job_name"] for labels, _ in owned}
-    by_hand = sorted(job for job in names if not job.startswith(f"{name}-"))
-    pattern = "|".join([f"{name}-.+", *by_hand])
-    own = f"job_name=~{json.dumps(pattern)}"
-
-    def by_job(metric: str, *matchers: str) -> dict[str, float]:
-        return {
-            labels["job_name"]: value
-            for labels, value in source.query(metric, own, *matchers, window=window)
-            if 0 <= value < 2**36
-        }
-
-    started, completed = by_job("kube_job_status_start_time"), by_job("kube_job_status_completion_time")
-    failed = by_job("kube_job_failed", 'condition="true"')
-    reasons = {
-        labels["job_name"]: labels["reason"]
-        for labels, value in source.query("kube_job_status_failed", own, 'reason!=""', window=window)
-        if value
-    }
-    causes = source.pod_causes(f"pod=~{json.dumps(f'{name[:57]}-.+')}", window=window) if failed else {}
-    causes_by_job = {job: found for (_, job), found in causes.items()}
-    for job in names & started.keys():
-        slot = slot_in_name(name, job)
-        result: RunResult = "succeeded" if job in completed else "failed" if failed.get(job) else "unknown"
-        if result != "unknown":
-            times, why = (int(started[job]), result, int(completed.get(job, 0))), reasons.get(job, "")
-            run = RunRecord(job, slot, *times, why, None if slot else Author("kubectl"))
-            yield explained(run, causes_by_job.get(job, ()))
+    return (run for _, run in source.jobs(name, window) if run.result != "running")
 
 
 def unstarted(source: MetricsSource, name: str, slots: Sequence[int]) -> dict[int, str]:
@@ -98,14 +67,9 @@ def unstarted(source: MetricsSource, name: str, slots: Sequence[int]) -> dict[in
         return dict(sorted(sample for _, values in series for sample in values.items()))
 
     step = _step(source, slots[0])
-    last_slots, active = (
-        highest("kube_cronjob_status_last_schedule_time"),
-        highest("kube_cronjob_status_active"),
-    )
-    suspended, scraped = (
-        highest("kube_cronjob_spec_suspend"),
-        highest("kube_cronjob_spec_suspend", "timestamp({})"),
-    )
+    last_slots = highest("kube_cronjob_status_last_schedule_time")
+    active, suspended = highest("kube_cronjob_status_active"), highest("kube_cronjob_spec_suspend")
+    scraped = highest("kube_cronjob_spec_suspend", "timestamp({})")
     times, found = sorted(scraped.keys() & suspended.keys()) if last_slots else [], {}
     for slot, following in pairwise(slots):
         if not (index := bisect_left(times, following)):

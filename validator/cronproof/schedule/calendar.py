@@ -1,5 +1,6 @@
 """Which days a schedule fires on, and the gaps between its runs on a clock that never changes."""
 
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -41,6 +42,20 @@ def nominal_gaps(timing: Fields | Every) -> Gaps | None:
     gaps += [gap * 60 - within_hour for gap in _steps(hours)]
     gaps += _steps(minutes)
     return Gaps(min(gaps) * 60, max(gaps) * 60)
+
+
+def common_step(values: Sequence[int]) -> int:
+    """The one distance between the values, or 0."""
+    return min(steps) if len(steps := _steps(tuple(values))) == 1 else 0
+
+
+def consecutive(values: Sequence[int]) -> list[list[int]]:
+    runs: list[list[int]] = []
+    for value in values:
+        if not runs or runs[-1][-1] != value - 1:
+            runs.append([])
+        runs[-1].append(value)
+    return runs
 
 
 @lru_cache(maxsize=1024)

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from cronproof.schedule.calendar import consecutive
 from cronproof.schedule.grammar import FIELDS, MACROS, WEEKDAY, Field, ScheduleError, parse, split_fields
 
 _ZONE_PREFIX = re.compile(r"\s*(?:CRON_)?TZ=(\S*)\s*(.*)", re.DOTALL)
@@ -88,12 +89,6 @@ def _spell(values: object, field: Field) -> str:
     """A field with these values, as ranges. All of them stay a range, since `*` changes the day rule."""
     if not isinstance(values, list) or "*" in values:
         return f"{field.low}-{field.high}"
-    runs: list[list[int]] = []
-    for value in sorted(
-        {value % 7 if field is WEEKDAY else value for value in values if isinstance(value, int)}
-    ):
-        if runs and runs[-1][-1] == value - 1:
-            runs[-1].append(value)
-        else:
-            runs.append([value])
+    numbers = {value % 7 if field is WEEKDAY else value for value in values if isinstance(value, int)}
+    runs = consecutive(sorted(numbers))
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 2 else ",".join(map(str, run)) for run in runs)

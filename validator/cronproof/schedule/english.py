@@ -1,9 +1,8 @@
 """A schedule in plain English. It is worded from the values that Kubernetes reads, not their spelling."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
 
-from cronproof.schedule.calendar import is_possible
+from cronproof.schedule.calendar import common_step, consecutive, is_possible
 from cronproof.schedule.grammar import DAY, FIELDS, Every, Fields, parse_item
 from cronproof.support.words import count, listing, quoted
 
@@ -61,27 +60,28 @@ def _why_never(fields: Fields) -> str:
 
 
 def _times(minutes: Sequence[int], hours: Sequence[int]) -> str:
-    step = _step(minutes)
+    step = common_step(minutes)
     keeps_rhythm = step * len(minutes) == 60
     if len(hours) == 24:
         if keeps_rhythm and minutes[0] == 0:
             return _every(step * 60)
         return "Every hour on the hour" if minutes == (0,) else f"{_minutes(minutes)} of every hour"
-    if len(minutes) == 1 and len(hours) > 3 and _step(hours):
+    if len(minutes) == 1 and len(hours) > 3 and common_step(hours):
         first, last = _clock(hours[0], minutes[0]), _clock(hours[-1], minutes[0])
-        return f"{_every(_step(hours) * 3600)} from {first} to {last}"
+        return f"{_every(common_step(hours) * 3600)} from {first} to {last}"
     if len(minutes) == 1 or len(minutes) * len(hours) <= _FEW:
         return "At " + listing(_clock(hour, minute) for hour in hours for minute in minutes)
     if keeps_rhythm or (step and len(hours) == 1):
         spans = (
-            f"from {_clock(run[0], minutes[0])} to {_clock(run[-1], minutes[-1])}" for run in _runs(hours)
+            f"from {_clock(run[0], minutes[0])} to {_clock(run[-1], minutes[-1])}"
+            for run in consecutive(hours)
         )
         return f"{_every(step * 60)} {listing(spans)}"
     return f"{_minutes(minutes)} of {'hour' if len(hours) == 1 else 'hours'} {_ranges(hours, str)}"
 
 
 def _minutes(minutes: Sequence[int]) -> str:
-    if len(minutes) > _FEW and (step := _step(minutes)):
+    if len(minutes) > _FEW and (step := common_step(minutes)):
         return f"{_every(step * 60)} from minute {minutes[0]} to minute {minutes[-1]}"
     return f"At {'minute' if len(minutes) == 1 else 'minutes'} {_ranges(minutes, str)}"
 
@@ -101,14 +101,14 @@ def _days(fields: Fields) -> str:
 
 
 def _dates(days: Sequence[int]) -> str:
-    if len(days) > _FEW and (step := _step(days)) > 1:
+    if len(days) > _FEW and (step := common_step(days)) > 1:
         return f"every {_ordinal(step)} day from the {_ordinal(days[0])} to the {_ordinal(days[-1])}"
     return f"the {_ranges(days, _ordinal)}"
 
 
 def _weekdays(weekdays: Sequence[int]) -> str:
     from_monday = sorted((weekday - 1) % 7 for weekday in weekdays)
-    if len(weekdays) > 2 and _step(weekdays) == 1:
+    if len(weekdays) > 2 and common_step(weekdays) == 1:
         return f"{WEEKDAYS[weekdays[0] - 1]} through {WEEKDAYS[weekdays[-1] - 1]}"
     return "on " + listing(f"{WEEKDAYS[day]}s" for day in from_monday)
 
@@ -137,24 +137,9 @@ def _missing_dates(fields: Fields) -> Iterator[str]:
         yield f"It never runs in {names}, which {verb} no {_ordinal(first)}."
 
 
-def _step(values: Sequence[int]) -> int:
-    """The one distance between the values, or 0."""
-    steps = {later - earlier for earlier, later in pairwise(values)}
-    return steps.pop() if len(steps) == 1 else 0
-
-
-def _runs(values: Sequence[int]) -> list[list[int]]:
-    runs: list[list[int]] = []
-    for value in values:
-        if not runs or runs[-1][-1] != value - 1:
-            runs.append([])
-        runs[-1].append(value)
-    return runs
-
-
 def _ranges(values: Sequence[int], name: Callable[[int], str]) -> str:
     items: list[str] = []
-    for run in _runs(values):
+    for run in consecutive(values):
         items += [f"{name(run[0])} through {name(run[-1])}"] if len(run) > 2 else map(name, run)
     return listing(items)
 

@@ -1,7 +1,9 @@
 """Time zones from the tzdata package, so that every machine gives the same answers."""
 
+from bisect import bisect_left
 from datetime import UTC, date, datetime
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -57,24 +59,17 @@ class Zone:
 
     def _in_year(self, year: int) -> list[Transition]:
         if year not in self._transitions:
-            samples = [
-                *range(midnight(year, 1, 1), midnight(year + 1, 1, 1), _SCAN_STEP),
-                midnight(year + 1, 1, 1),
-            ]
-            offsets = [self.offset(sample) for sample in samples]
+            end = midnight(year + 1, 1, 1)
+            steps = pairwise([*range(midnight(year, 1, 1), end, _SCAN_STEP), end])
             self._transitions[year] = [
-                self._between(samples[i], samples[i + 1])
-                for i in range(len(samples) - 1)
-                if offsets[i] != offsets[i + 1]
+                self._between(early, late) for early, late in steps if self.offset(early) != self.offset(late)
             ]
         return self._transitions[year]
 
     def _between(self, early: int, late: int) -> Transition:
         before = self.offset(early)
-        while late - early > 1:
-            middle = (early + late) // 2
-            early, late = (middle, late) if self.offset(middle) == before else (early, middle)
-        return Transition(late, before, self.offset(late))
+        instant = early + bisect_left(range(early, late), True, key=lambda each: self.offset(each) != before)
+        return Transition(instant, before, self.offset(instant))
 
 
 @cache

@@ -7,10 +7,11 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate, compress, pairwise
+from itertools import accumulate, compress
 from operator import add, sub
 from typing import NamedTuple
 
+from cronproof.schedule.calendar import common_step
 from cronproof.schedule.grammar import Fields, parse
 from cronproof.simulate.load import Demand
 from cronproof.simulate.model import SUCCESSES, Scenario, Timeline
@@ -55,9 +56,8 @@ def spread(fleet: Sequence[Played], demand: Demand, player: Player) -> Spread | 
 
 def shifted(fields: Fields, shift: int) -> str:
     minutes = [minute + shift for minute in fields.minutes]
-    steps = {later - earlier for earlier, later in pairwise(minutes)}
-    if len(minutes) > 2 and len(steps) == 1:
-        text = f"{minutes[0]}-{minutes[-1]}/{steps.pop()}".removesuffix("/1")
+    if len(minutes) > 2 and (step := common_step(minutes)):
+        text = f"{minutes[0]}-{minutes[-1]}/{step}".removesuffix("/1")
     else:
         text = ",".join(map(str, minutes))
     return " ".join([text, *fields.texts[1:]])

@@ -1,6 +1,6 @@
 """The terminal's timeline, comparison and fleet table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from datetime import datetime
 from itertools import groupby
 
@@ -104,8 +104,11 @@ class TextReport:
             runs = [column.get(key) for column in columns]
             rows.append([self._slot(next(filter(None, runs))), *(self._cell(run) for run in runs)])
         yield table(rows)
-        if len(keys) > self.max_rows:
-            yield f"... and {len(keys) - self.max_rows:,} more; --all lists every slot"
+        yield from self._rest(keys, "slot")
+
+    def _rest(self, rows: Sized, noun: str) -> Iterator[str]:
+        if len(rows) > self.max_rows:
+            yield f"... and {len(rows) - self.max_rows:,} more; --all lists every {noun}"
 
     def _cell(self, run: Run | None) -> str:
         if run is None or run.start is None:
@@ -129,8 +132,7 @@ class TextReport:
             names = [printable(case.subject.name), printable(case.spec.schedule)]
             rows.append([*names, zone, case.spec.policy, tally(timeline) or "none", alert])
         yield table(rows)
-        if len(ranked) > self.max_rows:
-            yield f"... and {len(ranked) - self.max_rows:,} more; --all lists every CronJob"
+        yield from self._rest(ranked, "CronJob")
         yield from (f"Note: {printable(note)}" for note in report.notes[: self.max_rows])
         yield ""
         rows = [["", "Peak", "First at", "With the suggestions" if spread else ""]]
@@ -147,8 +149,7 @@ class TextReport:
             texts = before.case.subject.name, before.case.spec.schedule, after.case.spec.schedule
             rows.append([printable(text) for text in texts])
         yield table(rows)
-        if len(spread.moves) > self.max_rows:
-            yield f"... and {len(spread.moves) - self.max_rows:,} more; --all lists every suggestion"
+        yield from self._rest(spread.moves, "suggestion")
 
     def _outcome(self, run: Run) -> str:
         text: str = run.outcome

@@ -67,9 +67,9 @@ baseline-hides-new-value:
     sed 's/0 3 \* \* \*/banana/' "$SOUND" > job.yaml && cronproof lint . --baseline ../known.json
   exit: [1]
 argo-fanout:
-  right: A chart whose Applications deploy it again is refused quickly.
-  run: timeout 30 cronproof lint .
+  right: A chart whose Applications deploy it again is refused after a few rounds.
   exit: [1, 2]
+  has: ['deploys itself again under new names, past the limit of \d times']
 symlink-outside:
   right: A link that leaves the repository is neither read nor written.
   run: >-
