@@ -118,6 +118,22 @@ def test_eight_failures_stay_owed_until_they_run_or_are_written_off(
     assert "1 ok" in cronproof("status").stdout
 
 
+def test_the_logs_in_history_show_no_credential(namespace, hourly, latest, cronproof):
+    """One is known by its variable, one by its place in a URL, and one takes several lines."""
+    planted = {"DB_PASSWORD": "sunflower-canary", "A": "walnut-canary", "B": "MIIEvQIBADANBgkqcanary"}
+    script = (
+        'echo "login with $DB_PASSWORD failed"; echo "cannot reach postgresql://shop:$A@db/shop"; '
+        'for line in "-----BEGIN $KIND-----" "$B" "-----END $KIND-----"; do echo "$line"; done; exit 3'
+    )
+    env = [{"name": name, "value": value} for name, value in (planted | {"KIND": "PRIVATE KEY"}).items()]
+    hourly("a", script, container={"env": env})
+    play_past(namespace, "a", [latest], latest)
+    for form in ("text", "json"):
+        done = cronproof("history", "a", "--logs", "--format", form)
+        assert "login with ******** failed" in done.stdout
+        assert "canary" not in done.stdout + done.stderr
+
+
 def test_no_slot_precedes_its_schedule(namespace, deploy, cronproof):
     slot = datetime.now(UTC).replace(second=0, microsecond=0) - timedelta(hours=5)
     job = {"schedule": f"{slot.minute} {slot.hour} * * *", "command": ["sh", "-c", "echo $CRONJOB_SLOT"]}

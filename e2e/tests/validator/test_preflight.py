@@ -221,6 +221,21 @@ def test_a_limit_range_in_the_files_gives_the_quota_its_defaults(namespace, writ
     assert "has no room for a run" in preflight(write(defaults("2Gi")))[1]["new"][0]
 
 
+def test_pod_security_is_judged_by_the_label_in_the_files(namespace, write, preflight):
+    def checked(level):
+        labelled = named("Namespace", namespace.name)
+        labelled["metadata"]["labels"] = {label: level}
+        return preflight(write(labelled, container={"securityContext": {"runAsUser": 0}}))
+
+    label = "pod-security.kubernetes.io/enforce"
+    code, found = checked("baseline")
+    assert (code, "enforces `restricted` until its new label" in found["new"][0]) == (2, True)
+    namespace.kubectl("label", "--overwrite", "namespace", namespace.name, f"{label}=baseline")
+    assert checked("baseline") == (0, {"new": []})
+    code, found = checked("restricted")
+    assert (code, "enforces `restricted`, and refuses every Pod" in found["new"][0]) == (1, True)
+
+
 def test_a_check_without_the_right_is_not_made(make_cronjob, preflight, flags_for):
     make_cronjob("needy", "kubectl get pods", container={"env": [KEY]})
     code, found = preflight("--start", flags=flags_for("get,list", "cronjobs"))

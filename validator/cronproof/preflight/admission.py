@@ -6,6 +6,8 @@ from copy import deepcopy
 
 from cronproof.kube.batch import collection
 from cronproof.kube.connection import ApiError
+from cronproof.linting.neighbours import enforced_level
+from cronproof.linting.rules.neighbours.enforced_pod_security import refusals
 from cronproof.model.checks import CheckName, ClusterCheck
 from cronproof.model.cronjob import JOB, POD, SPEC
 from cronproof.model.references import references_of
@@ -38,9 +40,11 @@ def check_admission(candidate: Candidate, reader: ClusterReader, pod: Object) ->
     yield _dry_run("job", made, candidate, reader)
     labels = job.pod_labels | {"job-name": name, "batch.kubernetes.io/job-name": name}
     metadata = job.pod_metadata | {"name": f"{name}-check", "namespace": job.namespace, "labels": labels}
-    yield _dry_run(
-        "pod", {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": pod}, candidate, reader
-    )
+    made = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": pod}
+    answer = _dry_run("pod", made, candidate, reader)
+    # A dry run knows only the labels that the namespace has now.
+    problem = next(refusals(job, candidate.beside), None) if answer.result != "failed" else None
+    yield ClusterCheck("pod", "failed", problem.message, problem.path) if problem else answer
 
 
 def admissible_pod(candidate: Candidate, absent: set[tuple[str, str]]) -> Object:
@@ -65,6 +69,10 @@ def _dry_run(name: CheckName, manifest: Object, candidate: Candidate, reader: Cl
         if error.status in (401, 429) or "does not support dry run" in error.reason:
             return ClusterCheck(name, "not made", error.reason, path)
         reason = re.sub(r'^[\w.]+ "[^"]*" is (forbidden|invalid): ', "", error.reason)
+        level = re.match(r'violates PodSecurity "(\w+)', reason)
+        if level and enforced_level(candidate.beside) not in (None, level[1]):
+            message = f"the namespace enforces `{level[1]}` until its new label is applied; check again then"
+            return ClusterCheck(name, "not made", message, path)
         quota = re.match(r"(?:exceeded|failed) quota: ([-\w.]+)", reason)
         if quota and name != "cronjob" and candidate.coming("ResourceQuota", quota[1]):
             message = f"only the quota {quoted(quota[1])} refuses the {title}, and the files replace it"
