@@ -103,15 +103,11 @@ def _last_failure(history: History) -> str:
     if not ended:
         return ""
     last = ended[-1]
-    if last.result == "failed" and history.live.last_success <= max(
-        last.started, last.ended, *(run.ended for run in ended)
-    ):
+    latest_end = max(last.started, *(run.ended for run in ended))
+    if last.result == "failed" and history.live.last_success <= latest_end:
         slots = history.slots(last.slot, last.slot) if last.slot else []
-        return (
-            ""
-            if any(slot.state == "written off" for slot in slots)
-            else f"{last.name} failed{_details(last)}"
-        )
+        is_written_off = any(slot.state == "written off" for slot in slots)
+        return "" if is_written_off else f"{last.name} failed{_details(last)}"
     latest = history.slots(history.live.last_slot, history.live.last_slot)
     failed = [slot.runs[-1] for slot in latest if slot.state == "failed" and slot.runs]
     return f"{failed[0].name} failed{_details(failed[0])}" if failed else ""

@@ -110,7 +110,7 @@ def _of_slots(cronjob: WatchedCronJob, carried: _Carried, now: float) -> Iterato
 
     # A first page waits while a later slot's run starts or goes on, since its success would clear the page.
     is_starting = now - series.STARTING_FOR < cronjob.next_slot <= now
-    under_way = cronjob.last_slot if cronjob.is_active else cronjob.next_slot * is_starting
+    under_way = cronjob.last_slot if cronjob.is_active else cronjob.next_slot if is_starting else 0
     carried.is_paging = now > limit and (carried.is_paging or under_way <= due or now > limit + HOLD_SECONDS)
     if carried.is_paging:
         yield Gauge("CronJobOverdue", due)
@@ -154,7 +154,7 @@ def _of_runs(
         yield Gauge("CronJobRunFailed", carried.failures)
 
     troubled = [job.run for job in jobs if job.run.why and job.run.started >= cronjob.settled]
-    carried.cause = troubled[-1].why if troubled else carried.cause * bool(carried.failures)
+    carried.cause = troubled[-1].why if troubled else carried.cause if carried.failures else ""
     if carried.cause:
         yield Gauge(series.CAUSE_FINDING, 1, (carried.cause,))
 

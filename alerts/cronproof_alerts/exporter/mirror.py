@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Generic, TypeVar
 
 from cronproof.kube.connection import Connection
@@ -41,15 +41,7 @@ class Mirror(Generic[T]):
             try:
                 for kind, items in watch(self._connection, self._path, self._query, WATCH_SECONDS):
                     now = time.time()
-                    if kind == "listed":
-                        self.objects = {
-                            uid: kept for uid, kept in self._reduced(items, True) if kept is not None
-                        }
-                    for uid, kept in () if kind == "listed" else self._reduced(items, False):
-                        if kept is None or kind == "deleted":
-                            self.objects.pop(uid, None)
-                        else:
-                            self.objects[uid] = kept
+                    self._apply(kind, items)
                     self.confirmed = now if kind in ("listed", "current") else self.confirmed
                     pause = 1.0 if kind == "current" else pause
                     if stop.is_set():
@@ -61,9 +53,17 @@ class Mirror(Generic[T]):
             stop.wait(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
 
-    def _reduced(self, items: Iterable[Object], is_listed: bool) -> Iterator[tuple[str, T | None]]:
+    def _apply(self, kind: str, items: Iterable[Object]) -> None:
+        """A list replaces the copy only once it is complete."""
+        objects = {} if kind == "listed" else self.objects
         for item in items:
             try:
-                yield item["metadata"]["uid"], self._keep(item, is_listed)
+                uid, kept = item["metadata"]["uid"], self._keep(item, kind == "listed")
             except (ValueError, LookupError, TypeError, OverflowError):  # one object must not hide the others
                 log.exception("cannot read %s in %s", item["metadata"].get("name"), self._path)
+                continue
+            if kept is None or kind == "deleted":
+                objects.pop(uid, None)
+            else:
+                objects[uid] = kept
+        self.objects = objects

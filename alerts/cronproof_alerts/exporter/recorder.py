@@ -97,7 +97,8 @@ class Recorder:
         try:
             stored = read_map(self._connection, namespace, watched.name)
         except ApiError as error:
-            writes = self._without("configmaps", namespace, error)
+            self._go_without("configmaps", namespace, error)
+            writes = False
         found = self._connection.items(
             collection("cronjobs", namespace), fieldSelector=f"metadata.name={watched.name}"
         )
@@ -125,7 +126,8 @@ class Recorder:
             try:
                 write_map(self._connection, live, record, stored)
             except ApiError as error:
-                writes = self._without("configmaps", namespace, error)
+                self._go_without("configmaps", namespace, error)
+                writes = False
         self._judged.add(uid)
         owed = len(history.unsettled(MAX_OWED)) if can_owe(self._connection, history) else 0
         if not self._cronjobs.learn(history, owed, is_stored=writes):
@@ -138,15 +140,14 @@ class Recorder:
         try:
             return JobEvents(self._connection.items(collection("events", namespace)))
         except ApiError as error:
-            self._without("events", namespace, error)
+            self._go_without("events", namespace, error)
             return JobEvents()
 
-    def _without(self, kind: str, namespace: str, error: ApiError) -> bool:
+    def _go_without(self, kind: str, namespace: str, error: ApiError) -> None:
         if error.status != 403:
             raise error
         if self._writes or kind != "configmaps":
             self._warn(kind + namespace, f"going on without the {kind} of {namespace}: {error.reason}")
-        return False
 
     def _warn(self, subject: str, message: str) -> None:
         if subject not in self._warned:

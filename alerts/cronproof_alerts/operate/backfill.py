@@ -89,16 +89,15 @@ class Backfill:
                     stack.callback(holds.hand_back, job, self.author)
                 if not self._run_each(steps):
                     return False
-            if not (
-                steps and (steps := self._ordered({job: list(self._displaced(job)) for job in self.jobs}))
-            ):
+            steps = self._ordered({job: list(self._displaced(job)) for job in self.jobs}) if steps else []
+            if not steps:
                 return True
             if len(steps) > backlog:
                 print(
                     f"Slots come faster than they can be run, so the backfill stops with {len(steps):,} owed."
                 )
                 return False
-            backlog = len(steps) - (len(steps) == backlog)
+            backlog = len(steps) - (len(steps) == backlog)  # it may stand still for one round, not for two
             say(f"{count(len(steps), 'live slot')} passed meanwhile with no run.")
 
     def _run_each(self, steps: Sequence[PlannedSlot]) -> bool:

@@ -28,23 +28,20 @@ def follow(connection: Connection, job: Object) -> tuple[Object, list[str]]:
 
     It watches, because with a TTL or history limit of 0 the Job is gone as soon as it ends.
     """
-    pods, metadata, last_answer = _JobPods(connection, job), job["metadata"], time.monotonic()
-    path, query = (
-        collection("jobs", metadata["namespace"]),
-        {"fieldSelector": f"metadata.name={metadata['name']}"},
-    )
+    namespace, name = job["metadata"]["namespace"], job["metadata"]["name"]
+    pods, last_answer = _JobPods(connection, namespace, name), time.monotonic()
+    path, query = collection("jobs", namespace), {"fieldSelector": f"metadata.name={name}"}
     while True:
         try:
-            for kind, items in watch(
-                connection, path, query, _WATCH_SECONDS, job["metadata"]["resourceVersion"]
-            ):
+            version = job["metadata"]["resourceVersion"]
+            for kind, items in watch(connection, path, query, _WATCH_SECONDS, version):
                 found, last_answer = list(items), time.monotonic()
                 job = found[-1] if found else job
                 if outcome(job):
                     pods.finish()
                     return job, pods.causes
                 if kind == "deleted" or (kind == "listed" and not found):
-                    raise _JobDeleted(f"{metadata['name']} was deleted before it finished")
+                    raise _JobDeleted(f"{name} was deleted before it finished")
                 if kind == "current":
                     pods.look()
         except CronproofError as error:
@@ -75,12 +72,8 @@ def log_lines(connection: Connection, pod: Object, container: str, **query: obje
 
 
 class _JobPods:
-    def __init__(self, connection: Connection, job: Object) -> None:
-        self.connection, self.namespace, self.name = (
-            connection,
-            job["metadata"]["namespace"],
-            job["metadata"]["name"],
-        )
+    def __init__(self, connection: Connection, namespace: str, name: str) -> None:
+        self.connection, self.namespace, self.name = connection, namespace, name
         self.causes: list[str] = []
         self.followers: dict[tuple[str, str, int], threading.Thread] = {}
         self.said: set[str] = set()

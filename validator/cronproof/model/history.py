@@ -207,14 +207,12 @@ class History:
         return Slot(time, "missed", "no run succeeded, and no Job is left to say why")
 
     def _why_unknown(self, time: int) -> str:
-        if time <= self.live.origin and time != self.live.last_slot:
+        known_since = min((span.since for span in self.record.schedules), default=0)
+        if time == self.live.last_slot:
+            return "its Job is gone"
+        if time <= self.live.origin:
             return "it is before the CronJob was created"
-        is_before = time <= min((span.since for span in self.record.schedules), default=0)
-        return (
-            "it may be from before the schedule"
-            if is_before and time != self.live.last_slot
-            else "its Job is gone"
-        )
+        return "it may be from before the schedule" if time <= known_since else "its Job is gone"
 
     def _obstacle(self, time: int) -> str:
         for hold in self.record.holds.values():

@@ -72,11 +72,8 @@ def cases_from(args: argparse.Namespace, subjects: Sequence[ScheduledJob]) -> li
     for subject, (shortest, longest) in zip(subjects, _durations(args.duration, subjects), strict=True):
         status = status_of(subject.job.manifest) if starts_live else None
         spec = replace(spec_of(subject, args.exit_code), status=status, **overrides)
-        if (
-            args.grace is None
-            and (own := parse_grace(subject.job.annotations.get(GRACE_ANNOTATION))) is not None
-        ):
-            spec = replace(spec, grace=own)
+        if args.grace is None and (own := subject.job.annotations.get(GRACE_ANNOTATION)) is not None:
+            spec = replace(spec, grace=int(own))
         work = Work(shortest, longest, f"{args.seed} {subject.name}" if longest > shortest else "")
         specs = [replace(spec, policy=policy) for policy in POLICIES] if args.compare else [spec]
         cases += [SimulatedJob(subject, each, work, load_of(subject.job, spec.pods)) for each in specs]
