@@ -52,7 +52,7 @@ images:
     sh: old-dash
 
   - names: alpine busybox
-    source: the applets of BusyBox 1.35, which test_facts.py lists
+    source: the applets of BusyBox 1.35, which test_facts.py lists, and the minirootfs of alpinelinux/aports@0877ba5623
     sh: busybox
     utilities: busybox
     lacks: bash zsh curl openssl ssh scp perl CLIENTS DATABASES EXTRAS LANGUAGES APT RPM
@@ -69,7 +69,7 @@ images:
     lacks: bash
   - names: debian ubuntu
     bases: OLD_DASH NEW_DASH
-    source: Debian 12's package index, in which none of these has the priority `required`
+    source: Debian 12's package index, in which none of these has the priority `required`, and jammy's manifest in tianon/docker-brew-ubuntu-core@570d5970a8
     lacks: ash zsh curl wget unzip ssh scp nc dig CLIENTS DATABASES EXTRAS LANGUAGES
   - names: alpine busybox debian ubuntu bash python node ruby golang
     source: the Dockerfiles that docker-library/official-images@37079fb336 lists for bash, python, node, ruby and golang
@@ -129,12 +129,12 @@ images:
     lacks: curl wget python python3 DATABASES EXTRAS
   - names: postgres redis python node ruby golang
     bases: alpine
-    source: LANGUAGES
+    source: SERVERS LANGUAGES
     utilities: busybox
     lacks: curl EXTRAS
   - names: redis nginx python node ruby golang php
     bases: alpine
-    source: LANGUAGES
+    source: SERVERS LANGUAGES
     lacks: bash
 
   - names: curlimages/curl quay.io/curl/curl
@@ -175,7 +175,7 @@ images:
     lacks: bash sh ash zsh EXTRAS
   - names: cgr.dev/chainguard/kubectl cgr.dev/chainguard/curl cgr.dev/chainguard/static cgr.dev/chainguard/python
     tags: latest
-    source: chainguard-images/images@cd7edd236
+    source: chainguard-images/images@cd7edd236, the packages in each locked_config.json
     sh: none
     lacks: bash sh ash zsh EXTRAS
   - names: amazon/aws-cli public.ecr.aws/aws-cli/aws-cli

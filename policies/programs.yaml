@@ -1,6 +1,7 @@
 # What is known of common programs. Lists are words, separated by spaces.
-# validator/tests/test_facts.py holds `not-in-busybox`, and the options of curl, wget, PostgreSQL's clients and
-# most GNU tools, to the real programs. No test runs the others. The lists only say what a program is for.
+# validator/tests/test_facts.py holds `not-in-busybox`, and the options of curl, wget, apt-get, kubectl, PostgreSQL's
+# clients and most GNU tools, to the real programs. The other options are from each program's help or source, but
+# for MySQL's, on which no error rests. The lists only say what a program is for.
 
 # They call other machines, and listen on no port.
 clients: aws az curl gcloud gsutil helm kubectl mariadb mariadb-dump mc mongodump mongorestore mongosh mysql mysqladmin mysqldump oc pg_basebackup pg_dump pg_dumpall pg_isready pg_restore psql rclone redis-cli reindexdb restic s3cmd vacuumdb wget
@@ -28,7 +29,6 @@ preparations: awk base64 cat chmod chown cut grep head jq ln mkdir pip pip3 sed 
 # The options that take a value. One that ends in ? takes it only if it is attached.
 valued:
   apt apt-get: -o -t -c --option
-  apk: -p -X -t --root --repository --virtual
   curl: >-
     -A -b -c -C -d -D -e -E -F -H -K -m -o -P -Q -r -t -T -u -U -w -x -X -y -Y -z --cacert --cert --config
     --connect-timeout --connect-to --cookie --data --data-binary --data-raw --data-urlencode --dump-header --form
@@ -53,7 +53,7 @@ valued:
   grep: -e -f -m -A -B -C
   xargs: -a -d -E -I -L -n -P -s
   tail: -n -c -s --pid
-  crond cron: -l -L -d -c
+  crond cron: -l -L -c
 # A program, and the subcommand with which it installs packages for the whole system.
 installers:
   apk: add update upgrade

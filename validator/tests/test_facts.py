@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from cronproof.inputs.policies import policy_file
 from cronproof.linting.runtime.facts import image_of, programs
 from cronproof.shell.dialects import first_lacking
 from cronproof_e2e.images.busybox import static_busybox
@@ -71,7 +72,10 @@ def test_busybox_has_none_of_the_programs_that_its_image_is_said_to_lack(busybox
 
 @pytest.mark.parametrize(
     "program",
-    ["curl", "wget", "psql", "pg_dump", "mkdir", "mktemp", "touch", "cp", "tar", "grep", "xargs", "tail"],
+    [
+        *("curl", "wget", "psql", "pg_dump", "apt-get"),
+        *("mkdir", "mktemp", "touch", "cp", "tar", "grep", "xargs", "tail"),
+    ],
 )
 def test_an_option_that_is_said_to_take_a_value_asks_for_one(program):
     if not (path := shutil.which(program)):
@@ -79,6 +83,19 @@ def test_an_option_that_is_said_to_take_a_value_asks_for_one(program):
     [options] = [words for names, words in programs()["valued"].items() if program in names.split()]
     said = {option: complaint(path, option) for option in options.split()}
     assert [option for option, text in said.items() if not re.search("requires|is unknown", text)] == []
+
+
+def test_kubectls_help_gives_a_value_to_each_option_that_is_said_to_take_one(on_path):
+    on_path("kubectl")
+    commands = ["get", "logs", "patch", "scale", "delete", "wait", "create job"]
+    commands += [f"create secret {kind}" for kind in ("generic", "docker-registry", "tls")]
+    lines = [["options"], *([*command.split(), "--help"] for command in commands)]
+    text = "".join(subprocess.check_output(["kubectl", *words], text=True) for words in lines)
+    valued = {name for pair in re.findall(r"(?:(-\w), )?(--[-\w]+)=(?!true|false)", text) for name in pair}
+    assert {
+        *programs()["valued"]["kubectl oc"].split(),
+        *policy_file("kubectl.yaml")["foreign"].split(),
+    } <= valued
 
 
 @pytest.mark.parametrize(

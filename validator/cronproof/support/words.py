@@ -1,6 +1,6 @@
 """Small pieces of English for messages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
 
@@ -12,6 +12,11 @@ def count(number: int, noun: str, plural: str = "") -> str:
 def listing(items: Iterable[object], joiner: str = "and") -> str:
     *first, last = [str(item) for item in items]
     return f"{', '.join(first)} {joiner} {last}" if first else last
+
+
+def first_few(names: Sequence[str], most: int = 3) -> str:
+    """Such as `a, b, c and 4 more`."""
+    return listing([*names[:most], f"{len(names) - most:,} more"] if names[most:] else names)
 
 
 def duration(seconds: float) -> str:

@@ -11,7 +11,7 @@ from cronproof.linting.fixing.plan import FixPlan
 from cronproof.linting.settings import Policies
 from cronproof.secrets import redact
 from cronproof.support.terminal import printable
-from cronproof.support.words import count, listing
+from cronproof.support.words import count, first_few
 
 
 def fix_units(
@@ -30,11 +30,10 @@ def fix_units(
         each.target_name for each in sources_of(units) if each.kind != "file" and each.may_hold_cronjob
     )
     if names := [name for name in dict.fromkeys(fileless) if name not in plan.bases.targets]:
-        shown = listing([*names[:3], *([f"{len(names) - 3:,} more"] if names[3:] else [])])
         advice = (
             "change a chart's values or templates, or name a folder that holds a base with all its overlays"
         )
-        _say(f"{shown}: left alone: rendered or piped input has no file to edit; {advice}")
+        _say(f"{first_few(names)}: left alone: rendered or piped input has no file to edit; {advice}")
     by_cause: dict[str, list[str]] = {}
     for where, reason in plan.left_alone:
         cause = reason.partition(": ")[0]  # what follows is about this one job

@@ -64,14 +64,7 @@ class Reviewer:
             found = [
                 located for located, _ in trace(found, placed, unit, strict, self.policies.rule_names).found
             ]
-        return [
-            (
-                rule,
-                problem,
-                policy.shows(rule, problem),
-            )
-            for rule, problem, _ in found
-        ]
+        return [(rule, problem, policy.shows(rule, problem)) for rule, problem, _ in found]
 
     def edit_for(self, fault: Fault, problem: Problem) -> Edit | None:
         """With its paths from the top of the document."""

@@ -40,13 +40,12 @@ def _resources() -> dict[str, tuple[str, str, bool]]:
 
 
 def _has_kubeconfig(launch: Launch) -> bool:
-    folders = [mount.get("mountPath", "") for mount in launch.container.spec.get("volumeMounts", ())]
     return (
         launch.has_word(_LOGS_IN)
         or any(call.operands[:1] == ("config",) for call in launch.calls_of("kubectl", "oc"))
         or any("login" in call.operands[:2] for call in launch.calls_of("oc", "tsh"))
         or "KUBECONFIG" in launch.environment.variables
-        or any(".kube" in folder for folder in folders)
+        or any(".kube" in folder for folder in launch.mount_paths)
     )
 
 

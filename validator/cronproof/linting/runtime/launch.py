@@ -15,7 +15,7 @@ from cronproof.linting.runtime.environment import (
 )
 from cronproof.linting.runtime.facts import ImageFacts, programs_that_are, valued_options
 from cronproof.linting.runtime.files import File, Mount, absolute, file_in, mount_of
-from cronproof.model.cronjob import Container, CronJob
+from cronproof.model.cronjob import POD, Container, CronJob, Mapping
 from cronproof.model.problems import Harm
 from cronproof.model.unit import UnitView
 from cronproof.secrets import is_secret_name
@@ -122,6 +122,17 @@ class Launch:
         if call.script:
             return call.script.path
         return self.path_of(0) if self.words else (*self.container.path, "image")
+
+    @property
+    def mount_paths(self) -> list[str]:
+        return [mount.get("mountPath", "") for mount in self.container.spec.get("volumeMounts", ())]
+
+    @property
+    def volumes(self) -> dict[KeyPath, Mapping]:
+        """Those that it mounts."""
+        names = {mount.get("name") for mount in self.container.spec.get("volumeMounts", ())}
+        listed = enumerate(self.job.pod.get("volumes", ()))
+        return {(*POD, "volumes", index): volume for index, volume in listed if volume.get("name") in names}
 
     def mount(self, path: str) -> Mount | None:
         whole = absolute(self.container, path)

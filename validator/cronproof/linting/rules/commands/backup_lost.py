@@ -24,10 +24,7 @@ def check(launch: Launch) -> Iterator[Problem]:
     is_dump = launch.calls_of(*programs_that_are("dumps")) and launch.runs_only("dumps", "local")
     if not is_dump or len(launch.job.containers) > 1 or "lifecycle" in launch.container.spec:
         return
-    mounted = {mount.get("name") for mount in launch.container.spec.get("volumeMounts", ())}
-    kinds = {
-        kind for each in launch.job.pod.get("volumes", ()) if each.get("name") in mounted for kind in each
-    }
+    kinds = {kind for volume in launch.volumes.values() for kind in volume}
     writes = [(call, path) for call, path in writes_of(launch) if not path.startswith("/dev/")]
     if not writes or (any(_may_last(path, launch) for _, path in writes) and not kinds <= _TRANSIENT):
         return

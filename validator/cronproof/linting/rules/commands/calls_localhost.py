@@ -47,9 +47,12 @@ def check(launch: Launch) -> Iterator[Problem]:
 def _without_a_host(launch: Launch) -> Call | None:
     """Only in the official image, since another may have a host of its own."""
     names, is_whole = launch.environment
-    folders = [mount.get("mountPath", "") for mount in launch.container.spec.get("volumeMounts", ())]
     may_be_told = not is_whole or not {"PGHOST", "PGHOSTADDR", "PGSERVICE"}.isdisjoint(names)
-    if launch.image.name != "postgres" or may_be_told or any("/run" in folder for folder in folders):
+    if (
+        launch.image.name != "postgres"
+        or may_be_told
+        or any("/run" in folder for folder in launch.mount_paths)
+    ):
         return None
     if launch.has_word(r"^PG[HS]") or not launch.runs_only("clients", "local"):
         return None

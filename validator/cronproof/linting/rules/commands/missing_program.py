@@ -99,13 +99,12 @@ def _program_file(call: Call, launch: Launch) -> str:
 
 
 def _has_tools_from_elsewhere(launch: Launch) -> bool:
-    spec = launch.container.spec
-    folders = [mount.get("mountPath", "") for mount in spec.get("volumeMounts", ())]
     return (
         "PATH" in launch.environment.variables
-        or "postStart" in spec.get("lifecycle", ())
+        or "postStart" in launch.container.spec.get("lifecycle", ())
         or any(
-            re.match(r"/(?:usr/?$|(?:usr/(?:local/)?)?s?bin\b|usr/local/?$)", folder) for folder in folders
+            re.match(r"/(?:usr/?$|(?:usr/(?:local/)?)?s?bin\b|usr/local/?$)", folder)
+            for folder in launch.mount_paths
         )
     )
 

@@ -43,11 +43,11 @@ def _installs_libraries(call: Call) -> bool:
 
 def _has_a_place_of_its_own(launch: Launch) -> bool:
     """For Python's, Node's or Ruby's packages."""
-    spec = launch.container.spec
-    folders = (mount.get("mountPath", "") for mount in spec.get("volumeMounts", ()))
     is_moved = launch.has_word(_ELSEWHERE) or re.search(_ELSEWHERE, " ".join(launch.environment.variables))
-    has_volume = any(re.match(r"/(?:root|home|usr|opt|\.local)\b|.*venv", folder) for folder in folders)
-    return has_volume or bool(spec.get("volumeMounts") and (is_moved or not launch.environment.is_whole))
+    has_volume = any(
+        re.match(r"/(?:root|home|usr|opt|\.local)\b|.*venv", folder) for folder in launch.mount_paths
+    )
+    return has_volume or bool(launch.mount_paths and (is_moved or not launch.environment.is_whole))
 
 
 def _system_packages(launch: Launch) -> Iterator[Problem]:

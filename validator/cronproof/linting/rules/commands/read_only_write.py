@@ -38,16 +38,15 @@ def _why_read_only(target: str, launch: Launch) -> str | None:
         return None
     container = launch.container
     is_root_read_only = container.security.get("readOnlyRootFilesystem")
-    folders = [mount.get("mountPath", "") for mount in container.spec.get("volumeMounts", ())]
     path = absolute(container, known)
     if path is None:
         return (
             "its working folder, on a read-only root filesystem"
-            if is_root_read_only and not folders
+            if is_root_read_only and not launch.mount_paths
             else None
         )
     is_above_a_mount = any(
-        f"{folder}/".startswith(path if has_variable else f"{path}/") for folder in folders
+        f"{folder}/".startswith(path if has_variable else f"{path}/") for folder in launch.mount_paths
     )
     if mount := launch.mount(path):
         is_refused = mount.is_read_only and not (is_above_a_mount and has_variable)

@@ -12,7 +12,7 @@ from itertools import islice
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.files import projections
 from cronproof.linting.runtime.launch import Launch
-from cronproof.model.cronjob import EMPTY, POD
+from cronproof.model.cronjob import EMPTY
 from cronproof.model.problems import Harm, Problem
 from cronproof.support.words import quoted
 
@@ -43,9 +43,8 @@ def check(launch: Launch) -> Iterator[Problem]:
     # With no stated group, a user that the image does not list is in root's group.
     group = job.security_setting(container, "runAsGroup")[1]
     readable = 0o004 if group and 0 not in job.pod_security.get("supplementalGroups", ()) else 0o044
-    mounted = {mount.get("name") for mount in container.spec.get("volumeMounts", ())}
-    for index, volume in enumerate(job.pod.get("volumes", ())):
-        for source in projections(volume, (*POD, "volumes", index)) if volume.get("name") in mounted else ():
+    for place, volume in launch.volumes.items():
+        for source in projections(volume, place):
             modes = {
                 (*source.path, "items", number, "mode") if "mode" in item else source.mode_path: int(
                     item.get("mode", source.default_mode)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from cronproof.linting.context import Context
 from cronproof.linting.neighbours import data_of, described, unless_excused
 from cronproof.linting.runtime.addresses import addresses_of
+from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.references import references_of
@@ -19,11 +20,8 @@ from cronproof.support.words import quoted
 HARM = Harm.LIKELY_FAILURE
 HELP = "create the object in the job's namespace, or move the job to the object's"
 
-_COPIERS = (
-    "reflect",
-    "replicat",
-    "kubed",
-)  # in the annotations of an object that is copied to other namespaces
+# In the annotations of an object that is copied to other namespaces.
+_COPIERS = ("reflect", "replicat", "kubed")
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
@@ -42,28 +40,20 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 f"where a Pod in {quoted(job.namespace)} cannot use it",
                 shown=unless_excused(context.unit),
             )
-    for address in (
-        (each for launch in context.launches for each in addresses_of(launch))
-        if context.unit.has_any("Service")
-        else ()
-    ):
-        services = [
-            each
-            for each in context.unit.namesakes("Service", address.host)
-            if each.unit == context.unit.own.unit
-        ]
-        if (
-            services
-            and job.namespace
-            and not any(
-                each.namespace in ("", job.namespace)
-                for each in context.unit.namesakes("Service", address.host)
-            )
-        ):
+    for launch in context.launches if job.namespace and context.unit.has_any("Service") else ():
+        yield from _short_names(launch)
+
+
+def _short_names(launch: Launch) -> Iterator[Problem]:
+    unit = launch.unit
+    for address in addresses_of(launch):
+        namesakes = unit.namesakes("Service", address.host)
+        services = [each for each in namesakes if each.unit == unit.own.unit]
+        if services and not any(each.namespace in ("", launch.job.namespace) for each in namesakes):
             yield Problem(
                 address.path,
                 f"{described(services[0])} is in the namespace {quoted(services[0].namespace)}, "
                 "so its short name does not resolve from the job's",
                 "call it by its full name:\n  http://my-app.my-namespace.svc",
-                shown=unless_excused(context.unit),
+                shown=unless_excused(unit),
             )

@@ -22,7 +22,7 @@ from cronproof.linting.rules import catalogue
 from cronproof.model.problems import Problem, Problems
 from cronproof.support.keypaths import KeyPath, value_at
 from cronproof.support.lazy_regex import lazy_regex
-from cronproof.support.words import listing
+from cronproof.support.words import first_few
 
 HELP = "lint it with the values filled in:\n  envsubst < FILE | cronproof lint -"
 
@@ -174,8 +174,7 @@ def _in_place_of(problems: Problems, manifest: dict[str, Any], placeholders: dic
         return problems
     kept = [entry for entry in kept if entry[0] != "missing-field" or entry[1].path[:-1] not in may_gain_keys]
     names = list(dict.fromkeys(f"`{without_default(text)[:60]}`" for text in placeholders.values()))
-    shown = listing([*names[:3], *([f"{len(names) - 3} more"] if names[3:] else [])])
-    message = f"{shown} {'look like placeholders' if names[1:] else 'looks like a placeholder'}"
+    message = f"{first_few(names)} {'look like placeholders' if names[1:] else 'looks like a placeholder'}"
     return [
         *kept,
         (

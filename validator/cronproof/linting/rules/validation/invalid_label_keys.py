@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from cronproof.inputs.schema.releases import is_on
 from cronproof.linting.context import Context
+from cronproof.linting.rules.validation.job_selector import JOB_LABELS
 from cronproof.model.cronjob import EMPTY, POD, CronJob, Mapping
 from cronproof.model.problems import Harm, Problem
 from cronproof.support.keypaths import KeyPath
@@ -20,12 +21,6 @@ HELP = """name each key in one place:
     matchLabels: {app: report}
   matchLabelKeys: [job-name]"""
 
-_JOB_LABELS = (
-    "job-name",
-    "controller-uid",
-    "batch.kubernetes.io/job-name",
-    "batch.kubernetes.io/controller-uid",
-)
 _INDEX_LABEL = "batch.kubernetes.io/job-completion-index"
 
 
@@ -34,7 +29,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         return
     labels = {
         *job.pod_labels,
-        *_JOB_LABELS,
+        *JOB_LABELS,
         *([_INDEX_LABEL] if job.job.get("completionMode") == "Indexed" else []),
     }
     for path, term in _affinity_terms(job.pod.get("affinity", EMPTY)):

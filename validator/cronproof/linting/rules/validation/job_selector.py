@@ -13,7 +13,7 @@ from cronproof.model.problems import Harm, Problem
 HARM = Harm.REFUSAL
 HELP = "remove it, and label the Pods with a key of your own:\n  labels:\n    app.kubernetes.io/name: my-job"
 
-_RESERVED_LABELS = (
+JOB_LABELS = (
     "job-name",
     "controller-uid",
     "batch.kubernetes.io/job-name",
@@ -31,7 +31,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
             (*JOB, "manualSelector"), "`manualSelector` cannot be true in a CronJob; the cluster refuses it"
         )
     for label in job.pod_labels:
-        if label in _RESERVED_LABELS:
+        if label in JOB_LABELS:
             yield Problem(
                 (*POD_METADATA, "labels", label),
                 f"the label `{label}` belongs to the Job controller; "
