@@ -149,6 +149,7 @@ HARMLESS_SCRIPTS = [
     "restic --password-file /etc/restic/password backup /data",
     "aws secretsmanager get-secret-value --secret-id shop",
     'apprise -b done "tgram://$BOT_TOKEN/$CHAT" && echo "the password is missing" | tee /tmp/status',
+    r"""printf 'X-Vault-Token: %s\r\n' "$VAULT_TOKEN" """,
     "openssl enc -pass env:PASSPHRASE -in x",
     "java -XX:+UseG1GC -XX:MaxRAMPercentage=75 com.example.S3BackupJob --since 20240131T020000Z",
     "curl http://app/webhook/process --key /etc/tls/tls.key",

@@ -78,6 +78,12 @@ def let_out_to(port):
         ("shell-errexit", job(sh(FETCH + "sh /tmp/sync.sh")), job(sh(FETCH + "echo done"))),
         ("unchecked-error", job(sh(FETCH + "/tmp/sync.sh")), job(sh(FETCH))),
         ("unchecked-error", job(sh(f"set -e; pg_dump -f /data/a; {TELL}")), job(sh(TELL))),
+        ("shell-errexit", job(sh("gcloud auth login; report")), job(sh("gcloud storage rm $OLD; report"))),
+        ("shell-errexit", job(sh("ssh nas 'mkdir -p a'; report")), job(sh("ssh nas 'backup a'; report"))),
+        ("shell-errexit", job(sh("rclone ls nas:; report")), job(sh("rclone ls nas: > /data/a; report"))),
+        ("shell-errexit", job(sh("rm -f /data/lock; report")), job(sh("rm -f /data/*.old; report"))),
+        ("shell-pipefail", job(sh("find /data | report")), job(sh("find /data | tar -cT- | report"))),
+        ("unchecked-error", job(sh(FETCH + "sha256sum /tmp/sync.sh")), job(sh(FETCH + "gzip /tmp/sync.sh"))),
         ("schedule-clock-change", in_denver("0 */2 * * *"), in_denver("0 2 * * *")),
         ("deadline-over-interval", hourly(600), hourly(25)),
         (
@@ -103,6 +109,13 @@ def test_a_minor_case_is_left_to_strict(findings, rule, minor, major):
     assert rule in {found.rule for found in findings(*minor)}
     assert rule not in {found.rule for found in findings(*minor, profile="recommended")}
     assert rule in {found.rule for found in findings(*major, profile="recommended")}
+
+
+def test_a_lost_backup_is_an_error_though_its_line_calls_the_program_twice(findings):
+    found = findings(
+        *job(sh("restic snapshots || restic init; restic backup /data; echo done")), profile="recommended"
+    )
+    assert [(each.rule, each.severity) for each in found] == [("shell-errexit", "error")]
 
 
 @pytest.mark.parametrize(

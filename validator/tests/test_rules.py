@@ -127,7 +127,7 @@ def test_a_refused_value_gets_the_nearest_that_passes(findings, changes, written
         ("shopt -so errexit pipefail; pg_dump -h db | gzip > /dev/stdout", None),
         ("gsutil cp gs://archive/a copy\nreport", "warning"),
         ("aws s3 cp s3://archive/a -\nreport", "warning"),
-        ("aws s3 ls s3://archive\nreport", "warning"),
+        ("aws s3 rm s3://archive/a\nreport", "warning"),
         ("set -e; list | while read -r name; do remove $name; done", "warning"),
         ("set -eo pipefail; curl https://a.example/a.tgz | tar -t", None),
         ("mkdir -p /data\ntoken=$(login)\nreport", None),

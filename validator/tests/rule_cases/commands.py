@@ -513,6 +513,7 @@ CASES = {
             variables(("URL", "http://$(DB_SERVICE_HOST)")),
             runs("/app/report", "--shard=$(JOB_COMPLETION_INDEX)")
             | {"job": {"completionMode": "Indexed", "completions": 2}},
+            sh('report --except "$${EXCEPT:-^$$}"'),
             sh("report $(date) $$$$ # $(NOTE)"),
         ],
     ),

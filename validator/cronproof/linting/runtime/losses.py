@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _COMPRESSORS = ("gzip", "gunzip", "xz", "zstd")
 _UNPACKERS = (*_COMPRESSORS, "pg_restore", "tar")
+_NOTICE_A_BAD_FILE = ("chmod", "grep", "jq", "sha256sum")  # after chmod it is run
 _DOES_NO_WORK = ("--dry-run", "--dryrun", "--help", "--version")
 _HEARTBEAT = (
     r"(?i)hc-ping|healthchecks|uptime|kuma|cronitor|nosnch|pushgateway"  # its absence raises the alarm
@@ -31,7 +32,9 @@ class Weighed(NamedTuple):
 
 def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> Weighed:
     calls = [call for call in launch.calls if call.script is script]
-    by_place = {(call.line, call.program): call for call in reversed(calls)}
+    # Of a program's calls on one line, the one that matters most.
+    ranked = sorted(calls, key=lambda call: (call.is_tested, not _moves_data(call)))
+    by_place = {(call.line, call.program): call for call in reversed(ranked)}
     # A command after `&&` or in a group is on a later line than its statement, and a function is no call.
     steps = [(each, by_place.get(each)) for each in culprits]
     for culprit, call in steps:
@@ -49,7 +52,10 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
 
 def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
     """Tells a message about the work, and a download whose unpacking or run fails in its place."""
-    run, is_backup = {call.file for call in calls}, any(map(_moves_data, calls))
+    is_backup = any(map(_moves_data, calls))
+    readers = (call for call in calls if call.program in _NOTICE_A_BAD_FILE or call.kept_in)
+    read = {word for call in readers if call.program not in ("curl", "wget") for word in _words_of(call)}
+    read.update(call.file for call in calls if call.file)
     before_failing = {
         id(call) for call, then in pairwise(calls) if then.words == ("exit", "1") and not call.is_tested
     }
@@ -65,7 +71,7 @@ def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
                 for word in call.operands
             )
             or (is_kept and any(word.endswith((".zip", ".tgz", ".gz", ".xz")) for word in call.operands))
-            or not run.isdisjoint(
+            or not read.isdisjoint(
                 call.values("-o", "--output") if call.program == "curl" else call.values("-O")
             )
         )
@@ -94,14 +100,17 @@ def _may_be_noticed(call: Call, later: Sequence[Call]) -> bool:
     names = {name for file in files for name in re.findall(r"\$\{?(\w+)", file)}
     tested = {name for each in later if each.program not in ("echo", "printf") for name in each.variables}
     for each in later:
-        words = {*each.words, *(target for _, target in each.redirects)}
-        is_about_it = each.line > call.line and (words & files or each.variables & names)
+        is_about_it = each.line > call.line and (_words_of(each) & files or each.variables & names)
         is_measured = each.kept_in and each.kept_in in tested
         # What a compressor makes of no input is a sound archive.
         is_tested = _looks(each) and not (call.piped_to in _COMPRESSORS and each.program in _COMPRESSORS)
         if is_about_it and (is_tested or is_measured or each.piped_to == "grep" or not _passes_on(each)):
             return True
     return False
+
+
+def _words_of(call: Call) -> set[str]:
+    return {*call.words, *(target for _, target in call.redirects)}
 
 
 def _passes_on(call: Call) -> bool:
@@ -121,8 +130,16 @@ def _looks(call: Call) -> bool:
 
 def _is_work(call: Call) -> bool:
     """Not a step that prepares the next one, which then fails in its place."""
+    subcommands = {word.partition(" ")[0] for word in call.operands[:2]}
+    if call.program == "ssh":
+        subcommands = {call.words[-1].partition(" ")[0]}
+    if call.program == "rm":  # it tidies up, unless it chooses among files
+        return any("*" in word for word in call.operands)
     return not (
         call.program in programs_that_are("preparations")
+        or subcommands & programs_that_are("preparing")
+        or (subcommands & programs_that_are("showing") and call.is_logged)
+        or (call.program == "find" and call.piped_to not in ("", "cpio", "tar"))
         or call.program in programs()["installers"]
         or call.kept_in
         or call.is_substituted

@@ -86,7 +86,9 @@ def _in_script(text: str, path: KeyPath, defined: set[str], is_whole: bool) -> I
         name, following = match[1], text[match.end() : match.end() + 1]
         if name is None:
             # Before a name or a bracket, it is an escape for the shell's own `$`.
-            is_escape = re.match(r"[\w{($@*?#!']", following) or text[: match.start()].endswith(("$", "\\"))
+            is_escape = re.match(r"[\w{($@*?#!']", following) or text[: match.start()].endswith(
+                ("$", "\\", "^")
+            )
             if not is_escape and not _is_in(text, match.start(), patterns=True):
                 yield Problem(path, "Kubernetes turns `$$` into `$` before the shell sees it", "write `$$$$`")
         elif name not in defined and is_whole and _must_be_listed(name) and not _is_in(text, match.start()):
