@@ -30,6 +30,8 @@ CASES = {
             env("AWS_SECRET_ACCESS_KEY", "abc/def"),
             env("URL", "postgres://app:hunter2@db/x"),
             env("DSN", "host=db password=hunter2"),
+            {"container": {"command": ["mysqldump", "-uroot", "-pHunter22", "db"]}},
+            {"container": {"command": ["redis-cli"], "args": ["-a", "Hunter22", "save"]}},
         ],
         [
             *(

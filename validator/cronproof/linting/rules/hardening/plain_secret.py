@@ -46,4 +46,4 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
 def _is_worth_a_search(container: Container) -> bool:
     spec = container.spec
     settings = (f"{each.get('name')}={each['value']}" for each in spec.get("env", ()) if "value" in each)
-    return any(map(may_be_certain, (*spec.get("command", ()), *spec.get("args", ()), *settings)))
+    return any(map(may_be_certain, (" ".join(spec.get("command", []) + spec.get("args", [])), *settings)))
