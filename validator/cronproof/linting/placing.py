@@ -84,7 +84,7 @@ def known_in(manifest: dict[str, Any]) -> KnownValues:
     """A message may quote a credential of the job's without the words that show it to be one."""
     pod = value_at(manifest, POD)
     containers = (*mappings_at(pod, "initContainers"), *mappings_at(pod, "containers"))
-    return KnownValues(found for each in containers for found in in_container(each))
+    return KnownValues((found for each in containers for found in in_container(each)), manifest)
 
 
 def _excerpt(document: Document, line: int, column: int, known: KnownValues) -> tuple[str, int]:
