@@ -70,7 +70,9 @@ def test_a_command_is_refused_without_each_right_that_it_is_said_to_need(namespa
     users, unneeded = {}, []
     for command in COMMANDS:
         words = shlex.split(command)
-        call = Call(("kubectl", *words), redirects=(("<<", SETTINGS),), valued=valued_options("kubectl"))
+        call = Call(
+            ("kubectl", *words), "kubectl", redirects=(("<<", SETTINGS),), valued=valued_options("kubectl")
+        )
         rights = {(each.verb, each.resource) for each in requests_of(call)}
         assert rights, command
         for right in sorted(rights):

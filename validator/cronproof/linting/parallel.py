@@ -95,7 +95,7 @@ def _start_worker(settings: Settings, inherited: Sequence[Batch], secrets: Known
     if secrets:
         inherit(secrets)
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)  # a batch makes much data, and next to no cycles
 
 
 def _end_with_parent() -> None:

@@ -59,17 +59,23 @@ class Policy(NamedTuple):
 
     def checks(self, subject: str) -> list[tuple[str, "Check"]]:
         """A team's rule replaces a built-in one of its name, so that a new release cannot break the file."""
-        checks = {name: rule.check for name, rule in catalogue().items() if rule.subject == subject}
-        checks = {name: check for name, check in checks.items() if name not in self.custom_checks}
+        checks = {name: check for name, check in _checks_of(subject) if name not in self.custom_checks}
         if subject == "team":
             checks |= self.custom_checks
-        return [(name, check) for name, check in checks.items() if check and name in self.severities]
+        return [(name, check) for name, check in checks.items() if name in self.severities]
 
     def shows(self, rule: str, problem: Problem) -> bool:
         is_asked_for = self.is_thorough or rule in self.named
         return rule in self.severities and (
             problem.shown == "always" or (problem.shown == "strict" and is_asked_for)
         )
+
+
+@cache
+def _checks_of(subject: str) -> list[tuple[str, "Check"]]:
+    return [
+        (name, rule.check) for name, rule in catalogue().items() if rule.subject == subject and rule.check
+    ]
 
 
 @cache

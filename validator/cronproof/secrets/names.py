@@ -77,6 +77,7 @@ _IDENTIFIER = lazy_regex(
     r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{1,2}[0-9]s?(?=[A-Z]|$)|(?:(?<![A-Z])[A-Z]{2,5}|V|v)(?![a-z])"
     r"|(?<=[A-Z])[0-9]{1,3}|64|256)++"
 )
+_PASSWORD = lazy_regex(r"(?=.*[A-Z!@#^&])(?=.*[a-z])(?=.*[0-9])(?!-)[-\w!@#^&*+$=]{8,}")
 _RUN = lazy_regex(r"[A-Za-z0-9]{16,}")
 _REFERENCE = lazy_regex(
     r"\$\{\w+:?[-=][^}]|(\$?\$\([-\w.]+\)|\$?\$\(|\$?\{\{.{0,200}?\}\}|\$?\$\{[^{}]{0,200}\}"
@@ -153,11 +154,9 @@ def named(name: str, value: str) -> Credential | None:
 
 def looks_like_a_password(word: str) -> bool:
     """Such as `Sup3rS3cret` or `tr0ub&dor`, and not `S3BackupJob`, `20240131T0200Z` or a file's name."""
-    if not re.fullmatch(r"(?!-)[-\w!@#^&*+$=]{8,}", word) or _IDENTIFIER.fullmatch(word):
-        return False
-    if re.search(r"=[^=]|[-_].*[-_]", word):
-        return False
-    return all(re.search(kind, word) for kind in ("[a-z]", "[0-9]", "[A-Z!@#^&]"))
+    return bool(_PASSWORD.fullmatch(word)) and not (
+        _IDENTIFIER.fullmatch(word) or re.search(r"=[^=]|[-_].*[-_]", word)
+    )
 
 
 def looks_like_a_key(word: str) -> bool:

@@ -56,12 +56,15 @@ _ANY_PROGRAM = lazy_regex(rf"\b(?:login|{'|'.join(_OPTIONS)})\b(?!:)")
 
 def has_a_known_option(text: str) -> bool:
     """By a rough look: one of the programs, and somewhere after it one of its options."""
-    for program in _ANY_PROGRAM.finditer(text):
-        flags = [each.rstrip("*:%,=") for each in _options_of(program[0]) or ()]
-        spellings = (f"{_SWITCHES}*{each[1]}" if len(each) == 2 else each for each in flags)
-        if re.compile("|".join(spellings)).search(text, program.end()):
-            return True
-    return False
+    return any(_any_option_of(each[0]).search(text, each.end()) for each in _ANY_PROGRAM.finditer(text))
+
+
+@lru_cache(maxsize=256)
+def _any_option_of(program: str) -> re.Pattern[str]:
+    flags = [each.rstrip("*:%,=") for each in _options_of(program) or ()]
+    spellings = "|".join(f"{_SWITCHES}*{each[1]}" if len(each) == 2 else each for each in flags)
+    # A format follows the `-u` of `date`, which many scripts run.
+    return re.compile(rf"""(?<![a-z0-9])(?:{spellings})(?! ["']?\+%)""" if flags else "")
 
 
 @lru_cache(maxsize=4096)

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import dropwhile
+from itertools import islice
 from typing import NamedTuple
 
 from cronproof.shell import read_options
-from cronproof.shell.calls import call_of
+from cronproof.shell.calls import unwrapped
 from cronproof.shell.syntax import (
-    ASSIGNMENT,
     FOR_EVER,
     Block,
     Command,
@@ -57,48 +56,39 @@ def analyse(text: str, options: frozenset[str]) -> ScriptFaults:
         script = parse_script(text)
     except ShellError:
         return ScriptFaults()
-    tested = last_tests(script)
-    pipes = () if "pipefail" in options else tuple(_unguarded_pipes(script, tested))
-    hidden = () if "errexit" in options else tuple(_hidden_failures(script, tested))
+    guards = {
+        each for each in ("pipefail", "errexit") if each in options or (script and _may_set(script[0], each))
+    }
+    tested = last_tests(script) if len(guards) < 2 else {}
+    pipes = () if "pipefail" in guards else tuple(_unguarded_pipes(script, tested))
+    hidden = () if "errexit" in guards else tuple(_hidden_failures(script, tested))
     discarded = None if hidden else _discarded(script)
     return ScriptFaults(pipes, hidden, _swallows_sigterm(script), discarded, _endless_loop(script))
-
-
-def _arguments(command: Command) -> list[str]:
-    return list(dropwhile(ASSIGNMENT.match, command.words)) if command.kind == "simple" else []
-
-
-def _program(command: Command) -> str:
-    return next(iter(_arguments(command)), "").rpartition("/")[2]
 
 
 def _statements(block: Block, *, functions: bool) -> Iterator[Statement]:
     """In the order written, with those in assignments such as x=$(a | b)."""
     for statement in block:
         yield statement
-        for command in _commands(statement):
-            inner = command.bodies if _arguments(command) else command.bodies + command.substitutions
+        for command in statement.commands:
+            inner = command.bodies if command.arguments else command.bodies + command.substitutions
             for body in inner if functions or command.kind != "function" else ():
                 yield from _statements(body, functions=functions)
-
-
-def _commands(statement: Statement) -> Iterator[Command]:
-    return (command for pipeline in statement.pipelines for command in pipeline)
 
 
 def _may_set(statement: Statement, option: str) -> bool:
     """Turning it off counts too, since that is deliberate. A sourced file may do anything."""
     return any(
-        _program(command) in ("source", ".")
-        or (_program(command) == "set" and option in read_options(_arguments(command)[1:])[0])
-        or (_program(command) == "shopt" and option in command.words)
-        or (_program(command) == "trap" and option == "errexit" and "ERR" in command.words)
-        for command in _commands(statement)
+        command.program in ("source", ".")
+        or (command.program == "set" and option in read_options(command.arguments[1:])[0])
+        or (command.program == "shopt" and option in command.words)
+        or (command.program == "trap" and option == "errexit" and "ERR" in command.words)
+        for command in statement.commands
     )
 
 
 def _unguarded_pipes(script: Block, tested: dict[str, int]) -> Iterator[Culprit]:
-    everything = [command for statement, _ in statements_in(script) for command in _commands(statement)]
+    everything = [command for statement, _ in statements_in(script) for command in statement.commands]
     if any("PIPESTATUS" in command.variables for command in everything):
         return
     # A function may be called long after it is defined, so its pipes count only if the option is never set.
@@ -107,7 +97,7 @@ def _unguarded_pipes(script: Block, tested: dict[str, int]) -> Iterator[Culprit]
     for statement in _statements(script, functions=not is_set):
         if _may_set(statement, "pipefail"):
             break
-        for command in _commands(statement):
+        for command in statement.commands:
             if _is_result_tested(command, statement, tested):
                 checked.update(
                     id(each) for block in command.substitutions for each, _ in statements_in(block)
@@ -125,15 +115,15 @@ def _is_result_tested(command: Command, statement: Statement, tested: dict[str, 
 def _is_deliberate(statement: Statement, index: int) -> bool:
     """`a | b || true` gives up on the status, and `a | grep -q x` asks only about the last stage."""
     last = statement.pipelines[index][-1]
-    is_question = _program(last) == "grep" and any(re.fullmatch(r"-\w*q\w*", word) for word in last.words)
-    gives_up = statement.operators[-1:] == ("||",) and _program(statement.pipelines[-1][0]) in ("true", ":")
+    is_question = last.program == "grep" and any(re.fullmatch(r"-\w*q\w*", word) for word in last.words)
+    gives_up = statement.operators[-1:] == ("||",) and statement.pipelines[-1][0].program in ("true", ":")
     return is_question or gives_up or _needs_input(last)
 
 
 def _needs_input(command: Command) -> bool:
     """It fails in the place of a stage that gave it nothing."""
-    words, line = _arguments(command), " ".join(_arguments(command))
-    if _program(command) == "xargs":  # it runs its command once all the same
+    words, line = command.arguments, " ".join(command.arguments)
+    if command.program == "xargs":  # it runs its command once all the same
         is_skipped = any(re.match(r"-[0t]*[rIi]|--no-run|--replace", word) for word in words)
         return not is_skipped and bool(
             re.search(r" (?:(?:kubectl|oc) .*delete|rm(?! -\w*f))\b(?!.*ignore-not)", line)
@@ -149,19 +139,15 @@ def _needs_input(command: Command) -> bool:
 def _lost_in(pipeline: tuple[Command, ...]) -> str | None:
     for index, command in enumerate(pipeline[:-1]):
         is_literal = command.words == ("cat",)  # it passes on a here-document
-        if (
-            not is_literal
-            and not (index and _program(command) in _FILTERS)
-            and (program := _fallible(command))
-        ):
+        if not is_literal and not (index and command.program in _FILTERS) and (program := _fallible(command)):
             return program
     return None
 
 
 def _fallible(command: Command) -> str | None:
     """The first program in it whose failure matters."""
-    if program := _program(command):
-        program = program if program == "exec" else call_of(_arguments(command)).program
+    if program := command.program:
+        program = program if program == "exec" else unwrapped(command.arguments)[0].rpartition("/")[2]
         return None if program in _HARMLESS else program
     blocks = () if command.kind == "function" else command.bodies + command.substitutions
     return next(filter(None, (_unhandled(statement) for block in blocks for statement in block)), None)
@@ -171,7 +157,7 @@ def _unhandled(statement: Statement) -> str | None:
     if (
         statement.is_background
         or "||" in statement.operators
-        or _program(statement.pipelines[-1][-1]) in _LEAVES
+        or statement.pipelines[-1][-1].program in _LEAVES
     ):
         return None
     programs = (_lost_in(pipeline) or _fallible(pipeline[-1]) for pipeline in statement.pipelines)
@@ -182,7 +168,7 @@ def _hidden_failures(script: Block, tested: dict[str, int]) -> Iterator[Culprit]
     own_functions = {
         command.words[0]
         for statement in script
-        for command in _commands(statement)
+        for command in statement.commands
         if command.kind == "function"
     }
     guard = next((found for found in _statements(script, functions=True) if _may_set(found, "errexit")), None)
@@ -195,12 +181,12 @@ def _not_last(block: Block, tested: dict[str, int], *, is_last: bool) -> Iterato
     """Commands whose status is overwritten before anything reads it."""
     if block and (last := block[-1].pipelines[0][0].words)[:1] == ("exit",) and last[1:] not in ((), ("0",)):
         return  # it fails anyway, or keeps the status itself
-    if is_last and block and _program(block[-1].pipelines[-1][-1]).startswith("-"):
+    if is_last and block and block[-1].pipelines[-1][-1].program.startswith("-"):
         return  # an option on a line of its own, which is no command
     for index, statement in enumerate(block):
         following = block[index + 1] if index + 1 < len(block) else None
         is_read = is_last if following is None else following.reads_status or _is_bare_exit(following)
-        command, *others = _commands(statement)
+        command, *others = statement.commands
         if command.bodies and not others and not statement.is_background:
             for body in command.bodies if command.kind != "function" else ():
                 yield from _not_last(body, tested, is_last=is_read)
@@ -218,57 +204,53 @@ def _is_bare_exit(statement: Statement) -> bool:
 
 def _endless_loop(script: Block) -> int | None:
     """One that the script is sure to reach, and that nothing in the script can end."""
-    programs = {_program(command) for each, _ in statements_in(script) for command in _commands(each)}
-    if not programs.isdisjoint(("exit", "kill", "pkill", "killall", "eval", "source", ".")):
-        return None
+    programs = (command.program for each, _ in statements_in(script) for command in each.commands)
     for statement in (each for each in script if not each.is_background and "||" not in each.operators):
         for loop in (pipeline[0] for pipeline in statement.pipelines if len(pipeline) == 1):
             is_always = loop.kind in _ALWAYS and re.fullmatch(_ALWAYS[loop.kind], _condition(loop))
             if is_always and not _may_leave(loop, 0):
-                return statement.line
+                ends = {"exit", "kill", "pkill", "killall", "eval", "source", "."}
+                return statement.line if ends.isdisjoint(programs) else None
     return None
 
 
 def _may_leave(command: Command, depth: int) -> bool:
     """Whether it can end the outermost of the `depth` loops around it."""
-    if _program(command) == "break":
+    if command.program == "break":
         levels = "".join(command.words[1:]) or "1"
         return not levels.isdigit() or int(levels[:9]) >= depth
     depth += command.kind in (*_ALWAYS, "for", "select")
     inner = (
-        each for block in command.bodies + command.conditions for step in block for each in _commands(step)
+        each for block in command.bodies + command.conditions for step in block for each in step.commands
     )
-    return _program(command) in ("return", "exec") or any(_may_leave(each, depth) for each in inner)
+    return command.program in ("return", "exec") or any(_may_leave(each, depth) for each in inner)
 
 
 def _condition(loop: Command) -> str:
-    commands = (command for block in loop.conditions for each in block for command in _commands(each))
+    commands = (command for block in loop.conditions for each in block for command in each.commands)
     return "; ".join(" ".join(command.words) for command in commands)
 
 
 def _swallows_sigterm(script: Block) -> bool:
-    commands = [command for found in _statements(script, functions=True) for command in _commands(found)]
+    commands = [command for found in _statements(script, functions=True) for command in found.commands]
     for command in commands:
-        signals = {word.upper().removeprefix("SIG") for word in command.words[2:]}
-        if _program(command) == "trap" and signals & {"TERM", "15"}:
+        signals = (word.upper().removeprefix("SIG") for word in command.words[2:])
+        if command.program == "trap" and not {"TERM", "15"}.isdisjoint(signals):
             return False
-        if _program(command) in ("source", ".") or (
-            _program(command) == "exec" and len(_arguments(command)) > 1
-        ):
+        if command.program in ("source", ".") or (command.program == "exec" and len(command.arguments) > 1):
             return False
     # Shells replace themselves with a lone command.
-    return len(commands) > 1 and any(
-        _fallible(command) or _program(command) == "sleep" for command in commands
-    )
+    return len(commands) > 1 and any(_fallible(command) or command.program == "sleep" for command in commands)
 
 
 def _discarded(script: Block) -> tuple[Culprit, str] | None:
-    places = [index for index, each in enumerate(script) if any(map(_does_work, _commands(each)))]
+    working = (at for at in reversed(range(len(script))) if any(map(_does_work, script[at].commands)))
+    places = list(islice(working, 2))
     if not places or any(each.reads_status for each in script):
         return None
-    statement, first = script[places[-1]], script[places[-1]].pipelines[0][0]
-    before = [_arguments(command) for each in script[: places[-1]] for command in _commands(each)]
-    after = [command for each in script[places[-1] + 1 :] for command in _commands(each)]
+    statement, first = script[places[0]], script[places[0]].pipelines[0][0]
+    before = [command.arguments for each in script[: places[0]] for command in each.commands]
+    after = [command for each in script[places[0] + 1 :] for command in each.commands]
     program = _fallible(first)
     if (
         not program
@@ -282,11 +264,11 @@ def _discarded(script: Block) -> tuple[Culprit, str] | None:
         how = "runs in the background, and nothing waits for its result"
     elif is_only and statement.operators[-1:] == ("||",) and not _can_fail(fallback):
         how = "is followed by `||` and a command that succeeds"
-    elif after and set(statement.operators) == {"&&"} and _program(fallback) not in _LEAVES:
+    elif after and set(statement.operators) == {"&&"} and fallback.program not in _LEAVES:
         how = "is followed by `&&`, where `set -e` does not apply"
-    elif is_only and after and ["set", "+e"] in before and not statement.operators:
+    elif is_only and after and ("set", "+e") in before and not statement.operators:
         how = "runs after `set +e`, and nothing reads its result"
-    elif any(words[:2] == ["trap", "exit 0"] and {"EXIT", "0"} & set(words) for words in before):
+    elif any(words[:2] == ("trap", "exit 0") and {"EXIT", "0"} & set(words) for words in before):
         how = "has its result replaced by a trap that exits with 0"
     else:
         return None
@@ -294,19 +276,17 @@ def _discarded(script: Block) -> tuple[Culprit, str] | None:
 
 
 def _does_work(command: Command) -> bool:
-    inner = (each for body in command.bodies for statement in body for each in _commands(statement))
-    is_exec = _program(command) == "exec" and len(_arguments(command)) > 1
-    return (
-        is_exec or any(map(_does_work, inner)) or (_program(command) != "wait" and bool(_fallible(command)))
-    )
+    inner = (each for body in command.bodies for statement in body for each in statement.commands)
+    is_exec = command.program == "exec" and len(command.arguments) > 1
+    return is_exec or any(map(_does_work, inner)) or (command.program != "wait" and bool(_fallible(command)))
 
 
 def _can_fail(command: Command) -> bool:
     """Whether a command that does no work can still end the script with a failure."""
     if command.kind == "{":
-        return any(_can_fail(each) for statement in command.bodies[0] for each in _commands(statement))
-    words = _arguments(command)
+        return any(_can_fail(each) for statement in command.bodies[0] for each in statement.commands)
+    words = command.arguments
     return not (
-        words[:1] in (["true"], [":"], ["echo"], ["printf"], ["date"], ["sleep"])
-        or words in (["exit", "0"], ["wait"])
+        (words and words[0] in ("true", ":", "echo", "printf", "date", "sleep"))
+        or words in (("exit", "0"), ("wait",))
     )

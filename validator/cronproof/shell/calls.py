@@ -12,6 +12,7 @@ from cronproof.shell.syntax import ASSIGNMENT, FOR_EVER, Block, Command, ShellEr
 
 class Call(NamedTuple):
     words: tuple[str, ...]  # from the program on; empty for an assignment or a redirection alone
+    program: str = ""  # the first of them, without its folder
     line: int = 0  # 0 outside a script
     assignments: tuple[tuple[str, str], ...] = ()
     variables: frozenset[str] = frozenset()  # those whose values are in its words
@@ -60,10 +61,6 @@ class Call(NamedTuple):
         return not self.is_captured and all(file in ("/dev/stdout", "/dev/stderr") for file in files)
 
     @property
-    def program(self) -> str:
-        return self.words[0].rpartition("/")[2] if self.words else ""
-
-    @property
     def is_fed(self) -> bool:
         """Whether it has any standard input."""
         return self.is_piped_to or any(operator.startswith("<") for operator, _ in self.redirects)
@@ -82,6 +79,8 @@ class Call(NamedTuple):
 
     def values(self, *names: str) -> list[str]:
         """Every value of these options, however it is attached."""
+        if not self.has(*names):
+            return []
         valued = self.valued.union(name for name in names if f"{name}?" not in self.valued)
         options = parse_arguments(self.words[1:], valued).options
         return [value for name in names for value in options.get(name, ())]
@@ -90,12 +89,15 @@ class Call(NamedTuple):
         """The value of the first of these options."""
         return next(iter(self.values(*names)), None)
 
+    def with_words(self, words: tuple[str, ...]) -> "Call":
+        return Call(words, words[0].rpartition("/")[2] if words else "", *self[2:])
+
 
 def call_of(words: Sequence[str], around: Call | None = None) -> Call:
     """The program that these words run in the end."""
-    around, inner = around or Call(()), unwrapped(words)
-    wrappers = (word.rpartition("/")[2] for word in words[: len(words) - len(inner)])
-    return around._replace(words=inner, is_bounded=around.is_bounded or "timeout" in wrappers)
+    call = (around or Call(())).with_words(inner := unwrapped(words))
+    wrappers = [word.rpartition("/")[2] for word in words[: len(words) - len(inner)]]
+    return call._replace(is_bounded=True) if "timeout" in wrappers else call
 
 
 def unwrapped(words: Sequence[str]) -> tuple[str, ...]:
@@ -132,7 +134,7 @@ def calls_in(text: str, is_traced: bool) -> list[Call] | None:
         if call.program == "set" and "x" in (letters := _trace_letters(call.words[1:])):
             is_traced = "+" not in letters and not call.is_conditional
         if not call.words or call.words[0] not in functions:
-            calls.append(call._replace(is_traced=is_traced))
+            calls.append(call._replace(is_traced=True) if is_traced else call)
     return calls
 
 
@@ -200,4 +202,6 @@ def _calls_of(command: Command, here: Call, functions: set[str]) -> Iterator[Cal
         declares = start < len(words) and words[start] in ("export", "local", "readonly", "declare", "env")
         pairs = (word.partition("=") for word in (words if declares else words[:start]) if "=" in word)
         assignments = tuple((name, value) for name, _, value in pairs)
-        yield call_of(words[start:], here._replace(assignments=assignments, variables=command.variables))
+        if assignments or command.variables:
+            here = here._replace(assignments=assignments, variables=command.variables)
+        yield call_of(words[start:], here)

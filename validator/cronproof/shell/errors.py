@@ -20,7 +20,7 @@ _CLOSERS = {"fi": "if", "done": "do", "esac": "case", "}": "{", ")": "("}
 
 @lru_cache(maxsize=256)
 def syntax_error(text: str) -> str | None:
-    if cause := _indented_end(text):
+    if "<<" in text and (cause := _indented_end(text)):
         return cause
     # The grammar reads on past the end of such a string, and knows no compound command after these words.
     if re.search(r'`"\s+"|\bcoproc\b|\btime (?:[{(]|(?:for|while|until|if|case)\b)', text):

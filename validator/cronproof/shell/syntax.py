@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
-from itertools import pairwise, takewhile
+from itertools import chain, dropwhile, pairwise, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -53,6 +53,8 @@ class Command(NamedTuple):
     conditions: tuple[Block, ...] = ()  # of `if` and `while`, and what the head of `for` or `case` runs
     redirects: tuple[tuple[str, str], ...] = ()  # such as `2>` and its file; `<<'` where nothing expands
     variables: frozenset[str] = frozenset()  # those whose values are in its words
+    arguments: tuple[str, ...] = ()  # a simple command's words after its assignments
+    program: str = ""  # the first of those, without its folder
 
 
 class Statement(NamedTuple):
@@ -61,6 +63,7 @@ class Statement(NamedTuple):
     is_background: bool
     reads_status: bool  # it uses $? or PIPESTATUS
     line: int
+    commands: tuple[Command, ...]  # of all its pipelines
 
 
 Block = tuple[Statement, ...]
@@ -85,7 +88,7 @@ def statements_in(block: Block, is_condition: bool = False) -> Iterator[tuple[St
     """At any depth, each with whether it is part of a condition."""
     for statement in block:
         yield statement, is_condition
-        for command in (command for pipeline in statement.pipelines for command in pipeline):
+        for command in statement.commands:
             for inner in command.conditions:
                 yield from statements_in(inner, command.kind != "for")
             for inner in command.bodies + command.substitutions:
@@ -102,12 +105,14 @@ def nodes_by_type(text: str) -> tuple[bytes, defaultdict[str, list[Node]]]:
     return source, nodes
 
 
-def nodes_of(root: Node) -> Iterator[Node]:
+def nodes_of(root: Node) -> list[Node]:
     """In the order written."""
-    pending = [root]
+    nodes, pending = [], [root]
     while pending:
-        yield (node := pending.pop())
-        pending += reversed(node.children)
+        nodes.append(node := pending.pop())
+        if children := node.children:
+            pending += children[::-1]
+    return nodes
 
 
 @lru_cache(maxsize=_KEPT)
@@ -118,7 +123,8 @@ def parse_tree(text: str) -> tuple[bytes, Node]:
     source = text.encode(errors="replace") + b"\n"
     shown = bytearray(_MISREAD.sub(lambda match: b"_" * len(match[0]), source))
     shown = shown.replace(b"<<<", b"<  ")  # it takes a here-string only after a simple command
-    shown = bytearray(re.sub(rb"(\bfor +\w+) (?= *do\s)", rb"\1;", shown))
+    if b"for " in shown:
+        shown = bytearray(re.sub(rb"(\bfor +\w+) (?= *do\s)", rb"\1;", shown))
     for _ in range(MAX_DEPTH):
         root = _parse(bytes(shown))
         if not (line_ends := list(_missed_line_ends(root, shown))):
@@ -169,14 +175,14 @@ def _chain(node: Node) -> Iterator[Node]:
     pending = [node]
     while pending:
         node = pending.pop()
-        if node.type in _CHAINS:
+        if (kind := node.type) in _CHAINS:
             pending += reversed(node.children)
-        elif node.type == "heredoc_redirect":
+        elif kind == "heredoc_redirect":
             rest = node.children_by_field_name("operator") + node.children_by_field_name("right")
             pending += reversed(rest or [child for child in node.children if child.type == "pipeline"])
             pending += node.children_by_field_name("redirect")
             yield node
-        elif node.type not in ("!", "comment"):
+        elif kind not in ("!", "comment"):
             yield node
 
 
@@ -210,20 +216,21 @@ class _Walk:
         pipelines: list[list[Command]] = [[]]
         operators = []
         for part in _chain(node):
-            if part.type in ("&&", "||"):
-                operators.append(part.type)
+            if (kind := part.type) in ("&&", "||"):
+                operators.append(kind)
                 pipelines.append([])
-            elif part.type.endswith("_redirect"):
+            elif kind.endswith("_redirect"):
                 command = pipelines[-1].pop() if pipelines[-1] else Command("simple")
                 pipelines[-1].append(self.extended(command, [part], depth))
             elif part.is_named:
                 pipelines[-1].append(self.command(part, depth))
         if not all(pipelines):
             raise ShellError("an operator has no command")
-        reads = self.status_reads
-        reads_status = bisect_left(reads, node.start_byte) < bisect_left(reads, node.end_byte)
-        line = bisect_left(self.line_ends, node.start_byte) + 1
-        return Statement(tuple(map(tuple, pipelines)), tuple(operators), False, reads_status, line)
+        reads, start = self.status_reads, node.start_byte
+        reads_status = bisect_left(reads, start) < bisect_left(reads, node.end_byte)
+        line = bisect_left(self.line_ends, start) + 1
+        commands = tuple(chain.from_iterable(pipelines))
+        return Statement(tuple(map(tuple, pipelines)), tuple(operators), False, reads_status, line, commands)
 
     def command(self, node: Node, depth: int) -> Command:
         children = node.children
@@ -253,26 +260,32 @@ class _Walk:
     def extended(self, command: Command, parts: list[Node], depth: int) -> Command:
         """With further words and redirections. The grammar puts the words after a redirection inside it."""
         found = _Expansions([], set())
-        words, redirects = [], []
+        words, redirects = list(command.words), []
         for part in parts:
-            if part.type == "file_redirect":
+            if (kind := part.type) == "file_redirect":
                 targets = part.children_by_field_name("destination")
                 operator = self.source[part.start_byte : targets[0].start_byte if targets else part.end_byte]
                 target, *more = [self.word(each, found, depth) for each in targets] or [""]
                 redirects.append((operator.decode(errors="replace").strip(), target))
                 words += more
-            elif part.type == "heredoc_redirect":
+            elif kind == "heredoc_redirect":
                 body = (child for child in part.children if child.type == "heredoc_body")
                 is_plain = self.text(part.named_children[0]).isidentifier()
                 redirects.append(("<<" if is_plain else "<<'", "".join(map(self.text, body))))
                 words += [self.word(each, found, depth) for each in part.children_by_field_name("argument")]
             else:
                 words.append(self.word(part, found, depth))
-        return command._replace(
-            words=(*command.words, *words),
-            substitutions=(*command.substitutions, *found.blocks),
-            redirects=(*command.redirects, *redirects),
-            variables=command.variables | found.variables,
+        arguments = tuple(dropwhile(ASSIGNMENT.match, words)) if command.kind == "simple" else ()
+        return Command(
+            command.kind,
+            tuple(words),
+            command.bodies,
+            (*command.substitutions, *found.blocks),
+            command.conditions,
+            (*command.redirects, *redirects),
+            command.variables | found.variables,
+            arguments,
+            arguments[0].rpartition("/")[2] if arguments else "",
         )
 
     def branches(self, node: Node, depth: int) -> Iterator[Block]:
@@ -292,17 +305,17 @@ class _Walk:
     def word(self, node: Node, found: _Expansions, depth: int) -> str:
         if depth > MAX_DEPTH:
             raise ShellError("nested too deeply")
-        if node.type in _SUBSTITUTIONS:
+        kind, text = node.type, self.text(node)
+        if kind in _SUBSTITUTIONS:
             found.blocks.append(self.block(node.children, depth))
-        if node.type in _SUBSTITUTIONS or node.type == "arithmetic_expansion":
+        if kind in _SUBSTITUTIONS or kind == "arithmetic_expansion":
             return "$"
-        text = self.text(node)
-        if node.type in ("simple_expansion", "expansion"):
+        if kind in ("simple_expansion", "expansion"):
             # A length, an alternative value or a few characters do not give the value away.
             found.variables.update(re.findall(r"^\s*\$\{?(\w++)(?!:?\+|:[ 0-9])", text))
             return text if re.fullmatch(r"\s*\$(?:\w+|\W|\{\w+\})", text) else "$"
-        if node.child_count:
-            return "".join(self.word(part, found, depth + 1) for part in node.children if part.type != '"')
-        if node.type in ("raw_string", "ansi_c_string"):
+        if parts := node.children:
+            return "".join([self.word(part, found, depth + 1) for part in parts if part.type != '"'])
+        if kind in ("raw_string", "ansi_c_string"):
             return text.removeprefix("$")[1:-1]
         return re.sub(r"\\\n|\\(.)", r"\1", text) if "\\" in text else text

@@ -48,7 +48,7 @@ def last_tests(script: Block) -> dict[str, int]:
     """For each variable on which a decision depends, the last line where one does."""
     lines = {}
     for statement, is_condition in statements_in(script):
-        for command in (command for pipeline in statement.pipelines for command in pipeline):
+        for command in statement.commands:
             if is_condition or statement.operators[-1:] == ("||",) or _is_test(command):
                 lines.update(dict.fromkeys(command.variables, statement.line))
     return lines

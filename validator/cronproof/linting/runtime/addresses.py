@@ -35,7 +35,7 @@ def addresses_of(launch: Launch) -> list[Address]:
 def _called(launch: Launch) -> Iterator[Address]:
     for call in launch.calls_of(*programs_that_are("clients")):
         if not call.is_tested:
-            for host, port in _of_call(call._replace(words=tuple(map(launch.resolved, call.words))), launch):
+            for host, port in _of_call(call.with_words(tuple(map(launch.resolved, call.words))), launch):
                 yield Address(host, port, launch.place(call), True)
 
 

@@ -143,7 +143,9 @@ class Launch:
         return file_in(mount, self.unit) if mount and "$" not in path else None
 
     def calls_of(self, *programs: str) -> list[Call]:
-        indexes = sorted(index for program in programs for index in self._by_program.get(program, ()))
+        if not (present := self._by_program.keys() & programs):
+            return []
+        indexes = sorted(index for program in present for index in self._by_program[program])
         return [self.calls[index] for index in indexes]
 
     @property
@@ -216,7 +218,7 @@ class Launch:
         self._by_program.setdefault(call.program, []).append(len(self.calls))
         valued = valued_options(call.program)
         self.calls.append(call._replace(valued=valued) if valued else call)
-        if "volumeMounts" in self.container.spec and len(self.scripts) < _MAX_SCRIPTS:
+        if self.unit.has_any("ConfigMap") and len(self.scripts) < _MAX_SCRIPTS:
             script = self._mounted_script(call)
             if script and all(script.file != other.file for other in self.scripts):
                 self._follow(script, call)

@@ -42,7 +42,7 @@ def _named(call: Call, launch: Launch) -> Iterator[str]:
         if launch.environment.is_whole and "TMPDIR" not in launch.variables.named:
             yield "$TMPDIR/" if "TMPDIR" in launch.environment.variables else "/tmp/"
     elif program == "tar" and call.words[1:]:
-        dashed = call._replace(words=("tar", f"-{call.words[1].removeprefix('-')}", *call.words[2:]))
+        dashed = call.with_words(("tar", f"-{call.words[1].removeprefix('-')}", *call.words[2:]))
         yield (dashed.option("-f", "--file") or "") if dashed.has("-c", "--create") else ""
     elif (program, *call.words[1:-2]) in _COPIES:
         yield call.words[-1]

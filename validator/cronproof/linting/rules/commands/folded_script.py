@@ -26,7 +26,9 @@ def check(launch: Launch) -> Iterator[Problem]:
             cause = f"`set`{call.where} takes the commands after it for its arguments, so they never run"
         elif (
             call.script
-            and any(re.match(r" (?:--?[a-zA-Z][-\w]*(?:=|$)|$)", word) for word in call.words)
+            and any(
+                word[:1] == " " and re.match(r" (?:--?[a-zA-Z][-\w]*(?:=|$)|$)", word) for word in call.words
+            )
             and "\\ " in call.script.code  # the parser drops the backslash, and quotes give the same word
         ):
             harm = HARM

@@ -25,7 +25,7 @@ _TOKEN_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount"
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
     job = launch.job
-    if mounts_token(job, launch.unit) or launch.mount(f"{_TOKEN_FOLDER}/token"):
+    if mounts_token(job, launch.unit):
         return
     if next(calls_as_the_pod(launch), None):
         need = "kubectl has no kubeconfig either"
@@ -36,6 +36,8 @@ def check(launch: Launch) -> Iterator[Problem]:
     ):
         need = "the command reads the token's folder"
     else:
+        return
+    if launch.mount(f"{_TOKEN_FOLDER}/token"):
         return
     is_stated = "automountServiceAccountToken" in job.pod
     yield Problem(

@@ -25,6 +25,7 @@ _BEFORE_A_SCRIPT = (
     r"-[a-z]*[ce]|-r|--(?:command|cmd|eval|exec\w*|execute|script|query|[-\w]*(?:template|hook))"
 )
 _DELIMITER = r"-[FdtsR]|--[-\w]*(?:sep|delim|terminat)[-\w]*"
+_PLAIN = re.compile(r"[-\w=./:,]*")
 
 
 @for_each_container
@@ -34,6 +35,8 @@ def check(launch: Launch) -> Iterator[Problem]:
     for index, (before, word) in enumerate(zip(("", *launch.words), launch.words, strict=False)):
         if word.rpartition("/")[2] in _INTERPRETERS:
             return
+        if _PLAIN.fullmatch(word):
+            continue
         is_script = re.fullmatch(_BEFORE_A_SCRIPT, before) or re.fullmatch(
             _BEFORE_A_SCRIPT, word.partition("=")[0]
         )

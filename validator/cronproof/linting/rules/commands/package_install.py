@@ -24,9 +24,9 @@ _ELSEWHERE = r"^(?:--(?:target|prefix|root|install-dir)|-t$)|venv|activate|HOME|
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
     yield from _system_packages(launch)
-    if launch.container.security.get("readOnlyRootFilesystem") and not _has_a_place_of_its_own(launch):
+    if launch.container.security.get("readOnlyRootFilesystem"):
         for call in launch.calls:
-            if not call.is_tested and _installs_libraries(call):
+            if not call.is_tested and _installs_libraries(call) and not _has_a_place_of_its_own(launch):
                 cause = "the root filesystem is read-only"
                 yield Problem(
                     launch.place(call), f"`{call.program}`{call.where} cannot install, since {cause}"

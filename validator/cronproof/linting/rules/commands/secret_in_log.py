@@ -29,6 +29,8 @@ _HOLDS_CREDENTIALS = (
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
     secrets = _secrets(launch) if launch.calls else set()
+    if not (secrets or launch.calls_of("cat", "curl")):
+        return
     variables = launch.environment.variables
     known = {name for name in secrets if name in variables}
     for names, harm in ((known, None), (secrets, Harm.MISTAKE)):
@@ -70,6 +72,8 @@ def _secrets(launch: Launch) -> set[str]:
 
 
 def _cause(call: Call, secrets: set[str], launch: Launch) -> str | None:
+    if not secrets and call.program not in ("cat", "curl"):
+        return None
     line = " ".join(call.words)
     referenced = set() if call.script else set(re.findall(r"\$\((\w+)\)", line))
     used = min(secrets & (call.variables | referenced), default=None)
