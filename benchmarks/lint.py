@@ -52,7 +52,7 @@ def measure(command: Sequence[str | Path], output: Path) -> Run:
     return Run(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6, process.returncode)
 
 
-def write_inputs(folder: Path) -> dict[str, Path]:
+def write_inputs(folder: Path, wanted: str) -> dict[str, Path]:
     def one_file(name: str, count: int, *, faulty: bool = False) -> Path:
         with (folder / name).open("w") as file:
             file.writelines(f"---\n{text}" for text in cronjobs(count, faulty=faulty))
@@ -77,20 +77,21 @@ def write_inputs(folder: Path) -> dict[str, Path]:
             path.write_text("---\n".join(texts[number::1000]))
         return folder / name
 
-    return {
-        "One CronJob": FAULTS / "00-clean.yaml",
-        "10,000 varied, in 1,000 files": varied("varied", neglected=0.05),
-        "10,000 varied, each lacking most fields": varied("neglected", neglected=1),
-        "A script of 300 lines": saved("script-300.yaml", with_a_long_script(300)),
-        "A script of 3,000 lines": saved("script-3000.yaml", with_a_long_script(3000)),
-        "10,000 in one file": one_file("clean.yaml", 10_000),
-        "10,000 files": many_files("clean"),
-        "10,000 in one file, each with a finding": one_file("faulty.yaml", 10_000, faulty=True),
-        "10,000 files, each with a finding": many_files("faulty", faulty=True),
-        "A List of 200, each with a finding": saved("list-200.yaml", as_list(200)),
-        "A List of 2,000, each with a finding": saved("list-2000.yaml", as_list(2000)),
-        SCALING: one_file("huge.yaml", 100_000),
+    writers: dict[str, Callable[[], Path]] = {
+        "One CronJob": lambda: FAULTS / "00-clean.yaml",
+        "10,000 varied, in 1,000 files": lambda: varied("varied", neglected=0.05),
+        "10,000 varied, each lacking most fields": lambda: varied("neglected", neglected=1),
+        "A script of 300 lines": lambda: saved("script-300.yaml", with_a_long_script(300)),
+        "A script of 3,000 lines": lambda: saved("script-3000.yaml", with_a_long_script(3000)),
+        "10,000 in one file": lambda: one_file("clean.yaml", 10_000),
+        "10,000 files": lambda: many_files("clean"),
+        "10,000 in one file, each with a finding": lambda: one_file("faulty.yaml", 10_000, faulty=True),
+        "10,000 files, each with a finding": lambda: many_files("faulty", faulty=True),
+        "A List of 200, each with a finding": lambda: saved("list-200.yaml", as_list(200)),
+        "A List of 2,000, each with a finding": lambda: saved("list-2000.yaml", as_list(2000)),
+        SCALING: lambda: one_file("huge.yaml", 100_000),
     }
+    return {title: write() for title, write in writers.items() if wanted in title}
 
 
 def faults_caught(linter: Linter, output: Path) -> int:
@@ -150,9 +151,11 @@ def lint_rows(linters: dict[str, Linter], inputs: dict[str, Path], output: Path)
         ]
 
 
-def fix_rows(linters: dict[str, Linter], output: Path) -> Iterator[list[str]]:
+def fix_rows(linters: dict[str, Linter], output: Path, wanted: str) -> Iterator[list[str]]:
     path = output.with_name("fixable.yaml")
     for title, count in FIXING.items():
+        if wanted not in title:
+            continue
         print(title, file=sys.stderr)
         command = [*linters["cronproof"].command(path), "--fix"]
         [run] = timed({"": command}, output, partial(path.write_text, fixable_list(count))).values()
@@ -163,17 +166,18 @@ def fix_rows(linters: dict[str, Linter], output: Path) -> Iterator[list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", nargs="*", choices=list(PEERS), default=list(PEERS), help="default: all")
-    linters = {"cronproof": cronproof()}
-    for name in parser.parse_args().peers:
+    parser.add_argument("--rows", default="", metavar="TEXT", help="only the rows whose titles hold this")
+    args, linters = parser.parse_args(), {"cronproof": cronproof()}
+    for name in args.peers:
         try:
             linters[name] = PEERS[name]()
         except (CronproofError, subprocess.CalledProcessError) as error:
             print(f"{name} does not install, so it is left out: {error}", file=sys.stderr)
     with tempfile.TemporaryDirectory() as folder:
-        inputs = write_inputs(Path(folder))
+        inputs = write_inputs(Path(folder), args.rows)
         print(f"Load average at the start: {os.getloadavg()[0]:.1f}", file=sys.stderr)
         output = Path(folder, "output")
-        rows = [*lint_rows(linters, inputs, output), *fix_rows(linters, output)]
+        rows = [*lint_rows(linters, inputs, output), *fix_rows(linters, output, args.rows)]
         caught = [
             "Faults caught, of 40",
             *(str(faults_caught(each, output)) for each in linters.values()),
