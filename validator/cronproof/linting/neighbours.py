@@ -123,6 +123,8 @@ def unless_excused(unit: UnitView) -> Shown:
 
 def data_of(unit: UnitView, kind: str, name: str) -> dict[str, str | None] | None:
     """The keys of a ConfigMap, with their text, or of a Secret. None unless all its keys are in view."""
+    if not unit.has_neighbours:
+        return None
     member = unit.named(kind, name)
     if member is None:
         return _made_by_a_controller(unit, name) if kind == "Secret" else None

@@ -159,6 +159,7 @@ def looks_like_a_password(word: str) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def looks_like_a_key(word: str) -> bool:
     """Or like a password. 40 and 64 hexadecimal digits are taken for a commit and a digest."""
     if len(word) < 8:

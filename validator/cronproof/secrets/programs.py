@@ -47,6 +47,7 @@ _OPTIONS = {
 }
 _SWITCHES = "-[fsSLkiv]"  # curl's, which may share a dash with the option
 _SEPARATORS = {"|", "||", "&&", ";", "&"}
+_BEFORE_A_PROGRAM = lazy_regex(r"[`(\0]")
 _LOGIN = lazy_regex(r"(?:(?:-u|--user|--?auth) |\S* --?(?:auth|user)=)([^\s:]+):(?!//)(\S+)")
 _ORACLE_LOGIN = lazy_regex(r"(?:userid=)?\w+/([^@/\s.]+)(?:@.*)?")
 
@@ -80,14 +81,16 @@ def in_arguments(words: Sequence[str]) -> Iterator[tuple[int, Credential]]:
     program, start = "", 0
     for index, word in enumerate(words):
         before = words[index - 1] if index else ""
-        folder, _, name = re.sub(r"(?s)^.*[`(\0]", "", word[:300]).rpartition("/")
+        folder, _, name = _BEFORE_A_PROGRAM.split(word[:300])[-1].rpartition("/")
         if word in _SEPARATORS:
             program = ""
         elif name == "login" and _options_of(f"{words[start].rpartition('/')[2]} login"):
             program = f"{words[start].rpartition('/')[2]} login"
         elif found := _in_word(program, words, index, index - start):
             yield index, found
-        elif re.fullmatch(r"\.?|.*bin", folder) and not (program and re.match("--?[^-]", before)):
+        elif (folder in ("", ".") or folder.endswith("bin")) and not (
+            program and re.match("--?[^-]", before)
+        ):
             if _options_of(name) is not None and program in ("", "podman", "mc", "kubectl", "oc", "lftp"):
                 program, start = name, index
             elif _options_of(f"{name} login"):
@@ -105,13 +108,13 @@ def _in_word(program: str, words: Sequence[str], index: int, place: int) -> Cred
         return (
             Credential(start, end, f"{program} password", True) if is_written_out(word[start:end]) else None
         )
-    if login := _LOGIN.fullmatch(f"{before} {word}"):
+    if login := ":" in word and _LOGIN.fullmatch(f"{before} {word}"):
         is_password = login[2] != login[1] and not login[2].isdigit() and is_written_out(login[2])
         return Credential(len(word) - len(login[2]), len(word), "login", False) if is_password else None
     if word.startswith("-"):
         is_attached = word.startswith("-p") and not word.startswith("-pa") and is_mixed(word[2:])
         return Credential(2, len(word), "-p", False) if is_attached else None
-    if re.fullmatch(r"--?[A-Za-z][-\w.]+", before) and (found := named(before, word)):
+    if before[:1] == "-" and re.fullmatch(r"--?[A-Za-z][-\w.]+", before) and (found := named(before, word)):
         # Some such options are switches, or take the name of a Secret.
         is_sure = not (word.islower() and re.fullmatch("[-a-z]+", word)) or "pass" in before.lower()
         is_switch = re.match("mysql|mariadb|psql|pg_", program) or re.search("stdin|ask|prompt", before)
@@ -161,6 +164,8 @@ def _start_of_value(option: str, word: str, before: str) -> int | None:
 
 
 def _start_of_positional(program: str, words: Sequence[str], index: int, place: int) -> int | None:
+    if not program and (index < 2 or words[index - 2] not in ("vault", "set")):
+        return None
     before = list(words[index - min(place, 8) : index])
     if program and re.fullmatch("sqlplus|rman|expdp|impdp|sqlldr|exp|imp", program):
         login = _ORACLE_LOGIN.fullmatch(words[index])

@@ -108,5 +108,7 @@ class ScriptWords:
         return word + self._characters(start, end, quote)
 
     def _characters(self, start: int, end: int, quote: str) -> Word:
+        if "\\" not in (text := self.text[start:end]):
+            return [Character(each, at, at + 1, quote) for at, each in enumerate(text, start)]
         found = _character_in(quote).finditer(self.text, start, end)
         return [Character(each[each.lastindex], *each.span(), quote) for each in found if each.lastindex]
