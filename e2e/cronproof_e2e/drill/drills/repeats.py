@@ -15,7 +15,8 @@ from cronproof_e2e.drill.stage.trial import DrillTrial
 ADVICE = (
     "Give each effect a unique key, made of the item and the period, and let the system that holds the "
     "effect refuse a repeat: a UNIQUE constraint with INSERT ... ON CONFLICT DO NOTHING, or an idempotency "
-    "key for an API. Looking first and then writing is not enough, and nor is concurrencyPolicy: Forbid."
+    "key for an API. Looking first and then writing is not enough, and nor is concurrencyPolicy: Forbid. "
+    "Around a program that you cannot change, hold a lock that ends with its holder, as `flock` does."
 )
 
 

@@ -102,7 +102,7 @@ class Redis(Server):
             name = readable(key) if database == b"0" else f"{readable(key)} in database {int(database)}"
             collection = generalised(name)
             for fields in _members(kind, value):
-                yield Item(collection, fields if collection == name else {"key": name, **fields})
+                yield Item(collection, fields if collection == name else {"name": name, **fields})
 
     def backlog(self) -> int:
         """Sidekiq's work is in no queue while it is done. It shows as a thread that no longer waits."""

@@ -134,7 +134,7 @@ def _items(bucket: str, objects: Mapping[str, bytes], days: Mapping[str, str]) -
     new = {key: day for key in objects if "snapshots/" in key and (day := days.get(f"/{bucket}/{key}"))}
     for key, data in objects.items():
         if not (restic := _RESTIC_FILE.fullmatch(key)) or f"{restic[1]}config" not in objects:
-            yield Item(bucket, {"key": key, "": content(data)})
+            yield Item(bucket, {"object": key, "": content(data)})
         elif restic[2] == "snapshots":
             fields = {"id": str(int(restic[3][:8], 16))}
             if key in new and new[key] > min(new.values()):  # it is another backup, and no repeat
