@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cronproof.model.problems import Edit
-from cronproof.support.keypaths import KeyPath, mapping_at, path_text
+from cronproof.support.keypaths import KeyPath, children_of, mapping_at, path_text
 
 _BUILT_IN = ("cost-settlement-dispatcher", "cost-settlement-processor", "offboarding-retention-expiry")
 _ENVIRONMENT_FILES = ("values-dev.yaml", "values-staging.yaml", "values-prod.yaml")
@@ -99,8 +99,7 @@ def _image_steps(layers: Sequence[ValuesFile]) -> Iterator[MigrationStep]:
 
 
 def _images(node: object, path: KeyPath) -> Iterator[tuple[KeyPath, dict[str, Any]]]:
-    items = node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ()
-    for key, value in items:
+    for key, value in children_of(node):
         if key == "image" and isinstance(value, dict) and path[-1:] != ("jobs",):
             yield (*path, key), value
         elif path or key in ("defaults", "jobs", "exporter"):

@@ -9,7 +9,7 @@ from cronproof.diff.model import Effect, Need, Side, Supplier, Version
 from cronproof.model.cronjob import CronJob
 from cronproof.model.objects import is_kubernetes_kind
 from cronproof.model.references import references_of
-from cronproof.support.keypaths import KeyPath, differences, mapping_at, mappings_at, value_at
+from cronproof.support.keypaths import KeyPath, differences, mapping_at, mappings_at, texts_in, value_at
 from cronproof.support.words import listing
 
 _BY_NAME = (
@@ -29,7 +29,7 @@ def supplied_by(manifest: dict[str, Any]) -> Iterator[tuple[Need, str]]:
     kind = str(manifest.get("kind"))
     name, namespace = (str(value_at(manifest, ("metadata", key)) or "") for key in ("name", "namespace"))
     if not is_kubernetes_kind(manifest):
-        made = {value for path, value in _texts(manifest.get("spec")) if _names_own_secret(path)}
+        made = {value for path, value in texts_in(manifest.get("spec")) if _names_own_secret(path)}
         for secret in made or ([name] if re.search("Secret$|PasswordItem$", kind) else []):
             yield Need("Secret", secret), namespace
     elif kind in _BY_NAME:
@@ -45,19 +45,11 @@ def _names_own_secret(path: KeyPath) -> bool:
     return bool(_MAKES_SECRET.search(keys)) and not _USES_SECRET.search(keys)
 
 
-def _texts(node: Any) -> Iterator[tuple[KeyPath, str]]:
-    if isinstance(node, str):
-        yield (), node
-    elif isinstance(node, dict | list):
-        for key, child in node.items() if isinstance(node, dict) else enumerate(node):
-            yield from (((key, *path), text) for path, text in _texts(child))
-
-
 def needs_of(job: CronJob) -> dict[Need, bool]:
     """Each with whether the job fails without it."""
     needs = {
         Need(kind, name): False
-        for path, name in _texts(job.pod)
+        for path, name in texts_in(job.pod)
         for kind in ("ConfigMap", "Secret")
         if len(path) > 1
         and path[-1] in ("name", "secretName")
@@ -157,7 +149,7 @@ def _keys(manifest: dict[str, Any]) -> set[str]:
 
 def _keys_read(job: CronJob, need: Need) -> set[str]:
     keys = set()
-    for path, name in _texts(job.pod):
+    for path, name in texts_in(job.pod):
         is_its = len(path) > 1 and name == need.name and str(path[-2]).lower().startswith(need.kind.lower())
         if is_its and not (reference := value_at(job.pod, path[:-1])).get("optional"):
             keys |= {

@@ -6,9 +6,9 @@ from typing import Any
 from cronproof.diff.defaults import without_defaults
 from cronproof.diff.model import Version
 from cronproof.support.keypaths import KeyPath, differences, mapping_at
-from cronproof.support.words import listing
+from cronproof.support.words import some
 
-_MOST_FIELDS = 6
+_FIELDS_SHOWN = 5
 _TEMPLATE = ("spec", "jobTemplate")
 _LEADS_ON = ("spec", "jobTemplate", "template", "metadata", "containers", "initContainers")
 
@@ -19,12 +19,8 @@ def edits_between(old: Version, new: Version) -> list[str]:
     edits = [f"{key}: {before[key]} -> {after[key]}" for key in shown]
     paths = [path for path in _changed_paths(old, new) if not (len(path) <= 4 and path[-1] in shown)]
     for label, is_in_template in (("the Job template, from the next run on", True), ("the CronJob", False)):
-        fields = list(
-            dict.fromkeys(_name(path) for path in paths if (path[:2] == _TEMPLATE) == is_in_template)
-        )
-        if len(fields) > _MOST_FIELDS:
-            fields[_MOST_FIELDS - 1 :] = [f"{len(fields) - _MOST_FIELDS + 1} more"]
-        edits += [f"{label}: {listing(fields)}"] if fields else []
+        fields = dict.fromkeys(_name(path) for path in paths if (path[:2] == _TEMPLATE) == is_in_template)
+        edits += [f"{label}: {some(fields, _FIELDS_SHOWN)}"] if fields else []
     if old.place != new.place and {old.origin, new.origin} != {"file"}:
         edits.append(f"deployed by: {old.target} -> {new.target}")
     return edits

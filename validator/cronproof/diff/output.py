@@ -8,7 +8,7 @@ from typing import Any
 from cronproof.diff.model import Change, Comparison, Effect, Forecast, Omission, Start
 from cronproof.schedule.times import readable, utc_text
 from cronproof.support.terminal import Paint, printable
-from cronproof.support.words import count, duration, listing
+from cronproof.support.words import count, duration, listing, some
 
 _MOST_WINDOWS = 8
 _MOST_IN_MARKDOWN = 60  # GitHub refuses a comment of over 65,536 characters
@@ -59,14 +59,13 @@ def _omissions(comparison: Comparison) -> Iterator[tuple[str, str]]:
 def _folded(omissions: Sequence[Omission], noun: str) -> Iterator[tuple[str, str]]:
     ordered = sorted(omissions, key=lambda each: not each.blocks)
     if names := list(dict.fromkeys(each.target for each in ordered)):
-        shown = listing([*names[:3], *([f"{len(names) - 3:,} more"] if names[3:] else [])])
         blocking = len({each.target for each in omissions if each.blocks})
         why = (
             f"{blocking:,} with an unchecked CronJob" if blocking else "what was left out need not be checked"
         )
         if all(each.is_unseen for each in omissions):
             why = "what is out of reach shows no sign of a CronJob"
-        yield f"{count(len(names), noun)} ({shown})", f"{why}; `cronproof list` says more"
+        yield f"{count(len(names), noun)} ({some(names)})", f"{why}; `cronproof list` says more"
 
 
 def as_json(comparison: Comparison) -> str:

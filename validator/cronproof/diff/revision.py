@@ -2,13 +2,13 @@
 
 import os
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 
 from cronproof.diff.changes import ChangedFiles
+from cronproof.inputs.git import git
 from cronproof.inputs.repository import is_within
 from cronproof.support.errors import CronproofError
 from cronproof.support.words import quoted
@@ -17,12 +17,12 @@ _DEPENDENCY_LISTS = ("Chart.yaml", "Chart.lock", "requirements.yaml", "requireme
 
 
 def repository_root(folder: Path) -> Path:
-    return Path(_git(folder, "rev-parse", "--show-toplevel")).resolve()
+    return Path(git(folder, "rev-parse", "--show-toplevel")).resolve()
 
 
 def commit_of(root: Path, revision: str) -> str:
     try:
-        return _git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        return git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
     except CronproofError as error:
         message = f"git has no revision {quoted(revision)}; in a shallow clone, fetch it first"
         raise CronproofError(message) from error
@@ -31,14 +31,14 @@ def commit_of(root: Path, revision: str) -> str:
 @contextmanager
 def checked_out(root: Path, commit: str) -> Iterator[None]:
     """Works in a copy of the repository at `commit`. The repository itself is only read."""
-    objects = (root / _git(root, "rev-parse", "--git-path", "objects")).resolve()
+    objects = (root / git(root, "rev-parse", "--git-path", "objects")).resolve()
     with tempfile.TemporaryDirectory(prefix="cronproof-") as folder:
         copy = Path(folder).resolve() / root.name
-        _git(copy.parent, "init", "--quiet", "--template=", str(copy))
+        git(copy.parent, "init", "--quiet", "--template=", str(copy))
         (copy / ".git/objects/info/alternates").write_bytes(os.fsencode(objects) + b"\n")
-        _git(copy, "read-tree", "--reset", "-u", commit)
-        for remote in _git(root, "remote").split():  # by these, Argo CD's and Flux's sources are recognised
-            _git(copy, "config", f"remote.{remote}.url", _git(root, "remote", "get-url", remote))
+        git(copy, "read-tree", "--reset", "-u", commit)
+        for remote in git(root, "remote").split():  # by these, Argo CD's and Flux's sources are recognised
+            git(copy, "config", f"remote.{remote}.url", git(root, "remote", "get-url", remote))
         with chdir(copy):
             yield
 
@@ -65,18 +65,3 @@ def copy_unversioned(inputs: Iterable[str], changed: ChangedFiles, copy: Path) -
                     shutil.copytree(each, place, symlinks=True, dirs_exist_ok=True)
                 else:
                     shutil.copyfile(each, place)
-
-
-def _git(folder: Path, *arguments: str) -> str:
-    # In a hook, these would lead git back to the user's repository and its index.
-    own = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
-    env = {name: value for name, value in os.environ.items() if name not in own} | {
-        "GIT_LFS_SKIP_SMUDGE": "1"
-    }
-    try:
-        done = subprocess.run(["git", "-C", folder, *arguments], capture_output=True, env=env, check=False)
-    except OSError as error:
-        raise CronproofError(f"--against needs git: {error.strerror}") from error
-    if done.returncode:
-        raise CronproofError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
-    return os.fsdecode(done.stdout).rstrip("\n")

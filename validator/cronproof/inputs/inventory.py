@@ -9,7 +9,7 @@ from cronproof.inputs.objects import SourcedObject, Unreadable, objects_of
 from cronproof.inputs.source import Unit
 from cronproof.inputs.untyped import text_at
 from cronproof.model.objects import is_cronjob
-from cronproof.support.words import count, listing
+from cronproof.support.words import count, some
 
 
 class Listed(NamedTuple):
@@ -55,24 +55,17 @@ def sentences(census: Census, unseen: Sequence[str], unchecked: int) -> list[str
         folders = [os.path.dirname(file) or file for file in census.set_aside]  # noqa: PTH120
         said.append(
             f"Set aside as vendored code or test data: {count(len(folders), 'definition')} of a CronJob, "
-            f"in {_some(folders)}. Name a folder to have it checked."
+            f"in {some(dict.fromkeys(folders))}. Name a folder to have it checked."
         )
-    if unseen:
+    if targets := dict.fromkeys(unseen):
         said.append(
-            f"Out of reach, with no sign of a CronJob: {count(len(set(unseen)), 'target')} ({_some(unseen)})."
+            f"Out of reach, with no sign of a CronJob: {count(len(targets), 'target')} ({some(targets)})."
         )
     if unchecked:
-        found = f" The files hold {count(census.definitions, 'definition')} in all." * bool(
-            census.definitions
-        )
         what = "1 definition or target" if unchecked == 1 else f"{unchecked:,} definitions or targets"
-        said.append(f"Incomplete: {what} went unchecked.{found}")
+        found = f" The files hold {count(census.definitions, 'definition')} in all."
+        said.append(f"Incomplete: {what} went unchecked." + found * bool(census.definitions))
     return said
-
-
-def _some(names: Sequence[str]) -> str:
-    names = list(dict.fromkeys(names))
-    return listing([*names[:3], f"{len(names) - 3:,} more"] if names[4:] else names)
 
 
 def _listed(placed: SourcedObject, target: str) -> Listed:

@@ -3,10 +3,12 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from cronproof.inputs.git import remotes_of
 from cronproof.support.words import quoted
 
 # broken: the user's own files cannot be deployed. environment: a program is missing, crashed or met a limit.
@@ -134,39 +136,18 @@ class Repository:
     def _remotes(self) -> list[str]:
         if self.url:
             return [self.url]
-        if not os.path.lexists(Path(self.root, ".git")):
-            return []
-        import subprocess
+        return remotes_of(self.root) if os.path.lexists(Path(self.root, ".git")) else []
 
-        try:
-            listed = subprocess.run(
-                ["git", "-C", self.root, "config", "--get-regexp", r"^remote\..*\.url$"],
-                capture_output=True,
-                text=True,
-                errors="replace",
-                check=False,
-            ).stdout
-        except OSError:
-            return []
-        urls = (line.partition(" ")[2] for line in listed.splitlines())
-        return [url for url in urls if re.match(r"(?!file:)[^/]{2,}:", url)]
-
-    def ignores(self, path: str, list_name: str = ".gitignore") -> bool:
-        """Whether such a list in one of the folders above the path names it."""
+    def ignores(self, path: str) -> bool:
+        """Whether a .gitignore in one of the folders above the path names it."""
         from pathspec import GitIgnoreSpec
 
         for folder in (folder for folder in Path(path).parents if is_within(str(folder), self.root)):
-            if (folder / list_name).is_file() and self.holds(str(folder / list_name)):
-                try:
-                    patterns = GitIgnoreSpec.from_lines(
-                        (folder / list_name).read_text("utf-8-sig").splitlines()
-                    )
-                except (OSError, ValueError, re.error):
-                    continue
-                if (
-                    verdict := patterns.check_file(path[len(str(folder)) :].lstrip(os.sep)).include
-                ) is not None:
-                    return verdict
+            if (file := folder / ".gitignore").is_file() and self.holds(str(file)):
+                with suppress(OSError, ValueError, re.error):
+                    patterns = GitIgnoreSpec.from_lines(file.read_text("utf-8-sig").splitlines())
+                    if (verdict := patterns.check_file(os.path.relpath(path, folder)).include) is not None:
+                        return verdict
         return False
 
 

@@ -5,10 +5,11 @@ from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from cronproof.inputs.git import git
 from cronproof.inputs.repository import git_root
 from cronproof.inputs.source import Unit
 from cronproof.support.errors import CronproofError
-from cronproof.support.words import count, did_you_mean, listing, quoted
+from cronproof.support.words import count, did_you_mean, quoted, some
 
 
 def named(units: Sequence[Unit], patterns: Sequence[str]) -> list[Unit]:
@@ -43,31 +44,15 @@ def fed_by(units: Sequence[Unit], changed: Collection[str]) -> list[Unit]:
 
 def changed_since(revision: str, path: str) -> list[str]:
     """The files that differ from a git revision: edited, added, deleted or not yet tracked."""
-    import subprocess
-
     if not (root := git_root(path)):
         raise CronproofError(f"--changed-since needs a git repository, and {path} is in none")
-    names: list[str] = []
-    for words in (
-        ["diff", "--name-only", "--no-renames", "--no-ext-diff", "-z", "--end-of-options", revision, "--"],
-        ["ls-files", "--others", "--exclude-standard", "-z"],
-    ):
-        try:
-            done = subprocess.run(
-                ["git", "--no-optional-locks", "-C", root, *words], capture_output=True, check=False
-            )
-        except OSError as error:
-            raise CronproofError(f"cannot run git: {error.strerror}") from error
-        if done.returncode:
-            raise CronproofError(
-                f"git cannot compare with {quoted(revision)}: {done.stderr.decode(errors='replace').strip()}"
-            )
-        names += filter(None, os.fsdecode(done.stdout).split("\0"))
-    return [str(Path(root, name)) for name in names]
+    compared = ("--name-only", "--no-renames", "--no-ext-diff", "-z", "--end-of-options", revision, "--")
+    names = git(root, "diff", *compared, failure=f"git cannot compare with {quoted(revision)}")
+    names += git(root, "ls-files", "--others", "--exclude-standard", "-z")
+    return [str(Path(root, name)) for name in names.split("\0") if name]
 
 
 def require_rendered(unrendered: Sequence[str]) -> None:
     """Raises CronproofError if there is any such target."""
     if names := list(dict.fromkeys(unrendered)):
-        shown = listing([*names[:3], *([f"{len(names) - 3:,} more"] if names[3:] else [])])
-        raise CronproofError(f"{shown} could not be rendered, and --require-rendered is set")
+        raise CronproofError(f"{some(names)} could not be rendered, and --require-rendered is set")

@@ -13,7 +13,7 @@ from cronproof.inputs.reading.text import read_bytes
 from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.source import Source
 from cronproof.inputs.untyped import searchable_text
-from cronproof.support.keypaths import KeyPath
+from cronproof.support.keypaths import KeyPath, texts_in
 from cronproof.support.lazy_regex import lazy_regex
 
 STAND_IN = "__stand_in__"  # for a value that is not known; it reads as a placeholder
@@ -32,7 +32,7 @@ _WHOLE_LINE = lazy_regex(
 _INLINE = lazy_regex(rf"{_SUBSTITUTION}|(?<=: ){_BARE_TOKEN}$|@[\w.]{{2,80}}@|%[A-Z_]{{2,80}}%", re.M)
 _HELM_OR_JINJA = lazy_regex(r"\{\{-|\{\{ ?(?:\$?\.[A-Z]|/\*|(?:include|template|define|range|if|with) )|\{%")
 _DEPLOYER = lazy_regex(r"^apiVersion:\W*(?:argoproj\.io/\w+\W+kind:\W*Application|kustomize\.toolkit)", re.M)
-_FREE_TEXT_FIELDS = ("command", "args", "annotations", "httpHeaders")
+_FREE_TEXT_FIELDS = {"command", "args", "annotations", "httpHeaders"}
 _MAX_TEMPLATE_CHARACTERS = 2**20
 _LINT_THE_RESULT = (
     "lint what it renders to:\n  cronproof lint CHART_FOLDER -f values.yaml\n"
@@ -43,22 +43,18 @@ _LINT_THE_RESULT = (
 class Unrendered(NamedTuple):
     line: int  # from 0, in the document
     message: str
-    help: str
+    help: str = _LINT_THE_RESULT
 
 
 def unrendered_reason(document: Document, source: Source) -> Unrendered | None:
     """Why a whole document cannot be checked yet, if that is so."""
-    if isinstance(document, BrokenDocument):
-        if source.kind == "rendered":
-            return None
-        if document.text and "{{" in source.read() and _is_in_chart(source.file):
-            line = document.text.count("\n", 0, max(document.text.find("{{"), 0))
-            return Unrendered(
-                line, "this is a template of a chart, so its CronJob was not checked", _LINT_THE_RESULT
-            )
-        is_small = len(document.text) <= _MAX_TEMPLATE_CHARACTERS
-        return _template_syntax(document) if is_small and document.error.rule == "yaml-syntax" else None
-    return None
+    if not isinstance(document, BrokenDocument) or source.kind == "rendered":
+        return None
+    if document.text and "{{" in source.read() and _is_in_chart(source.file):
+        line = document.text.count("\n", 0, max(document.text.find("{{"), 0))
+        return Unrendered(line, "this is a template of a chart, so its CronJob was not checked")
+    is_small = len(document.text) <= _MAX_TEMPLATE_CHARACTERS
+    return _template_syntax(document) if is_small and document.error.rule == "yaml-syntax" else None
 
 
 def _is_in_chart(file: str) -> bool:
@@ -88,11 +84,8 @@ def _template_syntax(document: BrokenDocument) -> Unrendered | None:
     language = _HELM_OR_JINJA.search(text)
     markers = [match for pattern in (_WHOLE_LINE, _INLINE) if (match := pattern.search(text))]
     filled = _INLINE.sub("x", _WHOLE_LINE.sub("", text))
-    broken = (
-        [part for part in read_documents(filled) if isinstance(part, BrokenDocument)]
-        if markers
-        else [document]
-    )
+    parts = read_documents(filled) if markers else [document]
+    broken = [part for part in parts if isinstance(part, BrokenDocument)]
     # A script may hold such syntax too, so the language counts only where it came before the error.
     speaks_first = language and text.count("\n", 0, language.start()) <= document.error.position[0]
     only_moved = broken and broken[0].error.position[0] != document.error.position[0]
@@ -105,7 +98,6 @@ def _template_syntax(document: BrokenDocument) -> Unrendered | None:
     return Unrendered(
         text.count("\n", 0, first.start()),
         f"this is an unrendered template (`{marker[:60]}`), so its CronJob was not checked",
-        _LINT_THE_RESULT,
     )
 
 
@@ -131,12 +123,8 @@ def placeholder_key(key: str | int) -> str | None:
     return token[0] if token else placeholder_in(key)
 
 
-def variables(node: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
+def variables(node: Any) -> Iterator[tuple[KeyPath, str]]:
     """Each `${NAME}` outside scripts and free text. Kubernetes itself never expands that form."""
-    if isinstance(node, str):
-        if "\n" not in node and (match := _VARIABLE.search(node)):
+    for path, text in texts_in(node):
+        if "\n" not in text and (match := _VARIABLE.search(text)) and _FREE_TEXT_FIELDS.isdisjoint(path):
             yield path, match[0]
-    elif isinstance(node, dict | list):
-        for key, child in node.items() if isinstance(node, dict) else enumerate(node):
-            if key not in _FREE_TEXT_FIELDS:
-                yield from variables(child, (*path, key))

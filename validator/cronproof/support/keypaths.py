@@ -1,6 +1,6 @@
 """Paths of keys and indexes into YAML or JSON data."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 KeyPath = tuple[str | int, ...]
@@ -40,6 +40,28 @@ def list_at(node: Any, *path: str) -> list[Any]:
 
 def mappings_at(node: Any, *path: str) -> list[dict[str, Any]]:
     return [item for item in list_at(node, *path) if isinstance(item, dict)]
+
+
+def children_of(node: Any) -> Iterable[tuple[Any, Any]]:
+    """Each key or index with its value. A scalar has none."""
+    return node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ()
+
+
+def texts_in(node: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
+    """Each value that is a string, at any depth."""
+    if isinstance(node, str):
+        yield path, node
+    for key, child in children_of(node):
+        yield from texts_in(child, (*path, key))
+
+
+def with_texts(node: Any, change: Callable[[str], Any], change_key: Callable[[str], str] = str) -> Any:
+    """A copy in which each string is changed."""
+    if isinstance(node, dict):
+        return {change_key(key): with_texts(each, change, change_key) for key, each in node.items()}
+    if isinstance(node, list):
+        return [with_texts(each, change, change_key) for each in node]
+    return change(node) if isinstance(node, str) else node
 
 
 def differences(old: Any, new: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any, Any]]:

@@ -14,8 +14,9 @@ def listing(items: Iterable[object], joiner: str = "and") -> str:
     return f"{', '.join(first)} {joiner} {last}" if first else last
 
 
-def first_few(names: Sequence[str], most: int = 3) -> str:
+def first_few(items: Iterable[str], most: int = 3) -> str:
     """Such as `a, b, c and 4 more`."""
+    names = list(items)
     return listing([*names[:most], f"{len(names) - most:,} more"] if names[most:] else names)
 
 

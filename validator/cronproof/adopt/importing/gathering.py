@@ -13,7 +13,7 @@ from cronproof.inputs.subjects import LeftOut, schedule_problem, zone_problem
 from cronproof.model.objects import is_cronjob, object_name
 from cronproof.support.errors import CronproofError
 from cronproof.support.keypaths import value_at
-from cronproof.support.words import listing
+from cronproof.support.words import some
 
 
 @dataclass
@@ -38,7 +38,7 @@ def gather(units: Sequence[Unit], namespace: str | None, only: Sequence[str]) ->
     namespaces = sorted({found.job.namespace for _, found in chosen} - {""})
     if len(namespaces) > 1:
         raise CronproofError(
-            f"a release has one namespace, and these CronJobs are in {_some(namespaces)}; pick one with -n"
+            f"a release has one namespace, and these CronJobs are in {some(namespaces, 4)}; pick one with -n"
         )
     gathered.namespace = namespace or "".join(namespaces)
     for unit, found in chosen:
@@ -102,7 +102,3 @@ def _checked(found: Found) -> Original:
     if problem := schedule_problem(spec.get("schedule", "")) or zone_problem(spec.get("timeZone", "UTC")):
         raise CannotImport(problem)
     return original
-
-
-def _some(names: Sequence[str]) -> str:
-    return listing(names if len(names) <= 5 else [*names[:4], f"{len(names) - 4:,} more"])

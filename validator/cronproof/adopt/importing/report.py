@@ -10,7 +10,7 @@ from cronproof.adopt.importing.differences import ChangedField
 from cronproof.adopt.importing.gathering import Gathered
 from cronproof.adopt.importing.original import Original, SecretKey
 from cronproof.secrets import redact
-from cronproof.support.words import count, listing
+from cronproof.support.words import count, listing, some
 
 _MOST_OTHERS = 20
 
@@ -25,9 +25,7 @@ def report(conversion: Conversion, gathered: Gathered, release: str) -> Iterator
     risky, harmless = (
         [entry for entry in found if bool(entry[1].risk) is wanted] for wanted in (True, False)
     )
-    others = gathered.others[:_MOST_OTHERS]
-    if len(gathered.others) > _MOST_OTHERS:
-        others.append(f"{len(gathered.others) - _MOST_OTHERS:,} more")
+    others = [some(gathered.others, _MOST_OTHERS)] if gathered.others else []
     sections: dict[str, Iterable[str]] = {
         "These differences could stop a job that works today (--keep-behaviour avoids them)": _changes(
             risky, total
@@ -38,7 +36,7 @@ def report(conversion: Conversion, gathered: Gathered, release: str) -> Iterator
             conversion.originals, gathered.namespace
         ),
         "Not imported": (f"{entry.source}: {redact(entry.message)}" for entry in gathered.left_out),
-        "Not CronJobs, so keep deploying them as you do today": [listing(others)] if others else [],
+        "Not CronJobs, so keep deploying them as you do today": others,
         "Next": _next_steps(conversion, gathered.namespace, release) if total else [],
     }
     for title, lines in sections.items():

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.origins.location import ANY_OBJECT, Location, Span
 from cronproof.model.objects import field_text
-from cronproof.support.keypaths import KeyPath
+from cronproof.support.keypaths import KeyPath, children_of
 
 Mark = tuple[str, int]  # a file and a line
 # In an hcl-resource, fields have the names that the provider gives them.
@@ -28,9 +28,8 @@ def marks_in(node: Any, path: KeyPath = ()) -> dict[KeyPath, Mark]:
     """A list's item is where its first key is."""
     own = node.marks if isinstance(node, Marked) else {}
     found = {path: own.get("") or min(own.values())} if own and path and isinstance(path[-1], int) else {}
-    if isinstance(node, dict | list):
-        for key, child in node.items() if isinstance(node, dict) else enumerate(node):
-            found |= marks_in(child, (*path, key)) | ({(*path, key): own[key]} if key in own else {})
+    for key, child in children_of(node):
+        found |= marks_in(child, (*path, key)) | ({(*path, key): own[key]} if key in own else {})
     return found
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.types import Position
 from cronproof.inputs.untyped import as_text, text_at
-from cronproof.support.keypaths import KeyPath, mapping_at, mappings_at
+from cronproof.support.keypaths import KeyPath, mapping_at, mappings_at, with_texts
 
 _PARAMETER = re.compile(r"\$\{(\w+)\}", re.ASCII)
 _TYPED_PARAMETER = re.compile(r"\$\{\{(\w+)\}\}", re.ASCII)
@@ -41,18 +41,15 @@ class ProcessedTemplate(Document):
         return self._template.locate(("objects", *path[1:]))
 
     def _filled(self, node: Any) -> Any:
-        if isinstance(node, dict):
-            return {self._text(key): self._filled(value) for key, value in node.items()}
-        if isinstance(node, list):
-            return [self._filled(item) for item in node]
-        if not isinstance(node, str) or "${" not in node:
-            return node
-        if (typed := _TYPED_PARAMETER.fullmatch(node)) and typed[1] in self._values:
+        return with_texts(node, self._value, self._text)
+
+    def _value(self, text: str) -> Any:
+        if (typed := _TYPED_PARAMETER.fullmatch(text)) and typed[1] in self._values:
             try:
                 return json.loads(self._values[typed[1]], parse_constant=str)
             except (ValueError, RecursionError):
                 return self._values[typed[1]]
-        return self._text(node)
+        return self._text(text)
 
     def _text(self, text: str) -> str:
         if sum(len(self._values.get(name, "")) for name in _PARAMETER.findall(text)) > _MAX_VALUE_CHARACTERS:

@@ -6,13 +6,14 @@ Plain references are filled in here. A Go template that does more goes to helm.
 import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 from cronproof.inputs.rendering.go_templates import ACTION, evaluated, references
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.untyped import Data, as_text
-from cronproof.support.keypaths import value_at
+from cronproof.support.keypaths import children_of, value_at, with_texts
 
 _TAG = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 _REFERENCE = re.compile(r"\s*(?:((?:\.\w+)+)|index\s+((?:\.\w+)+)\s+(\d+))\s*")
@@ -39,10 +40,8 @@ def flattened(node: Any, prefix: str = "") -> Data:
     """With keys such as `cluster.name`, as templates that are not Go's see them."""
     if not isinstance(node, dict | list):
         return {prefix[1:]: "<nil>" if node is None else _printed(node)}
-    children = node.items() if isinstance(node, dict) else enumerate(node)
-    return {
-        name: value for key, child in children for name, value in flattened(child, f"{prefix}.{key}").items()
-    }
+    parts = (flattened(child, f"{prefix}.{key}") for key, child in children_of(node))
+    return {name: value for part in parts for name, value in part.items()}
 
 
 def _printed(value: Any) -> str:
@@ -63,8 +62,8 @@ def filled(
     `is_strict` is Go's `missingkey=error`.
     """
     if not is_go:
-        return [_mapped(template, _filler(parameters)) for parameters in parameter_sets]
-    texts = list(dict.fromkeys(text for text in texts_in(template) if "{{" in text))
+        return [with_texts(template, fill, fill) for fill in map(_filler, parameter_sets)]
+    texts = list(dict.fromkeys(templates_in(template)))
     for text in texts if is_strict else ():
         # Past a condition or a loop, only Go knows which references are reached.
         sure = re.split(r"\{\{-?\s*(?:if|with|range|and|or|define)\b", text)[0]
@@ -75,7 +74,18 @@ def filled(
         answers = evaluated(renderer, [(text, parameter_sets[at]) for at, text in asked], _FUNCTIONS)
         for (at, text), answer in zip(asked, answers, strict=True):
             results[at][text] = answer
-    return [_mapped(template, lambda text: result.get(text, text) or "") for result in results]  # noqa: B023
+    return [with_texts(template, fill, fill) for fill in map(_replacer, results)]
+
+
+def templates_in(node: Any) -> Iterator[str]:
+    """Keys are templates too."""
+    yield from [node] if isinstance(node, str) and "{{" in node else []
+    for pair in children_of(node):
+        yield from chain(*map(templates_in, pair))
+
+
+def _replacer(results: dict[str, str | None]) -> Callable[[str], str]:
+    return lambda text: results.get(text, text) or ""
 
 
 def missing_key(text: str, parameters: Data) -> str:
@@ -94,22 +104,6 @@ def _filler(parameters: Data) -> Callable[[str], str]:
         return value if isinstance(value := parameters.get(tag[1].strip()), str) else tag[0]
 
     return lambda text: _TAG.sub(replacement, text)
-
-
-def texts_in(node: Any) -> Iterator[str]:
-    if isinstance(node, str):
-        yield node
-    elif isinstance(node, dict | list):
-        for child in (*node, *node.values()) if isinstance(node, dict) else node:
-            yield from texts_in(child)
-
-
-def _mapped(node: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(node, dict):
-        return {change(key): _mapped(value, change) for key, value in node.items()}
-    if isinstance(node, list):
-        return [_mapped(item, change) for item in node]
-    return change(node) if isinstance(node, str) else node
 
 
 def _by_reference(text: str, parameters: Data) -> str | None:

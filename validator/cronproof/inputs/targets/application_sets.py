@@ -13,7 +13,7 @@ from cronproof.inputs.origins.declared import DeclaredOrigin
 from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.origins.location import Span
 from cronproof.inputs.rendering.go_templates import references
-from cronproof.inputs.rendering.parameters import filled, flattened, missing_key, normalised, texts_in
+from cronproof.inputs.rendering.parameters import filled, flattened, missing_key, normalised, templates_in
 from cronproof.inputs.rendering.release import nested
 from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.source import Source
@@ -144,7 +144,7 @@ class _Generators:
     def _stand_ins(self, kind: str, given: Data) -> Data:
         """For each parameter that the ApplicationSet refers to. They give way to other generators'."""
         self.unknown = CannotRender(f"its `{kind}` generator asks a cluster or a service", _REMEDY)
-        text = "\n".join(texts_in(self.deployer.spec))
+        text = "\n".join(templates_in(self.deployer.spec))
         paths = (
             references(text) if self.is_go else [(name,) for name in re.findall(r"\{\{\s*([^{}\s]+)", text)]
         )

@@ -17,7 +17,7 @@ from cronproof.inputs.targets.flux_artifacts import Artifact, artifact_of
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.untyped import Data, as_json, as_text, bytes_of, has_mark, text_at, texts_at
 from cronproof.inputs.walk import kustomization_in
-from cronproof.support.keypaths import KeyPath, mapping_at, mappings_at
+from cronproof.support.keypaths import mapping_at, mappings_at, texts_in
 
 _IS_MANIFEST = re.compile(rb"""(?m)^\W{0,4}apiVersion["']?\s*:|\A\s*\{""")
 # Each is honoured, or has no bearing on what is built.
@@ -213,8 +213,8 @@ def _refusal(refusal: Refusal, built: Source) -> CannotRender:
     objects = [each for each in objects_of_kind([built], r"\w+") if each.document.first_line <= refusal.line]
     at = None
     for holder in objects[-1:]:
-        location = holder.locations(next(_paths_to(refusal.text.removesuffix("}"), holder.manifest), ()))[0]
-        at = location.file, location.line
+        paths = (path for path, text in texts_in(holder.manifest) if refusal.text.removesuffix("}") in text)
+        at = holder.locations(next(paths, ()))[0][:2]
     reason = (
         f"Flux has no value for `{refusal.text}`"
         if refusal.is_unset
@@ -224,11 +224,3 @@ def _refusal(refusal: Refusal, built: Source) -> CannotRender:
     return CannotRender(
         f"{reason}, and so applies nothing of the Kustomization", remedy, kind="broken", at=at
     )
-
-
-def _paths_to(text: str, node: object, path: KeyPath = ()) -> Iterator[KeyPath]:
-    if isinstance(node, dict | list):
-        for key, child in node.items() if isinstance(node, dict) else enumerate(node):
-            yield from _paths_to(text, child, (*path, key))
-    elif text in str(node):
-        yield path

@@ -13,7 +13,7 @@ from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.targets.deployer import OWN_RENDER, check_options
 from cronproof.inputs.targets.helmfile_templates import Templates
 from cronproof.inputs.untyped import Data, as_text, mapping_in, merged, text_at, texts_at
-from cronproof.support.keypaths import list_at, mapping_at, mappings_at, value_at
+from cronproof.support.keypaths import list_at, mapping_at, mappings_at, value_at, with_texts
 
 MAX_FILES = 500
 # Each is honoured, or has no bearing on what is rendered.
@@ -186,11 +186,7 @@ def _mapped(release: Data, change: Callable[[str], str | None]) -> Data:
     """Inline `values` are not templates, unlike names of files and `valuesTemplate`."""
 
     def inside(node: Any) -> Any:
-        if isinstance(node, dict):
-            return {key: inside(each) for key, each in node.items()}
-        if isinstance(node, list):
-            return list(map(inside, node))
-        return change(node) if isinstance(node, str) and "{{" in node else node
+        return with_texts(node, lambda text: change(text) if "{{" in text else text)
 
     own = {
         key: inside(each)

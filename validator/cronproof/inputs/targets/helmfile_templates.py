@@ -17,6 +17,7 @@ from cronproof.inputs.repository import CannotRender, Repository
 from cronproof.inputs.targets.deployer import OWN_RENDER
 from cronproof.inputs.unrendered import STAND_IN
 from cronproof.inputs.untyped import Data, first_value_in, merged
+from cronproof.support.keypaths import with_texts
 
 _GET = (
     '{{ $v = last . }}{{ $ok := true }}{{ range $key := compact (splitList "." (first .)) }}'
@@ -102,12 +103,9 @@ class Templates:
             yield path, _without_secrets(value) if is_known else None
 
 
-def _without_secrets(node: Any) -> Any:
-    if isinstance(node, dict):
-        return {key: _without_secrets(value) for key, value in node.items() if key != "sops"}
-    if isinstance(node, list):
-        return list(map(_without_secrets, node))
-    return STAND_IN if isinstance(node, str) and _SECRET.search(node) else node
+def _without_secrets(values: Any) -> Any:
+    own = {key: each for key, each in values.items() if key != "sops"}
+    return with_texts(own, lambda text: STAND_IN if _SECRET.search(text) else text)
 
 
 def _completed(data: Data, text: str) -> Data:
