@@ -2,37 +2,10 @@
 
 from typing import Any
 
+from cronproof.inputs.policies import facts
 from cronproof.model.quantity import parse_quantity
 from cronproof.registry.reference import split_reference
 
-# By the key above, if it matters, and the field's own. From the defaults of Kubernetes' core and batch APIs.
-_DEFAULTS: dict[str, Any] = {
-    "dnsPolicy": "ClusterFirst",
-    "schedulerName": "default-scheduler",
-    "spec.terminationGracePeriodSeconds": 30,
-    "terminationMessagePath": "/dev/termination-log",
-    "terminationMessagePolicy": "File",
-    "ports.protocol": "TCP",
-    "fieldRef.apiVersion": "v1",
-    "resourceFieldRef.divisor": "0",
-    "defaultMode": 0o644,
-    "serviceAccountToken.expirationSeconds": 3600,
-    "spec.volumeMode": "Filesystem",
-    "onPodConditions.status": "True",
-    "httpGet.path": "/",
-    "httpGet.scheme": "HTTP",
-    "timeoutSeconds": 1,
-    "periodSeconds": 10,
-    "successThreshold": 1,
-    "failureThreshold": 3,
-    "initialDelaySeconds": 0,
-    "hostPort": 0,
-    # Only these are dropped when they are false. The others, such as `privileged`, are kept.
-    **dict.fromkeys(
-        ("readOnly", "stdin", "stdinOnce", "tty", "hostNetwork", "hostPID", "hostIPC", "fileKeyRef.optional"),
-        False,
-    ),
-}
 _USERS_OWN = ("labels", "annotations", "nodeSelector", "matchLabels", "volumeAttributes")
 
 
@@ -52,6 +25,6 @@ def without_defaults(node: Any, above: str = "") -> Any:
 
 def _default(mapping: dict[str, Any], above: str, key: str) -> Any:
     if key in ("imagePullPolicy", "pullPolicy"):
-        image = split_reference(str(mapping.get("image") or mapping.get("reference")))
-        return "Always" if image.tag == "latest" or not (image.tag or image.digest) else "IfNotPresent"
-    return _DEFAULTS.get(f"{above}.{key}", _DEFAULTS.get(key))
+        return split_reference(str(mapping.get("image") or mapping.get("reference"))).default_pull_policy
+    defaults = facts("api-defaults")
+    return defaults.get(f"{above}.{key}", defaults.get(key))

@@ -1,5 +1,6 @@
 """Where the policies are: inside an installed wheel, or at the root of a checkout."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,3 +17,9 @@ def policy_file(name: str) -> Any:
 
         return json.loads(text)
     return YamlDocument(text, 1).data
+
+
+@cache
+def facts(name: str) -> Any:
+    """`policies/NAME.yaml`, read once. Treat it as read-only."""
+    return policy_file(f"{name}.yaml")

@@ -49,6 +49,10 @@ class ImageReference(NamedTuple):
         """The repository's last part."""
         return self.repository.rpartition("/")[2]
 
+    @property
+    def default_pull_policy(self) -> str:
+        return "Always" if self.tag == "latest" or not (self.tag or self.digest) else "IfNotPresent"
+
     def _host_and_path(self) -> tuple[str, str]:
         host, _, path = self.repository.partition("/")
         if not path or not ("." in host or ":" in host or host == "localhost" or host != host.lower()):

@@ -5,32 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from cronproof.adopt.importing.original import default_pull_policy, tidied
+from cronproof.adopt.importing.original import tidied
 from cronproof.adopt.importing.settings import SLOT_VARIABLES
+from cronproof.inputs.policies import facts
 from cronproof.model.cronjob import EMPTY, CronJob, Mapping
+from cronproof.registry.reference import split_reference
 from cronproof.secrets import redact
 
-_RISKS = {
-    "activeDeadlineSeconds": "a run that takes longer is stopped",
-    "startingDeadlineSeconds": "a run that cannot start within this time is skipped",
-    "concurrencyPolicy": "a slot waits while the previous run is still going",
-    "timeZone": "if the controller manager's clock is not on UTC, the job moves to another hour",
-    "backoffLimit": "a failing run gets fewer retries",
-    "podFailurePolicy": "exit codes 65 and 78 are not retried",
-    "serviceAccountName": "the job loses the rights, pull secrets and cloud identity of the default account",
-    "automountServiceAccountToken": "the job cannot call the Kubernetes API",
-    "enableServiceLinks": "variables such as REDIS_SERVICE_HOST are no longer set",
-    "runAsUser|runAsGroup|runAsNonRoot": "the image's files and programs may need another user",
-    "fsGroup": "the files of its volumes are given to this group",
-    "seccompProfile": "some system calls are blocked",
-    "readOnlyRootFilesystem": "the job can write only to /tmp and its volumes",
-    "allowPrivilegeEscalation": "setuid programs such as sudo stop working",
-    "capabilities": "programs such as chown and ping may stop working",
-    r"limits\.memory": "a run that needs more memory is killed",
-    r"limits\.cpu": "a run that needs more CPU is slowed down",
-    "requests": "the Pod needs this much room on a node and in a quota",
-    r"volumeMounts\./tmp": "its /tmp starts empty, and the Pod is evicted if it writes more than 64Mi there",
-}
 _HARMLESS = re.compile(
     r"(job|pod)?([lL]abels|[aA]nnotations)\..*|.*HistoryLimit|ttlSecondsAfterFinished|volumes\.(tmp|writable-\w+)"
     r"|.*\.(imagePullPolicy|terminationMessagePolicy|privileged|fsGroupChangePolicy)"
@@ -86,7 +67,7 @@ def _behaviour(job: CronJob) -> Mapping:
     for container in job.containers:
         spec = container.spec
         fields["container" if container is main else f"containers[{container.name}]"] = {
-            "imagePullPolicy": default_pull_policy(spec["image"]),
+            "imagePullPolicy": split_reference(spec["image"]).default_pull_policy,
             **spec,
             "env": {variable["name"]: variable for variable in spec.get("env", ())},
             "volumeMounts": {mount["mountPath"]: mount for mount in spec.get("volumeMounts", ())},
@@ -116,5 +97,6 @@ def _shown(field: str, value: Any) -> str:
 def _risk(field: str) -> str:
     if _HARMLESS.fullmatch(field):
         return ""
-    known = (risk for pattern, risk in _RISKS.items() if re.search(rf"(^|\.)({pattern})($|\.)", field))
+    risks = facts("import")["risks"].items()
+    known = (risk for pattern, risk in risks if re.search(rf"(^|\.)({pattern})($|\.)", field))
     return next(known, "the chart could not keep this as it was")

@@ -4,30 +4,10 @@ import copy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from cronproof.model.cronjob import CronJob, Mapping
+from cronproof.inputs.policies import facts
+from cronproof.model.cronjob import CronJob
 from cronproof.registry.reference import ImageReference, InvalidReference, parse_reference
 from cronproof.schedule.dialects import split_zone_prefix
-
-# What tools write to track an object. The first can hold a copy of anything, secrets included.
-_TRACKING = (
-    "kubectl.kubernetes.io/last-applied-configuration",
-    "cronproof/history",
-    "cronproof/paused-",
-    "meta.helm.sh/",
-    "helm.sh/",
-    "argocd.argoproj.io/tracking-id",
-    "argocd.argoproj.io/instance",
-    "kustomize.toolkit.fluxcd.io/name",
-    "helm.toolkit.fluxcd.io/name",
-)
-# The API server writes these into every live object, so they are not a choice to preserve.
-_FILLED_IN: Mapping = {
-    "suspend": False,
-    "dnsPolicy": "ClusterFirst",
-    "schedulerName": "default-scheduler",
-    "terminationMessagePath": "/dev/termination-log",
-    "terminationMessagePolicy": "File",
-}
 
 
 class CannotImport(Exception):
@@ -77,7 +57,7 @@ def tidied(job: CronJob, where: str) -> Original:
     if job.is_suspended:
         notes.append("It is suspended, and every upgrade will suspend it again until you remove `suspend`.")
     for group in (job.labels, job.annotations):
-        for key in [key for key in group if key.startswith(_TRACKING)]:
+        for key in [key for key in group if key.startswith(tuple(facts("import")["tracking"]))]:
             del group[key]
             if key.startswith("helm.sh/") and key != "helm.sh/chart":
                 notes.append(f"Its {key} was left out.")
@@ -87,8 +67,8 @@ def tidied(job: CronJob, where: str) -> Original:
         if len(volume) == 1:
             volume["emptyDir"] = {}
     for container in job.containers:
-        container.spec["image"] = str(_image(container.spec.get("image", "")))
-        if container.spec.get("imagePullPolicy") == default_pull_policy(container.spec["image"]):
+        container.spec["image"] = str(image := _image(container.spec.get("image", "")))
+        if container.spec.get("imagePullPolicy") == image.default_pull_policy:
             del container.spec["imagePullPolicy"]
         for variable in container.spec.get("env", ()):
             if "valueFrom" in variable:
@@ -98,14 +78,12 @@ def tidied(job: CronJob, where: str) -> Original:
         if not container.is_init:
             container.spec.pop("restartPolicy", None)
     job.job.pop("manualSelector", None)  # the API server allows only false
+    # The API server writes these into every live object, so they are not a choice to preserve.
+    filled_in = {"suspend": False} | {key: each for key, each in facts("api-defaults").items() if each}
     for fields in (job.spec, job.job, job.pod, *(container.spec for container in job.containers)):
-        for key in [key for key, value in fields.items() if value in ("", [], {}, _FILLED_IN.get(key))]:
+        for key in [key for key, value in fields.items() if value in ("", [], {}, filled_in.get(key))]:
             del fields[key]
     return Original(CronJob(manifest), where, notes)
-
-
-def default_pull_policy(image: str) -> str:
-    return "Always" if parse_reference(image).tag == "latest" else "IfNotPresent"
 
 
 def _image(text: str) -> ImageReference:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from cronproof.inputs.census import asks_for_cronjob, definitions_in
 from cronproof.inputs.origins.helm import HelmOrigin
 from cronproof.inputs.origins.location import Location
+from cronproof.inputs.policies import facts
 from cronproof.inputs.rendering.actions import is_helper, undefined_calls
 from cronproof.inputs.rendering.chart import Chart
 from cronproof.inputs.rendering.guards import guards_of, without_bystanders
@@ -34,12 +35,6 @@ _SEALED = {
     "GOMEMLIMIT": "512MiB",
     "GOMAXPROCS": "1",
 }
-# A cluster and Argo CD tell a chart of each kind. `helm template` knows only the groups, so a chart that asks
-# for the kind would fall back on a version that no cluster serves.
-_SERVED_KINDS = (
-    *("batch/v1/CronJob", "batch/v1/Job", "policy/v1/PodDisruptionBudget", "apps/v1/Deployment"),
-    *("networking.k8s.io/v1/NetworkPolicy", "networking.k8s.io/v1/Ingress"),
-)
 _REMEDY = (
     "give the chart the values that it needs, in a values-NAME.yaml or under `targets` in .cronproof.yaml"
 )
@@ -181,7 +176,9 @@ def _explained(
 def _output(renderer: Renderer, chart: Chart, release: Release) -> str:
     flags = [f"--{flag}={value}" for flag, value in release.settings]
     is_marked = any(map(has_mark, (*release.values, " ".join(flags).encode(errors="replace"))))
-    flags += [f"--api-versions={version}" for version in (*_SERVED_KINDS, *release.api_versions)]
+    flags += [
+        f"--api-versions={each}" for each in (*facts("deployers")["served-kinds"], *release.api_versions)
+    ]
     for flag, value in (("namespace", release.namespace), ("kube-version", release.kube_version)):
         flags += [f"--{flag}={value}"] if value else []
     may_skip = not (release.is_needed_whole or is_marked)

@@ -12,6 +12,7 @@ from typing import Any
 from cronproof.inputs.origins.declared import DeclaredOrigin
 from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.origins.location import Span
+from cronproof.inputs.policies import facts
 from cronproof.inputs.rendering.go_templates import references
 from cronproof.inputs.rendering.parameters import filled, flattened, missing_key, normalised, templates_in
 from cronproof.inputs.rendering.release import nested
@@ -19,7 +20,7 @@ from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.source import Source
 from cronproof.inputs.targets.argo import fixed_start
 from cronproof.inputs.targets.argo_options import patched
-from cronproof.inputs.targets.deployer import Deployer, check_options
+from cronproof.inputs.targets.deployer import Deployer, check_options, unknown_options
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.unrendered import STAND_IN
 from cronproof.inputs.untyped import (
@@ -36,17 +37,6 @@ from cronproof.inputs.walk import walk
 from cronproof.support.keypaths import mapping_at, mappings_at
 
 MAX_APPLICATIONS = 2000
-_OPTIONS = {
-    "list": "elements elementsYaml template",
-    "git": "repoURL revision directories files pathParamPrefix values requeueAfterSeconds template",
-    "matrix": "generators template",
-    "merge": "generators mergeKeys template",
-}
-_SET_OPTIONS = (
-    "generators template templatePatch goTemplate goTemplateOptions applyNestedSelectors syncPolicy strategy "
-    "preservedFields ignoreApplicationDifferences"
-)
-_LIVE = ("clusters", "clusterDecisionResource", "pullRequest", "scmProvider", "plugin")
 _OVERRIDES = ("values", "valuesObject", "parameters", "patches", "components")
 _STOOD_IN = re.compile("(?i)_*stand[-_]in_*")  # also after `normalize` and the like
 _REMEDY = "name what it deploys under `targets` in .cronproof.yaml"
@@ -58,7 +48,7 @@ def target_of(deployer: Deployer) -> Target | None:
 
 def _render(deployer: Deployer, target: Target) -> None:
     # Each Application answers for an option that is not known, as only it knows if it has a CronJob.
-    unknown = {key: each for key, each in deployer.spec.items() if key not in _SET_OPTIONS.split()}
+    unknown = unknown_options(deployer.spec, "argo-application-set")
     for generator in mappings_at(deployer.spec, "generators"):
         generators = _Generators(deployer, target)
         own = next(
@@ -162,11 +152,11 @@ class _Generators:
     def parameters(self, generator: Data) -> list[Data]:
         found: list[Data] = []
         for kind in (key for key, given in generator.items() if key != "selector" and given is not None):
-            if kind in _LIVE:
+            if kind in facts("deployers")["argo-live-generators"]:
                 found.append(self._stand_ins(kind, mapping_at(generator, kind)))
                 continue
-            check_options({kind: True}, " ".join(_OPTIONS))
-            check_options(mapping_at(generator, kind), _OPTIONS[kind])
+            check_options({kind: True}, "argo-generator")
+            check_options(mapping_at(generator, kind), f"argo-{kind}-generator")
             for each in getattr(self, f"_{kind}")(mapping_at(generator, kind)):
                 found += [each] if _is_selected(flattened(each), mapping_at(generator, "selector")) else []
                 if len(found) > MAX_APPLICATIONS:

@@ -19,14 +19,19 @@ from cronproof.inputs.rendering.kustomize import render_kustomization
 from cronproof.inputs.rendering.release import nested
 from cronproof.inputs.repository import CannotRender, Repository
 from cronproof.inputs.source import Source
-from cronproof.inputs.targets.argo_options import OPTIONS, expanded, kustomize_edit, normalised, patched
+from cronproof.inputs.targets.argo_options import (
+    BUILT_IN_TOOLS,
+    expanded,
+    kustomize_edit,
+    normalised,
+    patched,
+)
 from cronproof.inputs.targets.deployer import OWN_RENDER, Deployer, check_options, objects_of_kind
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.untyped import Data, as_json, bytes_of, mapping_in, merged, text_at, texts_at
 from cronproof.inputs.walk import kustomization_in
 from cronproof.support.keypaths import KeyPath, mapping_at, mappings_at
 
-_TOOLS = ("kustomize", "helm", "directory", "plugin")
 _MAX_CHOICES = 5
 
 
@@ -76,7 +81,7 @@ def _render(deployer: Deployer, places: list[tuple[KeyPath, Data]], target: Targ
         if 0 < count < len(sources):
             later = {key for each in sources[count:] for key, _ in _keyed_documents(each)}
             sources[:count] = [_without(later, each) for each in sources[:count]]
-    check_options(deployer.spec, OPTIONS["spec"])
+    check_options(deployer.spec, "argo-application")
 
 
 def _keyed_documents(source: Source) -> Iterator[tuple[tuple[str, ...], range]]:
@@ -150,12 +155,12 @@ class _ApplicationSource:
             self._directory(repository, folder)
 
     def _named_tool(self) -> str:
-        named = [tool for tool in _TOOLS if self.source.get(tool) is not None]
+        named = [tool for tool in (*BUILT_IN_TOOLS, "plugin") if self.source.get(tool) is not None]
         if named[1:]:
             raise self._broken(f"Argo CD refuses a source with both `{named[0]}` and `{named[1]}`", named[1])
-        check_options(self.source, OPTIONS["source"])
-        for tool in OPTIONS.keys() & named:
-            check_options(mapping_at(self.source, tool), OPTIONS[tool])
+        check_options(self.source, "argo-source")
+        for tool in set(BUILT_IN_TOOLS).intersection(named):
+            check_options(mapping_at(self.source, tool), f"argo-{tool}")
         return named[0] if named else ""
 
     def _helm(self, chart: Chart, repository: Repository, folder: str | None) -> None:

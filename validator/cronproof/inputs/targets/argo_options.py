@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from cronproof.inputs.policies import facts
 from cronproof.inputs.rendering.kustomize import with_changes
 from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.targets.deployer import Deployer
@@ -11,22 +12,7 @@ from cronproof.inputs.untyped import Data, as_text, text_at, texts_at
 from cronproof.registry.reference import split_reference
 from cronproof.support.keypaths import mapping_at, mappings_at
 
-# These do not make a `kustomize` block count by themselves.
-_SWITCHES = (
-    "forceCommonLabels forceCommonAnnotations commonAnnotationsEnvsubst labelWithoutSelector "
-    "labelIncludeTemplates"
-)
-# Each is honoured, or has no bearing on a CronJob.
-OPTIONS = {
-    "spec": "source sources sourceHydrator destination project syncPolicy ignoreDifferences info "
-    "revisionHistoryLimit",
-    "source": "repoURL path targetRevision chart ref name tagPrefix helm kustomize directory plugin",
-    "helm": "valueFiles values valuesObject parameters fileParameters releaseName namespace version "
-    "kubeVersion apiVersions ignoreMissingValueFiles passCredentials skipCrds skipTests skipSchemaValidation",
-    "kustomize": "namePrefix nameSuffix namespace images replicas commonLabels commonAnnotations patches "
-    f"components ignoreMissingComponents version kubeVersion apiVersions {_SWITCHES}",
-    "directory": "recurse include exclude jsonnet disableExtensionFilter",
-}
+BUILT_IN_TOOLS = ("kustomize", "helm", "directory")
 _VARIABLE = re.compile(r"\$(?:\{([^}]*)\}|([-*#$@!?\d]|\w+))", re.ASCII)
 
 
@@ -38,10 +24,10 @@ def normalised(source: Data) -> Data:
         return options.get("valuesObject") is not None or any(
             any(value.values()) if key == "jsonnet" and isinstance(value, dict) else value
             for key, value in options.items()
-            if key not in _SWITCHES.split()
+            if key not in facts("deployers")["argo-kustomize-switches"]
         )
 
-    return {key: value for key, value in source.items() if key not in OPTIONS or is_stated(key)}
+    return {key: value for key, value in source.items() if key not in BUILT_IN_TOOLS or is_stated(key)}
 
 
 def patched(data: Data, patch: Data) -> Data:

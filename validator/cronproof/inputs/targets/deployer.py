@@ -13,6 +13,7 @@ from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.origins.kustomize import KustomizeLayer
 from cronproof.inputs.origins.location import Location, Span
+from cronproof.inputs.policies import facts
 from cronproof.inputs.reading.text import decode
 from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.rendering.fetch import fetch_repository
@@ -28,9 +29,14 @@ from cronproof.support.keypaths import KeyPath, mapping_at
 OWN_RENDER = "render it yourself, and name the file under `targets` in .cronproof.yaml"
 
 
-def check_options(given: Data, known: str) -> None:
+def unknown_options(given: Data, part: str) -> Data:
+    """`part` is a key of `options` in policies/deployers.yaml."""
+    return {key: value for key, value in given.items() if key not in facts("deployers")["options"][part]}
+
+
+def check_options(given: Data, part: str) -> None:
     """An option from a later release, or a slip of the pen, may change what is deployed."""
-    if unknown := [key for key, value in given.items() if value and key not in known.split()]:
+    if unknown := [key for key, value in unknown_options(given, part).items() if value]:
         raise CannotRender(
             f"cronproof does not know its option `{unknown[0]}`", f"mend the name, or {OWN_RENDER}"
         )

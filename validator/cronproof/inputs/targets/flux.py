@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from cronproof.inputs.policies import facts
 from cronproof.inputs.rendering.kustomize import render_kustomization, with_changes
 from cronproof.inputs.rendering.outcome import Outcome
 from cronproof.inputs.rendering.substitution import Refusal, Substitution
@@ -20,20 +21,6 @@ from cronproof.inputs.walk import kustomization_in
 from cronproof.support.keypaths import mapping_at, mappings_at, texts_in
 
 _IS_MANIFEST = re.compile(rb"""(?m)^\W{0,4}apiVersion["']?\s*:|\A\s*\{""")
-# Each is honoured, or has no bearing on what is built.
-_OPTIONS = (
-    "sourceRef path targetNamespace namePrefix nameSuffix patches patchesStrategicMerge patchesJson6902 "
-    "images components ignoreMissingComponents commonMetadata postBuild buildMetadata decryption dependsOn "
-    "interval retryInterval timeout kubeConfig serviceAccountName prune deletionPolicy force wait suspend "
-    "healthChecks healthCheckExprs ignore validation"
-)
-# By kind, the object that says which Flux is installed.
-_INSTALLERS = {
-    "Deployment": "kustomize-controller",
-    "FluxInstance": "flux",
-    "HelmRelease": "flux-instance",
-    "OCIRepository": "flux-manifests",
-}
 _SWITCH = "kustomize.toolkit.fluxcd.io/substitute"
 
 
@@ -80,7 +67,7 @@ def _build(deployer: Deployer, target: Target, outcome: Outcome, matters: Callab
         if error.kind == "broken" and artifact.has_foreign_parts:
             raise CannotRender(f"its source includes other repositories, and {error}", OWN_RENDER) from error
         raise
-    check_options(spec, _OPTIONS)
+    check_options(spec, "flux-kustomization")
     ignored = sorted(filter(artifact.ignores, outcome.manifests))
     outcome.inputs.update(artifact.inputs)
     if ignored:
@@ -174,7 +161,7 @@ def _substitution(deployer: Deployer, target: Target) -> Substitution | None:
     """None where Flux has no variable, and so leaves the text alone."""
     values: dict[str, str | None] = {}
     given, is_complete, may_have_more = mapping_at(deployer.spec, "postBuild"), True, False
-    check_options(given, "substitute substituteFrom substituteStrategy")
+    check_options(given, "flux-post-build")
     for reference in mappings_at(given, "substituteFrom"):
         found = deployer.find(text_at(reference, "kind"), text_at(reference, "name"), deployer.namespace)
         entries = entries_of(found.manifest) if found else {}
@@ -200,7 +187,7 @@ def _is_strict(deployer: Deployer) -> bool:
     if "beta" in text_at(deployer.placed.manifest, "apiVersion"):  # which that release does not serve
         return False
     text = ""
-    for kind, name in _INSTALLERS.items():
+    for kind, name in facts("deployers")["flux-installers"].items():
         own = deployer.find(kind, name, "")  # failing that, any cluster's
         for each in [own] if own else deployer.all_of(kind):
             text += as_json(each.manifest) if text_at(each.manifest, "metadata", "name") == name else ""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cronproof.inputs.origins.files import text_of
+from cronproof.inputs.policies import facts
 from cronproof.inputs.repository import CannotRender, Repository, is_within
 from cronproof.inputs.targets.deployer import OWN_RENDER, Deployer
 from cronproof.inputs.untyped import Data, text_at, texts_at
@@ -15,14 +16,6 @@ from cronproof.support.keypaths import mapping_at, mappings_at
 
 if TYPE_CHECKING:
     from pathspec.pattern import Pattern
-
-# source-controller drops the second list as soon as the user gives any pattern.
-_ALWAYS_IGNORED = ".git/ .gitignore .gitmodules .gitattributes"
-_IGNORED_BY_DEFAULT = (
-    "*.jpg *.jpeg *.gif *.png *.wmv *.flv *.tar.gz *.zip .github/ .circleci/ .travis.yml .gitlab-ci.yml "
-    "appveyor.yml .drone.yml cloudbuild.yaml codeship-services.yml codeship-steps.yml .goreleaser.yml "
-    ".sops.yaml .flux.yaml"
-)
 
 
 @dataclass
@@ -75,7 +68,10 @@ class Artifact:
 
     @cached_property
     def _defaults(self) -> list[list["Pattern"]]:
-        return [list(_parsed(f"{_ALWAYS_IGNORED} {more}".split())) for more in (_IGNORED_BY_DEFAULT, "")]
+        always, usual = (
+            facts("deployers")[f"flux-{key}"] for key in ("always-ignored", "ignored-by-default")
+        )
+        return [list(_parsed(always + usual)), list(_parsed(always))]
 
 
 def _parsed(lines: list[str]) -> Iterator["Pattern"]:

@@ -22,17 +22,6 @@ from cronproof.inputs.untyped import Data, as_json, bytes_of, mapping_in, merged
 from cronproof.support.keypaths import mapping_at, mappings_at
 
 _MAX_RELEASE_NAME = 53
-# Each is honoured, or has no bearing on what is rendered.
-_OPTIONS = (
-    "chart chartRef releaseName targetNamespace valuesFrom values commonMetadata postRenderers "
-    "postRenderStrategy install upgrade test rollback uninstall interval kubeConfig suspend storageNamespace "
-    "dependsOn timeout maxHistory serviceAccountName persistentClient driftDetection waitStrategy "
-    "healthCheckExprs"
-)
-_CHART_OPTIONS = (
-    "chart version sourceRef valuesFile valuesFiles ignoreMissingValuesFiles interval reconcileStrategy "
-    "suspend verify"
-)
 
 
 def target_of(deployer: Deployer) -> Target | None:
@@ -44,7 +33,7 @@ def target_of(deployer: Deployer) -> Target | None:
 def _render(deployer: Deployer, target: Target) -> None:
     spec, outcome, holder = deployer.spec, target.outcome, deployer.placed.source
     chart, chart_spans = _chart(deployer, target)
-    check_options(spec, _OPTIONS)
+    check_options(spec, "flux-helm-release")
     values, spans = _values(deployer, target)
     skips_schema = mapping_at(spec, "install").get("disableSchemaValidation")
     namespace = text_at(spec, "targetNamespace")
@@ -64,9 +53,9 @@ def _render(deployer: Deployer, target: Target) -> None:
     hooks = [each for each in outcome.sources if skips_hooks and "helm.sh/hook" in each.read()]
     outcome.sources[:] = [each for each in outcome.sources if each not in hooks]
     for number, post_renderer in enumerate(mappings_at(spec, "postRenderers")):
-        check_options(post_renderer, "kustomize")  # which is data, not a program
+        check_options(post_renderer, "flux-post-renderer")  # kustomize's is data, not a program
         given = mapping_at(post_renderer, "kustomize")
-        check_options(given, "patches patchesStrategicMerge patchesJson6902 images")
+        check_options(given, "flux-post-renderer-kustomize")
         changes = {"patches": inline_patches(given), "images": mappings_at(given, "images")}
         layers = deployer.layers("spec", "postRenderers", number, "kustomize")
         patch_sources(deployer.renderer, changes, layers, target.declared, outcome)
@@ -122,7 +111,7 @@ def _chart(deployer: Deployer, target: Target) -> tuple[Chart, list[Span]]:
             if not may_be_missing or os.path.lexists(each)
         ]
         spans = [] if repository.url else [Span(repository.shown(each)) for each in paths]
-    check_options(wanted, _CHART_OPTIONS)
+    check_options(wanted, "flux-helm-chart")
     if files:  # they take the place of the chart's own values
         defaults = as_json(merged(*(mapping_in(content, shown) for content, shown in contents)))
         chart = replace(chart, files=chart.files | {"values.yaml": defaults.encode()})
@@ -142,7 +131,7 @@ def _values(deployer: Deployer, target: Target) -> tuple[Data, list[Span]]:
     result: Data = {}
     inline, spans = copy.deepcopy(mapping_at(deployer.spec, "values")), list[Span]()
     for reference in mappings_at(deployer.spec, "valuesFrom"):
-        check_options(reference, "kind name valuesKey targetPath optional literal")
+        check_options(reference, "flux-values-from")
         kind, name, path = (text_at(reference, key) for key in ("kind", "name", "targetPath"))
         found = deployer.find(kind, name, deployer.namespace)
         entries, key = (

@@ -27,20 +27,6 @@ from cronproof.support.keypaths import list_at, mapping_at, mappings_at
 _FILE = re.compile(r"\.ya?ml(?:\.gotmpl)?$|helmfile\.gotmpl$")
 _STATE = re.compile(r"^(?:releases:[\s\S]*?(?:chart|inherit|<<):|helmfiles:|bases:)", re.MULTILINE)
 _COMPUTED_ENVIRONMENTS = re.compile(r"^environments:\s*\{\{-? *if", re.MULTILINE)
-# Each is honoured, or has no bearing on what is rendered.
-_OPTIONS = (
-    "name namespace chart directory version labels installed condition values secrets set setString inherit "
-    "valuesTemplate setTemplate installedTemplate conditionTemplate apiVersions kubeVersion jsonPatches "
-    "strategicMergePatches skipSchemaValidation missingFileHandler missingFileHandlerConfig verify keyring "
-    "enableDNS devel wait waitRetries waitForJobs timeout recreatePods force updateStrategy atomic needs "
-    "hooks rollbackOnFailure cleanupOnFail forceConflicts historyMax createNamespace reuseValues unitTests "
-    "env adopt disableOpenAPIValidation disableValidation disableValidationOnInstall description "
-    "kubeContext plainHttp insecureSkipTLSVerify verifyTemplate waitTemplate forceGoGetter skipDeps "
-    "skipRefresh cascade suppressDiff suppressOutputLineRegex disableAutoDetectedKubeVersionForDiff "
-    "deleteWait deleteTimeout syncReleaseLabels takeOwnership serverSide trackMode trackTimeout trackLogs "
-    "trackFailedLogs helmStuckGrace trackKinds skipKinds trackResources kubedogQPS kubedogBurst "
-    "trackFailOnError postRendererArgs tillerNamespace tillerless forceNamespace"
-)
 
 
 def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) -> Iterator[Target]:
@@ -143,14 +129,9 @@ def _render(release: HelmfileRelease, templates: Templates, target: Target) -> N
                 unknown += [str(entry)] * (layer is None and not is_absent)
         except CannotRender as error:
             problems.append(error.reworded(f"{entry}: {error}"))
+    post_renderer = settings.get("postRenderer") or text_at(state, "helmDefaults", "postRenderer")
     try:
-        check_options(
-            settings
-            | {
-                "postRenderer": settings.get("postRenderer") or text_at(state, "helmDefaults", "postRenderer")
-            },
-            _OPTIONS,
-        )
+        check_options(settings | {"postRenderer": post_renderer}, "helmfile-release")
     except CannotRender as error:
         problems.append(error)
     skips_schema = settings.get("skipSchemaValidation") or mapping_at(state, "helmDefaults").get(

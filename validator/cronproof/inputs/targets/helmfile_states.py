@@ -16,12 +16,6 @@ from cronproof.inputs.untyped import Data, as_text, mapping_in, merged, text_at,
 from cronproof.support.keypaths import list_at, mapping_at, mappings_at, value_at, with_texts
 
 MAX_FILES = 500
-# Each is honoured, or has no bearing on what is rendered.
-_OPTIONS = (
-    "values environments bases helmDefaults helmfiles namespace chart repositories commonLabels releases "
-    "apiVersions kubeVersion templates defaultInherit helmBinary kustomizeBinary kubeContext hooks llm "
-    "missingFileHandler missingFileHandlerConfig lockFilePath filepath"
-)
 _SETTINGS_BLOCK = re.compile(r"^(?:environments|bases|values):.*\n(?:(?:[-# \t].*)?\n)*", re.MULTILINE)
 _TEMPLATED = ("name", "namespace", "chart", "version", "labels", "secrets", "condition")
 _SEPARATOR = "\n~~next~~\n"
@@ -49,9 +43,7 @@ class HelmfileEnvironment:
             if file in above:
                 raise CannotRender("it includes itself", "mend `helmfiles`")
             state, values = self._loaded(file, folder, {}, overrides)
-            check_options(
-                {key: each for key, each in state.items() if not str(key).startswith(".")}, _OPTIONS
-            )
+            check_options({key: each for key, each in state.items() if key[:1] != "."}, "helmfile")
             declared = mapping_at(state, "environments")
             if declared and self.name not in (*declared, "default"):
                 return

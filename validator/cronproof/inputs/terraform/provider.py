@@ -4,34 +4,14 @@ import re
 from typing import Any
 
 from cronproof.inputs.origins.marked import Marked
+from cronproof.inputs.policies import facts
 from cronproof.inputs.rendering.unknowns import is_unknown, unknown
 from cronproof.inputs.schema.definitions import Schema, definitions
 from cronproof.inputs.terraform.values import Resource
 from cronproof.inputs.untyped import as_text
 
 API_VERSIONS = {"kubernetes_cron_job": "batch/v1beta1", "kubernetes_cron_job_v1": "batch/v1"}
-
-# Every other name is the field's own in snake case, and singular where the block repeats.
-_RENAMED = {
-    "data_disk_uri": "diskURI",
-    "endpoints_name": "endpoints",
-    "ceph_monitors": "monitors",
-    "rados_user": "user",
-    "rbd_image": "image",
-    "rbd_pool": "pool",
-}
-# By type, what the provider sends where the block is silent and the API server would choose otherwise.
-_DEFAULTS: dict[str, dict[str, Any]] = {
-    "PodSpec": {"restartPolicy": "Never", "automountServiceAccountToken": True},
-    "SecurityContext": {"runAsNonRoot": False, "allowPrivilegeEscalation": True},
-    "SeccompProfile": {"type": "Unconfined"},
-    "TopologySpreadConstraint": {"maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"},
-    "PodFailurePolicyOnPodConditionsPattern": {"status": "True"},
-}
-_UNSET_BY_ZERO = ("startingDeadlineSeconds", "activeDeadlineSeconds", "completions", "hostPort")
-# Their fields exclude each other, so a block that may be absent is not taken to be there.
-_ONE_OF = ("Volume", "EnvVar", "EnvVarSource", "EnvFromSource", "Probe", "PodFailurePolicyRule")
-_OCTAL = ("mode", "defaultMode")
+_PROVIDER = facts("terraform")
 
 
 def manifest_of(resource_type: str, settings: Resource) -> Marked:
@@ -76,32 +56,29 @@ def _items(items: list[Any], field: str) -> list[Any]:
 def _object(settings: dict[str, Any], properties: Schema, type_name: str) -> Marked:
     by_letters = {key.lower(): key for key in properties}
     marks = getattr(settings, "marks", {})
-    result = Marked(_DEFAULTS.get(type_name), {"": marks[""]} if "" in marks else {})
+    result = Marked(_PROVIDER["defaults"].get(type_name), {"": marks[""]} if "" in marks else {})
     for name, value in settings.items():
-        letters = _RENAMED.get(name, name).replace("_", "").lower()
+        letters = _PROVIDER["renamed"].get(name, name).replace("_", "").lower()
         field = by_letters.get(letters) or by_letters.get(f"{letters}s") or name
-        if type_name in _ONE_OF and name in getattr(settings, "doubtful", ()):
+        if type_name in _PROVIDER["one-of"] and name in getattr(settings, "doubtful", ()):
             result[unknown(name)] = unknown(name)
             continue
         converted = _converted(value, properties.get(field, {}), field)
-        if converted not in (None, "", []) and not (field in _UNSET_BY_ZERO and converted == 0):
+        if converted not in (None, "", []) and not (field in _PROVIDER["unset-by-zero"] and converted == 0):
             result[field] = converted
             result.marks.update({field: marks[name]} if name in marks else {})
     if type_name == "JobSpec":
         result.update({"completions": 1} if "parallelism" in result and "completions" not in result else {})
-        for field in (
-            ()
-            if is_unknown(mode := result.get("completionMode")) or mode == "Indexed"
-            else ("backoffLimitPerIndex", "maxFailedIndexes")
-        ):
-            result.pop(field, None)
+        if not (is_unknown(mode := result.get("completionMode")) or mode == "Indexed"):
+            result.pop("backoffLimitPerIndex", None)
+            result.pop("maxFailedIndexes", None)
     return result
 
 
 def _scalar(value: Any, wanted: Any, field: str) -> Any:
     """Terraform converts between texts, numbers and booleans as the provider asks."""
     text = as_text(value)
-    if field in _OCTAL and re.fullmatch("[0-7]{1,9}", text):
+    if field in _PROVIDER["octal"] and re.fullmatch("[0-7]{1,9}", text):
         return int(text, 8)
     if wanted == "boolean":
         return {"true": True, "false": False}.get(text, value)

@@ -9,11 +9,10 @@ from typing import Any
 import yaml
 
 from cronproof.inputs.origins.marked import Dialect
+from cronproof.inputs.policies import facts
 from cronproof.inputs.schema.definitions import definitions
 
 _CAMEL_CASE = re.compile(r'(?<![-\w/$"])(?<!\$[{(])[a-z]+(?:[A-Z]+[a-z]*)+(?![-\w/"])')
-_REPEATED = ("containers", "initContainers", "volumes", "volumeMounts", "ports", "tolerations", "rules")
-_MAPS = ("labels", "annotations", "requests", "limits", "matchLabels", "nodeSelector")
 
 
 @cache
@@ -44,7 +43,7 @@ def _lines(data: dict[str, Any], indent: str, *, has_blocks: bool) -> Iterator[s
         if not (inner and all(isinstance(each, dict) for each in inner)):
             yield f"{indent}{name} = {json.dumps(value, default=str)}"
             continue
-        is_block = has_blocks and key not in _MAPS
+        is_block = has_blocks and key not in facts("terraform")["maps"]
         for each in inner:
             yield f"{indent}{name} {{" if is_block else f"{indent}{name} = {{"
             yield from _lines(each, indent + "  ", has_blocks=is_block)
@@ -55,7 +54,7 @@ def _provider_name(field: str) -> str:
     if field not in _field_names():
         return field
     name = re.sub("(?<=[a-z])(?=[A-Z])", "_", field.replace("timeZone", "timezone")).lower()
-    return name.removesuffix("s") if field in _REPEATED else name
+    return name.removesuffix("s") if field in facts("terraform")["repeated"] else name
 
 
 @cache
