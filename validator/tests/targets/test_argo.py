@@ -290,3 +290,12 @@ def test_a_mistyped_path_that_may_mean_a_cronjob_is_an_error(write, base, linted
     subprocess.run(["git", "remote", "add", "origin", HERE], check=True)
     write("app.yaml", application("jobs", source=source("bsae")))
     assert [each[:3] for each in linted()] == [("render-error", "jobs", "app.yaml")]
+
+
+def test_a_generators_broken_file_is_an_error_where_its_applications_have_cronjobs(write, chart, linted):
+    chart()
+    write("clusters/us.json", '{\n  "name": "us",,\n}')
+    generator = {"git": {"repoURL": HERE, "files": [{"path": "clusters/*.json"}]}}
+    template = {"metadata": {"name": "{{name}}"}, "spec": {"source": source("chart")}}
+    write("set.yaml", application("jobs", "ApplicationSet", generators=[generator], template=template))
+    assert [(each[0], *each[2:4]) for each in linted()] == [("render-error", "clusters/us.json", 2)]

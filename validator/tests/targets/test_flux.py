@@ -257,3 +257,14 @@ def test_a_remote_dashboard_and_encrypted_secrets_do_not_hide_a_cronjob(write, b
     )
     write("ks.yaml", flux_kustomization("app", "./prod"))
     assert listed().of("target") == [("app",)]
+
+
+def test_a_folder_that_a_bootstrap_deploys_is_no_target_of_its_own(write, base, listed):
+    base()
+    repository = flux("GitRepository", "repo", url="https://git.example.com/team/repo.git")
+    write("all/kustomization.yaml", "resources: [jobs.yaml]")
+    write("all/jobs.yaml", flux_kustomization("jobs", "./base"))
+    write("boot/kustomization.yaml", "resources: [sync.yaml, all.yaml]")
+    write("boot/sync.yaml", repository, flux_kustomization("flux-system", "./boot"))
+    write("boot/all.yaml", flux_kustomization("all", "./all"))
+    assert listed().of("target") == [("jobs",)]

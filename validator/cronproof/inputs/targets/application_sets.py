@@ -69,23 +69,29 @@ def _render(deployer: Deployer, target: Target) -> None:
                 )
         except CannotRender as error:
             gap = generators.unknown or error
-            gap.kind = "unchecked" if gap.kind == "unsupported" and _changes_cronjob(deployer) else gap.kind
+            if gap.kind == "unsupported" and any(map(_overrides, _sources_with_cronjob(deployer))):
+                gap.kind = "unchecked"  # the folder is then not deployed as it was checked
+            target.names_cronjob |= gap.kind == "broken" and any(_sources_with_cronjob(deployer))
             target.outcome.gaps.append(gap)
 
 
-def _changes_cronjob(deployer: Deployer) -> bool:
-    """Whether its template overrides a folder that has one, which is then not as it was checked."""
-    spec = mapping_at(deployer.spec, "template", "spec")
-    for source in (mapping_at(spec, "source"), *mappings_at(spec, "sources")):
-        given = mapping_at(source, "helm") | mapping_at(source, "kustomize")
-        if any(map(given.get, _OVERRIDES)) and (path := text_at(source, "path")):
-            start = fixed_start(path.replace("{{", "*")).lstrip("/")
-            with suppress(CannotRender):
-                repository = deployer.repository_at(text_at(source, "repoURL"), "", start)
-                files = walk(repository.resolve(repository.root, start), None)
-                if any(not each.error and "jobTemplate" in text_of(each.file).text for each in files):
-                    return True
-    return False
+def _sources_of(application: Data) -> list[Data]:
+    return [mapping_at(application, "spec", "source"), *mappings_at(application, "spec", "sources")]
+
+
+def _overrides(source: Data) -> bool:
+    return any(map((mapping_at(source, "helm") | mapping_at(source, "kustomize")).get, _OVERRIDES))
+
+
+def _sources_with_cronjob(deployer: Deployer) -> Iterator[Data]:
+    """Those of its template whose path may lead to one."""
+    for source in (each for each in _sources_of(mapping_at(deployer.spec, "template")) if each.get("path")):
+        start = fixed_start(text_at(source, "path").replace("{{", "*")).lstrip("/")
+        with suppress(CannotRender):
+            repository = deployer.repository_at(text_at(source, "repoURL"), "", start)
+            files = walk(repository.resolve(repository.root, start), None)
+            if any(not each.error and "jobTemplate" in text_of(each.file).text for each in files):
+                yield source
 
 
 def _stated(template: Data) -> Data:
@@ -114,22 +120,15 @@ class _Generators:
         """A stand-in may be among its values, but cannot say which files it reads. Raises CannotRender."""
         if not self.unknown:
             return application
-        spec = mapping_at(application, "spec")
-        for source in (mapping_at(spec, "source"), *mappings_at(spec, "sources")):
+        for source in _sources_of(application):
             helm = mapping_at(source, "helm")
             named = [source.get(key) for key in ("repoURL", "path", "chart")]
-            named += [
-                helm.get("valueFiles"),
-                helm.get("fileParameters"),
-                texts_at(source, "kustomize", "components"),
-            ]
-            if _STOOD_IN.search(str(named)):
+            named += [helm.get("valueFiles"), helm.get("fileParameters")]
+            if _STOOD_IN.search(str(named + texts_at(source, "kustomize", "components"))):
                 raise self.unknown
             helm.update({"releaseName": _STOOD_IN.sub("any", text_at(helm, "releaseName"))} if helm else {})
-        return merged(
-            application,
-            {"metadata": {"name": _STOOD_IN.sub("any", text_at(application, "metadata", "name"))}},
-        )
+        name = _STOOD_IN.sub("any", text_at(application, "metadata", "name"))
+        return merged(application, {"metadata": {"name": name}})
 
     def _stand_ins(self, kind: str, given: Data) -> Data:
         """For each parameter that the ApplicationSet refers to. They give way to other generators'."""

@@ -6,11 +6,12 @@ Each is a guess, until another target turns out to read it: that one then says h
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from cronproof.inputs.repository import is_within
 from cronproof.inputs.targets.expansion import Expansion
 from cronproof.inputs.targets.target import Target
+from cronproof.support.graphs import reachable
 
 _PATH = re.compile(rb"""(?m)^[ -]*path: *["']?([-\w./]+)["']? *$""")
 
@@ -102,10 +103,17 @@ def _surviving(roots: list[Target]) -> list[Target]:
             for root in undecided
             if all(each.root is root or each.root not in undecided for each in claims[root])
         ]
-        for root in free or [next(iter(undecided))]:
+        for root in free or [min(undecided, key=lambda root: len(_waited_for(root, claims, undecided)))]:
             del undecided[root]
             if alive.isdisjoint(claims[root]):
                 # One that deploys itself is rendered as its own deployer says.
                 kept[root] = list(next((each for each in claims[root] if each.root is root), root).tree())
                 alive.update(kept[root])
     return [target for root in roots for target in kept.get(root, ())]
+
+
+def _waited_for(
+    root: Target, claims: Mapping[Target, list[Target]], undecided: Container[Target]
+) -> set[Target]:
+    """Itself and all above it. Where roots deploy each other, this is least for the loop at the top."""
+    return reachable([root], lambda each: (claim.root for claim in claims[each] if claim.root in undecided))

@@ -54,22 +54,20 @@ class Expansion:
         self.count += 1
         try:
             if sum(1 for _ in target.lineage()) > MAX_DEPTH:
-                raise CannotRender(
-                    f"targets nest past the limit of {MAX_DEPTH} levels", "mend the loop", "environment"
-                )
+                reason = f"targets nest past the limit of {MAX_DEPTH} levels"
+                raise CannotRender(reason, "mend the loop", "environment")
             if self.count > MAX_TARGETS:
-                raise CannotRender(
-                    f"there are more than the limit of {MAX_TARGETS:,} targets",
-                    "lint a folder at a time",
-                    "environment",
-                )
+                reason = f"there are more than the limit of {MAX_TARGETS:,} targets"
+                raise CannotRender(reason, "lint a folder at a time", "environment")
             target.render(target)
-        except (CannotRender, OSError) as error:
-            target.failure = (
-                error
-                if isinstance(error, CannotRender)
-                else CannotRender(str(error), "mend the path", "environment")
-            )
+        except CannotRender as error:
+            target.failure = error
+        except OSError as error:
+            target.failure = CannotRender(str(error), "mend the path", "environment")
+        except UnicodeEncodeError:
+            reason = "it names a file in letters that the locale's encoding lacks"
+            target.failure = CannotRender(reason, "set PYTHONUTF8=1", "environment")
+        if target.failure:
             target.outcome.sources.clear()
         if self._follows:
             target.children = self._declared_by(target)
@@ -86,11 +84,8 @@ class Expansion:
         for placed in objects_of_kind(target.outcome.sources, _KINDS):
             group = text_at(placed.manifest, "apiVersion").partition("/")[0]
             target_of = DEPLOYERS.get((group, placed.manifest["kind"]))
-            if (
-                target_of
-                and (child := target_of(Deployer(placed, target, self.renderer)))
-                and child.identity not in above
-            ):
+            child = target_of(Deployer(placed, target, self.renderer)) if target_of else None
+            if child and child.identity not in above:
                 children.append(child)
         return children
 

@@ -93,7 +93,7 @@ def artifact_of(deployer: Deployer, reference: Data, namespace: str, path: str, 
     kind, name = text_at(reference, "kind"), text_at(reference, "name")
     source = deployer.find(kind, name, namespace := text_at(reference, "namespace") or namespace)
     spec = mapping_at(source.manifest, "spec") if source else {}
-    inputs = {os.path.realpath(file) for file in source.files()} if source else set()
+    inputs = {os.path.realpath(span.file) for span in source.spans()} if source else set()
     whole = os.path.normpath(f"/{path.lstrip('/')}")
     for each in mappings_at(spec, "include") if depth < 5 else ():
         other, start = {"kind": kind} | mapping_at(each, "repository"), text_at(each, "fromPath")

@@ -13,6 +13,7 @@ from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.untyped import DEPLOYER_MARK, bytes_of, has_mark, mapping_in, text_at, texts_at
 from cronproof.inputs.walk import kustomization_in
+from cronproof.support.graphs import reachable
 
 _INCLUDING = ("resources", "bases", "components", "transformers", "generators", "validators")
 
@@ -34,24 +35,14 @@ def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) 
     # Bases that only include each other come last, so that their loop is reported.
     for folder in sorted(includes.keys() - others, key=lambda folder: (folder in included, folder)):
         if folder not in reached:
-            below = _below(folder, includes)
+            below = reachable(includes[folder], lambda path: includes.get(path, ()))
             reached |= below
             target = overlay_target(renderer, repository, folder)
             target.subject = os.path.realpath(Path(folder, kustomization_in(folder) or ""))
             texts = (bytes_of(path, path) for path in sorted(below & deployers))
             target.deployer_texts = [text for text in texts if has_mark(text, DEPLOYER_MARK)]
-            if folder not in included or folder in _below(folder, includes, is_strict=True):
+            if folder not in included or folder in below:
                 yield target
-
-
-def _below(folder: str, includes: dict[str, list[str]], *, is_strict: bool = False) -> set[str]:
-    found = set() if is_strict else {folder}
-    waiting = list(includes[folder])
-    while waiting:
-        if (path := waiting.pop()) not in found:
-            found.add(path)
-            waiting += includes.get(path, ())
-    return found
 
 
 def overlay_target(

@@ -9,6 +9,7 @@ from pathlib import Path
 from cronproof.inputs.origins.files import real_path, text_of
 from cronproof.inputs.repository import Repository
 from cronproof.inputs.walk import KUSTOMIZATION_NAMES, kustomization_in
+from cronproof.support.graphs import reachable
 
 _PATH_WORD = re.compile(r"[-\w./]*\w[-\w./]*|\.\.[./]*")
 
@@ -16,24 +17,20 @@ _PATH_WORD = re.compile(r"[-\w./]*\w[-\w./]*|\.\.[./]*")
 def reach_of(inputs: set[str], repository: Repository) -> set[str]:
     """A render stops at its first fault, so what its kustomizations name is followed by their text."""
     missing = {path for path in inputs if not os.path.lexists(path)}
-    found: set[str] = set()
-    waiting = [*inputs, *_files(each for path in missing for each in _respellings(Path(path)))]
-    while waiting:
-        if (path := waiting.pop()) not in found and (path in inputs or repository.holds(path)):
-            found.add(path)
-            if Path(path).name in KUSTOMIZATION_NAMES:
-                waiting += _files(_named_in(Path(path), missing))
-    return found
 
+    def files(paths: Iterable[Path]) -> Iterator[str]:
+        """A folder with a kustomization stands for that file."""
+        found = (real_path(path / (kustomization_in(str(path)) or "")) for path in paths)
+        return filter(repository.holds, found)
 
-def _files(paths: Iterable[Path]) -> Iterator[str]:
-    """A folder with a kustomization stands for that file."""
-    return (real_path(path / (kustomization_in(str(path)) or "")) for path in paths)
+    meant = files(each for path in missing for each in _respellings(Path(path)))
+    return reachable([*inputs, *meant], lambda path: files(_named_in(Path(path), missing)))
 
 
 def _named_in(kustomization: Path, missing: set[str]) -> Iterator[Path]:
     folder = kustomization.parent
-    for word in set(_PATH_WORD.findall(re.sub("#.*", "", text_of(str(kustomization)).text))):
+    text = text_of(str(kustomization)).text if kustomization.name in KUSTOMIZATION_NAMES else ""
+    for word in set(_PATH_WORD.findall(re.sub("#.*", "", text))):
         if len(word) >= 250:
             continue
         if os.path.isfile(path := Path(real_path(folder / word))) or kustomization_in(str(path)):  # noqa: PTH113
