@@ -24,6 +24,7 @@ from cronproof.inputs import load_units
 from cronproof.inputs.options import LoadOptions
 from cronproof.inputs.rendering import helm
 from cronproof.inputs.rendering.chart import Chart
+from cronproof.inputs.rendering.release import Release
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof_e2e.programs import conda_program
 
@@ -33,7 +34,7 @@ def helm_loop(checkout: Path, scratch: Path) -> list[str]:
     commands: dict[str, None] = {}
     render = helm._output
 
-    def recorded(renderer: Renderer, chart: Chart, release: helm.Release) -> str:
+    def recorded(renderer: Renderer, chart: Chart, release: Release) -> str:
         output = render(renderer, chart, release)
         if "\nkind: CronJob" in output:
             words = ["helm", "template", release.name, chart.folders[0], f"--namespace={release.namespace}"]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from cronproof.inputs.repository import Repository
+from cronproof.inputs.repository import Repository, with_folders_above
 
 
 class ChangedFiles(NamedTuple):
@@ -24,7 +24,7 @@ class ChangedFiles(NamedTuple):
 
     def feed_test(self) -> Callable[[Collection[str]], bool]:
         """Tells whether some files and folders hold a changed file."""
-        changed = {str(each) for path in map(Path, self.paths) for each in (path, *path.parents)}
+        changed = with_folders_above(self.paths)
         return lambda inputs: self.names is None or not changed.isdisjoint(inputs)
 
 

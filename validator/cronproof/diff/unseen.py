@@ -13,6 +13,7 @@ from cronproof.inputs.reading.text import read_bytes
 from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.rendering.unknowns import spelled, unknown
 from cronproof.inputs.source import Unit
+from cronproof.inputs.targets.environments import TIMING_KEY
 from cronproof.inputs.unrendered import STAND_IN
 from cronproof.inputs.untyped import as_json, searchable_text
 
@@ -23,7 +24,6 @@ _ASSIGNMENT = re.compile(r"""([-\s]*+)(?:export |\{%-? set )?["']?([\w.-]++)["']
 _CRON_EXPRESSION = re.compile(r"@(?:every|[a-z]+ly)\b|(?:[-\d*/,?]+ +){3}[-\w*/,?]+ +[-\w*/,?]")
 _PLACEHOLDER = re.compile(r"\$\{\{?([^{}]+)\}|\{\{(.+?)\}\}")
 _SET_FLAG = re.compile(r"""--set(?:-[a-z]+)?[ =]+((?:"[^"]*"|'[^']*'|[^\s"'])+)""")
-_TIMING_KEY = re.compile(r"(?i)cron|schedule(?!r)|suspend|timezone")
 _STATEMENT = ("{%", "<%", "%{")
 
 
@@ -122,7 +122,7 @@ class _FileEdit:
         """A chart's key that decides when its CronJob runs, and that a script now gives helm otherwise."""
         known = set[str]().union(*charts.values())
         keys = (key for key in self._set_by_flags if key.partition(".")[0] in known)
-        return min(filter(_TIMING_KEY.search, keys), default=None)
+        return min(filter(TIMING_KEY.search, keys), default=None)
 
     def is_of_unread_values(self, charts: Mapping[str, set[str]]) -> bool:
         path, keys = self._path, _top_keys(self._settings)

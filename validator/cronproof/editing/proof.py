@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from cronproof.editing.files import EditableFile
@@ -10,7 +9,7 @@ from cronproof.inputs import load_units
 from cronproof.inputs.objects import SourcedObject, objects_of
 from cronproof.inputs.options import NO_HELM_OPTIONS, LoadOptions
 from cronproof.inputs.reading.text import as_if_saved
-from cronproof.inputs.repository import git_root
+from cronproof.inputs.repository import git_root, with_folders_above
 from cronproof.inputs.selection import fed_by
 from cronproof.inputs.source import Gap, Unit
 from cronproof.model.objects import object_name
@@ -146,17 +145,10 @@ def all_targets_around(paths: Sequence[str], options: LoadOptions) -> Load:
         units = load_units(list(roots), found) if roots else []
         if options.helm.values or options.helm.settings:
             return units + named_targets(paths, options)
-        is_fed = feeds_any(units)
-        return units + named_targets([path for path in paths if not is_fed(path)], found)
+        read = with_folders_above(os.path.realpath(each) for unit in units for each in files_of(unit))
+        return units + named_targets([path for path in paths if os.path.realpath(path) not in read], found)
 
     return load
-
-
-def feeds_any(units: Iterable[Unit]) -> Callable[[str], bool]:
-    """Whether one of the units reads a file, or something in a folder."""
-    read = {Path(os.path.realpath(each)) for unit in units for each in files_of(unit)}
-    read |= {folder for path in read for folder in path.parents}
-    return lambda path: Path(os.path.realpath(path)) in read
 
 
 def files_of(unit: Unit) -> Iterable[str]:

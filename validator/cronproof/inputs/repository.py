@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,8 @@ from cronproof.support.words import quoted
 # broken: the user's own files cannot be deployed. environment: a program is missing, crashed or met a limit.
 # unchecked: what is left out asks for a CronJob. Of the other two, only the census can tell.
 FailureKind = Literal["broken", "environment", "unchecked", "remote", "unsupported"]
+
+OWN_RENDER = "render it yourself, and name the file under `targets` in .cronproof.yaml"
 
 
 class CannotRender(Exception):
@@ -37,6 +39,10 @@ def folders_above(path: str) -> Iterator[str]:
     """The nearest first. It is many times as quick as `Path.parents`."""
     while path := path.rpartition(os.sep)[0]:
         yield path
+
+
+def with_folders_above(paths: Iterable[str]) -> set[str]:
+    return {each for path in paths for each in (path, *folders_above(path))}
 
 
 def git_root(path: str) -> str | None:

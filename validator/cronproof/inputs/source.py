@@ -147,3 +147,7 @@ class Unit(NamedTuple):
 
 def sources_of(units: Iterable[Unit]) -> list[Source]:
     return [source for unit in units for source in unit.sources]
+
+
+def rendered(file: str, text: str, origin: Origin, *literal: str) -> Source:
+    return Source(file, "rendered", text, size=len(text), origin=origin, literal=literal)

@@ -81,6 +81,14 @@ def bytes_of(path: str, shown: str) -> bytes:
         ) from error
 
 
+def text_in(content: bytes, shown: str) -> str:
+    """Raises CannotRender."""
+    try:
+        return decode(content)
+    except ReadError as error:
+        raise CannotRender(f"{shown} cannot be read: {error}", "save it as UTF-8") from error
+
+
 def mapping_in(content: bytes | str, shown: str) -> Data:
     """The one mapping of a file such as Chart.yaml. Raises CannotRender."""
     data = first_value_in(content, shown)

@@ -12,7 +12,7 @@ from cronproof.editing.files import EditableFile
 from cronproof.editing.proof import Proof, all_targets_around, files_of, named_targets
 from cronproof.editing.text import CannotEdit
 from cronproof.inputs.options import HelmOptions, LoadOptions
-from cronproof.inputs.repository import is_within
+from cronproof.inputs.repository import is_within, with_folders_above
 from cronproof.inputs.source import Unit
 from cronproof.inputs.walk import KUSTOMIZATION_NAMES, walk
 from cronproof.support.errors import CronproofError
@@ -27,8 +27,7 @@ class Search:
         named = [*paths, *options.helm.values]
         self.files = list(_files(named, options))
         self._named = [os.path.realpath(path) for path in named]
-        read = {os.path.realpath(file.path) for file in self.files}
-        read |= {str(folder) for path in read for folder in Path(path).parents}
+        read = with_folders_above(os.path.realpath(file.path) for file in self.files)
         # A target with no CronJob may read the same values, and be harmed by a digest.
         self._options = options._replace(is_needed_whole=lambda inputs: not read.isdisjoint(inputs))
         self._load = all_targets_around(paths, self._options)

@@ -106,7 +106,7 @@ def _template_line(
             (span.file, entry)
             for span, above in parts
             for entry in outline_of(span.file).by_key.get(wanted[-1], ())
-            if span.first_line <= entry.line <= span.last_line and above + entry.keys == wanted
+            if span.holds(entry.line) and above + entry.keys == wanted
             if all(
                 step.name in items or "{{" in step.name or not step.name
                 for step in entry.steps
@@ -133,9 +133,7 @@ def _parts_of(
     documents = [Span(template, first + 1, last) for first, last in pairwise(edges)]
     is_of_kind = re.compile(rf"""^kind: *["']?{re.escape(kind)}\b""", re.MULTILINE)
     parts: list[tuple[Span, tuple[str, ...]]]
-    own = [
-        span for span in documents if any(span.first_line <= at <= span.last_line for at in defined_at or ())
-    ]
+    own = [span for span in documents if any(map(span.holds, defined_at or ()))]
     parts = [
         (span, ())
         for span in own or [span for span in documents if is_of_kind.search(_text(span))] or documents
@@ -172,7 +170,7 @@ def _values_line(
     spans: Sequence[Span], keys: tuple[str, ...], value: str, words: frozenset[str], context: str
 ) -> Location | None:
     """`words` are the keys that the template's line reads. `context` has the names of the value's owners."""
-    best: tuple[tuple[int, ...], Location] | None = None
+    found: list[tuple[tuple[int, ...], str, Entry]] = []
     for rank, span in enumerate(spans):
         outline = outline_of(span.file)
         same = outline.by_value.get(value, [])
@@ -184,10 +182,7 @@ def _values_line(
         ]
         for entry in map(_as_parameter, same + parts):
             is_related = entry.keys[-1] == keys[-1] or entry.keys[-1] in words
-            if not (
-                span.first_line <= entry.line <= span.last_line
-                and (is_related or len(value) >= _DISTINCTIVE_LENGTH)
-            ):
+            if not (span.holds(entry.line) and (is_related or len(value) >= _DISTINCTIVE_LENGTH)):
                 continue
             strangers = sum(step.is_item and step.name not in context for step in entry.steps)
             if strangers and not (is_related and len(value) >= _DISTINCTIVE_LENGTH and entry.value == value):
@@ -195,23 +190,12 @@ def _values_line(
             known = sum(len(step.name) for step in entry.steps[:-1] if step.name in context)
             shared = sum(ours == theirs for ours, theirs in zip(keys[::-1], entry.keys[::-1], strict=False))
             # Of an image's parts, the tag is the one to change.
-            score = (
-                -strangers,
-                is_related,
-                entry.value == value,
-                known,
-                value.endswith(entry.value),
-                shared,
-                -rank,
-            )
-            if best is None or score > best[0]:
-                best = (
-                    score,
-                    Location(
-                        span.file, entry.line, entry.column, ANY_OBJECT, entry.field, text_of(span.file)
-                    ),
-                )
-    return best[1] if best else None
+            likeness = is_related, entry.value == value, known, value.endswith(entry.value), shared
+            found.append(((-strangers, *likeness, -rank), span.file, entry))
+    if not found:
+        return None
+    _, file, entry = max(found, key=lambda each: each[0])
+    return Location(file, entry.line, entry.column, ANY_OBJECT, entry.field, text_of(file))
 
 
 def _as_parameter(entry: Entry) -> Entry:

@@ -85,12 +85,10 @@ class KustomizeOrigin(NamedTuple):
         own, reached = _follow(base.data, manifest, path, by_place=True) if base else ((), 0)
         if base:
             below = [base.location(own, is_resource=True)]
+        elif isinstance(resource, str | None):
+            below = [self.top._replace(root=None)]
         else:
-            below = (
-                [self.top._replace(root=None)]
-                if isinstance(resource, str | None)
-                else [*resource.locations(manifest, 1, path)]
-            )
+            below = [*resource.locations(manifest, 1, path)]
         is_as_in_base = base and reached == len(path) and value_at(base.data, own) == value
         deciding = [] if is_as_in_base else [*self._settings(path, value)]
         # A field that nothing writes belongs in the base, unless only a patch has its container.
@@ -124,18 +122,11 @@ class KustomizeOrigin(NamedTuple):
         name, kind = text_at(manifest, "metadata", "name"), text_at(manifest, "kind")
         first_name = text_at(base.data, "metadata", "name") if base else name
         for patch in (patch for layer in reversed(self.layers) for patch in reversed(_patches_of(layer))):
-            selector = patch.target or {
-                "kind": value_at(patch.data, ("kind",)),
-                **mapping_at(patch.data, "metadata"),
-            }
+            own = {"kind": text_at(patch.data, "kind"), "name": text_at(patch.data, "metadata", "name")}
+            selector = patch.target or own
             wanted = text_at(selector, "name")
             is_pattern = patch.target and re.search(r"[*|+(\[]", wanted)
-            is_named = (
-                not wanted
-                or is_pattern
-                or wanted in (name, first_name)
-                or (first_name in wanted and wanted in name)
-            )
+            is_named = is_pattern or wanted in ("", name, first_name) or (first_name in wanted in name)
             if is_named and text_at(selector, "kind") in ("", kind):
                 yield patch
 
@@ -148,11 +139,8 @@ class KustomizeOrigin(NamedTuple):
                 if text == name or text.startswith((f"{name}:", f"{name}@")):
                     yield layer.location(("images", number))
             for number, replacement in enumerate(list_at(layer.data, "replacements")):
-                fields = [
-                    field
-                    for target in list_at(replacement, "targets")
-                    for field in list_at(target, "fieldPaths")
-                ]
+                targets = list_at(replacement, "targets")
+                fields = (field for target in targets for field in list_at(target, "fieldPaths"))
                 if any(_is_field(str(field).split("."), path) for field in fields):
                     yield layer.location(("replacements", number))
             keys: dict[KeyPath, tuple[str, ...]] = {
@@ -166,10 +154,8 @@ class KustomizeOrigin(NamedTuple):
             )
             if path[-2:-1] in (("labels",), ("annotations",)):
                 places: list[KeyPath] = [(f"common{str(path[-2]).title()}", path[-1])]
-                places += [
-                    ("labels", number, "pairs", path[-1])
-                    for number in range(len(list_at(layer.data, "labels")))
-                ]
+                labels = range(len(list_at(layer.data, "labels")))
+                places += [("labels", number, "pairs", path[-1]) for number in labels]
                 yield from (
                     layer.location(place) for place in places if text and value_at(layer.data, place) == text
                 )
@@ -186,12 +172,10 @@ def _objects_by_kind(file: str) -> dict[str, list[_Written]]:
 
 @for_this_run
 def _layer(layer: KustomizeLayer) -> _Written | None:
-    document = next(
-        (each for each in documents_of(layer.file) if layer.first_line in (0, each.first_line)), None
-    )
-    return (
-        _Written(layer.file, document, layer.root, value_at(document.data, layer.root)) if document else None
-    )
+    for document in documents_of(layer.file):
+        if layer.first_line in (0, document.first_line):
+            return _Written(layer.file, document, layer.root, value_at(document.data, layer.root))
+    return None
 
 
 @for_this_run
@@ -205,12 +189,10 @@ def _patches_of(layer: KustomizeLayer) -> list[_Written]:
             file, indent = layer.file, 0
             if "\n" in text or (isinstance(entry, dict) and "patch" in entry):
                 holder = written.location((key, number, "patch"))
-                following = written.document.lines[holder.line - written.document.first_line + 1 :][:1] or [
-                    ""
-                ]
-                is_block = following[0].strip() == text.partition("\n")[0].strip()
+                below = "".join(written.document.lines[holder.line - written.document.first_line + 1 :][:1])
+                is_block = below.strip() == text.partition("\n")[0].strip()
                 documents = list(read_documents(text, holder.line + is_block))
-                indent = len(following[0]) - len(following[0].lstrip()) if is_block else holder.column
+                indent = len(below) - len(below.lstrip()) if is_block else holder.column
             else:
                 file = os.path.normpath(os.path.join(os.path.dirname(file), text))  # noqa: PTH118, PTH120
                 documents = documents_of(file)

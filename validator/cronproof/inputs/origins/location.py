@@ -29,6 +29,9 @@ class Span(NamedTuple):
     first_line: int = 1
     last_line: int = sys.maxsize
 
+    def holds(self, line: int) -> bool:
+        return self.first_line <= line <= self.last_line
+
 
 class Origin(Protocol):
     """`line` is where the object's document starts in the rendered output."""

@@ -3,8 +3,10 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from cronproof.inputs.census import asks_for_cronjob, definitions_in
+from cronproof.inputs.census import definitions_in
+from cronproof.inputs.origins.files import for_this_run
 from cronproof.inputs.origins.helm import HelmOrigin
 from cronproof.inputs.origins.location import Location
 from cronproof.inputs.policies import facts
@@ -12,12 +14,11 @@ from cronproof.inputs.rendering.actions import is_helper, undefined_calls
 from cronproof.inputs.rendering.chart import Chart
 from cronproof.inputs.rendering.guards import guards_of, without_bystanders
 from cronproof.inputs.rendering.outcome import Outcome
-from cronproof.inputs.rendering.release import Release as Release
-from cronproof.inputs.rendering.release import values_of
+from cronproof.inputs.rendering.release import Release, values_ask_for_cronjob, values_of
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.stand_ins import TEMPLATE_AT, StandIns
 from cronproof.inputs.repository import CannotRender
-from cronproof.inputs.source import Source
+from cronproof.inputs.source import rendered
 from cronproof.inputs.untyped import Data, as_text, has_mark, mapping_in, merged, searchable_text, text_at
 from cronproof.support.keypaths import value_at
 
@@ -66,26 +67,15 @@ def render_release(
     outcome.releases.append((chart, release))
     is_excluded = renderer.options.is_excluded
     before, *parts = _TEMPLATE_HEADER.split(output)
-    for template, text in [("", before)] * bool(before.strip()) + list(
-        zip(parts[::2], parts[1::2], strict=True)
-    ):
+    documents = list(zip(parts[::2], parts[1::2], strict=True))
+    for template, text in [("", before), *documents] if before.strip() else documents:
         name = chart.file_of(template)
         defined_at = _defined_at(text, defined.get(name, ()))
         origin = HelmOrigin(name, chart.paths, release.written_in, declared, release.name, defined_at)
         file = chart.paths.get(name, declared.file)
         if is_excluded and not release.is_needed_whole and is_excluded(file):
             continue
-        outcome.sources.append(
-            Source(
-                file,
-                "rendered",
-                text,
-                size=len(text),
-                namespace=release.namespace,
-                origin=origin,
-                literal=("{{", "${"),
-            )
-        )
+        outcome.sources.append(rendered(file, text, origin, "{{", "${")._replace(namespace=release.namespace))
 
 
 def _with_numbered_definitions(chart: Chart) -> tuple[dict[str, bytes], dict[str, tuple[int, ...]]]:
@@ -99,10 +89,8 @@ def _with_numbered_definitions(chart: Chart) -> tuple[dict[str, bytes], dict[str
         defined[name] = tuple(sorted(each.line for each in definitions_in(name, searchable_text(data))))
         if len(defined[name]) > 1:
             lines = data.splitlines(keepends=True)
-            for spaces, line in enumerate(defined[name], 2):
-                lines[line - 1 : line] = [
-                    re.sub(rb"^kind: +", b"kind:" + b" " * spaces, each) for each in lines[line - 1 : line]
-                ]
+            for spaces, line in enumerate((each for each in defined[name] if each <= len(lines)), 2):
+                lines[line - 1] = re.sub(rb"^kind: +", b"kind:" + b" " * spaces, lines[line - 1])
             numbered[name] = b"".join(lines)
     return numbered, defined
 
@@ -120,7 +108,8 @@ def _missing_dependencies(chart: Chart, release: Release) -> Iterator[CannotRend
         switches = (as_text(value_at(values, path)) for path in conditions)
         if next((each for each in switches if each in ("true", "false")), "true") == "true":
             at = _call_for_cronjob(chart, values)
-            is_asked = at or _asks(values.get(text_at(wanted, "alias") or text_at(wanted, "name")))
+            own = values.get(text_at(wanted, "alias") or text_at(wanted, "name"))
+            is_asked = at or values_ask_for_cronjob(own)
             yield CannotRender(str(error), error.remedy, "unchecked", at) if is_asked else error
 
 
@@ -128,18 +117,11 @@ def _call_for_cronjob(chart: Chart, values: Data) -> tuple[str, int] | None:
     """Where a template leaves whole objects to a library that is missing, with a sign of a CronJob."""
     for name, call in undefined_calls(chart.files):
         if name in chart.paths and not is_helper(name) and not re.search(rb"(?m)^kind:", call.string):
-            is_named = re.search(rb"(?i)cron_?job", call[1]) and re.search(
-                r"schedule\w*': '[^']", str(values)
-            )
-            if is_named or (not chart.marked and _asks(values)):
+            is_named = re.search(rb"(?i)cron_?job", call[1])
+            is_scheduled = is_named and re.search(r"schedule\w*': '[^']", str(values))
+            if is_scheduled or (not chart.marked and values_ask_for_cronjob(values)):
                 return chart.paths[name], call.string.count(b"\n", 0, call.start()) + 1
     return None
-
-
-def _asks(values: object) -> bool:
-    import yaml
-
-    return isinstance(values, dict) and asks_for_cronjob(yaml.safe_dump(values))
 
 
 def _explained(
@@ -190,23 +172,13 @@ def _output(renderer: Renderer, chart: Chart, release: Release) -> str:
         if may_skip and not _may_pass_guards(renderer, chart, release):
             return ""
         reads_files = any(b".Files" in data for data in release.values)  # through `tpl`
-        files = (
-            may_skip
-            and not reads_files
-            and renderer.once(
-                ("trimmed", chart.digest), lambda: without_bystanders(chart.files, chart.marked)
-            )
-        )
-        staged = renderer.once(
-            ("staged", chart.digest, bool(files)), lambda: renderer.stage(files or chart.files)
-        )
-        folder = renderer.stage(
-            {f"values-{number}.yaml": data for number, data in enumerate(release.values, 1)}
-        )
-        values = [f"--values=values-{number + 1}.yaml" for number in range(len(release.values))]
-        return renderer.run(
-            [helm, "template", *values, *flags, "--", release.name, str(staged)], folder, _SEALED, _REMEDY
-        )
+        trim = partial(without_bystanders, chart.files, chart.marked)
+        files = renderer.once(("trimmed", chart.digest), trim) if may_skip and not reads_files else None
+        stage = partial(renderer.stage, files or chart.files)
+        staged = renderer.once(("staged", chart.digest, bool(files)), stage)
+        values = {f"values-{number}.yaml": data for number, data in enumerate(release.values, 1)}
+        words = [*(f"--values={name}" for name in values), *flags, "--", release.name, str(staged)]
+        return renderer.run([helm, "template", *words], renderer.stage(values), _SEALED, _REMEDY)
 
     return renderer.cached(
         helm, [chart.digest, release.name, str(may_skip), repr(flags), *release.values], run
@@ -222,10 +194,8 @@ def _may_pass_guards(renderer: Renderer, chart: Chart, release: Release) -> bool
     def may_be_set(path: tuple[str, ...]) -> bool:
         """Text that lacks the key is not parsed, which would take as long as helm does."""
         texts = [data for data in release.values if path[0].encode() in data.replace(b"\0", b"")]
-        defaults = renderer.once(
-            ("defaults", chart.digest), lambda: _values([chart.files.get("values.yaml", b"")])
-        )
-        return path[0] in settings or bool(value_at(merged(defaults, _values(texts)), path))
+        layers = map(_values_in, [chart.files.get("values.yaml", b""), *texts])
+        return path[0] in settings or bool(value_at(merged(*layers), path))
 
     try:
         return any(all(map(may_be_set, guards)) for guards in places)
@@ -233,12 +203,8 @@ def _may_pass_guards(renderer: Renderer, chart: Chart, release: Release) -> bool
         return True  # helm will say what is wrong with the values
 
 
-def _values(texts: Sequence[bytes]) -> Data:
-    if any(re.search(rb"\S\s*\n---", text) for text in texts):
+@for_this_run
+def _values_in(text: bytes) -> Data:
+    if re.search(rb"\S\s*\n---", text):
         raise CannotRender("the values have several documents", "")
-    return merged(*(mapping_in(text, "the values") for text in texts))
-
-
-def escaped(value: str) -> str:
-    """A value for `--set`, in which a comma would start another."""
-    return re.sub(r"([\\,]|^\{)", r"\\\1", value)
+    return mapping_in(text, "the values")

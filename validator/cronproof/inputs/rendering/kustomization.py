@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs
@@ -20,38 +21,28 @@ from cronproof.inputs.reading.text import decode
 from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.rendering.chart import load_chart, remote_chart
 from cronproof.inputs.rendering.fetch import fetch_file, fetch_repository, without_password
-from cronproof.inputs.rendering.helm import Release, render_release
+from cronproof.inputs.rendering.helm import render_release
 from cronproof.inputs.rendering.outcome import Outcome
+from cronproof.inputs.rendering.release import Release
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.store import digest
-from cronproof.inputs.repository import CannotRender, FailureKind, Repository
-from cronproof.inputs.untyped import (
-    Data,
-    as_json,
-    bytes_of,
-    mapping_in,
-    merged,
-    text_at,
-    texts_at,
-)
+from cronproof.inputs.repository import OWN_RENDER, CannotRender, FailureKind, Repository
+from cronproof.inputs.untyped import Data, as_json, bytes_of, mapping_in, merged, text_at, texts_at
 from cronproof.inputs.walk import kustomization_in
-from cronproof.support.keypaths import list_at, mappings_at
+from cronproof.support.keypaths import has_key, list_at, mappings_at
 
 MAX_DEPTH = 50
 MAX_BYTES = 256 * 2**20
 _REMOTE = re.compile(r"[A-Za-z][-+.\w]*(?:://|::)|[-\w.]+@[-\w.]+[:/]|github\.com[/:]", re.IGNORECASE)
 _GIT_ADDRESS = re.compile(r"((?:\w+://)?.+?(?:/_git/[^/]+|\.git(?=/|$)|(?<!:)(?<!/)(?=//)))/*(.*)")
 _HOSTED_ADDRESS = re.compile(r"((?:\w+://)?[^/]+?[/:](?:\d+/)?[^/]+/[^/]+)/*(.*)")
-_FILE_FIELDS = {"patches": "path", "patchesJson6902": "path", "replacements": "path"}
-_INCLUDING = ("resources", "bases", "components")
+_WITH_PATHS = ("patches", "patchesJson6902", "replacements")
+PLUGIN_LISTS = ("generators", "transformers", "validators")
+INCLUDING_LISTS = ("resources", "bases", "components")
 _GENERATORS = {"secretGenerator": "Secret", "configMapGenerator": "ConfigMap"}
-_ITEM_TYPES: dict[str, type] = {
-    **dict.fromkeys(
-        ("resources", "bases", "components", "crds", "configurations", "patchesStrategicMerge"), str
-    ),
-    **dict.fromkeys(("generators", "transformers", "validators"), str),
-    **dict.fromkeys(("helmCharts", *_FILE_FIELDS, *_GENERATORS), dict),
-}
+_PATH_LISTS = (*INCLUDING_LISTS, "crds", "configurations", "patchesStrategicMerge", *PLUGIN_LISTS)
+_MAPPING_LISTS = ("helmCharts", *_WITH_PATHS, *_GENERATORS)
+_ITEM_TYPES: dict[str, type] = dict.fromkeys(_PATH_LISTS, str) | dict.fromkeys(_MAPPING_LISTS, dict)
 _KNOWN = (*_ITEM_TYPES, "openapi", "helmGlobals", "path", "files", "envs", "env", "paths", "targetFilePath")
 _BY_LOWER_CASE = {key.lower(): key for key in _KNOWN}  # Go matches keys whatever their case
 
@@ -91,7 +82,7 @@ class Staging:
                 f"{repository.shown(folder)} has no kustomization.yaml", "mend the path", "broken"
             )
         unknown = (key for key in map(str, data) if key.lower() not in _BY_LOWER_CASE)
-        self.has_misspelt_list |= any(get_close_matches(key, _INCLUDING, cutoff=0.8) for key in unknown)
+        self.has_misspelt_list |= any(get_close_matches(key, INCLUDING_LISTS, cutoff=0.8) for key in unknown)
         references = _References(self, repository, folder, depth)
         try:
             rewritten = references.rewrite(edit(_with_usual_keys(data)))
@@ -122,12 +113,8 @@ class _References:
 
     def __init__(self, staging: Staging, repository: Repository, folder: str, depth: int) -> None:
         self.staging, self.repository, self.folder, self.depth = staging, repository, folder, depth
-        self.renderer, self.outcome, self.place = (
-            staging.renderer,
-            staging.outcome,
-            staging.place(repository, folder),
-        )
-
+        self.renderer, self.outcome = staging.renderer, staging.outcome
+        self.place = staging.place(repository, folder)
         self.current = ""  # the entry in hand, for the line of an error
 
     def rewrite(self, data: Data) -> Data:
@@ -145,31 +132,17 @@ class _References:
         new["resources"] += self._inflated(data)
         if generators := texts_at(data, "generators"):
             data = data | {"generators": [each for each in generators if not self._only_decrypts(each)]}
-        for key, one in (
-            ("components", self._resource),
-            ("crds", self._file),
-            ("configurations", self._file),
-            (
-                "patchesStrategicMerge",
-                lambda entry: entry if "\n" in entry or entry[:1] == "{" else self._file(entry),
-            ),
-            *((key, self._plugin) for key in ("generators", "transformers", "validators")),
-        ):
-            new |= {key: [one(entry) for entry in texts_at(data, key)]} if key in data else {}
-        for key, field in _FILE_FIELDS.items():
-            new |= (
-                {key: [self._with_file(entry, field) for entry in mappings_at(data, key)]}
-                if key in data
-                else {}
-            )
-        for key, kind in _GENERATORS.items():
-            new |= (
-                {key: [self._generator(kind, entry) for entry in mappings_at(data, key)]}
-                if key in data
-                else {}
-            )
+        stagers: dict[str, Callable[[Any], Any]] = {
+            "components": self._resource,
+            **dict.fromkeys(("crds", "configurations"), self._file),
+            "patchesStrategicMerge": lambda entry: entry if _is_inline(entry) else self._file(entry),
+            **dict.fromkeys(PLUGIN_LISTS, self._plugin),
+            **dict.fromkeys(_WITH_PATHS, self._with_file),
+            **{key: partial(self._generator, kind) for key, kind in _GENERATORS.items()},
+        }
+        new |= {key: list(map(stage, list_at(data, key))) for key, stage in stagers.items() if key in data}
         if isinstance(data.get("openapi"), dict):
-            new["openapi"] = self._with_file(data["openapi"], "path")
+            new["openapi"] = self._with_file(data["openapi"])
         if any(key.lower() == "helmchartinflationgenerator" for key in data):
             raise CannotRender("helmChartInflationGenerator is not supported", "use `helmCharts` instead")
         return new
@@ -223,9 +196,9 @@ class _References:
             self.staging.made_from[place] = shown
         return self._from_here(place)
 
-    def _with_file(self, entry: Data, field: str) -> Data:
+    def _with_file(self, entry: Data) -> Data:
         entry = _with_usual_keys(entry)
-        return entry | {field: self._file(text_at(entry, field))} if entry.get(field) else entry
+        return entry | {"path": self._file(text_at(entry, "path"))} if entry.get("path") else entry
 
     def _generator(self, kind: str, entry: Data) -> Data:
         def file(name: str) -> str:
@@ -264,24 +237,18 @@ class _References:
 
     def _plugin(self, entry: str) -> str:
         """Built-in ones may name files. kustomize refuses the others, since it is not told to run them."""
-        is_inline = "\n" in entry or entry.lstrip().startswith("{")
+        is_inline = _is_inline(entry)
         before = set(self.staging.files)
         reference = entry if is_inline else self._resource(entry)
         own = Path(os.path.normpath(f"{self.place}/{reference}")).as_posix()
         places = (self.staging.files.keys() - before) | ({own} & self.staging.files.keys())
         texts = [entry] if is_inline else [_yaml_text(self.staging.files[place]) for place in places]
         for config in (document.data for text in texts for document in read_documents(text)):
-            if (
-                not isinstance(config, dict)
-                or "apiVersion" not in config
-                or "kustomize.config" in str(config["apiVersion"])
-            ):
+            if not has_key(config, "apiVersion") or "kustomize.config" in str(config["apiVersion"]):
                 continue
             if config["apiVersion"] != "builtin" or config.get("kind") == "HelmChartInflationGenerator":
-                raise CannotRender(
-                    f"it needs the plugin {text_at(config, 'kind')}, and cronproof runs no plugin",
-                    "render it yourself, and name the file under `targets` in .cronproof.yaml",
-                )
+                reason = f"it needs the plugin {text_at(config, 'kind')}, and cronproof runs no plugin"
+                raise CannotRender(reason, OWN_RENDER)
             for name in _files_named_by(_with_usual_keys(config)):
                 if _REMOTE.match(name) or os.path.normpath(self._file(name)) != os.path.normpath(name):
                     raise CannotRender(
@@ -293,29 +260,23 @@ class _References:
         """The objects of `helmCharts`, rendered here so that the same limits hold for them."""
         home = text_at(data, "helmGlobals", "chartHome") or "charts"
         for number, entry in enumerate(mappings_at(data, "helmCharts")):
+            declared = Location(
+                self.repository.shown(str(Path(self.folder, kustomization_in(self.folder) or "")))
+            )
             name, version, url = (text_at(entry, key) for key in ("name", "version", "repo"))
             places = [
                 self.repository.resolve(self.folder, f"{home}/{each}")
                 for each in (name, f"{name}-{version}/{name}")
             ]
-            declared = Location(
-                self.repository.shown(str(Path(self.folder, kustomization_in(self.folder) or "")))
-            )
             inner = Outcome(inputs=self.outcome.inputs, gaps=self.outcome.gaps)
             try:
                 local = next((place for place in places if Path(place).is_dir()), None if url else places[0])
-                chart = (
-                    load_chart(self.renderer, self.repository, local)
-                    if local
-                    else remote_chart(self.renderer, url, name, version)
-                )
-                render_release(
-                    self.renderer,
-                    chart,
-                    self._release({"namespace": data.get("namespace")} | entry, declared),
-                    declared,
-                    inner,
-                )
+                if local:
+                    chart = load_chart(self.renderer, self.repository, local)
+                else:
+                    chart = remote_chart(self.renderer, url, name, version)
+                release = self._release({"namespace": data.get("namespace")} | entry, declared)
+                render_release(self.renderer, chart, release, declared, inner)
             except CannotRender as error:
                 self.outcome.gaps.append(error)
             for index, source in enumerate(inner.sources):
@@ -350,6 +311,10 @@ def place_of(text: str, files: list[str]) -> tuple[str, int] | None:
     return next(found, (files[0], 1) if files else None)
 
 
+def _is_inline(entry: str) -> bool:
+    return "\n" in entry or entry.lstrip().startswith("{")
+
+
 def _yaml_text(content: bytes) -> str:
     try:
         return decode(content)
@@ -376,8 +341,5 @@ def _git_parts(entry: str) -> tuple[str, str, str]:
     url, path = match.groups() if match else (address, "")
     options = parse_qs(query)
     revision = (options.get("ref") or options.get("version") or [""])[0]
-    return (
-        (f"https://{url.replace(':', '/')}" if url.lower().startswith("github.com") else url),
-        path,
-        revision,
-    )
+    url = f"https://{url.replace(':', '/')}" if url.lower().startswith("github.com") else url
+    return url, path, revision

@@ -13,7 +13,7 @@ from cronproof.inputs.rendering.kustomization import Staging, place_of
 from cronproof.inputs.rendering.outcome import Outcome
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender, Repository
-from cronproof.inputs.source import Source
+from cronproof.inputs.source import rendered
 from cronproof.inputs.untyped import Data, as_json, has_mark
 from cronproof.inputs.walk import kustomization_in
 from cronproof.support.keypaths import list_at, mapping_at
@@ -46,13 +46,8 @@ def render_kustomization(
     if is_wanted or staging.has_misspelt_list or any(map(matters, staging.files.values())):
         name = None if repository.url else kustomization_in(folder)
         top = Location(repository.shown(f"{folder}/{name}")) if name else declared
-        _build(
-            staging,
-            place,
-            top,
-            [*map(KustomizeLayer, staging.layers), *layers],
-            None if is_needed_whole else renderer.options.is_excluded,
-        )
+        is_excluded = None if is_needed_whole else renderer.options.is_excluded
+        _build(staging, place, top, [*map(KustomizeLayer, staging.layers), *layers], is_excluded)
         outcome.manifests |= staging.manifests
 
 
@@ -64,6 +59,11 @@ def with_changes(changes: Data, kustomization: Data) -> Data:
             value = list_at(kustomization, key) + value
         edited[key] = mapping_at(kustomization, key) | value if isinstance(value, dict) else value
     return edited
+
+
+def json_patch(given: Data) -> Data:
+    """An entry of `patches`, from one whose operations are data and not text."""
+    return {"patch": as_json(given.get("patch")), "target": given.get("target")}
 
 
 def patch_sources(
@@ -92,10 +92,8 @@ def _build(
     is_excluded: Callable[[str], bool] | None = None,
 ) -> None:
     renderer, files = staging.renderer, staging.files
-    kustomization = json.loads(files[f"{place}/kustomization.yaml"])
-    files[f"{place}/kustomization.yaml"] = as_json(
-        kustomization | {"buildMetadata": ["originAnnotations"]}
-    ).encode()
+    name = f"{place}/kustomization.yaml"
+    files[name] = as_json(json.loads(files[name]) | {"buildMetadata": ["originAnnotations"]}).encode()
     program = renderer.program("kustomize", "kubectl")
 
     def run() -> str:
@@ -125,9 +123,7 @@ def _build(
         line += documents[-1].count("\n") + 1
     text = "---\n".join(documents)
     origins = KustomizeOrigin(made_from, layers, staging.generator_files, top)
-    staging.outcome.sources.append(
-        Source(top.file, "rendered", text, size=len(text), origin=origins, literal=("{{",))
-    )
+    staging.outcome.sources.append(rendered(top.file, text, origins, "{{"))
 
 
 def _located(error: CannotRender, staging: Staging) -> CannotRender:
@@ -136,8 +132,8 @@ def _located(error: CannotRender, staging: Staging) -> CannotRender:
     located = error.reworded(said.replace("repository/", ""))
     files = [file for file in staging.made_from.values() if isinstance(file, str)]
     for file in files if "yaml" in said else ():
-        if broken := next(
-            (each for each in read_documents(text_of(file).text) if isinstance(each, BrokenDocument)), None
+        for broken in (
+            each for each in read_documents(text_of(file).text) if isinstance(each, BrokenDocument)
         ):
             located.at = file, broken.first_line + broken.error.position[0]
             return located

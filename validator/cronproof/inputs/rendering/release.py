@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from cronproof.inputs.census import asks_for_cronjob
 from cronproof.inputs.origins.files import for_this_run
 from cronproof.inputs.origins.helm import GUESSED_NAME
 from cronproof.inputs.origins.location import Span
 from cronproof.inputs.reading.stream import read_documents
 from cronproof.inputs.rendering.actions import ValuesPath
 from cronproof.inputs.rendering.chart import Chart
+from cronproof.inputs.unrendered import STAND_IN
 from cronproof.inputs.untyped import Data, as_json, merged, searchable_text
 
 
@@ -29,22 +31,22 @@ class Release(NamedTuple):
     supplied: frozenset[str] = frozenset()  # the keys that some script of the repository gives with --set
 
     def with_values(self, values: Iterable[tuple[ValuesPath, Any]]) -> "Release":
-        layer = merged(*(nested(path, value) for path, value in values))
+        layer = values_from(values)
         return self._replace(values=[*self.values, as_json(layer).encode()]) if layer else self
 
 
 def values_of(chart: Chart, release: Release) -> Data:
     """What the templates see, as far as it can be read. The settings count as text."""
     named = (name for name in chart.files if name.endswith("values.yaml"))
-    defaults = [
-        nested(chart.scope_of(name), layer)
+    defaults = values_from(
+        (chart.scope_of(name), layer)
         for name in sorted(named, key=len, reverse=True)
         if re.fullmatch(r"(?:charts/[^/]+/)*values\.yaml", name)
         for layer in _layers(chart.files[name])
-    ]
+    )
     pairs = (pair.partition("=") for _, text in release.settings for pair in re.split(r"(?<!\\),", text))
-    settings = [nested(tuple(key.split(".")), value) for key, _, value in pairs]
-    return merged(*defaults, *(layer for data in release.values for layer in _layers(data)), *settings)
+    settings = values_from((key.split("."), value) for key, _, value in pairs)
+    return merged(defaults, *(layer for data in release.values for layer in _layers(data)), settings)
 
 
 @for_this_run
@@ -52,5 +54,21 @@ def _layers(data: bytes) -> list[Data]:
     return [each.data for each in read_documents(searchable_text(data)) if isinstance(each.data, dict)]
 
 
-def nested(path: ValuesPath, value: Any) -> Any:
-    return {path[0]: nested(path[1:], value)} if path else value
+def values_from(settings: Iterable[tuple[Sequence[str], Any]]) -> Data:
+    """Each value under its keys. The later ones win."""
+    return merged(*(_nested(path, value) for path, value in settings))
+
+
+def _nested(path: Sequence[str], value: Any) -> Any:
+    return {path[0]: _nested(path[1:], value)} if path else value
+
+
+def stand_ins_at(paths: Iterable[ValuesPath]) -> Data:
+    """A key that has others below it is a mapping."""
+    return values_from((path, STAND_IN) for path in sorted(paths, key=len))
+
+
+def values_ask_for_cronjob(values: object) -> bool:
+    import yaml
+
+    return isinstance(values, dict) and asks_for_cronjob(yaml.safe_dump(values))

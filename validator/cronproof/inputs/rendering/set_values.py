@@ -53,3 +53,8 @@ def _typed(text: str, as_string: bool) -> Any:
 
 def _unescaped(text: str) -> str:
     return re.sub(r"(?s)\\(.)", r"\1", text)
+
+
+def escaped(value: str) -> str:
+    """A value for `--set`, in which a comma would start another."""
+    return re.sub(r"([\\,]|^\{)", r"\\\1", value)

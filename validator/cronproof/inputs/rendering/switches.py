@@ -21,9 +21,9 @@ from cronproof.inputs.rendering.actions import (
     templates_in,
 )
 from cronproof.inputs.rendering.chart import Chart
-from cronproof.inputs.rendering.release import Release, nested, values_of
+from cronproof.inputs.rendering.release import Release, values_from, values_of
 from cronproof.inputs.unrendered import STAND_IN
-from cronproof.inputs.untyped import Data, mapping_in, merged, text_at, texts_at
+from cronproof.inputs.untyped import Data, mapping_in, text_at, texts_at
 from cronproof.support.keypaths import mappings_at, value_at
 
 _LOOP = re.compile(rb"(?:(\$\w+\s*,\s*)?(\$\w+)\s*:=\s*)?\$?\.Values((?:\.\w+)+)")
@@ -35,11 +35,9 @@ _MAX_CALL_DEPTH = 3
 
 def switched_on(chart: Chart, release: Release, template: str, line: int) -> tuple[Chart, Release, list[str]]:
     """With the keys that were set."""
-    values, wanted, edited = (
-        values_of(chart, release),
-        dict[ValuesPath, Any](),
-        _other_subcharts(chart, template),
-    )
+    values = values_of(chart, release)
+    wanted = dict[ValuesPath, Any]()
+    edited = _other_subcharts(chart, template)
     lines = chart.files[template].splitlines(keepends=True)
     if re.match(rb"kind:.*\{\{", lines[line - 1]):  # the conditions that matter stand around its own fields
         lines[line - 1] = b"kind: CronJob\n" if _is_balanced(lines[line - 1]) else lines[line - 1]
@@ -69,18 +67,13 @@ def _is_balanced(line: bytes) -> bool:
 
 def _forced(text: bytes, clauses: Sequence[Clause]) -> bytes:
     """A condition is forced wherever it is repeated, since the parts of one object must agree."""
-    for clause in (
-        each for each in reversed(clauses) if each.keyword in (b"range", b"with") and each.must_hold
-    ):
+    loops = [each for each in clauses if each.keyword in (b"range", b"with") and each.must_hold]
+    for clause in reversed(loops):
         variables, _, subject = clause.expression.rpartition(b":=")
         item = _sample(text[clause.start :], variables.rpartition(b",")[2].strip())
         sample = b"(fromJson %s)" % json.dumps(json.dumps(item)).encode()
         if clause.keyword == b"range":
-            sample = (
-                b'(dict "%s" %s)' % (STAND_IN.encode(), sample)
-                if b"," in variables
-                else b"(list %s)" % sample
-            )
+            sample = (b'(dict "%s" ' % STAND_IN.encode() if b"," in variables else b"(list ") + sample + b")"
         forced = b"%s default %s (%s)" % (variables + b":=" * bool(variables), sample, subject)
         text = text[: clause.start] + forced + text[clause.start + len(clause.expression) :]
     for clause in (each for each in clauses if each.keyword == b"if" and b":=" not in each.expression):
@@ -102,10 +95,8 @@ def _way_to(chart: Chart, template: str, offset: int, depth: int) -> Iterator[tu
 
 
 def _conditions_of_subcharts(chart: Chart, template: str) -> Iterator[ValuesPath]:
-    scope, folders = (
-        chart.scope_of(template),
-        re.findall(r"charts/[^/]+/", template.partition("templates/")[0]),
-    )
+    scope = chart.scope_of(template)
+    folders = re.findall(r"charts/[^/]+/", template.partition("templates/")[0])
     for depth, key in enumerate(scope):
         for name in ("Chart.yaml", "requirements.yaml"):
             declared = mapping_in(chart.files.get("".join(folders[:depth]) + name, b""), name)
@@ -152,9 +143,8 @@ def _sample(body: bytes, variable: bytes) -> Data:
                 fields[path] = None
             else:
                 fields.setdefault(path, STAND_IN)
-    return _without_none(
-        merged({"name": STAND_IN}, *(nested(path, fields[path]) for path in sorted(fields, key=len)))
-    )
+    given = ((path, fields[path]) for path in sorted(fields, key=len))
+    return _without_none(values_from([(("name",), STAND_IN), *given]))
 
 
 def _without_none(item: Data) -> Data:

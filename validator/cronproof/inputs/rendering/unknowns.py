@@ -12,7 +12,7 @@ from cronproof.inputs.origins.marked import Dialect, Mark, Marked, MarkedOrigin,
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.stream import BrokenDocument, read_documents
 from cronproof.inputs.repository import CannotRender
-from cronproof.inputs.source import Source
+from cronproof.inputs.source import Source, rendered
 from cronproof.inputs.untyped import Data, as_json
 from cronproof.support.keypaths import KeyPath
 
@@ -47,8 +47,7 @@ def source_of(manifest: Data, at: Mark, name: str = "", dialect: Dialect = "yaml
     marks = marks_in(manifest)
     at = marks.get(("kind",), at)
     names = sorted(set(UNKNOWN.findall(text := as_json(manifest))))
-    origin, text = MarkedOrigin([((), at), *marks.items()], name, dialect, names), spelled(text)
-    return Source(at[0], "rendered", text, size=len(text), origin=origin)
+    return rendered(at[0], spelled(text), MarkedOrigin([((), at), *marks.items()], name, dialect, names))
 
 
 def values_in(text: str, mark: Callable[[int], Mark]) -> Iterator[Any]:

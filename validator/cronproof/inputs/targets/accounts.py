@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from cronproof.inputs.census import Definition
@@ -125,25 +126,18 @@ class Accounts:
 
     def switched_off(self, renderer: Renderer) -> Iterator[tuple[Target, Chart, Release, Definition]]:
         """Each definition that its chart renders without, with the release nearest to production."""
-        works = sorted(
-            (each for each in self._targets if not each.failure),
-            key=lambda each: not is_production(each.name),
-        )
+        works = [each for each in self._targets if not each.failure]
+        works.sort(key=lambda each: not is_production(each.name))
         for definition in sorted(self._open):
             path = os.path.realpath(definition.file)
             if not self._index.is_chart_template(path):
                 continue
-            readers = [
-                each for each in works if any(is_within(path, folder) for folder in each.outcome.inputs)
-            ]
-            for target, chart, release in (
-                each for reader in readers for each in _releases(reader, path, renderer)
+            above = {path, *folders_above(path)}
+            readers = (each for each in works if not above.isdisjoint(each.outcome.inputs))
+            for target, chart, release in chain.from_iterable(
+                _releases(each, path, renderer) for each in readers
             ):
-                if any(
-                    os.path.realpath(file) == path
-                    for file in chart.paths.values()
-                    if Path(file).name == Path(path).name
-                ):
+                if path in map(real_path, chart.paths.values()):
                     self._open.discard(definition)
                     yield target, chart, release, definition
                     break
@@ -156,25 +150,19 @@ class Accounts:
                 self._targets.append(target)
                 yield target
                 continue
-            reason = "no values switch it on" + (
-                f", and when it is forced on, {target.failure}" if target.failure else ""
-            )
+            reason = "no values switch it on"
+            reason += f", and when it is forced on, {target.failure}" if target.failure else ""
             remedy = "add a values file that switches it on, such as ci/cronjob-values.yaml; or exclude it"
             for definition in self._at(*target.declared[:2]):
                 self._open.add(definition)
                 self._failures[definition] = CannotRender(reason, remedy)
 
     def gaps_of_targets(self) -> dict[Target, list[Gap]]:
-        return {
-            target: list(
-                dict.fromkeys(
-                    gap
-                    for failure in (*filter(None, [target.failure]), *target.outcome.gaps)
-                    for gap in self._gaps(target, failure)
-                )
-            )
-            for target in self._targets
-        }
+        return {target: list(dict.fromkeys(self._gaps_of(target))) for target in self._targets}
+
+    def _gaps_of(self, target: Target) -> Iterator[Gap]:
+        for failure in filter(None, (target.failure, *target.outcome.gaps)):
+            yield from self._gaps(target, failure)
 
     def _gaps(self, target: Target, failure: CannotRender) -> Iterator[Gap]:
         """A failure counts if a CronJob is within its reach. Otherwise it is none of our business."""
@@ -195,10 +183,8 @@ class Accounts:
             if holds or reach or "cronjob" in reason.lower() or _deploys_more(target, paths):
                 yield Gap(*at, reason, failure.remedy, "broken")
         elif unchecked:
-            yield from (
-                self._gap(each, f"{target.name} was not rendered, as {reason}", failure.remedy)
-                for each in unchecked
-            )
+            reason = f"{target.name} was not rendered, as {reason}"
+            yield from (self._gap(each, reason, failure.remedy) for each in unchecked)
         else:
             yield Gap(*at, reason, failure.remedy, "unchecked" if holds else "unseen")
 
@@ -225,15 +211,11 @@ class Accounts:
             )
             return "these values ask a chart for it, and no chart that could be rendered reads them", remedy
         if re.search(r"\bcreate\s+cronjob\s", text_of(file).text.split("\n")[: definition.line][-1]):
-            return (
-                "a command creates it",
-                "write it as a manifest, with `--dry-run=client -o yaml`; or exclude it",
-            )
+            remedy = "write it as a manifest, with `--dry-run=client -o yaml`; or exclude it"
+            return "a command creates it", remedy
         if not file.lower().endswith(MANIFEST_SUFFIXES):
-            return (
-                f"cronproof does not run {_LANGUAGES.get(suffix) or f'{suffix or Path(file).name} files'}",
-                _RENDER_IT,
-            )
+            language = _LANGUAGES.get(suffix) or f"{suffix or Path(file).name} files"
+            return f"cronproof does not run {language}", _RENDER_IT
         documents = (each for each in Source(file, "file").documents() if each.first_line <= definition.line)
         kind = text_at([None, *(each.data for each in documents)][-1], "kind")
         holder = f"an object of kind {kind}" if kind else "other settings"
@@ -260,7 +242,7 @@ class Accounts:
             each
             for span in spans
             for each in self._by_path.get(real_path(span.file), ())
-            if span.first_line <= each.line <= span.last_line
+            if span.holds(each.line)
         ]
 
     def _at(self, file: str, line: int) -> list[Definition]:

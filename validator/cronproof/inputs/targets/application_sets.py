@@ -15,9 +15,9 @@ from cronproof.inputs.origins.location import Span
 from cronproof.inputs.policies import facts
 from cronproof.inputs.rendering.go_templates import references
 from cronproof.inputs.rendering.parameters import filled, flattened, missing_key, normalised, templates_in
-from cronproof.inputs.rendering.release import nested
+from cronproof.inputs.rendering.release import stand_ins_at
 from cronproof.inputs.repository import CannotRender
-from cronproof.inputs.source import Source
+from cronproof.inputs.source import rendered
 from cronproof.inputs.targets.argo import fixed_start
 from cronproof.inputs.targets.argo_options import patched
 from cronproof.inputs.targets.deployer import Deployer, check_options, unknown_options
@@ -51,9 +51,7 @@ def _render(deployer: Deployer, target: Target) -> None:
     unknown = unknown_options(deployer.spec, "argo-application-set")
     for generator in mappings_at(deployer.spec, "generators"):
         generators = _Generators(deployer, target)
-        own = next(
-            (mapping_at(each, "template") for each in generator.values() if mapping_at(each, "template")), {}
-        )
+        own = next(filter(None, (mapping_at(each, "template") for each in generator.values())), {})
         template = {
             "application": merged(mapping_at(deployer.spec, "template"), _stated(own), {"spec": unknown}),
             "patch": text_at(deployer.spec, "templatePatch"),
@@ -64,9 +62,7 @@ def _render(deployer: Deployer, target: Target) -> None:
                 patch = mapping_in(made["patch"], "templatePatch")
                 text = json.dumps(generators.usable(patched(made["application"], patch)) | head)
                 origin = DeclaredOrigin(target.declared, [*generators.files, *deployer.spans()])
-                target.outcome.sources.append(
-                    Source(target.declared.file, "rendered", text, size=len(text), origin=origin)
-                )
+                target.outcome.sources.append(rendered(target.declared.file, text, origin))
         except CannotRender as error:
             gap = generators.unknown or error
             if gap.kind == "unsupported" and any(map(_overrides, _sources_with_cronjob(deployer))):
@@ -134,12 +130,14 @@ class _Generators:
         """For each parameter that the ApplicationSet refers to. They give way to other generators'."""
         self.unknown = CannotRender(f"its `{kind}` generator asks a cluster or a service", _REMEDY)
         text = "\n".join(templates_in(self.deployer.spec))
-        paths = (
-            references(text) if self.is_go else [(name,) for name in re.findall(r"\{\{\s*([^{}\s]+)", text)]
-        )
-        parameters = merged(*(nested(path, STAND_IN) for path in sorted(paths, key=len)))
+        names = ((name,) for name in re.findall(r"\{\{\s*([^{}\s]+)", text))
+        parameters = stand_ins_at(references(text) if self.is_go else names)
+        return merged(parameters, self._values(given, parameters))
+
+    def _values(self, given: Data, parameters: Data) -> Data:
+        """A generator's own `values`, which are templates."""
         values = self.fill(mapping_at(given, "values"), [parameters])[0]
-        return merged(parameters, self._shaped({"values": values}) if values else {})
+        return self._shaped({"values": values}) if values else {}
 
     def fill(self, template: Any, parameter_sets: list[Data]) -> list[Any]:
         is_strict = "missingkey=error" in texts_at(self.deployer.spec, "goTemplateOptions")
@@ -191,12 +189,10 @@ class _Generators:
                 if self.unknown:
                     yield merged(other, first, _known(other), _known(first))
                     continue
-                if not self.is_go and (
-                    clash := [key for key in first if other.get(key, first[key]) != first[key]]
-                ):
-                    raise self._broken(
-                        f"both generators of a matrix give `{clash[0]}`, with different values"
-                    )
+                clash = [key for key in first if other.get(key, first[key]) != first[key]]
+                if clash and not self.is_go:
+                    reason = f"both generators of a matrix give `{clash[0]}`, with different values"
+                    raise self._broken(reason)
                 yield merged(other, first)
 
     def _merge(self, given: Data) -> Iterator[Data]:
@@ -222,7 +218,7 @@ class _Generators:
         included = [text_at(each, "path") for each in patterns if not each.get("exclude")]
         excluded = [text_at(each, "path") for each in patterns if each.get("exclude")]
         starts = [fixed_start(pattern).lstrip("/") for pattern in included]
-        url, revision = text_at(given, "repoURL"), text_at(given, "revision")
+        url, revision, prefix = (text_at(given, key) for key in ("repoURL", "revision", "pathParamPrefix"))
         repository = self.deployer.repository_at(url, revision, starts[0] if starts else "")
         self.outcome.inputs.update(repository.resolve(repository.root, start) for start in starts)
         for name in repository.names(are_files=is_by_file):
@@ -236,18 +232,13 @@ class _Generators:
                 contents = mappings_at(content) if isinstance(content, list) else [mapping_at(content)]
                 self.files += [] if repository.url else [Span(shown)]
             for content in contents:
-                parameters = self._shaped(content) | self._path_parameters(
-                    name, is_by_file, text_at(given, "pathParamPrefix")
-                )
-                values = self.fill(mapping_at(given, "values"), [parameters])[0]
-                yield parameters | (self._shaped({"values": values}) if values else {})
+                parameters = self._shaped(content) | self._path_parameters(name, is_by_file, prefix)
+                yield parameters | self._values(given, parameters)
 
     def _path_parameters(self, name: str, is_file: bool, prefix: str) -> Data:
         folder = PurePosixPath(name).parent if is_file else PurePosixPath(name)
-        parts: Data = {
-            "basename": folder.name or ".",
-            **({"filename": PurePosixPath(name).name} if is_file else {}),
-        }
+        parts: Data = {"basename": folder.name or "."}
+        parts |= {"filename": PurePosixPath(name).name} if is_file else {}
         parts |= {f"{key}Normalized": normalised(value) for key, value in parts.items()}
         if self.is_go:
             path = {"path": {"path": str(folder), "segments": str(folder).split("/"), **parts}}
@@ -269,11 +260,8 @@ def _matches(name: str, patterns: list[str], is_file: bool) -> bool:
 def _is_selected(parameters: Data, selector: Data) -> bool:
     def holds(expression: Data) -> bool:
         key, operator = text_at(expression, "key"), text_at(expression, "operator")
-        found = (
-            parameters.get(key) in texts_at(expression, "values")
-            if operator.endswith("In")
-            else key in parameters
-        )
+        is_listed = parameters.get(key) in texts_at(expression, "values")
+        found = is_listed if operator.endswith("In") else key in parameters
         return found == (operator in ("In", "Exists"))
 
     labels = mapping_at(selector, "matchLabels").items()

@@ -7,18 +7,16 @@ from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
-from cronproof.inputs.census import asks_for_cronjob
 from cronproof.inputs.origins.declared import DeclaredOrigin
 from cronproof.inputs.origins.location import Span
-from cronproof.inputs.reading.text import decode
-from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.rendering.chart import Chart, load_chart, remote_chart
 from cronproof.inputs.rendering.fetch import fetch_file
-from cronproof.inputs.rendering.helm import Release, escaped, render_release
+from cronproof.inputs.rendering.helm import render_release
 from cronproof.inputs.rendering.kustomize import render_kustomization
-from cronproof.inputs.rendering.release import nested
-from cronproof.inputs.repository import CannotRender, Repository
-from cronproof.inputs.source import Source
+from cronproof.inputs.rendering.release import Release, values_ask_for_cronjob, values_from
+from cronproof.inputs.rendering.set_values import escaped
+from cronproof.inputs.repository import OWN_RENDER, CannotRender, Repository
+from cronproof.inputs.source import Source, rendered
 from cronproof.inputs.targets.argo_options import (
     BUILT_IN_TOOLS,
     expanded,
@@ -26,9 +24,9 @@ from cronproof.inputs.targets.argo_options import (
     normalised,
     patched,
 )
-from cronproof.inputs.targets.deployer import OWN_RENDER, Deployer, check_options, objects_of_kind
+from cronproof.inputs.targets.deployer import Deployer, check_options, objects_of_kind
 from cronproof.inputs.targets.target import Target
-from cronproof.inputs.untyped import Data, as_json, bytes_of, mapping_in, merged, text_at, texts_at
+from cronproof.inputs.untyped import Data, as_json, bytes_of, mapping_in, text_at, text_in, texts_at
 from cronproof.inputs.walk import kustomization_in
 from cronproof.support.keypaths import KeyPath, mapping_at, mappings_at
 
@@ -53,20 +51,15 @@ def target_of(deployer: Deployer) -> Target | None:
 
 def _sets_cronjob(source: Data) -> bool:
     """Whether its `parameters` ask the chart for one."""
-    if not (parameters := mappings_at(mapping_at(source, "helm"), "parameters")):
-        return False
-    import yaml
-
+    parameters = mappings_at(source, "helm", "parameters")
     pairs = ((text_at(each, "name").split(".", 20), text_at(each, "value")) for each in parameters)
-    return asks_for_cronjob(yaml.safe_dump(merged(*(nested(tuple(path), value) for path, value in pairs))))
+    return bool(parameters) and values_ask_for_cronjob(values_from(pairs))
 
 
 def _render(deployer: Deployer, places: list[tuple[KeyPath, Data]], target: Target) -> None:
     references = {text_at(source, "ref"): source for _, source in places}
     wanted = [
-        (place, source)
-        for place, source in places
-        if source.get("path") or source.get("chart") or not source.get("ref")
+        (at, each) for at, each in places if each.get("path") or each.get("chart") or not each.get("ref")
     ]
     sources, namespace = target.outcome.sources, text_at(deployer.spec, "destination", "namespace")
     for place, source in wanted:
@@ -91,10 +84,8 @@ def _keyed_documents(source: Source) -> Iterator[tuple[tuple[str, ...], range]]:
         if not each.root and (name := text_at(manifest, "metadata", "name")):
             group = text_at(manifest, "apiVersion").rpartition("/")[0]
             namespace = text_at(manifest, "metadata", "namespace") or source.namespace
-            yield (
-                (group, manifest["kind"], namespace, name),
-                range(first, first + len(each.document.lines) - 1),
-            )
+            lines = range(first, first + len(each.document.lines) - 1)
+            yield (group, manifest["kind"], namespace, name), lines
 
 
 def _without(keys: set[tuple[str, ...]], source: Source) -> Source:
@@ -180,16 +171,10 @@ class _ApplicationSource:
         values, names = [content for content, _ in files], [name for _, name in files]
         inline = helm["valuesObject"] if helm.get("valuesObject") is not None else helm.get("values")
         values += [(inline if isinstance(inline, str) else as_json(inline)).encode()] if inline else []
-        settings = [
-            (
-                "set-string" if each.get("forceString") else "set",
-                f"{text_at(each, 'name')}={self._parameter(text_at(each, 'value'))}",
-            )
-            for each in mappings_at(helm, "parameters")
-        ]
+        settings = list(map(self._setting, mappings_at(helm, "parameters")))
         for each in mappings_at(helm, "fileParameters"):
             for content, name in self._files(text_at(each, "path"), chart, repository, folder, False):
-                settings.append(("set-string", f"{text_at(each, 'name')}={escaped(_text(content, name))}"))
+                settings.append(("set-string", f"{text_at(each, 'name')}={escaped(text_in(content, name))}"))
         switches = {"skipSchemaValidation": "skip-schema-validation", "skipTests": "skip-tests"}
         release = Release(
             text_at(helm, "releaseName") or self.deployer.name,
@@ -203,10 +188,14 @@ class _ApplicationSource:
         )
         render_release(self.renderer, chart, release, self.declared, self.outcome)
 
-    def _parameter(self, value: str) -> str:
+    def _setting(self, parameter: Data) -> tuple[str, str]:
         """Argo CD keeps a list in braces as it is, and escapes any other comma."""
-        value = self.expanded(value)
-        return value if value.startswith("{") and value.endswith("}") else re.sub(r"(?<!\\),", r"\\,", value)
+        value = self.expanded(text_at(parameter, "value"))
+        if not (value.startswith("{") and value.endswith("}")):
+            value = re.sub(r"(?<!\\),", r"\\,", value)
+        return "set-string" if parameter.get(
+            "forceString"
+        ) else "set", f"{text_at(parameter, 'name')}={value}"
 
     def _files(
         self, entry: str, chart: Chart, repository: Repository, folder: str | None, may_be_missing: bool
@@ -269,18 +258,10 @@ class _ApplicationSource:
                 continue
             self.outcome.manifests.add(path)
             if repository.url:
-                origin, text = DeclaredOrigin(self.declared), _text(content, shown)
-                source = Source(self.declared.file, "rendered", text, size=len(text), origin=origin)
+                source = rendered(self.declared.file, text_in(content, shown), DeclaredOrigin(self.declared))
             else:
                 source = Source(shown, "file", size=len(content), literal=("{{",))
             self.outcome.sources.append(source)
-
-
-def _text(content: bytes, shown: str) -> str:
-    try:
-        return decode(content)
-    except ReadError as error:
-        raise CannotRender(f"{shown} cannot be read: {error}", "save it as UTF-8") from error
 
 
 def _is_pattern(name: str) -> bool:

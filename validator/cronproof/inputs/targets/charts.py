@@ -71,13 +71,8 @@ def switched_on_target(
             assert isinstance(origin, HelmOrigin)
             is_own = at.line in (origin.defined_at or ()) and origin.template == template
             if origin.defined_at == () and is_helper(template):
-                return (
-                    any(
-                        span.file == at.file and span.first_line <= at.line <= span.last_line
-                        for span in origin.parts()
-                    )
-                    or len(origin.parts()) < 2
-                )
+                parts = origin.parts()
+                return len(parts) < 2 or any(span.file == at.file and span.holds(at.line) for span in parts)
             return origin.defined_at is None or is_own
 
         target.outcome.sources = [each for each in target.outcome.sources if is_wanted(each.origin)]

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from cronproof.inputs.options import HelmOptions
+from cronproof.inputs.origins.files import real_path
 from cronproof.inputs.origins.location import Location
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender, Repository, is_within
@@ -19,31 +20,21 @@ from cronproof.inputs.untyped import bytes_of
 def named_for(folders: Sequence[str], renderer: Renderer, repository: Repository) -> Iterator[Target]:
     """Those that have a path in one of the folders."""
     for entry in renderer.options.targets:
-        home = os.path.realpath(Path(entry.file).parent)
+        home = Path(entry.file).parent.resolve()
         settings = entry.settings
-        path = os.path.realpath(
-            Path(home, settings.get("chart") or settings.get("kustomization") or settings["file"])
-        )
+        path = real_path(home / (settings.get("chart") or settings.get("kustomization") or settings["file"]))
         values, replaced = (
             [str(Path(home, name)) for name in settings.get(key, ())] for key in ("values", "replaces")
         )
-        if not any(
-            is_within(os.path.realpath(each), folder)
-            for each in (path, home, *values, *replaced)
-            for folder in folders
-        ):
+        own = map(real_path, (path, home, *values, *replaced))
+        if not any(is_within(each, folder) for each in own for folder in folders):
             continue
         if "chart" in settings:
             helm = HelmOptions(
                 values, settings.get("set", ()), settings.get("namespace"), settings.get("release")
             )
-            target = chart_target(
-                renderer,
-                repository,
-                path,
-                helm,
-                Path(values[-1]).stem.removeprefix("values-") if values else "",
-            )
+            environment = Path(values[-1]).stem.removeprefix("values-") if values else ""
+            target = chart_target(renderer, repository, path, helm, environment)
         elif "kustomization" in settings:
             target = overlay_target(renderer, repository, path)
         else:

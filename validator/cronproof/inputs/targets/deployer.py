@@ -18,15 +18,13 @@ from cronproof.inputs.reading.text import decode
 from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.rendering.fetch import fetch_repository
 from cronproof.inputs.rendering.renderer import Renderer
-from cronproof.inputs.repository import CannotRender, Repository
+from cronproof.inputs.repository import OWN_RENDER, CannotRender, Repository
 from cronproof.inputs.source import Source, UnitOrigin
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.untyped import Data, as_text, documents_with, text_at
 from cronproof.inputs.walk import walk
 from cronproof.model.objects import objects_in
-from cronproof.support.keypaths import KeyPath, mapping_at
-
-OWN_RENDER = "render it yourself, and name the file under `targets` in .cronproof.yaml"
+from cronproof.support.keypaths import mapping_at
 
 
 def unknown_options(given: Data, part: str) -> Data:
@@ -79,25 +77,12 @@ class Deployer:
         return self.placed.locations(())[0]
 
     def target(self, origin: UnitOrigin, render: Callable[[Target], None]) -> Target:
-        parent, reads = (
-            self.parent,
-            [self.spec.get(key) for key in ("source", "sources", "path", "chart", "generators")],
-        )
-        identity = self.placed.manifest["kind"], self.name, json.dumps(reads, sort_keys=True)
-        declared = self.declared._replace(document=None, root=None)
-        names_cronjob = asks_for_cronjob(self.placed.document.text)
-        return Target(
-            self.name,
-            origin,
-            declared,
-            parent.repository,
-            render,
-            parent.environment,
-            parent,
-            identity,
-            self.namespace,
-            names_cronjob,
-        )
+        parent, declared = self.parent, self.declared._replace(document=None, root=None)
+        target = Target(self.name, origin, declared, parent.repository, render, parent.environment, parent)
+        reads = [self.spec.get(key) for key in ("source", "sources", "path", "chart", "generators")]
+        target.identity = self.placed.manifest["kind"], self.name, json.dumps(reads, sort_keys=True)
+        target.namespace, target.names_cronjob = self.namespace, asks_for_cronjob(self.placed.document.text)
+        return target
 
     def broken(self, reason: str, *path: str | int) -> CannotRender:
         """A fault at a field of its `spec`, for which it deploys nothing."""
@@ -111,12 +96,9 @@ class Deployer:
     def layers(self, *path: str | int) -> list[KustomizeLayer]:
         """Its part that has a kustomization's fields, if the user wrote that in a plain file."""
         location = self.declared
-        inner: KeyPath = (*(location.root or ()), *path)
-        return (
-            [KustomizeLayer(location.file, location.document.first_line, inner)]
-            if location.document and location.root is not None
-            else []
-        )
+        if not location.document or location.root is None:
+            return []
+        return [KustomizeLayer(location.file, location.document.first_line, (*location.root, *path))]
 
     def repository_at(self, url: str, revision: str, path: str) -> Repository:
         """For this repository it is the working tree, whatever the revision. Raises CannotRender."""
@@ -135,24 +117,23 @@ class Deployer:
         def distance(each: SourcedObject) -> int:
             return -len(os.path.commonpath([os.path.realpath(each.source.file), here]))
 
-        pattern, here = re.escape(kind), os.path.realpath(self.declared.file)
-        for target in self.parent.lineage():
-            deployed = self.renderer.once((target, kind), partial(_deployed_by, target, pattern))
-            if found := next(filter(is_wanted, deployed), None):
-                return found
-        if kind in ("ConfigMap", "Secret"):
-            for sibling in (child for target in self.parent.lineage() for child in target.children):
-                previewed = self.renderer.once(
-                    (sibling, kind, name), partial(_previewed, sibling, pattern, name)
-                )
-                if found := next(filter(is_wanted, previewed), None):
-                    return found
+        here = os.path.realpath(self.declared.file)
+        if found := next(filter(is_wanted, self._in_its_cluster(kind, name)), None):
+            return found
         nearest = sorted(filter(is_wanted, self.all_of(kind)), key=distance)
         is_tied = any(
             distance(each) == distance(nearest[0]) and each.manifest != nearest[0].manifest
             for each in nearest
         )
         return nearest[0] if nearest and not is_tied else None  # a tie is between two clusters' copies
+
+    def _in_its_cluster(self, kind: str, name: str) -> Iterator[SourcedObject]:
+        """What its ancestors deploy, and then the settings that their other children do."""
+        for target in self.parent.lineage():
+            yield from self.renderer.once((target, kind), partial(_deployed_by, target, kind))
+        if kind in ("ConfigMap", "Secret"):
+            for sibling in (child for target in self.parent.lineage() for child in target.children):
+                yield from self.renderer.once((sibling, kind, name), partial(_previewed, sibling, kind, name))
 
     def all_of(self, kind: str) -> list[SourcedObject]:
         """In the repository's plain files."""
@@ -172,12 +153,12 @@ class Deployer:
         )
 
 
-def _deployed_by(target: Target, kinds: str) -> list[SourcedObject]:
-    return list(objects_of_kind(target.outcome.sources, kinds))
+def _deployed_by(target: Target, kind: str) -> list[SourcedObject]:
+    return list(objects_of_kind(target.outcome.sources, re.escape(kind)))
 
 
-def _previewed(target: Target, kinds: str, name: str) -> list[SourcedObject]:
-    return list(objects_of_kind(target.preview(name), kinds)) if target.preview else []
+def _previewed(target: Target, kind: str, name: str) -> list[SourcedObject]:
+    return list(objects_of_kind(target.preview(name), kind)) if target.preview else []
 
 
 def entries_of(manifest: Data) -> dict[str, str | None]:
@@ -185,12 +166,9 @@ def entries_of(manifest: Data) -> dict[str, str | None]:
     entries: dict[str, str | None] = {}
     for key, value in mapping_at(manifest, "data").items():
         try:
-            is_encoded = manifest["kind"] == "Secret"
-            entries[key] = (
-                decode(base64.b64decode("".join(str(value).split()), validate=True))
-                if is_encoded
-                else as_text(value)
-            )
+            if manifest["kind"] == "Secret":
+                value = decode(base64.b64decode("".join(str(value).split()), validate=True))
+            entries[key] = as_text(value)
         except (ValueError, ReadError):
             entries[key] = None
     entries |= {key: as_text(value) for key, value in mapping_at(manifest, "stringData").items()}

@@ -4,11 +4,10 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 
 from cronproof.inputs.options import LoadOptions
-from cronproof.inputs.origins.files import text_of
+from cronproof.inputs.origins.files import real_path, text_of
 from cronproof.inputs.origins.location import Location
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import Repository, is_within
@@ -118,21 +117,14 @@ def _less_needless_defaults(targets: list[Target]) -> list[Target]:
 
 
 def _file_of_deployers(source: Source, repository: Repository) -> Target:
-    def render(content: Source, target: Target) -> None:
+    def render(target: Target) -> None:
         target.outcome.inputs.add(target.subject)
-        target.outcome.sources.append(content)
+        target.outcome.sources.append(source)
 
     path = os.path.realpath(source.file)
-    texts = [bytes_of(path, source.file) if source.size < 2**20 else b" "]
-    return Target(
-        repository.name_of(path),
-        "file",
-        Location(source.file),
-        repository,
-        partial(render, source),
-        subject=path,
-        deployer_texts=texts,
-    )
+    target = Target(repository.name_of(path), "file", Location(source.file), repository, render, subject=path)
+    target.deployer_texts = [bytes_of(path, source.file) if source.size < 2**20 else b" "]
+    return target
 
 
 def _inputs(targets: list[Target], *, failed: bool) -> set[str]:
@@ -147,19 +139,15 @@ def _left_over(file_index: FileIndex, targets: list[Target], templates: tuple[st
         for path in each.outcome.manifests
     }
     unfinished, read = _inputs(targets, failed=True), _inputs(targets, failed=False)
-    failed_templates = tuple(
+    of_rendered_charts = tuple(
         prefix
         for chart, prefix in zip(file_index.charts, templates, strict=True)
-        if read.isdisjoint(
-            (real := os.path.realpath(chart), str(Path(real).parent.parent))
+        if not read.isdisjoint(
+            (real := real_path(chart), str(Path(real).parent.parent))
         )  # or its parent chart
     )
-    chart_folders = tuple(prefix.removesuffix(f"templates{os.sep}") for prefix in templates)
-    rendered_folders = tuple(
-        folder
-        for folder, prefix in zip(chart_folders, templates, strict=True)
-        if prefix not in failed_templates
-    )
+    failed_templates = tuple(set(templates).difference(of_rendered_charts))
+    rendered_folders = tuple(prefix.removesuffix(f"templates{os.sep}") for prefix in of_rendered_charts)
     for source in file_index.files:
         if source.file.startswith(templates):
             # Of a chart that did not render, the templates that are plain YAML can still be checked.
@@ -219,10 +207,8 @@ def _unique_names(targets: list[Target]) -> dict[Target, str]:
 
     # One that only deploys others seldom has anything to report, so it gives way to a namesake.
     is_leaf = {
-        target: bool(
-            target.failure or target.outcome.gaps or (target.outcome.sources and not target.children)
-        )
-        for target in targets
+        each: bool(each.failure or each.outcome.gaps or (each.outcome.sources and not each.children))
+        for each in targets
     }
     uses = Counter(name for target in targets if is_leaf[target] for name in set(spellings(target)))
     taken: Counter[str] = Counter()

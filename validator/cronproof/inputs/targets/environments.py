@@ -27,7 +27,7 @@ _OBJECT = re.compile(r'^"?apiVersion"?:', re.MULTILINE)
 _KEY = re.compile(r"""^( *)["']?([\w][-\w./]*)["']?:(?=\s|$)""", re.MULTILINE)
 # A mapping in braces at the first two levels, or a file that is indented throughout.
 _UNUSUAL_STYLE = re.compile(r"(?m)^(?:[\w\"'].*: +| {0,4})\{(?![{}%#])|\A(?:\s*(?:#.*|---)\n)*+\n* +\w")
-_TIMING_KEY = re.compile(r"(?i)cron|schedule(?!r)|suspend|timezone")
+TIMING_KEY = re.compile(r"(?i)cron|schedule(?!r)|suspend|timezone")
 _ANY_TOOLS_KEYS = ("name", "version", "description", "enabled", "image", "env", "jobs", "labels", "config")
 _INDEXED = re.compile(rb'\b(?:index|get) +\$?\.Values((?: +"[^"]+")+)')  # as a key with a dash has to be read
 _PRODUCTION = re.compile(r"(?i)(?<!non[-_])(?<!pre[-_])(?<![a-z])(?:prod|production|prd|live)(?![a-z])")
@@ -134,7 +134,7 @@ def _is_telling(file: str, keys: _Keys, known: _Keys) -> bool:
 
 
 def _is_about_timing(file: str) -> bool:
-    return any(_TIMING_KEY.search(key[-1]) for key in _keys_of_file(file))
+    return any(TIMING_KEY.search(key[-1]) for key in _keys_of_file(file))
 
 
 @for_this_run

@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 
 from cronproof.inputs.policies import facts
-from cronproof.inputs.rendering.kustomize import render_kustomization, with_changes
+from cronproof.inputs.rendering.kustomize import json_patch, render_kustomization, with_changes
 from cronproof.inputs.rendering.outcome import Outcome
 from cronproof.inputs.rendering.substitution import Refusal, Substitution
-from cronproof.inputs.repository import CannotRender
+from cronproof.inputs.repository import OWN_RENDER, CannotRender
 from cronproof.inputs.source import FluxVariables, Source
-from cronproof.inputs.targets.deployer import OWN_RENDER, Deployer, check_options, entries_of, objects_of_kind
+from cronproof.inputs.targets.deployer import Deployer, check_options, entries_of, objects_of_kind
 from cronproof.inputs.targets.flux_artifacts import Artifact, artifact_of
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.untyped import Data, as_json, as_text, bytes_of, has_mark, text_at, texts_at
@@ -94,10 +94,7 @@ def inline_patches(given: Data) -> list[Data]:
         {key: each[key] for key in ("patch", "target") if key in each}
         for each in mappings_at(given, "patches")
     ]
-    return patches + [
-        {"patch": as_json(each.get("patch")), "target": each.get("target")}
-        for each in mappings_at(given, "patchesJson6902")
-    ]
+    return patches + list(map(json_patch, mappings_at(given, "patchesJson6902")))
 
 
 def common_metadata(spec: Data) -> Data:
@@ -135,9 +132,8 @@ def _resources(deployer: Deployer, artifact: Artifact, top: str) -> Iterator[str
             for file in (f"{folder}/{name}" for name in files if name.endswith((".yaml", ".yml"))):
                 if Path(file).is_file() and not is_left_out(file):
                     content = bytes_of(repository.resolve(top, file), repository.shown(file))
-                    yield from ["./" + os.path.relpath(file, top)] * bool(
-                        _IS_MANIFEST.search(content.replace(b"\0", b""))
-                    )
+                    if _IS_MANIFEST.search(content.replace(b"\0", b"")):
+                        yield "./" + os.path.relpath(file, top)
 
 
 def _render(deployer: Deployer, target: Target) -> None:
@@ -202,12 +198,7 @@ def _refusal(refusal: Refusal, built: Source) -> CannotRender:
     for holder in objects[-1:]:
         paths = (path for path, text in texts_in(holder.manifest) if refusal.text.removesuffix("}") in text)
         at = holder.locations(next(paths, ()))[0][:2]
-    reason = (
-        f"Flux has no value for `{refusal.text}`"
-        if refusal.is_unset
-        else f"Flux cannot parse `{refusal.text}`"
-    )
+    lack = "has no value for" if refusal.is_unset else "cannot parse"
+    reason = f"Flux {lack} `{refusal.text}`, and so applies nothing of the Kustomization"
     remedy = "set it in `postBuild`, give it a default as in `${name:=value}`, or escape it as `$${name}`"
-    return CannotRender(
-        f"{reason}, and so applies nothing of the Kustomization", remedy, kind="broken", at=at
-    )
+    return CannotRender(reason, remedy, "broken", at)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.policies import facts
-from cronproof.inputs.repository import CannotRender, Repository, is_within
-from cronproof.inputs.targets.deployer import OWN_RENDER, Deployer
+from cronproof.inputs.repository import OWN_RENDER, CannotRender, Repository, is_within
+from cronproof.inputs.targets.deployer import Deployer
 from cronproof.inputs.untyped import Data, text_at, texts_at
 from cronproof.support.keypaths import mapping_at, mappings_at
 

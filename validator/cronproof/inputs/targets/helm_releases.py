@@ -9,11 +9,12 @@ from functools import partial
 from cronproof.inputs.origins.location import Span
 from cronproof.inputs.rendering.chart import Chart, load_chart, remote_chart
 from cronproof.inputs.rendering.fetch import FETCH_REMEDY
-from cronproof.inputs.rendering.helm import Release, escaped, render_release
+from cronproof.inputs.rendering.helm import render_release
 from cronproof.inputs.rendering.kustomize import patch_sources
-from cronproof.inputs.rendering.set_values import set_values
-from cronproof.inputs.repository import CannotRender
-from cronproof.inputs.targets.deployer import OWN_RENDER, Deployer, check_options, entries_of
+from cronproof.inputs.rendering.release import Release
+from cronproof.inputs.rendering.set_values import escaped, set_values
+from cronproof.inputs.repository import OWN_RENDER, CannotRender
+from cronproof.inputs.targets.deployer import Deployer, check_options, entries_of
 from cronproof.inputs.targets.flux import common_metadata, inline_patches
 from cronproof.inputs.targets.flux_artifacts import artifact_of
 from cronproof.inputs.targets.target import Target
@@ -63,13 +64,8 @@ def _render(deployer: Deployer, target: Target) -> None:
         patch_sources(deployer.renderer, changes, [], target.declared, outcome)
     outcome.sources += hooks
     is_open = holder.variables.awaited or holder.kind == "file"
-    outcome.sources[:] = [
-        source._replace(
-            literal=("{{",) if is_open else source.literal,
-            variables=holder.variables,
-        )
-        for source in outcome.sources
-    ]
+    changed: Data = {"variables": holder.variables} | ({"literal": ("{{",)} if is_open else {})
+    outcome.sources[:] = [source._replace(**changed) for source in outcome.sources]
 
 
 def _chart(deployer: Deployer, target: Target) -> tuple[Chart, list[Span]]:
@@ -87,12 +83,10 @@ def _chart(deployer: Deployer, target: Target) -> tuple[Chart, list[Span]]:
     files = texts_at(wanted, "valuesFiles") or list(filter(None, [text_at(wanted, "valuesFile")]))
     may_be_missing, spans = bool(wanted.get("ignoreMissingValuesFiles")), []
     if source.get("kind") == "HelmRepository":
-        chart = remote_chart(
-            deployer.renderer, text_at(_spec_of(deployer, source), "url"), name, text_at(wanted, "version")
-        )
-        if not may_be_missing and (
-            absent := [file for file in files if os.path.normpath(file) not in chart.files]
-        ):
+        url = text_at(_spec_of(deployer, source), "url")
+        chart = remote_chart(deployer.renderer, url, name, text_at(wanted, "version"))
+        absent = [file for file in files if os.path.normpath(file) not in chart.files]
+        if absent and not may_be_missing:
             raise CannotRender(f"the chart has no {absent[0]}", "mend `valuesFiles`")
         contents = [(chart.files.get(os.path.normpath(file), b""), file) for file in files]
     else:
@@ -134,10 +128,8 @@ def _values(deployer: Deployer, target: Target) -> tuple[Data, list[Span]]:
         check_options(reference, "flux-values-from")
         kind, name, path = (text_at(reference, key) for key in ("kind", "name", "targetPath"))
         found = deployer.find(kind, name, deployer.namespace)
-        entries, key = (
-            entries_of(found.manifest) if found else {},
-            text_at(reference, "valuesKey") or "values.yaml",
-        )
+        entries = entries_of(found.manifest) if found else {}
+        key = text_at(reference, "valuesKey") or "values.yaml"
         if key not in entries and reference.get("optional"):
             continue
         spans += found.spans() if found else []

@@ -9,12 +9,12 @@ from pathlib import Path
 from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.origins.location import Location, Span
 from cronproof.inputs.rendering.chart import Chart
-from cronproof.inputs.rendering.helm import escaped
-from cronproof.inputs.rendering.kustomize import patch_sources
+from cronproof.inputs.rendering.kustomize import json_patch, patch_sources
 from cronproof.inputs.rendering.release import Release
 from cronproof.inputs.rendering.renderer import Renderer
-from cronproof.inputs.repository import CannotRender, Repository
-from cronproof.inputs.targets.deployer import OWN_RENDER, check_options
+from cronproof.inputs.rendering.set_values import escaped
+from cronproof.inputs.repository import OWN_RENDER, CannotRender, FailureKind, Repository
+from cronproof.inputs.targets.deployer import check_options
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.helmfile_states import HelmfileEnvironment, HelmfileRelease
 from cronproof.inputs.targets.helmfile_templates import Templates
@@ -35,11 +35,11 @@ def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) 
         for each in file_index.others
         if _FILE.search(each) and _STATE.search(text_of(each).text)
     }
+    defining = [each.file for each in file_index.definitions]
     charts = [
-        chart
-        for chart in file_index.charts
-        for each in file_index.definitions
-        if each.file.startswith(chart.removeprefix("."))
+        each
+        for each in file_index.charts
+        if any(file.startswith(each.removeprefix(".")) for file in defining)
     ]
     found: dict[str, list[Target]] = {}
     included: set[str] = set()
@@ -89,13 +89,8 @@ def _targets(
     for file, error in environment.failures:
         target, text = target_at(file, 1, prefix), text_of(file).text
         is_asked = re.search("(?i)cronjob", text) or any(Path(each).resolve().name in text for each in charts)
-        kind = (
-            error.kind
-            if error.kind == "environment"
-            else "unchecked"
-            if is_asked or (charts and "{{" in text)
-            else "unsupported"
-        )
+        kind: FailureKind = "unchecked" if is_asked or (charts and "{{" in text) else "unsupported"
+        kind = error.kind if error.kind == "environment" else kind
         target.outcome.gaps.append(CannotRender(str(error), error.remedy, kind))
         yield target
     for release in releases:
@@ -117,14 +112,14 @@ def _render(release: HelmfileRelease, templates: Templates, target: Target) -> N
     if local.is_dir() and not (local / "Chart.yaml").exists() and repository.holds(str(local)):
         return  # manifests or a kustomization, which are checked where they lie
     values, files, unknown, problems = list[Data](), list[str](), list[str](), list[CannotRender]()
+    is_optional = (
+        settings.get("missingFileHandler") or state.get("missingFileHandler") or "Error"
+    ) != "Error"
     for entry in (each for key in ("valuesTemplate", "values", "secrets") for each in list_at(settings, key)):
         try:
             for path, layer in templates.values(entry, folder, context):
                 values += [layer or {}]
                 files += [repository.shown(path)] if path else []
-                is_optional = (
-                    settings.get("missingFileHandler") or state.get("missingFileHandler") or "Error"
-                ) != "Error"
                 is_absent = is_optional and not path and not re.search(f"{STAND_IN}|::|://", str(entry))
                 unknown += [str(entry)] * (layer is None and not is_absent)
         except CannotRender as error:
@@ -134,8 +129,8 @@ def _render(release: HelmfileRelease, templates: Templates, target: Target) -> N
         check_options(settings | {"postRenderer": post_renderer}, "helmfile-release")
     except CannotRender as error:
         problems.append(error)
-    skips_schema = settings.get("skipSchemaValidation") or mapping_at(state, "helmDefaults").get(
-        "skipSchemaValidation"
+    skips_schema = any(
+        each.get("skipSchemaValidation") for each in (settings, mapping_at(state, "helmDefaults"))
     )
     helm = Release(
         text_at(settings, "name").replace(STAND_IN, "release"),
@@ -159,24 +154,15 @@ def _chart(release: HelmfileRelease, templates: Templates, local: str, target: T
     for entry in mappings_at(release.state, "repositories"):
         if name.startswith(prefix := f"{text_at(entry, 'name')}/") and not url:
             name, url = name.removeprefix(prefix), "oci://" * bool(entry.get("oci")) + text_at(entry, "url")
-    return chart_for(
-        templates.renderer,
-        templates.repository,
-        local,
-        url,
-        name,
-        text_at(release.settings, "version"),
-        target,
-    )
+    version = text_at(release.settings, "version")
+    return chart_for(templates.renderer, templates.repository, local, url, name, version, target)
 
 
 def _set_flags(settings: Data, templates: Templates, folder: str) -> Iterator[tuple[str, str]]:
     for key, flag in (("setTemplate", "set"), ("set", "set"), ("setString", "set-string")):
         for entry in mappings_at(settings, key):
-            name, value = (
-                text_at(entry, "name"),
-                re.sub(r"(?s)^(?:secret)?ref\+.*", STAND_IN, text_at(entry, "value")),
-            )
+            name = text_at(entry, "name")
+            value = re.sub(r"(?s)^(?:secret)?ref\+.*", STAND_IN, text_at(entry, "value"))
             if value:
                 yield flag, f"{name}={re.sub('([{},])', lambda each: chr(92) + each[1], value)}"
             elif entry.get("file"):
@@ -192,9 +178,4 @@ def _patches(release: HelmfileRelease, templates: Templates) -> Iterator[Data]:
             for _, patch in templates.values(entry, str(Path(release.file).parent), release.context):
                 if patch is None:
                     raise CannotRender(f"its patch {entry} cannot be read", OWN_RENDER)
-                is_json = key == "jsonPatches"
-                yield (
-                    {"patch": as_json(patch.get("patch")), "target": patch.get("target")}
-                    if is_json
-                    else {"patch": as_json(patch)}
-                )
+                yield json_patch(patch) if key == "jsonPatches" else {"patch": as_json(patch)}

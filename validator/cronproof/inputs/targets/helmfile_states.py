@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.rendering.go_templates import references
-from cronproof.inputs.repository import CannotRender
-from cronproof.inputs.targets.deployer import OWN_RENDER, check_options
+from cronproof.inputs.repository import OWN_RENDER, CannotRender
+from cronproof.inputs.targets.deployer import check_options
 from cronproof.inputs.targets.helmfile_templates import Templates
 from cronproof.inputs.untyped import Data, as_text, mapping_in, merged, text_at, texts_at
 from cronproof.support.keypaths import list_at, mapping_at, mappings_at, value_at, with_texts

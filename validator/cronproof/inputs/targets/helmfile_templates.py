@@ -1,7 +1,6 @@
 """Helmfile's templates and files of values. What only its run can know gets a stand-in."""
 
 import glob
-import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,12 +10,11 @@ from typing import Any
 
 from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.rendering.go_templates import ACTION, evaluated, references
-from cronproof.inputs.rendering.release import nested
+from cronproof.inputs.rendering.release import stand_ins_at
 from cronproof.inputs.rendering.renderer import Renderer
-from cronproof.inputs.repository import CannotRender, Repository
-from cronproof.inputs.targets.deployer import OWN_RENDER
+from cronproof.inputs.repository import OWN_RENDER, CannotRender, Repository
 from cronproof.inputs.unrendered import STAND_IN
-from cronproof.inputs.untyped import Data, first_value_in, merged
+from cronproof.inputs.untyped import Data, as_json, first_value_in, merged
 from cronproof.support.keypaths import with_texts
 
 _GET = (
@@ -48,13 +46,10 @@ class Templates:
         """Each template with its data. Raises CannotRender."""
         if not any("{{" in text for text, _ in asked):
             return [text for text, _ in asked]
-        prepared = [
-            (ACTION.sub(lambda each: self._action(each[0], folder), text), data) for text, data in asked
-        ]
+        texts = [ACTION.sub(lambda each: self._action(each[0], folder), text) for text, _ in asked]
+        prepared = [(text, _completed(data, text)) for text, (_, data) in zip(texts, asked, strict=True)]
         try:
-            return evaluated(
-                self.renderer, [(text, _completed(data, text)) for text, data in prepared], _FUNCTIONS
-            )
+            return evaluated(self.renderer, prepared, _FUNCTIONS)
         except CannotRender as error:
             if error.kind == "environment":
                 raise
@@ -65,10 +60,8 @@ class Templates:
         def result(call: re.Match[str]) -> str:
             self.inputs.add(path := self.repository.resolve(folder, call[2]))
             if call[1] == "readFile":
-                return json.dumps(
-                    text_of(path).text if Path(path).is_file() else STAND_IN, ensure_ascii=False
-                )
-            return json.dumps(Path(path).is_file() if call[1] == "isFile" else Path(path).is_dir())
+                return as_json(text_of(path).text if Path(path).is_file() else STAND_IN)
+            return as_json(Path(path).is_file() if call[1] == "isFile" else Path(path).is_dir())
 
         if re.search(r"\b(?:default|coalesce|if)\b", action):  # then the variable need not be set
             action = re.sub(r'\benv\s+"[^"]*"', '""', action)
@@ -116,9 +109,6 @@ def _completed(data: Data, text: str) -> Data:
         for name in ("Values", "StateValues")
         if name in path[:2] and path[-1] != name and not any(f'"{key}"' in text for key in path[1:])
     ]
-    values = merged(*(nested(path, STAND_IN) for path in sorted(wanted, key=len)), data["Values"])
-    return data | {
-        "Values": values,
-        "StateValues": values,
-        "Environment": data["Environment"] | {"Values": values},
-    }
+    values = merged(stand_ins_at(wanted), data["Values"])
+    environment = data["Environment"] | {"Values": values}
+    return data | {"Values": values, "StateValues": values, "Environment": environment}

@@ -5,14 +5,12 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from cronproof.inputs.census import asks_for_cronjob
 from cronproof.inputs.rendering.chart import Chart, load_chart, remote_chart
 from cronproof.inputs.rendering.helm import render_release
-from cronproof.inputs.rendering.release import Release, values_of
+from cronproof.inputs.rendering.release import Release, values_ask_for_cronjob, values_of
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.unknowns import UNKNOWN
-from cronproof.inputs.repository import CannotRender, Repository
-from cronproof.inputs.targets.deployer import OWN_RENDER
+from cronproof.inputs.repository import OWN_RENDER, CannotRender, Repository
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.unrendered import STAND_IN
 from cronproof.inputs.untyped import Data, as_json, has_mark
@@ -34,10 +32,8 @@ class Installed(NamedTuple):
         try:
             chart = self.chart(target)
         except CannotRender as error:
-            import yaml
-
             # As a gap, it does not answer for the other CronJobs of the file that declares it.
-            is_asked = asks_for_cronjob(yaml.safe_dump(values_of(Chart(), release)))
+            is_asked = values_ask_for_cronjob(values_of(Chart(), release))
             kind = "unchecked" if is_asked and error.kind != "environment" else error.kind
             outcome.gaps.append(CannotRender(str(error), error.remedy, kind))
             return

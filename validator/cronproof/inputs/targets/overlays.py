@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cronproof.inputs.origins.location import Location
+from cronproof.inputs.rendering.kustomization import INCLUDING_LISTS, PLUGIN_LISTS
 from cronproof.inputs.rendering.kustomize import render_kustomization
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender, Repository
@@ -15,8 +16,6 @@ from cronproof.inputs.untyped import DEPLOYER_MARK, bytes_of, has_mark, mapping_
 from cronproof.inputs.walk import kustomization_in
 from cronproof.support.graphs import reachable
 
-_INCLUDING = ("resources", "bases", "components", "transformers", "generators", "validators")
-
 
 def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) -> Iterator[Target]:
     includes: dict[str, list[str]] = {}
@@ -25,7 +24,8 @@ def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) 
         folder, data = os.path.realpath(Path(file).parent), {}
         with suppress(CannotRender):  # its render will say so
             data = mapping_in(bytes_of(file, file), file)
-        entries = [entry for key in _INCLUDING for entry in texts_at(data, key) if entry.isprintable()]
+        listed = (entry for key in (*INCLUDING_LISTS, *PLUGIN_LISTS) for entry in texts_at(data, key))
+        entries = filter(str.isprintable, listed)
         includes[folder] = [os.path.realpath(Path(folder, entry)) for entry in entries]
         if data.get("kind") == "Component" or "fluxcd.io" in text_at(data, "apiVersion"):
             others.add(folder)

@@ -17,13 +17,13 @@ from cronproof.inputs.rendering.outcome import Outcome
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.text_template import fillings
 from cronproof.inputs.rendering.unknowns import source_of, values_in
-from cronproof.inputs.repository import CannotRender, Repository
+from cronproof.inputs.repository import OWN_RENDER, CannotRender, Repository
 from cronproof.inputs.source import Source
-from cronproof.inputs.targets.deployer import OWN_RENDER
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.walk import MANIFEST_SUFFIXES
 from cronproof.model.objects import is_cronjob, objects_in
+from cronproof.support.keypaths import mapping_at
 
 MAX_TURNS = 32
 MAX_TAGS = 3000
@@ -149,11 +149,7 @@ def _objects(filling: tuple[str, list[int]], at: tuple[str, int], gaps: list[Can
 
         try:
             for value in values_in(piece, mark):
-                yield from (
-                    (each for _, each in objects_in(value) if marks_in(each))
-                    if isinstance(value, dict)
-                    else ()
-                )
+                yield from (each for _, each in objects_in(mapping_at(value)) if marks_in(each))
         except CannotRender as error:
             kind = re.search(r"kind\W+CronJob", piece)
             at_kind = mark(piece.count("\n", 0, kind.start())) if kind else None

@@ -14,9 +14,8 @@ from cronproof.inputs.rendering.outcome import Outcome
 from cronproof.inputs.rendering.release import Release
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.unknowns import UNKNOWN, is_unknown, source_of, spelled
-from cronproof.inputs.repository import CannotRender, Repository
+from cronproof.inputs.repository import OWN_RENDER, CannotRender, Repository
 from cronproof.inputs.source import SwitchedOn
-from cronproof.inputs.targets.deployer import OWN_RENDER
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.installed import Installed, chart_for, stood_in
 from cronproof.inputs.targets.target import Target

@@ -4,20 +4,19 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from cronproof.inputs.reading.text import decode
-from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.rendering.unknowns import is_unknown, unknown
 from cronproof.inputs.repository import CannotRender, Repository
 from cronproof.inputs.terraform.expressions import INVALID, Scope, with_defaults
 from cronproof.inputs.terraform.functions import documents_of, encoded
 from cronproof.inputs.terraform.syntax import Attribute, Block, parse, written
 from cronproof.inputs.terraform.values import NotKnown, Resource, StringSet, Written, pairs_of
-from cronproof.inputs.untyped import bytes_of
+from cronproof.inputs.untyped import bytes_of, text_in
 
 SUFFIXES = (".tf", ".tofu")
 MAX_STEPS = 1_000_000
@@ -26,13 +25,6 @@ _META = ("count", "for_each", "depends_on", "provider", "providers", "lifecycle"
 AS_IF_ON = {"count": {"index": 0}, "each": {"key": unknown("each.key"), "value": unknown("each.value")}}
 
 Given = Mapping[str, Callable[[], Any]]  # the values of a module's variables
-
-
-class PastLimit(CannotRender):
-    def __init__(self) -> None:
-        super().__init__(
-            f"its expressions go past the limit of {MAX_STEPS:,} steps", "simplify them, or exclude it"
-        )
 
 
 @dataclass
@@ -51,10 +43,7 @@ class Configuration:
         """Raises CannotRender."""
         self.inputs.add(path := self.repository.resolve(self.folder, path))
         shown = self.repository.shown(path)
-        try:
-            text = decode(bytes_of(path, shown))
-        except ReadError as error:
-            raise CannotRender(f"{shown} cannot be read: {error}", "mend the file") from error
+        text = text_in(bytes_of(path, shown), shown)
         return Written.at(text, shown, range(1, text.count("\n") + 2))
 
     def body(self, path: str) -> Block:
@@ -179,9 +168,8 @@ class Module:
 
     def function(self, name: str) -> Callable[..., Any] | None:
         functions: dict[str, Callable[..., Any]] = {"file": self._file, "fileset": self._fileset}
-        return (functions | {"templatefile": lambda path, names: self._filled(self._file(path), names)}).get(
-            name
-        )
+        functions["templatefile"] = lambda path, names: self._filled(self._file(path), names)
+        return functions.get(name)
 
     def spend(self, value: Any = None) -> None:
         waiting = [value]
@@ -189,7 +177,8 @@ class Module:
             item = waiting.pop()
             self.configuration.steps += 1 + (len(item) // 100 if isinstance(item, str) else 0)
             if self.configuration.steps > MAX_STEPS:
-                raise PastLimit
+                reason = f"its expressions go past the limit of {MAX_STEPS:,} steps"
+                raise CannotRender(reason, "simplify them, or exclude it")
             waiting += item.values() if isinstance(item, dict) else item if isinstance(item, list) else ()
 
     def _once(self, key: tuple[str, ...], make: Callable[[], Any]) -> Any:
@@ -223,13 +212,9 @@ class Module:
 
     def _each(self, block: Block, make: Callable[[str | int, Mapping[str, Any]], Any]) -> Any:
         made = {key: make(key, names) for key, names in self.instances(block).items()}
-        return (
-            [*made.values()]
-            if "count" in block.attributes
-            else made
-            if "for_each" in block.attributes
-            else made[""]
-        )
+        if "count" in block.attributes:
+            return [*made.values()]
+        return made if "for_each" in block.attributes else made[""]
 
     def _resource(self, kind: str, name: str) -> Any:
         block = self._block("resource", kind, name)
@@ -242,11 +227,8 @@ class Module:
             module = self.called(block, key, names)
             return lambda output: module.value(module._block("output", output).attributes["value"])
 
-        return (
-            self._each(block, outputs)
-            if not {"count", "for_each"} & block.attributes.keys()
-            else unknown(f"module.{name}")
-        )
+        is_single = not {"count", "for_each"} & block.attributes.keys()
+        return self._each(block, outputs) if is_single else unknown(f"module.{name}")
 
     def _data(self, kind: str, name: str) -> Any:
         """Only those that do no more than read files."""
@@ -265,11 +247,9 @@ class Module:
         )
 
     def _file(self, path: str) -> Written:
-        try:
-            if not is_unknown(path):
+        if not is_unknown(path):
+            with suppress(CannotRender):  # it may be made before Terraform runs
                 return self.configuration.read(path)
-        except CannotRender:
-            pass  # it may be made before Terraform runs
         raise NotKnown
 
     def _fileset(self, folder: str, pattern: str) -> StringSet:
@@ -278,10 +258,8 @@ class Module:
         top = os.path.realpath(Path(self.configuration.folder, folder))
         if is_unknown(folder + pattern) or "{" in pattern or pattern[0] == "/" or not repository.holds(top):
             raise NotKnown
-        if (
-            not repository.holds(start := f"{top}/{pattern.partition('*')[0]}")
-            or ".." in pattern.partition("*")[2]
-        ):
+        fixed, _, rest = pattern.partition("*")
+        if not repository.holds(start := f"{top}/{fixed}") or ".." in rest:
             raise NotKnown
         self.configuration.inputs.add(os.path.realpath(posixpath.dirname(start)))
         return StringSet(
@@ -291,21 +269,17 @@ class Module:
     def _filled(self, template: Any, names: Any) -> Any:
         if not isinstance(template, Written) or is_unknown(template):
             raise NotKnown
-        self.configuration.templates.update(
-            [os.path.realpath(template.file)] * bool(re.search("[$%]{", template))
-        )
-        first_line, end = template.rows[0] - 1, "END_OF_THE_TEMPLATE_FILE"
+        if re.search("[$%]{", template):
+            self.configuration.templates.add(os.path.realpath(template.file))
+        first_line, text, end = template.rows[0] - 1, template.removesuffix("\n"), "END_OF_THE_TEMPLATE_FILE"
         try:
-            body = parse(
-                f"text = <<{end}\n{template.removesuffix(chr(10))}\n{end}\n", template.file, first_line
-            )
+            body = parse(f"text = <<{end}\n{text}\n{end}\n", template.file, first_line)
         except CannotRender as error:
             self.configuration.gaps.append(error)
             raise NotKnown from error
-        scope = Scope(Module(self.configuration, self.files[:1], {}), template.file, {}, first_line)
-        return scope.having(names if isinstance(names, dict) else {}).value(
-            body.attributes["text"].expression
-        )
+        given = names if isinstance(names, dict) else {}
+        scope = Scope(Module(self.configuration, self.files[:1], {}), template.file, given, first_line)
+        return scope.value(body.attributes["text"].expression)
 
 
 def _elements(collection: Any, expression: str) -> Iterator[dict[str, Any]]:
