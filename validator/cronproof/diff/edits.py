@@ -6,7 +6,7 @@ from typing import Any
 from cronproof.diff.defaults import without_defaults
 from cronproof.diff.model import Version
 from cronproof.support.keypaths import KeyPath, differences, mapping_at
-from cronproof.support.words import some
+from cronproof.support.words import first_few
 
 _FIELDS_SHOWN = 5
 _TEMPLATE = ("spec", "jobTemplate")
@@ -20,7 +20,7 @@ def edits_between(old: Version, new: Version) -> list[str]:
     paths = [path for path in _changed_paths(old, new) if not (len(path) <= 4 and path[-1] in shown)]
     for label, is_in_template in (("the Job template, from the next run on", True), ("the CronJob", False)):
         fields = dict.fromkeys(_name(path) for path in paths if (path[:2] == _TEMPLATE) == is_in_template)
-        edits += [f"{label}: {some(fields, _FIELDS_SHOWN)}"] if fields else []
+        edits += [f"{label}: {first_few(fields, _FIELDS_SHOWN)}"] if fields else []
     if old.place != new.place and {old.origin, new.origin} != {"file"}:
         edits.append(f"deployed by: {old.target} -> {new.target}")
     return edits

@@ -8,7 +8,7 @@ from typing import Any
 from cronproof.diff.model import Change, Comparison, Effect, Forecast, Omission, Start
 from cronproof.schedule.times import readable, utc_text
 from cronproof.support.terminal import Paint, printable
-from cronproof.support.words import count, duration, listing, some
+from cronproof.support.words import count, duration, first_few, listing
 
 _MOST_WINDOWS = 8
 _MOST_IN_MARKDOWN = 60  # GitHub refuses a comment of over 65,536 characters
@@ -65,7 +65,7 @@ def _folded(omissions: Sequence[Omission], noun: str) -> Iterator[tuple[str, str
         )
         if all(each.is_unseen for each in omissions):
             why = "what is out of reach shows no sign of a CronJob"
-        yield f"{count(len(names), noun)} ({some(names)})", f"{why}; `cronproof list` says more"
+        yield f"{count(len(names), noun)} ({first_few(names)})", f"{why}; `cronproof list` says more"
 
 
 def as_json(comparison: Comparison) -> str:

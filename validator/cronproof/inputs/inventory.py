@@ -9,7 +9,7 @@ from cronproof.inputs.objects import SourcedObject, Unreadable, objects_of
 from cronproof.inputs.source import Unit
 from cronproof.inputs.untyped import text_at
 from cronproof.model.objects import is_cronjob
-from cronproof.support.words import count, some
+from cronproof.support.words import count, first_few
 
 
 class Listed(NamedTuple):
@@ -55,12 +55,11 @@ def sentences(census: Census, unseen: Sequence[str], unchecked: int) -> list[str
         folders = [os.path.dirname(file) or file for file in census.set_aside]  # noqa: PTH120
         said.append(
             f"Set aside as vendored code or test data: {count(len(folders), 'definition')} of a CronJob, "
-            f"in {some(dict.fromkeys(folders))}. Name a folder to have it checked."
+            f"in {first_few(dict.fromkeys(folders))}. Name a folder to have it checked."
         )
     if targets := dict.fromkeys(unseen):
-        said.append(
-            f"Out of reach, with no sign of a CronJob: {count(len(targets), 'target')} ({some(targets)})."
-        )
+        what = count(len(targets), "target")
+        said.append(f"Out of reach, with no sign of a CronJob: {what} ({first_few(targets)}).")
     if unchecked:
         what = "1 definition or target" if unchecked == 1 else f"{unchecked:,} definitions or targets"
         found = f" The files hold {count(census.definitions, 'definition')} in all."

@@ -9,7 +9,7 @@ from cronproof.inputs.git import git
 from cronproof.inputs.repository import git_root
 from cronproof.inputs.source import Unit
 from cronproof.support.errors import CronproofError
-from cronproof.support.words import count, did_you_mean, quoted, some
+from cronproof.support.words import count, did_you_mean, first_few, quoted
 
 
 def named(units: Sequence[Unit], patterns: Sequence[str]) -> list[Unit]:
@@ -55,4 +55,4 @@ def changed_since(revision: str, path: str) -> list[str]:
 def require_rendered(unrendered: Sequence[str]) -> None:
     """Raises CronproofError if there is any such target."""
     if names := list(dict.fromkeys(unrendered)):
-        raise CronproofError(f"{some(names)} could not be rendered, and --require-rendered is set")
+        raise CronproofError(f"{first_few(names)} could not be rendered, and --require-rendered is set")

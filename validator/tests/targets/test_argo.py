@@ -1,5 +1,7 @@
 import json
+import os
 import subprocess
+import sys
 
 import pytest
 from lint_support import as_yaml, cronjob
@@ -299,3 +301,13 @@ def test_a_generators_broken_file_is_an_error_where_its_applications_have_cronjo
     template = {"metadata": {"name": "{{name}}"}, "spec": {"source": source("chart")}}
     write("set.yaml", application("jobs", "ApplicationSet", generators=[generator], template=template))
     assert [(each[0], *each[2:4]) for each in linted()] == [("render-error", "clusters/us.json", 2)]
+
+
+def test_a_name_that_the_locale_cannot_encode_is_a_failure_of_the_environment(write, chart):
+    chart()
+    write("app.yaml", application("caf\u00e9", source=source("chart")))
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    ran = subprocess.run(
+        [sys.executable, "-m", "cronproof", "lint", "."], env=ascii_only, capture_output=True
+    )
+    assert (ran.returncode, b"PYTHONUTF8=1" in ran.stdout) == (2, True), ran

@@ -13,7 +13,7 @@ from cronproof.inputs.subjects import LeftOut, schedule_problem, zone_problem
 from cronproof.model.objects import is_cronjob, object_name
 from cronproof.support.errors import CronproofError
 from cronproof.support.keypaths import value_at
-from cronproof.support.words import some
+from cronproof.support.words import first_few
 
 
 @dataclass
@@ -37,8 +37,9 @@ def gather(units: Sequence[Unit], namespace: str | None, only: Sequence[str]) ->
     chosen = list(_chosen(units, namespace, only, gathered))
     namespaces = sorted({found.job.namespace for _, found in chosen} - {""})
     if len(namespaces) > 1:
+        some = first_few(namespaces, 4)
         raise CronproofError(
-            f"a release has one namespace, and these CronJobs are in {some(namespaces, 4)}; pick one with -n"
+            f"a release has one namespace, and these CronJobs are in {some}; pick one with -n"
         )
     gathered.namespace = namespace or "".join(namespaces)
     for unit, found in chosen:

@@ -10,7 +10,7 @@ from cronproof.adopt.importing.differences import ChangedField
 from cronproof.adopt.importing.gathering import Gathered
 from cronproof.adopt.importing.original import Original, SecretKey
 from cronproof.secrets import redact
-from cronproof.support.words import count, listing, some
+from cronproof.support.words import count, first_few, listing
 
 _MOST_OTHERS = 20
 
@@ -25,7 +25,7 @@ def report(conversion: Conversion, gathered: Gathered, release: str) -> Iterator
     risky, harmless = (
         [entry for entry in found if bool(entry[1].risk) is wanted] for wanted in (True, False)
     )
-    others = [some(gathered.others, _MOST_OTHERS)] if gathered.others else []
+    others = [first_few(gathered.others, _MOST_OTHERS)] if gathered.others else []
     sections: dict[str, Iterable[str]] = {
         "These differences could stop a job that works today (--keep-behaviour avoids them)": _changes(
             risky, total
