@@ -1,6 +1,6 @@
 """Small pieces of English for messages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 _UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
 
