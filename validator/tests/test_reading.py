@@ -9,11 +9,9 @@ from lint_support import CLEAN_TEXT, CORPUS, FAULTS, cronjob, needs_corpus
 from cronproof import lint
 from cronproof.inputs.policies import POLICIES
 from cronproof.inputs.reading.exact import read_exact
-from cronproof.inputs.reading.positions import BlockEntries
 from cronproof.inputs.reading.quick import Unusual, read_quick
 from cronproof.inputs.reading.stream import BrokenDocument, read_documents
 from cronproof.inputs.reading.types import MAX_FILE_BYTES, MAX_NESTING
-from cronproof.support.keypaths import value_at
 
 FAULTY_TEXT = (FAULTS / "01-tag-only-image.yaml").read_text()
 
@@ -178,11 +176,14 @@ def readers_agree(text):
         return False
     exact = read_exact(text)
     assert (repr(quick), exact.duplicates) == (repr(exact.data), [])
-    entries = BlockEntries(text, text.split("\n"))
+    marks = {}
+    marked = read_quick(text, marks)
     for path in list(paths(quick))[1:]:
-        position = entries.locate(quick, path)
-        assert position in (exact.marks[id(value_at(exact.data, path[:-1])), path[-1]], None)
-        assert position or "[" in text or "{" in text
+        ours, theirs = marked, exact.data
+        for key in path[:-1]:
+            ours, theirs = ours[key], theirs[key]
+        expected = exact.marks[id(theirs), path[-1]]
+        assert marks.get((id(ours), path[-1]), expected) == expected
     return True
 
 

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from cronproof.inputs.reading.positions import BlockEntries
 from cronproof.inputs.reading.quick import Unusual, read_quick
 from cronproof.inputs.reading.types import Duplicate, Marks, Position
-from cronproof.support.keypaths import KeyPath
+from cronproof.support.keypaths import KeyPath, has_key
 
 _LONG = 10_000
 
@@ -51,8 +50,7 @@ class YamlDocument(Document):
     def __init__(self, text: str, first_line: int) -> None:
         """Raises ReadError."""
         super().__init__(text, first_line)
-        self._marked: tuple[Any, Marks] | None = None
-        self._entries: BlockEntries | None = None
+        self._exactly_marked: tuple[Any, Marks] | None = None
         try:
             self.data = read_quick(text)
         except Unusual:
@@ -62,21 +60,26 @@ class YamlDocument(Document):
         from cronproof.inputs.reading.exact import read_exact
 
         data, marks, self.duplicates = read_exact(self.text)
-        self._marked = data, marks
+        self._exactly_marked = data, marks
         return data
 
+    @cached_property
+    def _quickly_marked(self) -> tuple[Any, Marks]:
+        """Most documents have no finding, so positions come from a second reading."""
+        marks: Marks = {}
+        return read_quick(self.text, marks), marks
+
     def locate(self, path: KeyPath) -> Position:
-        if not self._marked:
-            self._entries = self._entries or BlockEntries(self.text, self.lines)
-            if position := self._entries.locate(self.data, path):
-                return position
-            self._read_exactly()
-        assert self._marked
-        node, marks = self._marked
-        is_mapping = node and isinstance(node, dict)
-        position = marks.get((id(node), next(iter(node))), (0, 0)) if is_mapping else (0, 0)
+        marked, marks = self._exactly_marked or self._quickly_marked
+        is_mapping = marked and isinstance(marked, dict)
+        position = marks.get((id(marked), next(iter(marked))), (0, 0)) if is_mapping else (0, 0)
+        node = self.data
         for key in path:
-            if not (found := marks.get((id(node), key))):
+            if found := marks.get((id(marked), key)):
+                position, marked, node = found, marked[key], node[key]
+            elif self._exactly_marked or not has_key(node, key):
                 break
-            position, node = found, node[key]
+            else:  # inside a flow collection, which only the exact reader marks
+                self._read_exactly()
+                return self.locate(path)
         return position

@@ -12,7 +12,7 @@ from itertools import chain
 from typing import Any
 
 from cronproof.inputs.reading.scalars import resolve
-from cronproof.inputs.reading.types import MAX_NESTING, ReadError
+from cronproof.inputs.reading.types import MAX_NESTING, Marks, ReadError
 
 
 class Unusual(Exception):
@@ -23,14 +23,14 @@ class Unusual(Exception):
 # one for a list item, which puts a list that is not indented below its key.
 _Token = tuple[int, int, Any, int, Any]
 _VALUE, _OPEN, _BLOCK_SCALAR, _BLANK = range(4)
-_BLANK_TOKEN: _Token = (sys.maxsize, 0, None, _BLANK, None)
+_BLANK_TOKEN: _Token = (sys.maxsize, 0, None, _BLANK, None)  # deeper than any, so few lines are tested
 
 _MAX_CACHED_LINES = 30_000
 _MAX_FLOW_BRACKETS = 20
 _tokens: dict[str, _Token] = {}
 
-KEY = r'''[A-Za-z_][-\w./]{0,500}+(?: [-\w./]{1,40}+){0,10}+|"[-\w./ ]{1,500}+"'''
-_LINE = re.compile(rf"( *+)(-(?: ++|$))?+(?:({KEY}):(?: ++|$))?+(.*)", re.ASCII)
+_KEY = r'''[A-Za-z_][-\w./]{0,500}+(?: [-\w./]{1,40}+){0,10}+|"[-\w./ ]{1,500}+"'''
+_LINE = re.compile(rf"( *+)(-(?: ++|$))?+(?:({_KEY}):(?: ++|$))?+(.*)", re.ASCII)
 _PLAIN_START = re.compile(r"""[^-?:,\[\]{}#&*!|>'"%@`.+]|[-+.](?!\.?(?i:inf|nan)\b|\.\.|--(?: |$))[^ ]""")
 _QUOTED = re.compile(r"""(?:"([^"\\]*+)"|'([^']*+)')(?: +#.*)?""")
 _FLOW_ITEM = r"""(?:"[^"\\]*+"|'[^']*+'|(?:[A-Za-z0-9/]|--?[A-Za-z])[-\w./=]*+)"""
@@ -41,17 +41,18 @@ _FLAT_MAPPING = re.compile(rf"\{{ *+(?:{_FLOW_ENTRY}(?: *+, *+{_FLOW_ENTRY})*)? 
 _FLAT_MAPPING_ENTRY = re.compile(_FLOW_ENTRY, re.ASCII)
 
 
-def read_quick(text: str) -> dict[str, Any] | None:
+def read_quick(text: str, marks: Marks | None = None) -> dict[str, Any] | None:
     """One document that ends in a line break and whose root is a mapping."""
     root: dict[str, Any] = {}
     node: Any = root
     current = 0
     parents: list[tuple[Any, int]] = []
     open_key = None
-    lines = rest = iter(text.split("\n"))
+    lines: Iterator[tuple[int, str]] = enumerate(text.split("\n"))
+    rest = lines
     cached = _tokens.get
     while True:
-        for line in lines:
+        for number, line in lines:
             level, item_level, key, kind, value = cached(line) or _tokenise(line)
             if level > current:
                 if kind == _BLANK:
@@ -67,6 +68,8 @@ def read_quick(text: str) -> dict[str, Any] | None:
                 if level != current:
                     raise Unusual
             if item_level:
+                if marks is not None:
+                    marks[id(node), len(node)] = number, item_level >> 1
                 if key is None:
                     key = len(node)
                     node.append(None)
@@ -76,6 +79,8 @@ def read_quick(text: str) -> dict[str, Any] | None:
                     node, current = node[-1], item_level
             elif key in node:
                 raise Unusual
+            if marks is not None:
+                marks[id(node), key] = number, (item_level or level) >> 1
             node[key] = value
             open_key = key if kind == _OPEN else None
             if kind == _BLOCK_SCALAR:
@@ -156,18 +161,20 @@ def _by_exact_reader(text: str) -> Any:
     return parsed.data["k"]
 
 
-def _block_scalar(header: str, parent_column: int, lines: Iterator[str]) -> tuple[str, list[str]]:
+def _block_scalar(
+    header: str, parent_column: int, lines: Iterator[tuple[int, str]]
+) -> tuple[str, list[tuple[int, str]]]:
     """The scalar, and the line after it."""
     body: list[str] = []
     following = []
     indent = ""
-    for line in lines:
+    for number, line in lines:
         if not body:
             indent = line[: len(line) - len(line.lstrip(" "))]
             if len(indent) <= parent_column or line[len(indent) : len(indent) + 1] in ("", "\t"):
                 raise Unusual
         if not line.startswith(indent) and line.strip(" "):
-            following.append(line)
+            following.append((number, line))
             break
         body.append(line[len(indent) :])
     while body and not body[-1]:

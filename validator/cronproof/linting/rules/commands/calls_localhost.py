@@ -46,13 +46,11 @@ def check(launch: Launch) -> Iterator[Problem]:
 
 def _without_a_host(launch: Launch) -> Call | None:
     """Only in the official image, since another may have a host of its own."""
+    if launch.image.name != "postgres":
+        return None
     names, is_whole = launch.environment
     may_be_told = not is_whole or not {"PGHOST", "PGHOSTADDR", "PGSERVICE"}.isdisjoint(names)
-    if (
-        launch.image.name != "postgres"
-        or may_be_told
-        or any("/run" in folder for folder in launch.mount_paths)
-    ):
+    if may_be_told or any("/run" in folder for folder in launch.mount_paths):
         return None
     if launch.has_word(r"^PG[HS]") or not launch.runs_only("clients", "local"):
         return None
