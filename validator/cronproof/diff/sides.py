@@ -72,12 +72,12 @@ def _add_cronjobs(
         omissions += [Omission(each.source, each.message) for each in subjects.left_out]
         if not (isinstance(entry, Found) and subjects.usable):
             continue
-        source, subject = entry.placed.source, subjects.usable[0]
+        source, subject = entry.sourced.source, subjects.usable[0]
         took = durations.get((entry.job.namespace, entry.job.name), ())
         definition = changed.name_of(subject.source.rpartition(":")[0])
         if unit.origin == "other" and definition.lower().endswith(_SHELVED):
             continue
-        raw = source.live or entry.placed.manifest
+        raw = source.live or entry.sourced.manifest
         version = Version(subject, unit.name, place, unit.origin, raw, took, name, definition, is_timed)
         if source.namespace and not entry.job.namespace:
             version = version.having(metadata={"namespace": source.namespace})
@@ -90,7 +90,7 @@ def _add_cronjobs(
 
 
 def _awaits_timing(found: Found) -> bool:
-    values = (value_at(found.placed.manifest, path) for path in (SCHEDULE, TIME_ZONE, *NEEDED_PATHS))
+    values = (value_at(found.sourced.manifest, path) for path in (SCHEDULE, TIME_ZONE, *NEEDED_PATHS))
     return any(map(placeholder_in, values))
 
 

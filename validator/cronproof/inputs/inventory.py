@@ -67,11 +67,11 @@ def sentences(census: Census, unseen: Sequence[str], unchecked: int) -> list[str
     return said
 
 
-def _listed(placed: SourcedObject, target: str) -> Listed:
-    manifest, location = placed.manifest, placed.locations(())[0]
+def _listed(sourced: SourcedObject, target: str) -> Listed:
+    manifest, location = sourced.manifest, sourced.locations(())[0]
     return Listed(
         text_at(manifest, "metadata", "name"),
-        text_at(manifest, "metadata", "namespace") or placed.source.namespace or None,
+        text_at(manifest, "metadata", "namespace") or sourced.source.namespace or None,
         target,
         text_at(manifest, "spec", "schedule") or None,
         text_at(manifest, "spec", "timeZone") or None,

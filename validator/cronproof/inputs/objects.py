@@ -66,7 +66,7 @@ class SourcedObject(NamedTuple):
 
 class Found(NamedTuple):
     job: CronJob
-    placed: SourcedObject
+    sourced: SourcedObject
     schema_problems: list[tuple[KeyPath, str]]  # `job` lacks the values that had the wrong type
 
 

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Literal
 
 from cronproof.inputs.git import remotes_of
+from cronproof.inputs.reading.text import decode, read_bytes
+from cronproof.inputs.reading.types import ReadError
 from cronproof.support.words import quoted
 
 # broken: the user's own files cannot be deployed. environment: a program is missing, crashed or met a limit.
@@ -150,8 +152,8 @@ class Repository:
 
         for folder in (folder for folder in Path(path).parents if is_within(str(folder), self.root)):
             if (file := folder / ".gitignore").is_file() and self.holds(str(file)):
-                with suppress(OSError, ValueError, re.error):
-                    patterns = GitIgnoreSpec.from_lines(file.read_text("utf-8-sig").splitlines())
+                with suppress(OSError, ReadError, ValueError, re.error):
+                    patterns = GitIgnoreSpec.from_lines(decode(read_bytes(str(file))).splitlines())
                     if (verdict := patterns.check_file(os.path.relpath(path, folder)).include) is not None:
                         return verdict
         return False

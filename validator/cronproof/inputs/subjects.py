@@ -105,11 +105,11 @@ def from_manifests(
             subjects.left_out.append(LeftOut(entry.where, entry.reason, not entry.is_template))
         elif problem := _first_problem(entry, needed):
             name = object_name(entry.job.manifest) or "a CronJob"
-            value = value_at(entry.placed.manifest, problem[0])
-            is_parameter = isinstance(entry.placed.document, ProcessedTemplate) and "${" in str(value)
+            value = value_at(entry.sourced.manifest, problem[0])
+            is_parameter = isinstance(entry.sourced.document, ProcessedTemplate) and "${" in str(value)
             reason = f"the parameter {value} has no value" if is_parameter else problem[1]
             subjects.left_out.append(
-                LeftOut(entry.placed.where(problem[0]), f"{name}: {reason}", not is_parameter)
+                LeftOut(entry.sourced.where(problem[0]), f"{name}: {reason}", not is_parameter)
             )
         else:
             subjects.usable.append(_subject(entry, schedule, zone))
@@ -137,18 +137,18 @@ def _subject(found: Found, schedule: str | None, zone: str | None) -> ScheduledJ
         notes.append(f"--zone replaces its timeZone, {own_zone[:100]}.")
     if found.schema_problems:
         path, message = found.schema_problems[0]
-        notes.append(f"{found.placed.where(path)}: {message} (see cronproof lint).")
+        notes.append(f"{found.sourced.where(path)}: {message} (see cronproof lint).")
     chosen = zone or own_zone or DEFAULT_ZONE
     name = object_name(found.job.manifest) or "(unnamed)"
     return ScheduledJob(
         name,
-        found.placed.where(),
+        found.sourced.where(),
         schedule or spec["schedule"],
         chosen,
         own_zone is None,
         tuple(notes),
         found.job,
-        found.placed.source.unit,
+        found.sourced.source.unit,
     )
 
 

@@ -47,7 +47,7 @@ def subjects_from(args: argparse.Namespace) -> Subjects:
 
 
 def _with_status(entry: Found | Unreadable) -> Found | Unreadable:
-    if isinstance(entry, Unreadable) or not (live := entry.placed.source.live):
+    if isinstance(entry, Unreadable) or not (live := entry.sourced.source.live):
         return entry
     metadata = entry.job.metadata | {"creationTimestamp": live["metadata"].get("creationTimestamp")}
     return entry._replace(

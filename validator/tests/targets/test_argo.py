@@ -311,3 +311,10 @@ def test_a_name_that_the_locale_cannot_encode_is_a_failure_of_the_environment(wr
         [sys.executable, "-m", "cronproof", "lint", "."], env=ascii_only, capture_output=True
     )
     assert (ran.returncode, b"PYTHONUTF8=1" in ran.stdout) == (2, True), ran
+
+
+def test_a_value_that_ansible_fills_in_gets_a_stand_in(write, chart, linted):
+    chart(template=TEMPLATE.replace(" | quote", ""))
+    helm = {"valuesObject": {"schedule": "{{ backup_schedule }}"}}
+    write("app.yaml", application("jobs", source=source("chart", helm=helm)))
+    assert {each[0] for each in linted()} == {"stand-in-file", "placeholder"}

@@ -172,6 +172,10 @@ def test_defaults_need_not_render_where_an_environment_may_be_production(errors)
     assert errors({JOB: job, "c/values-eu.yaml": "region: eu"}) == []
 
 
+def test_a_blank_that_chart_testings_values_leave_is_the_installers(errors):
+    assert errors({VALUES: "schedule:\nname: a", "c/ci/test-values.yaml": "name: b"}) == []
+
+
 def test_another_tools_file_with_one_common_key_is_no_environment(errors):
     job = SOUND.replace("name: report", "name: {{ .Values.name }}", 1)
     assert errors({JOB: job, VALUES: "name: report", "site/about.yaml": "name: Our Site"}) == []

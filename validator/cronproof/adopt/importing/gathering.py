@@ -43,7 +43,7 @@ def gather(units: Sequence[Unit], namespace: str | None, only: Sequence[str]) ->
         )
     gathered.namespace = namespace or "".join(namespaces)
     for unit, found in chosen:
-        name, where = found.job.name, found.placed.where()
+        name, where = found.job.name, found.sourced.where()
         try:
             original = _checked(found)
             if name in firsts and firsts[name][0] is not unit and unit.origin not in ("file", "stdin"):
@@ -88,17 +88,17 @@ def _chosen(
 def _checked(found: Found) -> Original:
     if found.schema_problems:
         path, message = found.schema_problems[0]
-        raise CannotImport(f"{message} ({found.placed.where(path)})")
+        raise CannotImport(f"{message} ({found.sourced.where(path)})")
     if not found.job.name:
         raise CannotImport("it has no name")
-    live = found.placed.source.live or found.placed.manifest
+    live = found.sourced.source.live or found.sourced.manifest
     if owner := value_at(live, ("metadata", "ownerReferences", 0)):
         raise CannotImport(
             f"it belongs to the {owner.get('kind')} {owner.get('name')}, which would undo a change"
         )
-    original = tidied(found.job, found.placed.where())
-    if found.placed.source.kind in ("file", "stdin") and not found.placed.root:
-        original.comments += comments_in_manifest(found.placed.document.text)
+    original = tidied(found.job, found.sourced.where())
+    if found.sourced.source.kind in ("file", "stdin") and not found.sourced.root:
+        original.comments += comments_in_manifest(found.sourced.document.text)
     spec = original.job.spec
     if problem := schedule_problem(spec.get("schedule", "")) or zone_problem(spec.get("timeZone", "UTC")):
         raise CannotImport(problem)

@@ -98,18 +98,18 @@ class _Pinner:
     def _images(self, rendering: Rendering) -> Iterator[tuple[Field, SourcedObject, str]]:
         for name, unit in rendering.units.items():
             is_wanted = self._search.covers(unit) and any(each.may_hold_cronjob for each in unit.sources)
-            for number, placed in enumerate(rendering.objects(name) if is_wanted else ()):
-                for path in _image_paths(placed):
-                    yield (name, number, path), placed, value_at(placed.manifest, path)
+            for number, sourced in enumerate(rendering.objects(name) if is_wanted else ()):
+                for path in _image_paths(sourced):
+                    yield (name, number, path), sourced, value_at(sourced.manifest, path)
 
     def uses(self) -> Iterator[_Use]:
-        for field, placed, text in self._images(self._probe.rendering):
+        for field, sourced, text in self._images(self._probe.rendering):
             if site := self._deciders.get(field):
                 yield _Use(site.where, self._image_at(field), site)
             elif site := self._refused_site(field[0], image := split_reference(text)):
                 yield _Use(site.where, image, site)
             else:
-                yield _Use(placed.where(field[2]), image, None, _NO_SITE)
+                yield _Use(sourced.where(field[2]), image, None, _NO_SITE)
         yield from self._unrendered_uses()
 
     def _image_at(self, field: Field) -> ImageReference:
@@ -248,10 +248,10 @@ def _has_login(image: ImageReference) -> bool:
     return bool(image.digest) and not re.fullmatch(r"sha\d+:[^/@]*", image.digest)
 
 
-def _image_paths(placed: SourcedObject) -> Iterator[KeyPath]:
-    if not is_cronjob(placed.manifest) or placed.is_patch():
+def _image_paths(sourced: SourcedObject) -> Iterator[KeyPath]:
+    if not is_cronjob(sourced.manifest) or sourced.is_patch():
         return
-    pod = value_at(placed.manifest, POD)
+    pod = value_at(sourced.manifest, POD)
     for key, tail in (
         ("initContainers", ("image",)),
         ("containers", ("image",)),

@@ -95,9 +95,9 @@ class Accounts:
                         self._open.discard(each)
 
     def _settle_by_line(self, target: Target) -> None:
-        for placed in objects_of([Unit("", "other", target.outcome.sources)], holding_cronjobs=True):
-            if isinstance(placed, SourcedObject) and is_cronjob(placed.manifest):
-                self._open.difference_update(self._at(*placed.locations(())[0][:2]))
+        for sourced in objects_of([Unit("", "other", target.outcome.sources)], holding_cronjobs=True):
+            if isinstance(sourced, SourcedObject) and is_cronjob(sourced.manifest):
+                self._open.difference_update(self._at(*sourced.locations(())[0][:2]))
 
     def _settle_template(self, origin: HelmOrigin) -> None:
         if origin.defined_at:

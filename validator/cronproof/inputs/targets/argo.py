@@ -26,11 +26,13 @@ from cronproof.inputs.targets.argo_options import (
 )
 from cronproof.inputs.targets.deployer import Deployer, check_options, objects_of_kind
 from cronproof.inputs.targets.target import Target
+from cronproof.inputs.unrendered import STAND_IN
 from cronproof.inputs.untyped import Data, as_json, bytes_of, mapping_in, text_at, text_in, texts_at
 from cronproof.inputs.walk import kustomization_in
-from cronproof.support.keypaths import KeyPath, mapping_at, mappings_at
+from cronproof.support.keypaths import KeyPath, mapping_at, mappings_at, with_texts
 
 _MAX_CHOICES = 5
+_JINJA_VALUE = re.compile(r"\{\{ *[a-z_][\w.]* *(?:\|[^{}]*)?\}\}")
 
 
 def target_of(deployer: Deployer) -> Target | None:
@@ -155,7 +157,7 @@ class _ApplicationSource:
         return named[0] if named else ""
 
     def _helm(self, chart: Chart, repository: Repository, folder: str | None) -> None:
-        helm = mapping_at(self.source, "helm")
+        helm = with_texts(mapping_at(self.source, "helm"), self._stood_in)
         if text_at(helm, "version") not in ("", "v3", "v4"):
             raise CannotRender(f"it asks for Helm {text_at(helm, 'version')}", OWN_RENDER)
         may_be_missing = bool(helm.get("ignoreMissingValueFiles"))
@@ -187,6 +189,13 @@ class _ApplicationSource:
             values_names=names,
         )
         render_release(self.renderer, chart, release, self.declared, self.outcome)
+
+    def _stood_in(self, text: str) -> str:
+        """An Application in a plain file may be Ansible's template. Go's expressions start with a dot."""
+        if self.deployer.sourced.source.kind != "file" or not _JINJA_VALUE.fullmatch(text.strip()):
+            return text
+        self.outcome.stand_ins.append("the variables in its values")
+        return STAND_IN
 
     def _setting(self, parameter: Data) -> tuple[str, str]:
         """Argo CD keeps a list in braces as it is, and escapes any other comma."""

@@ -19,7 +19,7 @@ from cronproof.inputs.rendering.helm import render_release
 from cronproof.inputs.rendering.release import Release
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.switches import switched_on
-from cronproof.inputs.repository import CannotRender, Repository, folders_above, leads_outside
+from cronproof.inputs.repository import CannotRender, Repository, folders_above, is_within, leads_outside
 from cronproof.inputs.source import SwitchedOn
 from cronproof.inputs.targets.environments import environments_of, is_production
 from cronproof.inputs.targets.file_index import FileIndex
@@ -136,7 +136,8 @@ def _render(
         is_needed_whole=is_named,
         values_names=shown,
         is_guess=supplied is not None,
-        is_incomplete=supplied is not None and not values,
+        # chart-testing's values need only make the chart render, and may leave its blanks.
+        is_incomplete=supplied is not None and all(is_within(each, f"{path}/ci") for each in helm.values),
         supplied=supplied or frozenset(),
     )
     chart = load_chart(renderer, repository, repository.resolve(path, "."))

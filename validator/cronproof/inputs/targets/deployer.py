@@ -56,42 +56,42 @@ def objects_of_kind(sources: Sequence[Source], kinds: str) -> Iterator[SourcedOb
 
 @dataclass
 class Deployer:
-    placed: SourcedObject
+    sourced: SourcedObject
     parent: Target
     renderer: Renderer
 
     @property
     def name(self) -> str:
-        return text_at(self.placed.manifest, "metadata", "name")
+        return text_at(self.sourced.manifest, "metadata", "name")
 
     @property
     def namespace(self) -> str:
-        return text_at(self.placed.manifest, "metadata", "namespace") or self.placed.source.namespace
+        return text_at(self.sourced.manifest, "metadata", "namespace") or self.sourced.source.namespace
 
     @property
     def spec(self) -> Data:
-        return mapping_at(self.placed.manifest, "spec")
+        return mapping_at(self.sourced.manifest, "spec")
 
     @cached_property
     def declared(self) -> Location:
-        return self.placed.locations(())[0]
+        return self.sourced.locations(())[0]
 
     def target(self, origin: UnitOrigin, render: Callable[[Target], None]) -> Target:
         parent, declared = self.parent, self.declared._replace(document=None, root=None)
         target = Target(self.name, origin, declared, parent.repository, render, parent.environment, parent)
         reads = [self.spec.get(key) for key in ("source", "sources", "path", "chart", "generators")]
-        target.identity = self.placed.manifest["kind"], self.name, json.dumps(reads, sort_keys=True)
-        target.namespace, target.names_cronjob = self.namespace, asks_for_cronjob(self.placed.document.text)
+        target.identity = self.sourced.manifest["kind"], self.name, json.dumps(reads, sort_keys=True)
+        target.namespace, target.names_cronjob = self.namespace, asks_for_cronjob(self.sourced.document.text)
         return target
 
     def broken(self, reason: str, *path: str | int) -> CannotRender:
         """A fault at a field of its `spec`, for which it deploys nothing."""
-        at = self.placed.locations(("spec", *path))[0]
-        return CannotRender(reason, f"mend the {self.placed.manifest['kind']}", kind="broken", at=at[:2])
+        at = self.sourced.locations(("spec", *path))[0]
+        return CannotRender(reason, f"mend the {self.sourced.manifest['kind']}", kind="broken", at=at[:2])
 
     def spans(self) -> Sequence[Span]:
         """Where the values that it gives a chart were written."""
-        return self.placed.spans()
+        return self.sourced.spans()
 
     def layers(self, *path: str | int) -> list[KustomizeLayer]:
         """Its part that has a kustomization's fields, if the user wrote that in a plain file."""

@@ -81,10 +81,10 @@ class Expansion:
         """A deployer often manages itself, so one that is its own ancestor is not followed again."""
         above = {each.identity for each in target.lineage()}
         children = []
-        for placed in objects_of_kind(target.outcome.sources, _KINDS):
-            group = text_at(placed.manifest, "apiVersion").partition("/")[0]
-            target_of = DEPLOYERS.get((group, placed.manifest["kind"]))
-            child = target_of(Deployer(placed, target, self.renderer)) if target_of else None
+        for sourced in objects_of_kind(target.outcome.sources, _KINDS):
+            group = text_at(sourced.manifest, "apiVersion").partition("/")[0]
+            target_of = DEPLOYERS.get((group, sourced.manifest["kind"]))
+            child = target_of(Deployer(sourced, target, self.renderer)) if target_of else None
             if child and child.identity not in above:
                 children.append(child)
         return children

@@ -172,7 +172,7 @@ def _substitution(deployer: Deployer, target: Target) -> Substitution | None:
         reason = f"Flux refuses `{name}` as the name of a variable, and so applies nothing of it"
         target.outcome.gaps.append(deployer.broken(reason, "postBuild"))
     values = {key: value and value.replace("\n", "") for key, value in values.items()}
-    if (holder := deployer.placed.source).variables.awaited or holder.kind == "file":
+    if (holder := deployer.sourced.source).variables.awaited or holder.kind == "file":
         # What deploys the Kustomization may fill these in first.
         values = dict.fromkeys(re.findall(r"(?<!\$)\$\{(\w+)", as_json(deployer.spec))) | values
     return Substitution(values, is_complete=is_complete, may_have_more=may_have_more)
@@ -180,7 +180,7 @@ def _substitution(deployer: Deployer, target: Target) -> Substitution | None:
 
 def _is_strict(deployer: Deployer) -> bool:
     """Whether an unset variable fails the build, as it does from kustomize-controller 1.9 (Flux 2.9) on."""
-    if "beta" in text_at(deployer.placed.manifest, "apiVersion"):  # which that release does not serve
+    if "beta" in text_at(deployer.sourced.manifest, "apiVersion"):  # which that release does not serve
         return False
     text = ""
     for kind, name in facts("deployers")["flux-installers"].items():

@@ -32,7 +32,7 @@ def target_of(deployer: Deployer) -> Target | None:
 
 
 def _render(deployer: Deployer, target: Target) -> None:
-    spec, outcome, holder = deployer.spec, target.outcome, deployer.placed.source
+    spec, outcome, holder = deployer.spec, target.outcome, deployer.sourced.source
     chart, chart_spans = _chart(deployer, target)
     check_options(spec, "flux-helm-release")
     values, spans = _values(deployer, target)
