@@ -1,13 +1,13 @@
 """A cluster as the old side."""
 
 from collections.abc import Collection, Sequence
-from urllib.parse import quote
 
 from cronproof.diff.changes import ChangedFiles
 from cronproof.diff.dependencies import needs_of
 from cronproof.diff.model import Need, Omission, Side, Supplier, Version
 from cronproof.diff.sides import Durations, durations_of, side_of
-from cronproof.inputs.cluster import cluster_unit
+from cronproof.inputs.cluster import cluster_unit, lacks_namespace
+from cronproof.kube.batch import collection
 from cronproof.kube.connection import ApiError, Connection
 from cronproof.support.keypaths import value_at
 
@@ -25,7 +25,7 @@ def sides_with_cluster(connection: Connection, new: Side, namespace: str | None)
     versions = [each for each in versions if namespace in (None, each.subject.job.namespace)]
     old = Side(places={""})
     for name in sorted({each.subject.job.namespace for each in versions} or {default}):
-        if _exists(connection, name) or namespace:
+        if namespace or not lacks_namespace(connection, name):
             found = side_of(
                 [cluster_unit(connection, name)], ChangedFiles("/"), durations=_durations(connection, name)
             )
@@ -55,7 +55,7 @@ def _add_config_maps(
     """Those that the jobs use, and that the new side has or that its Helm releases had."""
     used = {(each.subject.job.namespace, need) for each in jobs for need in needs_of(each.subject.job)}
     for namespace, need in sorted(each for each in used if each[1].kind == "ConfigMap"):
-        url = f"/api/v1/namespaces/{quote(namespace, safe='')}/configmaps/{quote(need.name, safe='')}"
+        url = collection("configmaps", namespace, need.name)
         try:
             found = {"apiVersion": "v1", "kind": "ConfigMap"} | connection.request("GET", url)
         except ApiError as error:
@@ -68,17 +68,9 @@ def _add_config_maps(
             old.suppliers.setdefault(need, []).append(Supplier(str(need), namespace, "", "", found))
 
 
-def _exists(connection: Connection, namespace: str) -> bool:
-    try:
-        connection.request("GET", f"/api/v1/namespaces/{quote(namespace, safe='')}")
-    except ApiError as error:
-        return error.status != 404
-    return True
-
-
 def _durations(connection: Connection, namespace: str) -> Durations:
     try:
-        return durations_of(connection.items(f"/apis/batch/v1/namespaces/{quote(namespace, safe='')}/jobs"))
+        return durations_of(connection.items(collection("jobs", namespace)))
     except ApiError as error:
         if error.status != 403:
             raise

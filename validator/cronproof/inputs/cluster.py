@@ -21,7 +21,7 @@ def cluster_unit(connection: Connection, namespace: str | None) -> Unit:
     except ApiError as error:
         hint = "; to read one namespace, pass -n NAME" if error.status == 403 and not namespace else ""
         raise CronproofError(f"cannot list CronJobs: {error.reason}{hint}") from error
-    if namespace and not cronjobs and _lacks(connection, namespace):
+    if namespace and not cronjobs and lacks_namespace(connection, namespace):
         raise CronproofError(f"there is no namespace {quoted(namespace)}")
     return Unit(_UNIT, "cluster", [_source(item, "batch/v1", "CronJob") for item in cronjobs])
 
@@ -48,7 +48,7 @@ def _source(item: dict[str, Any], api_version: str, kind: str) -> Source:
     return Source(name, "cluster", text, size=len(text), unit=_UNIT, live=item)
 
 
-def _lacks(connection: Connection, namespace: str) -> bool:
+def lacks_namespace(connection: Connection, namespace: str) -> bool:
     try:
         connection.request("GET", collection("namespaces", None, namespace))
     except ApiError as error:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +65,12 @@ def merged(*layers: Data) -> Data:
             both = isinstance(value, dict) and isinstance(result.get(key), dict)
             result[key] = merged(result[key], value) if both else value
     return result
+
+
+def pruned(mapping: Data, is_kept: Callable[[Any], object]) -> Data:
+    """Less the other values, in the mappings below it too."""
+    kept = {key: value for key, value in mapping.items() if is_kept(value)}
+    return {key: pruned(each, is_kept) if isinstance(each, dict) else each for key, each in kept.items()}
 
 
 def bytes_of(path: str, shown: str) -> bytes:

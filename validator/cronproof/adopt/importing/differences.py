@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from cronproof.adopt.importing.original import tidied
-from cronproof.adopt.importing.settings import SLOT_VARIABLES
+from cronproof.adopt.importing.settings import SLOT_VARIABLES, metadata_of
 from cronproof.inputs.policies import facts
-from cronproof.model.cronjob import EMPTY, CronJob, Mapping
+from cronproof.model.cronjob import CronJob, Mapping
 from cronproof.registry.reference import split_reference
 from cronproof.secrets import redact
 
@@ -39,7 +39,6 @@ def differences(original: CronJob, rendered: CronJob) -> list[ChangedField]:
 
 def _behaviour(job: CronJob) -> Mapping:
     """With Kubernetes' defaults filled in, and with maps in place of lists whose order means nothing."""
-    template = job.spec["jobTemplate"].get("metadata", EMPTY)
     pod = {key: value for key, value in job.pod.items() if not key.lower().endswith("containers")}
     fields = {**job.spec, **job.job, **pod}
     fields |= {
@@ -60,9 +59,7 @@ def _behaviour(job: CronJob) -> Mapping:
         "order of containers": [container.name for container in job.containers],
     }
     del fields["jobTemplate"], fields["template"]
-    for prefix, metadata in (("", job.metadata), ("job", template), ("pod", job.pod_metadata)):
-        for kind in ("labels", "annotations"):
-            fields[prefix + kind.capitalize() if prefix else kind] = metadata.get(kind, {})
+    fields |= metadata_of(job)
     main = next(container for container in job.containers if not container.is_init)
     for container in job.containers:
         spec = container.spec

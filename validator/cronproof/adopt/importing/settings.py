@@ -48,14 +48,25 @@ def settings_of(job: CronJob, *, keep_behaviour: bool) -> Mapping:
         settings[key] = [_container(container, job, defaults) for container in containers]
     for sidecar in settings["sidecars"]:
         del sidecar["restartPolicy"]
-    template = job.spec["jobTemplate"].get("metadata", EMPTY)
-    for prefix, metadata in (("", job.metadata), ("job", template), ("pod", job.pod_metadata)):
-        for kind in ("labels", "annotations"):
-            settings[prefix + kind.capitalize() if prefix else kind] = metadata.get(kind)
+    settings |= metadata_of(job)
     if settings["containerName"] == "job":
         del settings["containerName"]
     always = ("command", "resources", "securityContext", "podSecurityContext")
     return copy.deepcopy({k: v for k, v in settings.items() if k in always or v not in (None, [], {})})
+
+
+def metadata_of(job: CronJob) -> Mapping:
+    """The labels and annotations of the CronJob, its Jobs and its Pods, under the chart's keys."""
+    owners = {
+        "": job.metadata,
+        "job": job.spec["jobTemplate"].get("metadata", EMPTY),
+        "pod": job.pod_metadata,
+    }
+    return {
+        prefix + kind.capitalize() if prefix else kind: metadata.get(kind, {})
+        for prefix, metadata in owners.items()
+        for kind in ("labels", "annotations")
+    }
 
 
 def _kubernetes_defaults() -> Mapping:

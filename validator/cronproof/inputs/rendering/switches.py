@@ -23,7 +23,7 @@ from cronproof.inputs.rendering.actions import (
 from cronproof.inputs.rendering.chart import Chart
 from cronproof.inputs.rendering.release import Release, values_from, values_of
 from cronproof.inputs.unrendered import STAND_IN
-from cronproof.inputs.untyped import Data, mapping_in, text_at, texts_at
+from cronproof.inputs.untyped import Data, mapping_in, pruned, text_at, texts_at
 from cronproof.support.keypaths import mappings_at, value_at
 
 _LOOP = re.compile(rb"(?:(\$\w+\s*,\s*)?(\$\w+)\s*:=\s*)?\$?\.Values((?:\.\w+)+)")
@@ -144,12 +144,4 @@ def _sample(body: bytes, variable: bytes) -> Data:
             else:
                 fields.setdefault(path, STAND_IN)
     given = ((path, fields[path]) for path in sorted(fields, key=len))
-    return _without_none(values_from([(("name",), STAND_IN), *given]))
-
-
-def _without_none(item: Data) -> Data:
-    return {
-        key: _without_none(each) if isinstance(each, dict) else each
-        for key, each in item.items()
-        if each is not None
-    }
+    return pruned(values_from([(("name",), STAND_IN), *given]), lambda value: value is not None)

@@ -30,6 +30,7 @@ from cronproof.inputs.untyped import (
     first_value_in,
     mapping_in,
     merged,
+    pruned,
     text_at,
     texts_at,
 )
@@ -51,9 +52,12 @@ def _render(deployer: Deployer, target: Target) -> None:
     unknown = unknown_options(deployer.spec, "argo-application-set")
     for generator in mappings_at(deployer.spec, "generators"):
         generators = _Generators(deployer, target)
+        # A generator's template must have some fields, and leaves them empty where it overrides nothing.
         own = next(filter(None, (mapping_at(each, "template") for each in generator.values())), {})
         template = {
-            "application": merged(mapping_at(deployer.spec, "template"), _stated(own), {"spec": unknown}),
+            "application": merged(
+                mapping_at(deployer.spec, "template"), pruned(own, bool), {"spec": unknown}
+            ),
             "patch": text_at(deployer.spec, "templatePatch"),
         }
         try:
@@ -90,19 +94,8 @@ def _sources_with_cronjob(deployer: Deployer) -> Iterator[Data]:
                 yield source
 
 
-def _stated(template: Data) -> Data:
-    """A generator's template must have some fields, and leaves them empty where it overrides nothing."""
-    return {
-        key: _stated(value) if isinstance(value, dict) else value for key, value in template.items() if value
-    }
-
-
 def _known(parameters: Data) -> Data:
-    return {
-        key: _known(each) if isinstance(each, dict) else each
-        for key, each in parameters.items()
-        if each != STAND_IN
-    }
+    return pruned(parameters, lambda value: value != STAND_IN)
 
 
 class _Generators:
