@@ -150,6 +150,8 @@ HARMLESS_SCRIPTS = [
     "aws secretsmanager get-secret-value --secret-id shop",
     'apprise -b done "tgram://$BOT_TOKEN/$CHAT" && echo "the password is missing" | tee /tmp/status',
     r"""printf 'X-Vault-Token: %s\r\n' "$VAULT_TOKEN" """,
+    r'kubectl exec db -- sh -c "MYSQL_PWD=\$ROOT_PASSWORD mysqldump shop"',
+    """python -c 'get(headers={"Authorization": f"Bearer {token}"})'""",
     "openssl enc -pass env:PASSPHRASE -in x",
     "java -XX:+UseG1GC -XX:MaxRAMPercentage=75 com.example.S3BackupJob --since 20240131T020000Z",
     "curl http://app/webhook/process --key /etc/tls/tls.key",

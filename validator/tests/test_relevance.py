@@ -40,6 +40,14 @@ def forbidding(schedule):
     )
 
 
+def retried(deadline):
+    return job({"job": {"backoffLimit": 20, "activeDeadlineSeconds": deadline}})
+
+
+def in_postgres(step):
+    return job(sh(f"if pg_dump -h db -f a; then {step}; fi", image="postgres:17"))
+
+
 def in_seoul(schedule):
     return job({"spec": {"schedule": schedule}} | variables(("TZ", "Asia/Seoul")))
 
@@ -84,6 +92,11 @@ def let_out_to(port):
         ("shell-errexit", job(sh("rm -f /data/lock; report")), job(sh("rm -f /data/*.old; report"))),
         ("shell-pipefail", job(sh("find /data | report")), job(sh("find /data | tar -cT- | report"))),
         ("unchecked-error", job(sh(FETCH + "sha256sum /tmp/sync.sh")), job(sh(FETCH + "gzip /tmp/sync.sh"))),
+        ("shell-errexit", job(sh("cp /a/run /tmp; /tmp/run")), job(sh("cp /a/rows /tmp; /tmp/run"))),
+        ("unchecked-error", job(sh(f"{TELL}; echo sent; exit 1")), job(sh(f"{TELL}; report || exit 1"))),
+        ("env-reference", job(sh("report > /tmp/out.$$")), job(sh("report > /tmp/out.$$ && kill $$"))),
+        ("retries-exceed-deadline", retried(600), retried(60)),
+        ("missing-program", in_postgres("curl -f $URL"), in_postgres("aws s3 cp a s3://b")),
         ("schedule-clock-change", in_denver("0 */2 * * *"), in_denver("0 2 * * *")),
         ("deadline-over-interval", hourly(600), hourly(25)),
         (
@@ -109,6 +122,17 @@ def test_a_minor_case_is_left_to_strict(findings, rule, minor, major):
     assert rule in {found.rule for found in findings(*minor)}
     assert rule not in {found.rule for found in findings(*minor, profile="recommended")}
     assert rule in {found.rule for found in findings(*major, profile="recommended")}
+
+
+def test_a_service_for_tests_is_not_taken_for_a_slip(findings):
+    def rules(host):
+        own = cronjob(**runs("curl", "-f", f"http://{host}"))
+        return [
+            each.rule
+            for each in findings(own, service() | {"metadata": {"name": "web-service", "namespace": "jobs"}})
+        ]
+
+    assert (rules("web-test-service"), rules("web-services")) == ([], ["misnamed-neighbour"])
 
 
 def test_a_lost_backup_is_an_error_though_its_line_calls_the_program_twice(findings):

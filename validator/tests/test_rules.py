@@ -122,6 +122,7 @@ def test_a_refused_value_gets_the_nearest_that_passes(findings, changes, written
         ("set -e; timeout 1h pg_dump -h db | gzip > /dev/stdout", "error"),
         ("set -e; env PGHOST=db pg_dump | gzip > /dev/stdout", "error"),
         ('set -e; pg_dump -h db | gzip > "$F"\ngunzip -t "$F"', "error"),
+        ('set -e; pg_dump -h db | gzip > "$F"\n[ -s "$F" ]', "error"),
         ("pg_dump --version\nreport", None),
         ("set -e; rsync --dry-run /data host:/data | tail", None),
         ("shopt -so errexit pipefail; pg_dump -h db | gzip > /dev/stdout", None),

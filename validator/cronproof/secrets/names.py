@@ -58,12 +58,12 @@ _ABOUT_A_SECRET = lazy_regex(
 )
 _NO_SECRET = lazy_regex(
     r"(?is)\W*|true|false|yes|no|on|off|none|null|nil|[0-9]{1,3}|x+|redacted|--?[a-z][-a-z]*"
-    r"|%\(?\w*\)?s(?:\\[rn])*|(?:bearer|basic) ?|if|is|in|to|the|and|or|for|option|flag"
+    r"|%\(?\w*\)?s(?:\\[rn])*|f?(?:bearer|basic) ?|if|is|in|to|the|and|or|for|option|flag"
     r"|from[-_ ](?:file|env|vault|secret)|unused|unset|not[-_ ]?(?:used|set|needed)|placeholder"
     r"|(?![A-Z0-9/+]{40}$)(?:\.{0,2}|~|\0+)(?:/[-\w.\0*]+)+/?"  # a path, but no AWS key that starts with /
     r"|[-\w./\0]+\.(?:json|ya?ml|pem|key|txt|p12|crt|conf|gz|csv|sql)"
     r"|(?:[a-z][-+a-z0-9]*://|vault:|arn:|secret:|projects/|ssm:|env:|file:|ENC\[|@/).*"  # where one is kept
-    r"|[-\w.]+@azurekeyvault.*|<[^<>]*>|__\w+__|\{\w*\}|([%@])\w+\1|#\{.*\}#?"
+    r"|[-\w.]+@azurekeyvault.*|<[^<>]*>|__\w+__|\{\w*\}[)},]*|([%@])\w+\1|#\{.*\}#?"
     r"|(?:your|replace|insert)[-_ ][-_ a-z]*|(?:change|replace)[-_]?me"
 )
 _OBJECT_NAME = lazy_regex(
@@ -81,7 +81,7 @@ _PASSWORD = lazy_regex(r"(?=.*[A-Z!@#^&])(?=.*[a-z])(?=.*[0-9])(?!-)[-\w!@#^&*+$
 _RUN = lazy_regex(r"[A-Za-z0-9]{16,}")
 _REFERENCE = lazy_regex(
     r"\$\{\w+:?[-=][^}]|(\$?\$\([-\w.]+\)|\$?\$\(|\$?\{\{.{0,200}?\}\}|\$?\$\{[^{}]{0,200}\}"
-    r"""|(?:(?<![^-\s"'=:/@,(?&.])|(?<=\s-\w))\$\$?(?:[A-Z_][A-Z0-9_]*|[a-z_]+|[0-9])(?![\w$])|\*{8})"""
+    r"""|(?:(?<![^-\s"'=:/@,(?&.\\])|(?<=\s-\w))\$\$?(?:[A-Z_][A-Z0-9_]*|[a-z_]+|[0-9])(?![\w$])|\*{8})"""
 )
 
 

@@ -60,7 +60,7 @@ _FORMS = [
     ),
     (
         "authorization",
-        r"""(?i)authorization\\?["']?[:=] *\\?["']?(?:[a-z][-\w]{2,15} +(?=[^-\s|>&])"""
+        r"""(?i)authorization\\?["']?[:=] *+(?:f?\\?["'`])?+(?:[a-z][-\w]{2,15} +(?=[^-\s|>&])"""
         r"""|(?!\w+[ "'\\]*\0))([^\s"'\\]++)""",
         "Authorization header",
         True,

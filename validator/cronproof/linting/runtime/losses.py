@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from cronproof.linting.runtime.facts import programs, programs_that_are
@@ -18,9 +17,8 @@ _COMPRESSORS = ("gzip", "gunzip", "xz", "zstd")
 _UNPACKERS = (*_COMPRESSORS, "pg_restore", "tar")
 _NOTICE_A_BAD_FILE = ("chmod", "grep", "jq", "sha256sum")  # after chmod it is run
 _DOES_NO_WORK = ("--dry-run", "--dryrun", "--help", "--version")
-_HEARTBEAT = (
-    r"(?i)hc-ping|healthchecks|uptime|kuma|cronitor|nosnch|pushgateway"  # its absence raises the alarm
-)
+# A heartbeat that does not arrive raises the alarm by itself.
+_HEARTBEAT = r"(?i)hc-ping|healthchecks|uptime|kuma|cronitor|nosnch|pushgateway"
 _CHAT = r"(?i)slack|discord|telegram|ntfy|gotify|pushover|mattermost"
 
 
@@ -51,16 +49,22 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
 
 
 def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
-    """Tells a message about the work, and a download whose unpacking or run fails in its place."""
+    """Tells a message about the work, and a download or copy whose unpacking or run fails in its place."""
     is_backup = any(map(_moves_data, calls))
     readers = (call for call in calls if call.program in _NOTICE_A_BAD_FILE or call.kept_in)
     read = {word for call in readers if call.program not in ("curl", "wget") for word in _words_of(call)}
     read.update(call.file for call in calls if call.file)
-    before_failing = {
-        id(call) for call, then in pairwise(calls) if then.words == ("exit", "1") and not call.is_tested
-    }
+    run = {call.file.rpartition("/")[2] for call in calls if call.file}
+    before_failing, is_failing = set(), False
+    for call in reversed(calls):
+        is_message = call.program in ("curl", "wget", "echo") and not call.is_tested
+        is_failing = call.words == ("exit", "1") or (is_failing and is_message)
+        if is_failing:
+            before_failing.add(id(call))
 
     def is_aside(call: Call) -> bool:
+        if call.program == "cp":
+            return any(word.rpartition("/")[2] in run for word in call.operands)
         if call.program not in ("curl", "wget"):
             return False
         is_kept = call.has("-o", "--output", "-O") or call.piped_to == "tar"
@@ -102,8 +106,11 @@ def _may_be_noticed(call: Call, later: Sequence[Call]) -> bool:
     for each in later:
         is_about_it = each.line > call.line and (_words_of(each) & files or each.variables & names)
         is_measured = each.kept_in and each.kept_in in tested
-        # What a compressor makes of no input is a sound archive.
-        is_tested = _looks(each) and not (call.piped_to in _COMPRESSORS and each.program in _COMPRESSORS)
+        # What a compressor makes of no input is a sound archive, and is not empty.
+        is_shallow = each.program in _COMPRESSORS or (
+            each.program in ("[", "test") and each.has("-s", "-f", "-e")
+        )
+        is_tested = _looks(each) and not (call.piped_to in _COMPRESSORS and is_shallow)
         if is_about_it and (is_tested or is_measured or each.piped_to == "grep" or not _passes_on(each)):
             return True
     return False

@@ -4,14 +4,14 @@ Alpine has no bash or curl, and the upstream kubectl image has no shell at all. 
 over a program hides it. What each public image lacks is listed in `policies/images.yaml`; a team's own images
 are not judged. A job that mounts its tools, looks whether the tool is there, or first runs a program that
 could install it, is left alone. A call that may not run, or whose failure the script tolerates, is reported
-under `strict` only.
+under `strict` only, unless it would upload data: that is a warning.
 """
 
 import re
 from collections.abc import Iterator
 
 from cronproof.linting.rules.commands import for_each_container
-from cronproof.linting.runtime.facts import programs_that_are
+from cronproof.linting.runtime.facts import programs, programs_that_are
 from cronproof.linting.runtime.launch import Launch
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell import SHELLS
@@ -45,11 +45,13 @@ def check(launch: Launch) -> Iterator[Problem]:
             seen.add(name)
             what = "no shell" if name in SHELLS and launch.image.sh == "none" else f"no `{name}`"
             effect = f"the command{call.where} fails" if call.script else "the container never starts"
+            is_sure = not (call.is_tested or call.is_conditional)
+            is_upload = name in programs()["uploaders"]
             yield Problem(
                 launch.place(call),
                 f"the image {quoted(launch.image.name)} has {what}, so {effect}",
-                shown="strict" if call.is_tested or call.is_conditional else "always",
-                harm=launch.image_harm,
+                shown="always" if is_sure or is_upload else "strict",
+                harm=Harm.LIKELY_FAILURE if is_upload and not is_sure else launch.image_harm,
             )
             if not call.script:
                 return

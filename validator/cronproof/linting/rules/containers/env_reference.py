@@ -9,7 +9,6 @@ may supply is left alone.
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
 
 from cronproof.linting.context import Context
 from cronproof.linting.runtime.environment import imported, may_come_from_elsewhere, references_in
@@ -76,7 +75,7 @@ def _unexpanded(job: CronJob, container: Container, unit: UnitView) -> Iterator[
         for index, text in enumerate(container.spec.get(field, ())):
             path = (*container.path, field, index)
             if script and script.path == path:
-                yield from islice(_in_script(text, path, defined, is_whole), 1)
+                yield from sorted(_in_script(text, path, defined, is_whole), key=lambda each: each.shown)[:1]
             elif names := [name for name in _references(text, defined) if is_whole and _must_be_listed(name)]:
                 yield Problem(path, f"`$({names[0]})` names no variable in `env`, so it stays as text")
 
@@ -90,7 +89,10 @@ def _in_script(text: str, path: KeyPath, defined: set[str], is_whole: bool) -> I
                 ("$", "\\", "^")
             )
             if not is_escape and not _is_in(text, match.start(), patterns=True):
-                yield Problem(path, "Kubernetes turns `$$` into `$` before the shell sees it", "write `$$$$`")
+                # A file's name only loses its number, and no other run shares the Pod.
+                is_suffix = re.search(r"/tmp/[-\w.]+$", text[max(match.start() - 80, 0) : match.start()])
+                message = "Kubernetes turns `$$` into `$` before the shell sees it"
+                yield Problem(path, message, "write `$$$$`", shown="strict" if is_suffix else "always")
         elif name not in defined and is_whole and _must_be_listed(name) and not _is_in(text, match.start()):
             yield Problem(path, f"`$({name})` names no variable in `env`, so the shell runs it as a command")
         elif "$(" in name and (inner := name.rpartition("$(")[2]) in defined and inner.isupper():

@@ -1,7 +1,8 @@
 """The waits between retries alone outlast the run deadline.
 
 Kubernetes waits 10 s before the first retry and doubles that each time, so the last retries can never happen.
-Parallel Jobs, and limits of 1,000 or more, which mean "until the deadline", are left alone.
+Parallel Jobs, and limits of 1,000 or more, which mean "until the deadline", are left alone. With room for
+five retries or more, the finding is reported under `strict` only.
 """
 
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ HARM = Harm.MISTAKE
 HELP = "lower the limit, or raise the deadline:\n  backoffLimit: 2"
 
 _UNTIL_THE_DEADLINE = 1000
+_ENOUGH = 5
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
@@ -38,6 +40,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 f"so the run deadline of {duration(deadline)} leaves room for at most {fitting}",
                 f"raise the deadline, or write:\n  {field}: {fitting}",
                 set_to((*JOB, field), fitting),
+                "always" if fitting < _ENOUGH else "strict",
             )
 
 

@@ -21,6 +21,7 @@ HARM = Harm.LIKELY_FAILURE
 HELP = "use the object's present name"
 
 _HASH_HELP = "give the generator the job's namespace, so that kustomize rewrites the name in both"
+_ANOTHER_ON_PURPOSE = r"^localhost$|\b(?:test|staging|replica|standby)\b"
 _MAX_SERVICES = 200  # compared with one name
 
 
@@ -52,7 +53,11 @@ def _by_name_before_its_hash(unit: UnitView) -> Iterator[tuple[Hashable, Member]
 
 
 def _meant_service(name: str, port: int, unit: UnitView) -> Member | None:
-    if name == "localhost" or unit.namesakes("Service", name) or unit.look_up(_by_word, name):
+    if (
+        re.search(_ANOTHER_ON_PURPOSE, name)
+        or unit.namesakes("Service", name)
+        or unit.look_up(_by_word, name)
+    ):
         return None
     serving = {
         each.name: each for each in unit.objects("Service")[:_MAX_SERVICES] if service_port(each, port)
