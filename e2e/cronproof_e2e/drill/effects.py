@@ -11,6 +11,7 @@ from cronproof.support.words import count, listing
 from cronproof_e2e.drill.items import Item
 
 IGNORED = "<ignored>"
+_REMOVED = " (removed)"
 
 
 class EffectLine(NamedTuple):
@@ -68,7 +69,7 @@ def changes(
             yield _effect(source, collection, " (changed)" * (fields[:width] in changed), shown)
         for fields in gone.elements():
             if fields[:width] not in changed:
-                yield _effect(source, collection, " (removed)", fields)
+                yield _effect(source, collection, _REMOVED, fields)
 
 
 def rewritten(effects: Effects, change: Callable[[str], str]) -> Effects:
@@ -79,6 +80,11 @@ def differences(expected: Effects, found: Effects) -> list[Difference]:
     unequal = [effect for effect in expected.keys() | found.keys() if expected[effect] != found[effect]]
     unequal.sort(key=lambda effect: re.sub(r"\d+", lambda digits: digits[0].zfill(20), effect.text[:1000]))
     return [Difference(effect.text, expected[effect], found[effect]) for effect in unequal]
+
+
+def repeats(earlier: Effects, later: Effects) -> bool:
+    """An item cannot be removed twice, so two such lines that look alike are of two items."""
+    return any(later[one] > number for one, number in earlier.items() if f"{_REMOVED}: " not in one.text)
 
 
 def describe(diff: Iterable[Difference]) -> str:

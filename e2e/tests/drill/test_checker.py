@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from cronproof_e2e.drill.checker import Expectation, check
-from cronproof_e2e.drill.effects import Effects, changes, printed
+from cronproof_e2e.drill.effects import Effects, changes, printed, repeats
 from cronproof_e2e.drill.items import Item, content
 from cronproof_e2e.drill.protocols.base import Lease, Request
 from cronproof_e2e.drill.record import Attempt, Step, TrialRecord
@@ -194,6 +194,12 @@ def test_a_mask_hides_neither_the_lack_of_a_value_nor_one_that_is_cut_short():
 
     assert verdict(run, run())[0] == "pass"
     assert {verdict(run, found)[0] for found in (row(key="NULL"), row(key="None"), run(32))} == {"fail"}
+
+
+def test_removals_that_look_alike_are_no_repeat():
+    removal, payout = changed([], before=[Item("backups", {"id": "<value>"})]), printed("paid")
+    assert not repeats(removal + payout, removal + removal + payout)
+    assert repeats(removal + payout, removal + payout + payout)
 
 
 def test_a_time_with_no_leading_zeros_is_one_word():

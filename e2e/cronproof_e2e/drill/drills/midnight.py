@@ -10,7 +10,7 @@ from cronproof_e2e.drill.drills.midwork import catch
 from cronproof_e2e.drill.drills.plan import DrillCase, Plan, at_each
 from cronproof_e2e.drill.drills.points import Point
 from cronproof_e2e.drill.drills.signals import kill_and_recover
-from cronproof_e2e.drill.effects import Effects
+from cronproof_e2e.drill.effects import Effects, repeats
 from cronproof_e2e.drill.results import Inconclusive, OutOfReach, Partial, Skipped
 from cronproof_e2e.drill.stage.stage import Stage
 from cronproof_e2e.drill.stage.trial import DrillTrial
@@ -77,9 +77,7 @@ def _midnight(trial: DrillTrial, plan: Plan, point: Point, midnight: datetime) -
         pass_midnight(aside)
         aside.run_once()
         both = expected.seen(aside.effects())
-        return (
-            [evening] if any(both[effect] > number for effect, number in evening.items()) else [evening, both]
-        )
+        return [evening] if repeats(evening, both) else [evening, both]
 
     expected, lead = plan.baseline.expected, 60 + 3 * plan.baseline.run_seconds
     when = f"at {midnight:%Y-%m-%d %H:%M %Z}"
