@@ -314,7 +314,8 @@ def test_s3(stack):
     it = Standing(stack, SERVERS["s3"]("s3"), TARGET="s3://exports/daily", AWS_REGION="eu-west-1")
     assert "exports.s3.eu-west-1.amazonaws.com" in it.server.hosts
     s3, other = aws(it, "s3"), Standing(stack, SERVERS["s3"]("s3"))
-    s3.put_object(Bucket="exports", Key="old", Body=b"kept")
+    s3.put_object(Bucket="exports", Key="old", Body=b"kept", Metadata={"inputs": "a"})
+    assert s3.head_object(Bucket="exports", Key="old")["Metadata"] == {"inputs": "a"}
     it.begin()
     it.trap("PutObject", "request", partial(faults.error, name="503"))
     s3.put_object(Bucket="exports", Key="a b/ü.csv", Body=b"1,2")

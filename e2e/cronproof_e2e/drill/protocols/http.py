@@ -62,7 +62,10 @@ class HttpResponse(NamedTuple):
             body = (body if isinstance(body, str) else json.dumps(body)).encode()
         if self.status not in (204, 304):
             headers["Content-Length"] = str(len(body))
-        headers |= {name.title(): value for name, value in self.headers.items()}
+        given = {name.lower() for name in self.headers}  # their case stays: S3's clients show it
+        headers = {name: value for name, value in headers.items() if name.lower() not in given} | {
+            **self.headers
+        }
         status = f"HTTP/1.1 {self.status} {responses.get(self.status, 'Unknown')}"
         head = "\r\n".join([status, *map(": ".join, headers.items()), "", ""]).encode()
         return head if is_head or self.status in (204, 304) else head + body
