@@ -44,7 +44,6 @@ class Agent:
         finally:
             Path(trace_socket(self._namespace)).unlink()
             for container in list(self._containers.values()):
-                container.freeze(False)
                 container.send_signal(signal.SIGKILL)
             for thread in threading.enumerate():
                 if thread is not threading.current_thread() and not thread.daemon:
@@ -78,8 +77,11 @@ class Agent:
         self._report("done", None)
 
     def freeze(self, key: str, frozen: bool) -> None:
-        if container := self._containers.get(key):
-            container.freeze(frozen)
+        """By signal: cgroup v2's freezer waits in vain for a process whose system call is being held."""
+        with suppress(FileNotFoundError):  # it has ended
+            for pid in processes_of(self._containers.get(key, key)):
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGSTOP if frozen else signal.SIGCONT)
         self._report("done", None)
 
     def log(self, key: str) -> None:

@@ -51,11 +51,12 @@ class RuncContainer:
             linux["cgroupsPath"] = f"/cronproof-{self._id}"
         linux.get("resources", {}).get("cpu", {}).pop("shares", None)  # the template asks for next to none
         (self._bundle / "config.json").write_text(json.dumps(config))
+        self.pid_file = self._bundle / "pid"
         self._log = (self._bundle / "log").open("w+b")
         self.has_ended = False
 
     def start(self) -> None:
-        files = ("--bundle", str(self._bundle), "--pid-file", str(self._bundle / "pid"))
+        files = ("--bundle", str(self._bundle), "--pid-file", str(self.pid_file))
         self._runc = os.posix_spawnp(
             "runc",
             [*_RUNC, "run", *files, self._id],
@@ -72,12 +73,9 @@ class RuncContainer:
     def send_signal(self, number: int) -> None:
         while not self.has_ended:
             with suppress(FileNotFoundError, ProcessLookupError):  # it is starting, or ending
-                os.kill(int((self._bundle / "pid").read_text()), number)
+                os.kill(int(self.pid_file.read_text()), number)
                 return
             time.sleep(0.002)
-
-    def freeze(self, frozen: bool) -> None:
-        subprocess.run([*_RUNC, "pause" if frozen else "resume", self._id], capture_output=True, check=False)
 
     def log(self) -> bytes:
         with suppress(ValueError, OSError):  # it has been removed
@@ -148,9 +146,10 @@ def execute(
         )
 
 
-def processes_of(container: str) -> Iterator[int]:
-    """Of one that the kubelet runs, parents first."""
-    pending = [int((BUNDLES / container / "init.pid").read_text())]
+def processes_of(container: RuncContainer | str) -> Iterator[int]:
+    """Parents first. One that the kubelet runs is named by its id."""
+    file = BUNDLES / container / "init.pid" if isinstance(container, str) else container.pid_file
+    pending = [int(file.read_text())]
     while pending:
         yield (pid := pending.pop())
         with suppress(OSError):

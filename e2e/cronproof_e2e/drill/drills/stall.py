@@ -137,7 +137,7 @@ def _stall(trial: DrillTrial, plan: Plan, point: Point, lease: Lease, first: int
             run.wait(lambda: run.has_ended_once, lease.seconds + 1)
             trial.note(f"{its_lease} has run out")
         remark = let_second_run_go_ahead(trial, plan, caught)
-    if not trial.stage.namespace.cluster.can_freeze:
+    if not (trial.stage.venue.agent or trial.stage.namespace.cluster.can_freeze):
         remark += "\nThis cluster cannot freeze a container, so only the run's traffic was held."
     fault = f"it was frozen {caught.where}, past {its_lease}, and a second run went ahead"
     return judge_both(trial, plan, run, fault) + remark

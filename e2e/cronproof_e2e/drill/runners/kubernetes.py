@@ -151,18 +151,23 @@ class KubernetesRun(JobRun):
 
     @contextmanager
     def frozen(self) -> Iterator[None]:
-        cluster, containers = self._namespace.cluster, []
-        pod = self._running_pod(set()) if cluster.can_freeze else None
+        cluster, agent = self._namespace.cluster, self._venue.agent
+        pod = self._running_pod(set()) if agent or cluster.can_freeze else None
+        victims = running(pod) if pod else []
+
+        def freeze(frozen: bool) -> None:
+            for container in (status["containerID"].split("//")[1] for status in victims):
+                if agent:
+                    agent.ask("freeze", container, frozen)
+                else:
+                    with suppress(CronproofError):  # it has just ended
+                        cluster.freeze_container(value_at(pod, ("spec", "nodeName")), container, frozen)
+
         try:
-            for status in running(pod) if pod else ():
-                container = value_at(pod, ("spec", "nodeName")), status["containerID"].split("//")[1]
-                with suppress(CronproofError):  # it has just ended
-                    cluster.freeze_container(*container, True)
-                    containers.append(container)
+            freeze(True)
             yield
         finally:
-            for container in containers:
-                cluster.freeze_container(*container, False)
+            freeze(False)
 
     def start_second(self) -> None:
         self.wait(lambda: self._pods)
