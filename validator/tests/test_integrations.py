@@ -60,6 +60,7 @@ def test_a_plain_wheel_works_outside_the_checkout(write, tmp_path):
     assert call("env/bin/cronproof", "simulate", "job.yaml", "--duration", "5m").stdout
     assert "--profile" in call("env/bin/cronproof", "completion", "bash").stdout
     assert "pip install '.[cluster]'" in call("env/bin/cronproof", "lint", "--cluster", check=False).stderr
+    assert "pip install '.[drill]'" in call("env/bin/cronproof", "doctor", check=False).stdout
 
 
 @pytest.mark.install

@@ -6,9 +6,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from cryptography.hazmat.primitives.asymmetric import ec
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
-
+from cronproof.support.errors import needs_extra
 from cronproof_e2e.clusters.local import host
 from cronproof_e2e.node_agent import HELD, TRACE_ANNOTATION, TRACED
 
@@ -102,6 +100,9 @@ def api_clients(folder: Path) -> dict[str, list[str]]:
 
 
 def _signing_key() -> str:
+    with needs_extra("drill"):
+        from cryptography.hazmat.primitives.asymmetric import ec
+        from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
     key = ec.generate_private_key(ec.SECP256R1())
     return key.private_bytes(Encoding.PEM, PrivateFormat.TraditionalOpenSSL, NoEncryption()).decode()
 
