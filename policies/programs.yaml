@@ -15,7 +15,8 @@ globbing: cat chmod chown cp du gunzip gzip ls mv rm
 dumps: mariadb-dump mongodump mysqldump pg_dump pg_dumpall
 # They take data to where it is kept, so a failure that goes unreported loses it.
 transfers: mongorestore pg_basebackup pg_restore rsync scp
-# The same, with these subcommands.
+# The same, with these subcommands. They are from aws-cli's customizations/s3/subcommands.py, the reference of
+# `gcloud storage`, gsutil's gslib/commands and s3cmd's table of commands, and from the others' help.
 uploaders:
   aws: cp mv sync
   gcloud: cp mv rsync
@@ -23,7 +24,7 @@ uploaders:
   mc: cp mirror mv pipe
   rclone: copy copyto move rcat sync
   restic: backup copy restore
-  s3cmd: put sync
+  s3cmd: cp mv put sync
 # They reshape text or make ready for the work, so their failure alone is reported under `strict` only.
 preparations: awk base64 cat chmod chown cut grep head jq ln mkdir pip pip3 sed sha256sum sort tail tee touch tr uniq unzip wait wc which yq
 # Subcommands of any program that do the same.
@@ -48,6 +49,9 @@ valued:
   pg_dump pg_dumpall pg_restore pg_isready pg_basebackup vacuumdb reindexdb: >-
     -d -f -F -h -j -n -N -p -t -T -U -Z --dbname --file --format --host --port --username
   mysql mysqldump mysqladmin mysqlcheck mariadb mariadb-dump: -D -h -P -S -u -p? --host --port --user --result-file
+  aws: >-
+    --endpoint-url --region --profile --exclude --include --acl --storage-class --content-type --metadata
+    --sse-kms-key-id --expected-size
   mkdir: -m --mode
   mktemp: -p
   touch: -d -r -t --date --reference

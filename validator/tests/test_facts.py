@@ -55,6 +55,16 @@ def test_a_shell_refuses_exactly_what_it_is_said_to_lack(busybox, shell, script)
     assert bool(first_lacking(script, dialect)) == bool(complaint(*command, "-c", script))
 
 
+def test_only_dash_takes_a_redirection_of_both_streams_for_a_background_job(busybox):
+    def status(*shell, operator):
+        command = [*shell, "-c", f"false {operator} /dev/null"]
+        return subprocess.run(command, capture_output=True, check=False).returncode
+
+    assert [status("dash", operator=each) for each in ("&>", "&>>")] == [0, 0]
+    assert [status(busybox, "sh", operator=each) for each in ("&>", "&>>")] == [1, 2]
+    assert [bool(first_lacking(f"false {each} a", "busybox")) for each in ("&>", "&>>")] == [False, True]
+
+
 @pytest.mark.parametrize("entry", programs()["not-in-busybox"], ids=lambda entry: entry["program"])
 def test_what_busybox_is_said_to_refuse_works_in_gnus_tools_alone(busybox, entry):
     lines = ONLY_GNU[entry["program"]]

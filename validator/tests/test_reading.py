@@ -98,12 +98,10 @@ def test_a_list_of_a_botched_kind_does_not_hide_its_cronjobs(findings, kind):
     assert (found.rule, "only from a List" in found.message) == ("api-version", True)
 
 
-def test_duplicate_keys_in_json_are_reported_at_both_places(findings):
+def test_duplicate_keys_in_json_are_one_finding_that_names_both_places(findings):
     text = json.dumps(cronjob(), indent=1).replace('"timeZone"', '"schedule": "0 5 * * *",\n  "timeZone"')
-    assert [(found.rule, found.line) for found in findings(text)] == [
-        ("duplicate-key", 12),
-        ("duplicate-key", 13),
-    ]
+    [found] = findings(text)
+    assert (found.rule, found.line, found.message.endswith("line 12")) == ("duplicate-key", 13, True)
 
 
 @pytest.mark.parametrize(

@@ -10,12 +10,22 @@ from rule_cases.shapes import REPLACE
 
 FETCH = "curl -L -o /tmp/sync.sh https://example.com/sync.sh\n"
 TELL = 'curl -d done "$SLACK_URL"'
+PRUNE = "find /data -mtime +7 -delete"
+PRUNE_BUCKET = "aws s3 ls s3://a | xargs -rn1 aws s3 rm"
 REFERENCE = {"name": "HOST", "valueFrom": {"secretKeyRef": {"name": "db", "key": "host"}}}
 PLAIN = {"name": "HOST", "value": "db"}
 
 
 def job(changes):
     return [cronjob(**changes)]
+
+
+def after_dump(step):
+    return job(sh(f"pg_dump -f /data/a || exit 1; {step}"))
+
+
+def json_after(kind):
+    return [json.dumps(cronjob()).replace("{", f'{{"kind": "{kind}", ', 1)]
 
 
 def in_denver(schedule):
@@ -95,6 +105,11 @@ def let_out_to(port):
         ("shell-errexit", job(sh("cp /a/run /tmp; /tmp/run")), job(sh("cp /a/rows /tmp; /tmp/run"))),
         ("unchecked-error", job(sh(f"{TELL}; echo sent; exit 1")), job(sh(f"{TELL}; report || exit 1"))),
         ("env-reference", job(sh("report > /tmp/out.$$")), job(sh("report > /tmp/out.$$ && kill $$"))),
+        ("shell-errexit", after_dump(f"{PRUNE}; echo done"), job(sh(f"{PRUNE}; echo done"))),
+        ("shell-pipefail", after_dump(PRUNE_BUCKET), job(sh(PRUNE_BUCKET))),
+        ("shell-dialect", job(sh("report &> /tmp/a")), job(sh("report &> /tmp/a", image="debian:13"))),
+        ("duplicate-key", [CLEAN_TEXT + "kind: CronJob\n"], ["kind: Job\n" + CLEAN_TEXT]),
+        ("duplicate-key", json_after("CronJob"), json_after("Job")),
         ("retries-exceed-deadline", retried(600), retried(60)),
         ("missing-program", in_postgres("curl -f $URL"), in_postgres("aws s3 cp a s3://b")),
         ("schedule-clock-change", in_denver("0 */2 * * *"), in_denver("0 2 * * *")),
@@ -122,6 +137,43 @@ def test_a_minor_case_is_left_to_strict(findings, rule, minor, major):
     assert rule in {found.rule for found in findings(*minor)}
     assert rule not in {found.rule for found in findings(*minor, profile="recommended")}
     assert rule in {found.rule for found in findings(*major, profile="recommended")}
+
+
+@pytest.mark.parametrize(
+    ("script", "image", "severities"),
+    [
+        ("pg_dump -h db -f /data/a &> /data/log", "postgres:17", ["error"]),
+        ("if pg_isready -h db &>/dev/null; then report; fi", "postgres:17", ["warning"]),
+        ("pg_dump -h db -f /data/a &> /data/log", "postgres:17-alpine", []),
+        ("echo 'a &> b'", "postgres:17", []),
+    ],
+)
+def test_dash_runs_a_command_with_both_streams_redirected_in_the_background(
+    findings, script, image, severities
+):
+    found = findings(*job(sh(script, image=image)), profile="recommended")
+    assert [each.severity for each in found if each.rule == "shell-dialect"] == severities
+
+
+def test_an_options_value_is_not_taken_for_an_uploads_destination(findings):
+    def severities(copy):
+        found = findings(*job(sh(f"aws s3 cp {copy} --endpoint-url $URL; report")), profile="recommended")
+        return [each.severity for each in found if each.rule == "shell-errexit"]
+
+    assert (severities("s3://b/a /data/a"), severities("/data/a s3://b/a")) == (["warning"], ["error"])
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("kustomized", [False, True])
+def test_a_merge_conflict_is_one_error(write, run, on_path, ending, kustomized):
+    side = f"{CLEAN_TEXT}---\n{CLEAN_TEXT}# ${{NAME}}\n"
+    write("job.yaml", f"# jobs\n<<<<<<< HEAD\n{side}=======\n{side}>>>>>>> main\n".replace("\n", ending))
+    if kustomized:
+        on_path("kustomize")
+        write("kustomization.yaml", "resources: [job.yaml]\n")
+    [found] = json.loads(run("lint", ".", "--format", "json").out)["findings"]
+    assert (found["severity"], found["source"]["line"]) == ("error", 2)
+    assert "merge conflict" in found["message"]
 
 
 def test_a_service_for_tests_is_not_taken_for_a_slip(findings):

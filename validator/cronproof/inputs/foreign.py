@@ -1,4 +1,4 @@
-"""Vendored code, test data and prose: what a repository holds without deploying it."""
+"""Vendored code, test data, archives and prose: what a repository holds without deploying it."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from cronproof.inputs.origins.files import for_this_run
 
 _NEVER_OURS = re.compile(
     r"_?vendor(?:ed)?|third[-_]?party|site-packages|_*test[-_]?(?:data|fixtures|cases)|_*fixtures?_*"
-    r"|__(?:snapshots?|tests|mocks)__|goldens?",
+    r"|__(?:snapshots?|tests|mocks)__|goldens?|[._]+archived?",
     re.IGNORECASE,
 )
 _ENVIRONMENTS = re.compile(r"overlays?|envs?|environments?|clusters?|stages?|namespaces?")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from cronproof.inputs.census import may_define, mentions_definition
 from cronproof.inputs.reading.document import Document
-from cronproof.inputs.reading.stream import BrokenDocument, read_documents
+from cronproof.inputs.reading.stream import BrokenDocument, merge_conflict, read_documents
 from cronproof.inputs.reading.text import read_bytes
 from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.source import Source
@@ -48,7 +48,7 @@ class Unrendered(NamedTuple):
 
 def unrendered_reason(document: Document, source: Source) -> Unrendered | None:
     """Why a whole document cannot be checked yet, if that is so."""
-    if not isinstance(document, BrokenDocument) or source.kind == "rendered":
+    if not isinstance(document, BrokenDocument) or source.kind == "rendered" or merge_conflict(document.text):
         return None
     if document.text and "{{" in source.read() and _is_in_chart(source.file):
         line = document.text.count("\n", 0, max(document.text.find("{{"), 0))

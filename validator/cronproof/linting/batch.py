@@ -10,7 +10,7 @@ from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.origins.helm import GUESSED_NAME, HelmOrigin
 from cronproof.inputs.origins.location import Location
 from cronproof.inputs.reading.document import Document
-from cronproof.inputs.reading.stream import BrokenDocument
+from cronproof.inputs.reading.stream import BrokenDocument, merge_conflict
 from cronproof.inputs.source import Source
 from cronproof.inputs.unrendered import is_unrelated, unrendered_reason
 from cronproof.inputs.untyped import text_at
@@ -151,4 +151,7 @@ def _read(batch: Batch, policies: Policies, result: BatchResult) -> Iterator[_En
 
 def _broken(document: Document) -> Located:
     assert isinstance(document, BrokenDocument)
-    return Located(document.error.rule, Problem((), str(document.error)), document.error.position)
+    problem = Problem((), str(document.error))
+    if merge_conflict(document.text):
+        problem = Problem((), problem.message, "keep one side of each conflict, and delete git's markers")
+    return Located(document.error.rule, problem, document.error.position)

@@ -67,7 +67,11 @@ def _located(
         if rule in active and (has_ignores or policy.shows(rule, problem))
     ]
     if document.duplicates and "duplicate-key" in active:
-        found += (Located("duplicate-key", *each) for each in duplicate_key.check_document(document, root))
+        found += (
+            Located("duplicate-key", problem, position)
+            for problem, position in duplicate_key.check_document(document, root)
+            if has_ignores or policy.shows("duplicate-key", problem)
+        )
     judged = Judged(found, is_patch)
     return _less_ignored(judged, job, placed, policy, rule_names) if has_ignores else judged
 

@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 
-from cronproof.inputs.reading.stream import pieces
+from cronproof.inputs.reading.stream import merge_conflict, pieces
 from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.source import Source
 from cronproof.linting.batch import Batch, BatchResult, lint_batch
@@ -46,6 +46,8 @@ def _cut(source: Source) -> list[Source]:
         text = source.read()
     except ReadError as error:
         return [source._replace(error=(error.rule, str(error), error.position), size=0)]
+    if merge_conflict(text):
+        return [source]
     return [
         source._replace(text=part, first_line=line, size=len(part))
         for part, line in pieces(text, BATCH_BYTES)

@@ -41,7 +41,12 @@ def lint_units(
     results = _results_of(sources_of(plain), policies, jobs, progress)
     results += _results_of_targets(rendered, policies, jobs, progress) if rendered else []
     findings, summary, _ = _report(results, sources_of(units))
+    unreadable = {
+        each.source[:2] for each in findings if (each.rule, each.severity) == ("yaml-syntax", "error")
+    }
     for rule, at, message, remedy, target, field in (each for unit in units for each in _about(unit)):
+        if rule == "render-error" and at[:2] in unreadable:
+            continue  # its cause is reported at that very line
         if severity := policies.for_file(at.file).severities.get(rule):
             findings.append(place_note(rule, severity, at, message, remedy, target)._replace(field=field))
     summary = summary._replace(

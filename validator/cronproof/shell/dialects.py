@@ -25,6 +25,7 @@ _FEATURES = (
     ("expansion", rb"\$\{(?:!\w|\w+[,^\[])", "this form of `${...}`", _ALL),
     ("array", rb"", "an array", _ALL),
     ("file_redirect", rb"<<<", "`<<<`", _ALL),
+    ("file_redirect", rb"&>>", "`&>>`", ("busybox",)),
     ("c_style_for_statement", rb"", "`for ((`", _ALL),
     ("|&", rb"", "`|&`", _ALL),
 )

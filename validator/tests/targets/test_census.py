@@ -47,6 +47,10 @@ NOT_OURS = {
     "a broken chart": {"c/Chart.yaml": CHART, "c/templates/a.yaml": "{{ oops"},
     "a broken kustomization": {"k/kustomization.yaml": "resources: [gone.yaml]\n"},
     "a remote chart": {"release.yaml": RELEASE + "    replicas: 1\n"},
+    "an archive": {
+        ".archive/k/kustomization.yaml": "resources: [a.yaml, gone]\n",
+        ".archive/k/a.yaml": SOUND,
+    },
     "test data": {"pkg/testdata/job.yaml": REFUSED, "test/job.yaml": REFUSED},
 }
 UNCHECKED = {
@@ -92,6 +96,7 @@ DEPLOYED = {
     "a test environment": {"k8s/dev/job.yaml": SOUND, "k8s/test/job.yaml": REFUSED},
     "a test environment beside a region's": {"k8s/prod-eu/job.yaml": SOUND, "k8s/test/job.yaml": REFUSED},
     "a template whose name starts like prose": {"notes-cleanup.yaml.j2": REFUSED},
+    "a job that archives": {"apps/archive/job.yaml": REFUSED},
     "a chart called tests": {"charts/tests/Chart.yaml": CHART, "charts/tests/templates/job.yaml": REFUSED},
     "vendored code that is included": {
         "vendor/job.yaml": REFUSED,
@@ -142,6 +147,18 @@ def test_what_may_be_deployed_is_checked(verdict, name):
 def test_a_misspelt_list_of_resources_is_an_error_only_if_it_names_a_cronjob(verdict):
     assert verdict({"k/kustomization.yaml": "resource: [a.yaml]\n", "k/a.yaml": "a: 1"}) == (0, set())
     assert verdict({"k/a.yaml": SOUND}) == (1, {"render-error"})
+
+
+@pytest.mark.parametrize(("environment", "code"), [("local", 0), ("staging", 1)])
+def test_values_for_a_laptop_may_fail_if_others_render_each_cronjob(verdict, environment, code):
+    template = "# {{ .Values.db.host.name }}\n" + SOUND
+    files = {
+        "c/Chart.yaml": CHART,
+        "c/templates/job.yaml": template,
+        "c/values.yaml": "db: {host: {name: a}}",
+    }
+    files |= {"c/values-prod.yaml": "db: {host: {name: b}}", f"c/values-{environment}.yaml": "db: {host: 1}"}
+    assert verdict(files)[0] == code
 
 
 def test_a_value_that_ytt_fills_in_is_not_missing(verdict):

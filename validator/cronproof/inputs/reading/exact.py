@@ -181,7 +181,8 @@ class _Builder:
             if key in entries:
                 self.discarded.append(entries[key])
             if key in written:
-                self.duplicates.append(Duplicate((*path, key), written[key], position))
+                is_same = type(value) is type(entries[key]) and value == entries[key]
+                self.duplicates.append(Duplicate((*path, key), written[key], position, is_same))
             entries[key] = value
             self.marks[id(entries), key] = written[key] = position
         return entries

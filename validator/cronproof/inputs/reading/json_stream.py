@@ -122,9 +122,11 @@ class JsonDocument(Document):
             index += 1
 
     def _find_duplicates(self, start: int, path: KeyPath) -> Iterator[Duplicate]:
-        seen: dict[str | int, int] = {}
+        seen: dict[str | int, tuple[int, int]] = {}
         for key, offset, value in self._members(start):
             if key in seen:
-                yield Duplicate((*path, key), self._position(seen[key]), self._position(offset))
-            seen[key] = offset
+                one, other = (_SKIPPER.raw_decode(self.text, at)[0] for at in (seen[key][1], value))
+                first, second = self._position(seen[key][0]), self._position(offset)
+                yield Duplicate((*path, key), first, second, is_same=one == other)
+            seen[key] = offset, value
             yield from self._find_duplicates(value, (*path, key))

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 
 from cronproof.inputs.reading.document import Document, YamlDocument
-from cronproof.inputs.reading.types import MAX_DOCUMENT_CHARACTERS, Position, ReadError
+from cronproof.inputs.reading.types import MAX_DOCUMENT_CHARACTERS, Position, ReadError, position_at
 from cronproof.support.keypaths import KeyPath
 
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[)')
 _HEADER = re.compile(r"((?: *+(?:#.*+)?\n)++)--- *\n")
 _BARE_SEPARATOR = re.compile(r"---[ \t]*(?:#.*)?(?:\n|\Z)")
+_CONFLICT = re.compile(r"(?m)^<{7}(?: |$)")
 _NEXT_SEPARATOR = re.compile("\n---")  # str.find is slower here, among so many line breaks
 
 
@@ -24,6 +25,8 @@ class BrokenDocument(Document):
 
 def read_documents(text: str, first_line: int = 1) -> Iterable[Document]:
     """Documents that hold nothing are left out."""
+    if conflict := merge_conflict(text):  # its sides may span documents, so no part of the file is sure
+        return [BrokenDocument(text, first_line, conflict)]
     if not _JSON_START.match(text) or "\n---" in text or len(text) > MAX_DOCUMENT_CHARACTERS:
         return _yaml_documents(text, first_line)
     from cronproof.inputs.reading.json_stream import json_documents
@@ -36,6 +39,16 @@ def read_documents(text: str, first_line: int = 1) -> Iterable[Document]:
         if as_yaml and not isinstance(as_yaml[0], BrokenDocument):
             return as_yaml
         return [BrokenDocument(text, first_line, error)]
+
+
+def merge_conflict(text: str) -> ReadError | None:
+    """The first that git has marked in the text."""
+    start = _CONFLICT.search(text) if "<<<<<<<" in text else None
+    middle = text.find("\n=======\n", start.start()) if start else -1
+    if not start or middle < 0 or text.find("\n>>>>>>>", middle) < 0:
+        return None
+    message = "an unresolved merge conflict starts here, so nothing in this file was checked"
+    return ReadError(message, position_at(text, start.start()))
 
 
 def _yaml_documents(text: str, first_line: int) -> Iterator[Document]:

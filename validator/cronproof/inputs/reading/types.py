@@ -18,6 +18,7 @@ class Duplicate(NamedTuple):
     path: KeyPath
     first: Position
     second: Position
+    is_same: bool  # both have one value
 
 
 class ReadError(Exception):

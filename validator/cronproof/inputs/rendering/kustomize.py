@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.origins.kustomize import KustomizeLayer, KustomizeOrigin
 from cronproof.inputs.origins.location import Location, Origin
-from cronproof.inputs.reading.stream import BrokenDocument, read_documents
+from cronproof.inputs.reading.stream import BrokenDocument, merge_conflict, read_documents
 from cronproof.inputs.rendering.kustomization import Staging, place_of
 from cronproof.inputs.rendering.outcome import Outcome
 from cronproof.inputs.rendering.renderer import Renderer
@@ -135,6 +135,8 @@ def _located(error: CannotRender, staging: Staging) -> CannotRender:
         for broken in (
             each for each in read_documents(text_of(file).text) if isinstance(each, BrokenDocument)
         ):
+            if merge_conflict(broken.text):
+                located = error.reworded(str(broken.error))
             located.at = file, broken.first_line + broken.error.position[0]
             return located
     folders = re.findall(r"path '[^']*?repository/?([^']*)'", said)

@@ -21,7 +21,7 @@ from cronproof.inputs.rendering.release import Release
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender, Repository, folders_above, is_within
 from cronproof.inputs.source import Gap, Source, Unit
-from cronproof.inputs.targets.environments import is_production
+from cronproof.inputs.targets.environments import is_local, is_production
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.reach import reach_of
 from cronproof.inputs.targets.target import Target
@@ -179,6 +179,8 @@ class Accounts:
         holds = unchecked or is_asked or (is_whole and reach)
         if failure.kind == "environment":
             yield Gap(*at, reason, failure.remedy, "environment")
+        elif failure.kind == "broken" and not unchecked and self._is_only_for_a_laptop(target):
+            yield Gap(*at, reason, failure.remedy, "unseen")
         elif failure.kind == "broken":
             if holds or reach or "cronjob" in reason.lower() or _deploys_more(target, paths):
                 yield Gap(*at, reason, failure.remedy, "broken")
@@ -187,6 +189,13 @@ class Accounts:
             yield from (self._gap(each, reason, failure.remedy) for each in unchecked)
         else:
             yield Gap(*at, reason, failure.remedy, "unchecked" if holds else "unseen")
+
+    def _is_only_for_a_laptop(self, target: Target) -> bool:
+        """Such values are often completed by a file that is not committed. The chart works with others."""
+        is_guess = target.values_file and not target.parent and target.subject
+        return bool(is_guess and is_local(target.environment)) and any(
+            each.subject == target.subject and not each.failure for each in self._targets
+        )
 
     def unreached(self, repository: Repository, *, is_named: bool = False) -> Iterator[Unit]:
         """A unit for each file with definitions that no target accounts for.

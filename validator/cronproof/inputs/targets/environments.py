@@ -50,6 +50,10 @@ def is_production(environment: str) -> bool:
     return bool(_PRODUCTION.search(environment))
 
 
+def is_local(environment: str) -> bool:
+    return environment.lower() in ("local", "localhost", "minikube", "kind", "docker-desktop")
+
+
 def may_be_production(environment: str) -> bool:
     return is_production(environment) or not _TRIAL.search(environment)
 

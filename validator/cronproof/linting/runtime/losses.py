@@ -31,12 +31,12 @@ class Weighed(NamedTuple):
 def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> Weighed:
     calls = [call for call in launch.calls if call.script is script]
     # Of a program's calls on one line, the one that matters most.
-    ranked = sorted(calls, key=lambda call: (call.is_tested, not _moves_data(call)))
+    ranked = sorted(calls, key=lambda call: (call.is_tested, not moves_data(call)))
     by_place = {(call.line, call.program): call for call in reversed(ranked)}
     # A command after `&&` or in a group is on a later line than its statement, and a function is no call.
     steps = [(each, by_place.get(each)) for each in culprits]
     for culprit, call in steps:
-        if call and _moves_data(call):
+        if call and moves_data(call):
             later = [each for each in calls if each.line >= call.line]
             is_sure = script is launch.scripts[0] and not _may_be_noticed(call, later)
             return Weighed(culprit, Harm.SILENT_LOSS if is_sure else None, "always")
@@ -49,8 +49,8 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
 
 
 def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
-    """Tells a message about the work, and a download or copy whose unpacking or run fails in its place."""
-    is_backup = any(map(_moves_data, calls))
+    """Tells a message about the work, the pruning of old backups, and a download that is then used."""
+    is_backup = any(map(moves_data, calls))
     readers = (call for call in calls if call.program in _NOTICE_A_BAD_FILE or call.kept_in)
     read = {word for call in readers if call.program not in ("curl", "wget") for word in _words_of(call)}
     read.update(call.file for call in calls if call.file)
@@ -66,7 +66,7 @@ def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
         if call.program == "cp":
             return any(word.rpartition("/")[2] in run for word in call.operands)
         if call.program not in ("curl", "wget"):
-            return False
+            return is_backup and _prunes(call)
         is_kept = call.has("-o", "--output", "-O") or call.piped_to == "tar"
         return (
             id(call) in before_failing
@@ -83,7 +83,17 @@ def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
     return is_aside
 
 
-def _moves_data(call: Call) -> bool:
+def _prunes(call: Call) -> bool:
+    """If it fails, more is kept than was meant."""
+    if call.program == "find":
+        return not {"-delete", "rm"}.isdisjoint(call.words)
+    if call.program in programs()["uploaders"]:
+        is_listing = call.piped_to and not {"ls", "lsf"}.isdisjoint(call.operands[:2])
+        return bool(is_listing) or not {"rm", "del", "delete"}.isdisjoint(call.operands[:2])
+    return call.program == "rm" or (call.program == "xargs" and "rm" in call.words)
+
+
+def moves_data(call: Call) -> bool:
     if call.has(*_DOES_NO_WORK):
         return False
     if call.program in programs()["uploaders"]:

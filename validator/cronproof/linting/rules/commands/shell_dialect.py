@@ -4,12 +4,17 @@
 dash also lacks `[[` and `source`, and before Debian 13 it had no `pipefail`. A `#!/bin/bash` line has no
 effect in `sh -c` or `sh FILE`. The shell of each public image is listed in `policies/images.yaml`. A script
 that first tests which shell it has is left alone.
+
+dash reads `work &> log` as `work &` and then `> log`, so the work runs in the background and counts as a
+success. For a dump or a transfer that is an error. Where the image's `sh` is not known, it is reported under
+`strict` only. BusyBox has `&>`, but not `&>>`.
 """
 
 from collections.abc import Iterator
 
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
+from cronproof.linting.runtime.losses import moves_data
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell import Script
 from cronproof.shell.dialects import first_lacking
@@ -22,6 +27,9 @@ HELP = 'run it with bash, in an image that has it:\n  command: ["/bin/bash", "-c
 def check(launch: Launch) -> Iterator[Problem]:
     for script in launch.scripts:
         shell = _dialect(script, launch)
+        is_unknown = script.shell == "sh" and not launch.image.sh
+        if (is_unknown or (shell or "").endswith("dash")) and not _tests_its_shell(launch):
+            yield from _backgrounded(script, launch, is_sure=not is_unknown)
         if shell and not _tests_its_shell(launch):
             is_given = shell == "old-dash" and "pipefail" in script.options
             if lacking := ("`pipefail`", 0) if is_given else first_lacking(script.code, shell):
@@ -31,6 +39,20 @@ def check(launch: Launch) -> Iterator[Problem]:
                 yield Problem(
                     script.path, f"`{script.shell}` here is {name}, and {use} {feature}, which it lacks"
                 )
+
+
+def _backgrounded(script: Script, launch: Launch, *, is_sure: bool) -> Iterator[Problem]:
+    own = (call for call in launch.calls if call.script is script)
+    if calls := [call for call in own if any(operator in ("&>", "&>>") for operator, _ in call.redirects)]:
+        call = max(calls, key=moves_data)
+        yield Problem(
+            script.path,
+            f"`{script.shell}` here {'is' if is_sure else 'may be'} dash, where `&>` on line {call.line} of "
+            f"{script.name} starts the command in the background, and it counts as a success",
+            "redirect both streams as every shell does:\n  work > FILE 2>&1",
+            shown="always" if is_sure else "strict",
+            harm=Harm.SILENT_LOSS if is_sure and moves_data(call) else None,
+        )
 
 
 def _tests_its_shell(launch: Launch) -> bool:

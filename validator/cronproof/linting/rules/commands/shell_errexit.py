@@ -3,7 +3,8 @@
 `migrate; echo done` always succeeds. Commands that are followed by `||` or a look at `$?` are left alone. A
 `#!/bin/sh -e` line has no effect in `sh -c`. Scripts that are mounted from a ConfigMap in view are read too.
 Where the step is a dump or a transfer, and nothing later could notice its failure, the finding is an error. A
-step that only prepares another, such as `mkdir` or `name=$(...)`, is reported under `strict` only.
+step that only prepares another, such as `mkdir` or `name=$(...)`, or that prunes old backups, is reported
+under `strict` only.
 """
 
 from collections.abc import Iterator

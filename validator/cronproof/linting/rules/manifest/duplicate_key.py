@@ -1,7 +1,7 @@
 """A key appears twice in one mapping.
 
 kubectl silently keeps the last, even under strict validation, so a reader who stops at the first is misled.
-Both places are reported.
+A key that has the same value twice is reported under `strict` only.
 """
 
 from collections.abc import Iterator
@@ -16,10 +16,10 @@ HELP = 'keep one of the two:\n  schedule: "30 4 * * *"'
 
 
 def check_document(document: Document, root: KeyPath) -> Iterator[tuple[Problem, Position]]:
-    for path, first, second in document.duplicates:
+    for path, first, second, is_same in document.duplicates:
         if path[: len(root)] == root:
             inner, key = path[len(root) :], str(path[-1])[:80]
-            earlier, later = document.first_line + first[0], document.first_line + second[0]
+            effect = "repeats" if is_same else "silently replaces"
+            message = f"this `{key}` {effect} the one on line {document.first_line + first[0]}"
             hint = f"keep one of the two:\n  {key}: ..."
-            yield Problem(inner, f"this `{key}` is lost: line {later} sets it again", hint), first
-            yield Problem(inner, f"this `{key}` silently replaces the one on line {earlier}", hint), second
+            yield Problem(inner, message, hint, shown="strict" if is_same else "always"), second

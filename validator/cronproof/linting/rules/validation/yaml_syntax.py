@@ -1,6 +1,7 @@
 """The file is not YAML or JSON that kubectl can read.
 
-Nothing in the broken document is checked. Other documents and files still are.
+Nothing in the broken document is checked. Other documents and files still are. A merge conflict is one
+error for its whole file.
 """
 
 from cronproof.model.problems import Harm
