@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from lint_support import CLEAN_TEXT, cronjob
+from lint_support import CLEAN_TEXT, as_yaml, cronjob
 from rule_cases.commands import runs, sh, variables
 from rule_cases.neighbours import DNS, policy, service, thing, workload
 from rule_cases.shapes import REPLACE
@@ -26,6 +26,17 @@ def after_dump(step):
 
 def json_after(kind):
     return [json.dumps(cronjob()).replace("{", f'{{"kind": "{kind}", ', 1)]
+
+
+def twice(key):
+    return as_yaml(cronjob(meta={key: {"a": "b", "again": "c"}})).replace("again:", "a:")
+
+
+def scaled():
+    autoscaler = thing(
+        "HorizontalPodAutoscaler", spec={"scaleTargetRef": {"kind": "Deployment", "name": "web"}}
+    )
+    return [cronjob(pod_meta={"labels": {"app": "web"}}), workload(), autoscaler]
 
 
 def in_denver(schedule):
@@ -110,6 +121,14 @@ def let_out_to(port):
         ("shell-dialect", job(sh("report &> /tmp/a")), job(sh("report &> /tmp/a", image="debian:13"))),
         ("duplicate-key", [CLEAN_TEXT + "kind: CronJob\n"], ["kind: Job\n" + CLEAN_TEXT]),
         ("duplicate-key", json_after("CronJob"), json_after("Job")),
+        ("shell-errexit", job(sh("pg_dump | gzip > a; echo done")), job(sh("pg_dump | gzip > a; report; :"))),
+        (
+            "shell-pipefail",
+            after_dump("aws s3api list-objects | report"),
+            after_dump("aws s3api get | report"),
+        ),
+        ("duplicate-key", [twice("labels")], [twice("annotations")]),
+        ("autoscaler-selects-pods", [*scaled(), service(ports=[{"port": 80}])], scaled()),
         ("retries-exceed-deadline", retried(600), retried(60)),
         ("missing-program", in_postgres("curl -f $URL"), in_postgres("aws s3 cp a s3://b")),
         ("schedule-clock-change", in_denver("0 */2 * * *"), in_denver("0 2 * * *")),
@@ -174,6 +193,47 @@ def test_a_merge_conflict_is_one_error(write, run, on_path, ending, kustomized):
     [found] = json.loads(run("lint", ".", "--format", "json").out)["findings"]
     assert (found["severity"], found["source"]["line"]) == ("error", 2)
     assert "merge conflict" in found["message"]
+
+
+def test_the_claims_of_one_holder_are_one_finding(findings):
+    volumes = [{"name": name, "persistentVolumeClaim": {"claimName": name}} for name in "ab"]
+    claims = [thing("PersistentVolumeClaim", name, spec={"accessModes": ["ReadWriteOnce"]}) for name in "ab"]
+    holder = workload()
+    holder["spec"]["template"]["spec"]["volumes"] = volumes
+    objects = [cronjob(pod={"volumes": volumes}), holder, *claims]
+    rules = [[each.rule for each in findings(*objects, profile=name)] for name in ("recommended", "strict")]
+    assert [each.count("claim-in-use") for each in rules] == [1, 2]
+
+
+def test_a_blank_that_the_pipeline_sets_is_no_fault_though_a_template_tests_it(write, run, on_path):
+    on_path("helm")
+    write("Chart.yaml", "{apiVersion: v2, name: report, version: 1.0.0}")
+    write("values.yaml", 'stage: ""\n')
+    template = CLEAN_TEXT.replace("namespace: jobs", "namespace: jobs-{{ .Values.stage }}")
+    write("templates/job.yaml", template + '{{ if eq .Values.stage "prod" }}# live{{ end }}\n')
+    assert run("lint", ".").code == 1
+    write("deploy.sh", "helm upgrade report . --set stage=$STAGE\n")
+    assert run("lint", ".").code == 0
+
+
+def test_a_mapping_is_not_traced_to_a_value_that_equals_its_first_by_chance(write, run, on_path):
+    on_path("helm")
+    write("Chart.yaml", "{apiVersion: v2, name: nextcloud, version: 1.0.0}")
+    write("values.yaml", "database: nextcloud\n")
+    budget = thing("PodDisruptionBudget", spec={"maxUnavailable": 1, "selector": {}})
+    own = as_yaml(cronjob(pod_meta={"labels": {"app": "NAME"}}), budget)
+    write("templates/job.yaml", own.replace("NAME", "{{ .Chart.Name }}"))
+    found = json.loads(run("lint", ".", "--format", "json").out)["findings"]
+    assert [each["source"]["file"] for each in found if each["rule"] == "budget-selects-pods"] == [
+        "templates/job.yaml"
+    ]
+
+
+def test_a_pipe_into_grep_with_a_fallback_hides_nothing(findings):
+    def rules(last):
+        return {each.rule for each in findings(*job(sh(f"set -e; report | {last} || echo 0")))}
+
+    assert ["shell-pipefail" in rules(last) for last in ("grep -c TABLE", "gzip > /data/a")] == [False, True]
 
 
 def test_a_service_for_tests_is_not_taken_for_a_slip(findings):

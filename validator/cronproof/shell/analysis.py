@@ -117,7 +117,8 @@ def _is_deliberate(statement: Statement, index: int) -> bool:
     last = statement.pipelines[index][-1]
     is_question = last.program == "grep" and any(re.fullmatch(r"-\w*q\w*", word) for word in last.words)
     gives_up = statement.operators[-1:] == ("||",) and statement.pipelines[-1][0].program in ("true", ":")
-    return is_question or gives_up or _needs_input(last)
+    has_fallback = last.program == "grep" and statement.operators[index : index + 1] == ("||",)
+    return is_question or gives_up or has_fallback or _needs_input(last)
 
 
 def _needs_input(command: Command) -> bool:

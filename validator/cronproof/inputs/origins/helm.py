@@ -80,6 +80,9 @@ class HelmOrigin(NamedTuple):
         words = frozenset(re.findall(r"\.(\w+)", written.value) if written and is_own_line else ())
         context = " ".join((text_at(manifest, "metadata", "name"), self.release, *items))
         found = _values_line(self.spans(manifest, line), keys, value, words, context)
+        # A mapping's first value, such as the chart's name in its labels, may stand under any key by chance.
+        if found and isinstance(value_at(manifest, path), dict) and not found.field.endswith(keys[-1]):
+            found = None
         return [found, location] if found else [location]
 
 

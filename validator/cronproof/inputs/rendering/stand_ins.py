@@ -163,7 +163,7 @@ class StandIns:
         self.release = self.release._replace(values=values)
 
     def _blanks(self) -> Iterator[ValuesPath]:
-        """Values that are only ever printed, with no default or condition, and that nothing sets."""
+        """Values that are only ever printed, with no default or condition, or that only a script sets."""
         printed: dict[ValuesPath, bool] = {}
         tested: set[ValuesPath] = set()
         for name, _ in templates_in(self.chart.files):
@@ -178,7 +178,7 @@ class StandIns:
         values = values_of(self.chart, self.release) if printed else {}
         for path, is_image in printed.items():
             is_expected = is_image or self.release.is_incomplete or self._is_supplied(path)
-            is_optional = any(
+            is_optional = ".".join(path) not in self.release.supplied and any(
                 path[:length] in tested
                 for length in range(1, len(path) + 1)
                 if _is_blank(value_at(values, path[:length]))

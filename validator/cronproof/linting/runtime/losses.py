@@ -88,7 +88,7 @@ def _prunes(call: Call) -> bool:
     if call.program == "find":
         return not {"-delete", "rm"}.isdisjoint(call.words)
     if call.program in programs()["uploaders"]:
-        is_listing = call.piped_to and not {"ls", "lsf"}.isdisjoint(call.operands[:2])
+        is_listing = call.piped_to and any(word.startswith(("ls", "list-")) for word in call.operands[:2])
         return bool(is_listing) or not {"rm", "del", "delete"}.isdisjoint(call.operands[:2])
     return call.program == "rm" or (call.program == "xargs" and "rm" in call.words)
 

@@ -22,11 +22,14 @@ HELP = "stop at the first failure:\n  - |\n    set -eu\n    ..."
 def check(launch: Launch) -> Iterator[Problem]:
     for script, faults in launch.faults():
         if faults.hidden_failures:
-            culprit, harm, shown = worst_of(faults.hidden_failures, script, launch)
+            # `set -e` alone does nothing for a pipe's early stage, which is shell-pipefail's to report.
+            piped = set(faults.unguarded_pipes)
+            own = [each for each in faults.hidden_failures if each not in piped]
+            culprit, harm, shown = worst_of(own or faults.hidden_failures, script, launch)
             yield Problem(
                 script.path,
                 f"without `set -e`, {script.name} goes on and can succeed "
                 f"after {culprit.name} fails on its line {culprit.line}",
-                shown=shown,
+                shown=shown if own else "strict",
                 harm=harm,
             )

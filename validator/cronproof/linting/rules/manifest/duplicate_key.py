@@ -1,7 +1,8 @@
 """A key appears twice in one mapping.
 
 kubectl silently keeps the last, even under strict validation, so a reader who stops at the first is misled.
-A key that has the same value twice is reported under `strict` only.
+A key that has the same value twice is reported under `strict` only, and so is a label, since charts override
+their common labels in this way.
 """
 
 from collections.abc import Iterator
@@ -19,7 +20,8 @@ def check_document(document: Document, root: KeyPath) -> Iterator[tuple[Problem,
     for path, first, second, is_same in document.duplicates:
         if path[: len(root)] == root:
             inner, key = path[len(root) :], str(path[-1])[:80]
+            is_minor = is_same or path[-2:-1] == ("labels",)
             effect = "repeats" if is_same else "silently replaces"
             message = f"this `{key}` {effect} the one on line {document.first_line + first[0]}"
             hint = f"keep one of the two:\n  {key}: ..."
-            yield Problem(inner, message, hint, shown="strict" if is_same else "always"), second
+            yield Problem(inner, message, hint, shown="strict" if is_minor else "always"), second

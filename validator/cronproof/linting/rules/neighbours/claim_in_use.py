@@ -3,7 +3,7 @@
 Whenever the job's Pod lands on another node, it waits with a multi-attach error until its deadline. A
 `ReadWriteOncePod` claim cannot be shared even on one node. A job with a required Pod affinity, or tied to one
 node, is left alone, and so are claims on local storage, on a file server, or on a volume that was made by
-hand.
+hand. Further claims of the same workload are reported under `strict` only.
 """
 
 import re
@@ -30,6 +30,7 @@ _NOT_ATTACHED = r"local|host-?path|lvm|zfs|nfs|efs|cephfs|smb|file|manual"
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    holders = set()
     for index, volume in enumerate(job.pod.get("volumes", ())):
         name = volume.get("persistentVolumeClaim", EMPTY).get("claimName")
         for holder, claim in (
@@ -45,7 +46,12 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
             else:
                 continue
             path = (*POD, "volumes", index, "persistentVolumeClaim", "claimName")
-            yield Problem(path, f"{described(holder)} holds the claim {quoted(name)}, which {effect}")
+            message = f"{described(holder)} holds the claim {quoted(name)}, which {effect}"
+            # One affinity mends all the claims of one holder.
+            yield Problem(
+                path, message, shown="strict" if (described(holder), effect) in holders else "always"
+            )
+            holders.add((described(holder), effect))
             break
 
 
