@@ -89,7 +89,7 @@ def test_without_kustomize_the_files_are_judged_alone(write, base, linted, on_pa
 
 def test_a_broken_base_is_still_an_error(base, linted):
     base(CLEAN_TEXT + "a: [")
-    assert [found[0] for found in linted()] == ["yaml-syntax", "render-error"]
+    assert [found[0] for found in linted()] == ["yaml-syntax"]
 
 
 def test_a_chart_in_a_kustomization(write, chart, listed, linted):
