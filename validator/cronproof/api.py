@@ -28,7 +28,7 @@ def lint(
     from cronproof.inputs.options import HelmOptions
     from cronproof.linting.config import check_config
     from cronproof.linting.policy import PROFILES
-    from cronproof.linting.run import lint_units
+    from cronproof.linting.run import lint_units, with_parts_joined
     from cronproof.linting.settings import Policies, Settings
 
     if profile not in (None, *PROFILES):
@@ -39,9 +39,10 @@ def lint(
     )
     helm = HelmOptions(_names(values), kube_version=kube_version)
     units, census = load_input(names, chosen.load_options()._replace(helm=helm, switches_on=True))
-    return lint_units(
+    report = lint_units(
         units, Policies(Settings(chosen, int(time.time()), profile, kube_version)), census=census
     )
+    return with_parts_joined(report)
 
 
 def _names(paths: AnyPath | Iterable[AnyPath]) -> list[str]:

@@ -139,6 +139,21 @@ def let_out_to(port):
             job({"container": {"env": [PLAIN, REFERENCE]}}),
         ),
         ("unchecked-error", job(sh(f"report || {{ {TELL}; exit 1; }}")), job(sh(f"report || {{ {TELL}; }}"))),
+        (
+            "unchecked-error",
+            job(sh("curl -LO https://example.com/mc && chmod +x ./mc && ./mc ls")),
+            job(sh("curl -LO https://example.com/rates.csv && chmod +x ./mc && ./mc cp rates.csv a/b")),
+        ),
+        (
+            "shell-errexit",
+            job(sh("wget https://example.com/tool.bz2; bunzip2 tool.bz2; chmod +x tool; ./tool")),
+            job(sh("wget https://example.com/rates.bz2; bunzip2 rates.bz2; chmod +x tool; ./tool")),
+        ),
+        (
+            "unchecked-error",
+            job(sh("pg_dump -f /tmp/a && curl -d done $WEBHOOK_URL")),
+            job(sh("pg_dump -f /tmp/a && curl -F file=@/tmp/a $WEBHOOK_URL")),
+        ),
         ("unchecked-error", job(sh("report && curl https://hc-ping.com/$ID")), job(sh(f"report && {TELL}"))),
         (
             "schedule-step",

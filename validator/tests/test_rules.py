@@ -1,5 +1,7 @@
 """What the rules say, and how they follow the Kubernetes version."""
 
+import json
+import re
 import subprocess
 import sys
 
@@ -168,3 +170,26 @@ def test_a_backup_is_not_called_lost_where_a_stand_in_may_have_chosen_its_volume
     assert ("stand-in-file" in found, "backup-lost" in found) == (True, False)
     write("values.yaml", "host: db")
     assert "backup-lost" in {each.rule for each in lint(".").findings}
+
+
+def test_the_keys_that_a_container_lacks_are_one_finding_and_are_excused_one_by_one(write, run):
+    def lacking(keys, *flags, ignored=None):
+        variables = [
+            {"name": key.upper(), "valueFrom": {"configMapKeyRef": {"name": "web", "key": key}}}
+            for key in keys
+        ]
+        containers = [container("report", env=variables), container("other", env=variables[:1])]
+        path = write("job.yaml", cronjob(pod={"containers": containers}), thing("ConfigMap", data={"z": ""}))
+        comment = "  # cronproof: ignore[missing-key] added later"
+        path.write_text(path.read_text().replace(f"key: {ignored}\n", f"key: {ignored}{comment}\n"))
+        out = run("lint", "job.yaml", "--format", "json", *flags).out
+        found = json.loads(out)["findings"] if out else []
+        return ["".join(re.findall(r'"([a-d])"', each["message"])) or each["rule"] for each in found]
+
+    assert lacking("abc") == ["abc", "a"]
+    assert [each.rule for each in lint("job.yaml").findings] == ["missing-key"] * 2
+    assert lacking("abc", ignored="a") == ["bc"]
+    assert lacking("abc", ignored="b") == ["ac", "a"]
+    lacking("ab", "--write-baseline", "baseline.json")
+    assert lacking("ab", "--baseline", "baseline.json") == []
+    assert lacking("abcd", "--baseline", "baseline.json") == ["cd"]

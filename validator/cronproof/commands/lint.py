@@ -16,7 +16,7 @@ from cronproof.linting.findings import Report
 from cronproof.linting.formats import FORMATS, NO_CRONJOB, write_report
 from cronproof.linting.parallel import usable_cores
 from cronproof.linting.policy import PROFILES
-from cronproof.linting.run import lint_units
+from cronproof.linting.run import lint_units, with_parts_joined
 from cronproof.linting.settings import Policies, Settings
 from cronproof.schedule.zones import zone_names
 from cronproof.support.errors import CronproofError
@@ -227,7 +227,7 @@ def _report(args: argparse.Namespace, loaded: Input, policies: Policies) -> Repo
         )
 
     if not (args.baseline or args.write_baseline):
-        return lint()
+        return with_parts_joined(lint())
     from cronproof.linting.baseline import Baseline, can_record
 
     baseline = Baseline(args.baseline or args.write_baseline)
@@ -242,7 +242,7 @@ def _report(args: argparse.Namespace, loaded: Input, policies: Policies) -> Repo
         linted = {source.file for source in sources_of(units) if sees_all or not source.origin}
         linted.update(gap.file for unit in units for gap in unit.gaps if gap.definition)
         linted.update(path for unit in units if sees_all and unit.sources for path in unit.inputs)
-        return baseline.subtract(baseline.read(), lint(), linted, policies)
+        return with_parts_joined(baseline.subtract(baseline.read(), lint(), linted, policies))
     baseline.check_replaceable()
     report = lint()
     written = count(baseline.write(report), "finding")

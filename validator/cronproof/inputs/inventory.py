@@ -54,12 +54,12 @@ def sentences(census: Census, unseen: Sequence[str], unchecked: int) -> list[str
     if census.set_aside:
         folders = [os.path.dirname(file) or file for file in census.set_aside]  # noqa: PTH120
         said.append(
-            f"Set aside as vendored code or test data: {count(len(folders), 'definition')} of a CronJob, "
-            f"in {first_few(dict.fromkeys(folders))}. Name a folder to have it checked."
+            f"Set aside as vendored, archived or test files: {count(len(folders), 'definition')} "
+            f"of a CronJob, in {first_few(dict.fromkeys(folders))}. Name a folder to have it checked."
         )
     if targets := dict.fromkeys(unseen):
         what = count(len(targets), "target")
-        said.append(f"Out of reach, with no sign of a CronJob: {what} ({first_few(targets)}).")
+        said.append(f"Not rendered, with no sign of an unchecked CronJob: {what} ({first_few(targets)}).")
     if unchecked:
         what = "1 definition or target" if unchecked == 1 else f"{unchecked:,} definitions or targets"
         found = f" The files hold {count(census.definitions, 'definition')} in all."

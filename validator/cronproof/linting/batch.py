@@ -27,6 +27,7 @@ from cronproof.model.objects import is_cronjob, objects_in
 from cronproof.model.problems import Problem
 from cronproof.model.unit import Member, Members, UnitView
 from cronproof.secrets.known import KnownValues
+from cronproof.secrets.redaction import redact
 
 _TOGETHER = 128  # objects that are judged side by side; a List may hold thousands
 _MAX_NAME = 52  # of a CronJob
@@ -107,6 +108,10 @@ def _finding(
     finding = place(located, severity, placed, locations, known)
     if fault := fault_of(located.rule, located.problem, placed.manifest):
         finding = finding._replace(fault=fault)
+    if part_of := located.problem.part_of:
+        # The document's line tells apart the namesakes in one file.
+        whole = f"{placed.document.first_line} {placed.root} {part_of[0]}"
+        finding = finding._replace(part_of=(redact(whole, known), redact(part_of[1], known)))
     if severity == "error" and _is_only_under_guessed_release(located, placed):
         message = f"{finding.message}, if the release is named `{GUESSED_NAME}`; pass --release to be sure"
         return finding._replace(severity="warning", message=message)

@@ -36,6 +36,7 @@ class Finding(NamedTuple):
     # For rendered output: the file, object and field of each place that writes it, the deciding one first.
     written_as: tuple[tuple[str, str, str], ...] = ()
     fault: str = ""  # a checksum of the value at fault, by which a baseline tells it from another there
+    part_of: tuple[str, str] | None = None  # see `Problem`
 
 
 class Summary(NamedTuple):
@@ -52,7 +53,7 @@ class Summary(NamedTuple):
     definitions: int = 0  # of CronJobs in the files, less those that are excluded or set aside
     unchecked: int = 0  # definitions and targets whose CronJobs were not checked; they make the run exit 2
     excluded: int = 0  # definitions
-    set_aside: int = 0  # definitions in vendored code and test data
+    set_aside: int = 0  # definitions in vendored code, archives and test data
 
 
 class Report(NamedTuple):

@@ -4,11 +4,14 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from cronproof.inputs.objects import SourcedObject
+from cronproof.inputs.origins.files import text_of
+from cronproof.inputs.origins.helm import HelmOrigin
 from cronproof.inputs.reading.types import Position
 from cronproof.inputs.schema import Checked, check_schema, is_below
 from cronproof.inputs.unrendered import STAND_IN
 from cronproof.linting.context import Context
 from cronproof.linting.ignores import MARKER, ignores_of
+from cronproof.linting.neighbours import own_namespace
 from cronproof.linting.policy import Policy
 from cronproof.linting.rules import SUBJECTS, catalogue
 from cronproof.linting.rules.manifest import duplicate_key, invalid_ignore, unused_ignore
@@ -16,11 +19,13 @@ from cronproof.linting.rules.notes import kustomize_patch, placeholder
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem, Problems
 from cronproof.model.unit import UnitView
+from cronproof.support.lazy_regex import lazy_regex
 
 # These rest on what is absent. An overlay that was not rendered may add it, and so may the branch of a
 # template that real values would choose in place of our stand-ins.
 _OF_AN_OVERLAY: tuple[str, ...] = ("missing-key",)
 _OF_A_BRANCH = ("backup-lost", "does-nothing", "missing-environment")
+_ASKS_NAMESPACE = lazy_regex(r"\{\{-?\s*if [^{}]{0,200}\b(?:eq|ne) [^{}]{0,20}\.Release\.Namespace")
 
 
 class Located(NamedTuple):
@@ -44,7 +49,7 @@ def judge_all(
 ) -> list[Judged]:
     checked = [check_schema(each.manifest, policy.kube_minor) for each in placed]
     jobs = [CronJob(each.manifest) for each in checked]
-    problems = list(map(_problems, placed, checked, _of_rules(jobs, units, policy)))
+    problems = list(map(_problems, placed, units, checked, _of_rules(jobs, units, policy)))
     return [
         _located(each, job, *own, policy, rule_names)
         for each, job, own in zip(placed, jobs, problems, strict=True)
@@ -76,7 +81,9 @@ def _located(
     return _less_ignored(judged, job, placed, policy, rule_names) if has_ignores else judged
 
 
-def _problems(placed: SourcedObject, checked: Checked, found: Problems) -> tuple[Problems, bool]:
+def _problems(
+    placed: SourcedObject, unit: UnitView, checked: Checked, found: Problems
+) -> tuple[Problems, bool]:
     """The schema's and the rules' together, and whether the object is a patch."""
     _, problems, accounted_for = checked
     problems += (
@@ -90,6 +97,8 @@ def _problems(placed: SourcedObject, checked: Checked, found: Problems) -> tuple
     unsure = _OF_AN_OVERLAY if placed.source.is_partial else ()
     if placed.source.origin and placed.document.mentions(STAND_IN):
         unsure += _OF_A_BRANCH
+    if any(rule == "enforced-pod-security" for rule, _ in problems) and _is_namespace_a_guess(placed, unit):
+        unsure += ("enforced-pod-security",)
     if unsure:
         problems = [
             (rule, each._replace(shown="strict") if rule in unsure else each) for rule, each in problems
@@ -101,6 +110,16 @@ def _problems(placed: SourcedObject, checked: Checked, found: Problems) -> tuple
             for rule, each in problems
         ]
     return problems, False
+
+
+def _is_namespace_a_guess(placed: SourcedObject, unit: UnitView) -> bool:
+    """Nothing names the release's namespace, and whether the chart makes a Namespace depends on it."""
+    if not isinstance(placed.source.origin, HelmOrigin) or placed.source.namespace:
+        return False
+    namespace = own_namespace(unit)
+    return bool(
+        namespace and namespace.name == "default" and _ASKS_NAMESPACE.search(text_of(namespace.file).text)
+    )
 
 
 def _of_rules(jobs: Sequence[CronJob], units: Sequence[UnitView], policy: Policy) -> list[Problems]:

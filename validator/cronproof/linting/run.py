@@ -141,6 +141,22 @@ def recounted(report: Report) -> Report:
     )
 
 
+def with_parts_joined(report: Report) -> Report:
+    """One finding for what one edit mends. It comes last, since ignores and baselines excuse single parts."""
+    wholes: dict[object, list[Finding]] = {}
+    for number, each in enumerate(report.findings):
+        key = (each.rule, each.target, each.file, each.object, each.part_of[0]) if each.part_of else number
+        wholes.setdefault(key, []).append(each)
+    return recounted(report._replace(findings=list(map(_joined, wholes.values()))))
+
+
+def _joined(parts: Sequence[Finding]) -> Finding:
+    first = parts[0]
+    if parts[1:] and (others := list(dict.fromkeys(each.part_of[1] for each in parts if each.part_of))[1:]):
+        return first._replace(message=f"{first.message} (the same goes for {listing(others)})")
+    return first
+
+
 def _without_repeated_notes(findings: list[Finding]) -> list[Finding]:
     """One for each template, and one for each Kubernetes version."""
     said_of = {"unrendered-template": "file", "newer-kubernetes": "message"}

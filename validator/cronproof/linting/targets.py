@@ -67,7 +67,8 @@ def _finding(fields: list[Any]) -> Finding:
     """JSON has made lists of its tuples."""
     found = Finding(*fields)
     written_as = tuple((file, name, field) for file, name, field in found.written_as)
-    return found._replace(source=Place(*found.source), written_as=written_as)
+    part_of = found.part_of and (found.part_of[0], found.part_of[1])
+    return found._replace(source=Place(*found.source), written_as=written_as, part_of=part_of)
 
 
 def _key(sources: Sequence[Source], policies: Policies) -> str:

@@ -53,6 +53,8 @@ class Problem(NamedTuple):
     fix: Fix | None = None
     shown: Shown = "always"
     harm: Harm | None = None  # where it is worse than its rule's
+    # What one edit mends together, and the name of this part of it. Such problems are shown as one.
+    part_of: tuple[str, str] | None = None
 
 
 Problems = list[tuple[str, Problem]]  # each with the name of its rule

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from lint_support import DATA
+from lint_support import DATA, as_yaml, cronjob
 
 SOUND = (DATA / "cases/sound.yaml").read_text()
 REFUSED = SOUND.replace("0 3 * * *", "banana")
@@ -179,3 +179,45 @@ def test_a_blank_that_chart_testings_values_leave_is_the_installers(errors):
 def test_another_tools_file_with_one_common_key_is_no_environment(errors):
     job = SOUND.replace("name: report", "name: {{ .Values.name }}", 1)
     assert errors({JOB: job, VALUES: "name: report", "site/about.yaml": "name: Our Site"}) == []
+
+
+@pytest.mark.parametrize(
+    ("action", "rule"),
+    [
+        ('{{ index .Values.platform.ids "app" }}', "unchecked-cronjob"),
+        ('{{ $ids := .Values.platform.ids }}{{ index $ids "app" }}', "unchecked-cronjob"),
+        ('{{ .Values.platform.ids }}{{ index .Values.schedule "app" }}', "render-error"),
+    ],
+)
+def test_a_failure_that_our_stand_in_causes_is_not_the_users(errors, action, rule):
+    helper = '{{ define "id" }}' + action + "{{ end }}"
+    files = {
+        "c/templates/_id.tpl": helper,
+        "c/templates/web.yaml": '# {{ include "id" . }}\n',
+        JOB: '# {{ include "id" . }}\n' + FROM_VALUES,
+        "c/values-prod.yaml": GOOD,
+        "Makefile": "all:\n\thelm upgrade a c -f c/values-prod.yaml --set platform.ids=$(IDS)\n",
+    }
+    found = errors(files)
+    assert {each["rule"] for each in found} == {rule}
+    assert ("lack platform.ids" in found[0]["message"]) == (rule == "unchecked-cronjob")
+
+
+@pytest.mark.parametrize(
+    ("condition", "flags", "is_reported"),
+    [
+        ('eq .Release.Namespace "default"', (), False),
+        ('eq .Release.Namespace "default"', ("--namespace", "default"), True),
+        ("true", (), True),
+    ],
+)
+def test_a_namespace_that_only_our_guess_makes_refuses_nothing(
+    write, chart, run, condition, flags, is_reported
+):
+    level = {"labels": {"pod-security.kubernetes.io/enforce": "baseline"}}
+    namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "default", **level}}
+    job = cronjob(pod={"hostPID": True})
+    job["metadata"]["namespace"] = "{{ .Release.Namespace }}"
+    chart(template=as_yaml(job))
+    write("chart/templates/namespace.yaml", f"{{{{ if {condition} }}}}\n{as_yaml(namespace)}{{{{ end }}}}\n")
+    assert ("enforced-pod-security" in run("lint", "chart", "--format", "json", *flags).out) == is_reported

@@ -21,6 +21,7 @@ from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.source import rendered
 from cronproof.inputs.untyped import Data, as_text, has_mark, mapping_in, merged, searchable_text, text_at
 from cronproof.support.keypaths import value_at
+from cronproof.support.words import first_few
 
 _TEMPLATE_HEADER = re.compile(
     r"---(?<![^\n]---)\n# Source: [^/\n]+/(.+)\n"
@@ -143,6 +144,9 @@ def _explained(
     is_syntax = "parse error at" in said
     if missing and not is_syntax:
         return CannotRender(str(missing[0]), missing[0].remedy, missing[0].kind)
+    if blamed := stand_ins.to_blame_for(said):
+        reason = f"its values lack {first_few(blamed)}, and the chart does not render with a stand-in"
+        return CannotRender(reason, _REMEDY, "unsupported")
     own = [(chart.paths[name], line) for name, line in places if name in chart.paths]
     # Where the values are our guess, only what fails with any values is the user's fault.
     is_guess = release.is_incomplete and (stand_ins.names or "execution error" in said or "schema" in said)

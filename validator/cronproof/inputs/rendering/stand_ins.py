@@ -52,6 +52,7 @@ _ONLY_MISSING = re.compile(
 _SCHEMA_PATH = re.compile(r"at '/([^']*)'|([\w.]+):")  # as helm words it from 3.18.5, and before
 _LACKS_A_VALUE = re.compile(r"nil pointer|untyped nil|of nil|invalid value|got interface|on zero Value|: EOF")
 _MEETS_A_STAND_IN = re.compile(r"can't evaluate field|can't iterate|wrong type for value|incompatible types")
+_MEETS_TEXT = re.compile(rf"(?:type|got) string|iterate over {STAND_IN}")
 _OF_THE_CLUSTER = re.compile(rb"\.Release\.(?:Name|IsUp)|\.Capabilities\b|\blookup\s")
 _STOPPED_AT = re.compile(r"at <([^\s>]{1,80}?)(?:\.\.\.|[\s>])")
 _FILLED_IN_LATER = re.compile(rb"""(?m)^(.*?: +)\$?\{\{.*\}\}.*$|^\s*\{[{%].*[%}]\}\s*$""")
@@ -63,6 +64,7 @@ class StandIns:
     def __init__(self, chart: Chart, release: Release) -> None:
         self.chart, self.release = chart, release
         self.names: list[str] = []  # of what was stood in for
+        self._values: list[str] = []  # those of them that are values
         self._lacks_input = bool(chart.missing)
         self._open_encrypted_values()
         if chart.missing and self._edit(waivers.missing_templates(chart.files)):
@@ -95,6 +97,17 @@ class StandIns:
             )
         places = list(TEMPLATE_AT.finditer(said))
         return bool(places) and self._mend_template(said, places)
+
+    def to_blame_for(self, said: str) -> list[str]:
+        """The values whose stand-in, which is text, may itself have stopped helm."""
+        expression = said.rpartition(" at <")[2].partition(">: ")[0]
+        if named := re.findall(r"\.Values\.([\w.]+)", expression):
+            return [
+                value
+                for value in self._values
+                if any(f".{value}".endswith(f".{each}") or each.startswith(f"{value}.") for each in named)
+            ]
+        return self._values if expression and _MEETS_TEXT.search(said) else []
 
     def _mend_template(self, said: str, places: list[re.Match[str]]) -> bool:
         """`places` lead from the template that helm was rendering to the line at which it stopped."""
@@ -227,6 +240,7 @@ class StandIns:
         paths = [path for path in paths if value_at(values, path) in (None, "")]
         self.release = self.release.with_values((path, STAND_IN) for path in paths)
         self.names += map(".".join, paths)
+        self._values += map(".".join, paths)
         return bool(paths)
 
     def _edit(self, files: Files) -> bool:

@@ -19,7 +19,7 @@ _NOTICE_A_BAD_FILE = ("chmod", "grep", "jq", "sha256sum")  # after chmod it is r
 _DOES_NO_WORK = ("--dry-run", "--dryrun", "--help", "--version")
 # A heartbeat that does not arrive raises the alarm by itself.
 _HEARTBEAT = r"(?i)hc-ping|healthchecks|uptime|kuma|cronitor|nosnch|pushgateway"
-_CHAT = r"(?i)slack|discord|telegram|ntfy|gotify|pushover|mattermost"
+_CHAT = r"(?i)slack|discord|telegram|ntfy|gotify|pushover|mattermost|webhook|notif"
 
 
 class Weighed(NamedTuple):
@@ -55,6 +55,13 @@ def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
     read = {word for call in readers if call.program not in ("curl", "wget") for word in _words_of(call)}
     read.update(call.file for call in calls if call.file)
     run = {call.file.rpartition("/")[2] for call in calls if call.file}
+    chmods = (call for call in calls if call.program == "chmod")
+    tools = {
+        word.rpartition("/")[2]
+        for call in chmods
+        if any(mode.endswith("+x") for mode in call.operands[:1])
+        for word in call.operands[1:]
+    } - {""}
     before_failing, is_failing = set(), False
     for call in reversed(calls):
         is_message = call.program in ("curl", "wget", "echo") and not call.is_tested
@@ -65,15 +72,20 @@ def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
     def is_aside(call: Call) -> bool:
         if call.program == "cp":
             return any(word.rpartition("/")[2] in run for word in call.operands)
+        is_about_a_tool = any(word.rpartition("/")[2].removesuffix(".bz2") in tools for word in call.operands)
+        if call.program in ("bunzip2", "mv"):
+            return is_about_a_tool
         if call.program not in ("curl", "wget"):
             return is_backup and _prunes(call)
         is_kept = call.has("-o", "--output", "-O") or call.piped_to == "tar"
+        is_named_by_url = call.has("-O", "--remote-name") if call.program == "curl" else not call.has("-O")
+        may_tell = is_backup and not _sends_a_file(call)
         return (
             id(call) in before_failing
             or any(
-                re.search(_HEARTBEAT, word) or (is_backup and re.search(_CHAT, word))
-                for word in call.operands
+                re.search(_HEARTBEAT, word) or (may_tell and re.search(_CHAT, word)) for word in call.operands
             )
+            or (is_named_by_url and is_about_a_tool)
             or (is_kept and any(word.endswith((".zip", ".tgz", ".gz", ".xz")) for word in call.operands))
             or not read.isdisjoint(
                 call.values("-o", "--output") if call.program == "curl" else call.values("-O")
@@ -81,6 +93,12 @@ def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
         )
 
     return is_aside
+
+
+def _sends_a_file(call: Call) -> bool:
+    return call.has("-T", "--upload-file", "--post-file", "--body-file") or any(
+        re.match(r"(?:-\w+|[-\w]+=)?@[-\w$/.]", word) for word in call.words
+    )
 
 
 def _prunes(call: Call) -> bool:

@@ -1,7 +1,8 @@
 """The namespace enforces a Pod Security level that the job's Pods do not meet.
 
 The CronJob gets only a warning when it is applied. After that every Pod is refused, and each Job waits with
-none. The hardening rules name each setting that `restricted` wants.
+none. The hardening rules name each setting that `restricted` wants. A Namespace that a chart makes only
+because no namespace was given for its release counts under `strict` only.
 """
 
 from collections.abc import Iterator

@@ -3,7 +3,8 @@
 The container is then never created, or finds no file where it expects one. The rule reads `valueFrom`, a
 volume's `items`, `subPath`, and the scripts that the command runs from a volume. It knows the keys of a
 SealedSecret and an ExternalSecret too. An object with no keys, or one that a controller fills in, is left
-alone.
+alone. The keys that one container lacks in one object make one finding, but each is ignored or recorded in a
+baseline by itself.
 """
 
 from collections.abc import Iterator
@@ -26,7 +27,12 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         data = data_of(context.unit, kind, name)
         if data is not None and key and key not in data and "$" not in key:
             hint = did_you_mean(key, data) or f"; it has {listing(map(quoted, sorted(data)[:5]))}"
-            yield Problem(path, f"the {kind} {quoted(name)} has no key {quoted(key)}{hint}")
+            holder = path[: len(POD) + 2]  # the container or the volume
+            yield Problem(
+                path,
+                f"the {kind} {quoted(name)} has no key {quoted(key)}{hint}",
+                part_of=(f"{holder} {kind} {name}", quoted(key)),
+            )
 
 
 def wanted_keys(job: CronJob, launches: list[Launch]) -> Iterator[tuple[KeyPath, str, str, str]]:
