@@ -221,3 +221,22 @@ def test_a_namespace_that_only_our_guess_makes_refuses_nothing(
     chart(template=as_yaml(job))
     write("chart/templates/namespace.yaml", f"{{{{ if {condition} }}}}\n{as_yaml(namespace)}{{{{ end }}}}\n")
     assert ("enforced-pod-security" in run("lint", "chart", "--format", "json", *flags).out) == is_reported
+
+
+def test_a_value_that_a_switched_on_job_asks_for_gets_a_stand_in(errors):
+    asks = '{{ if not .Values.backup.at }}{{ fail "backup.at must be set" }}{{ end }}\n'
+    job = (
+        "{{ if .Values.backup.enabled }}"
+        + asks
+        + FROM_VALUES.replace(".schedule", ".backup.at")
+        + "{{ end }}"
+    )
+    assert errors({JOB: job, VALUES: "backup: {enabled: false, at: ''}"}) == []
+
+
+@pytest.mark.parametrize(("digest", "rules"), [("''", []), ("latest", ["render-error"])])
+def test_a_chart_may_refuse_the_blank_that_a_pipeline_fills_with_a_digest(errors, digest, rules):
+    refuses = '{{ if not (hasPrefix "sha256:" .Values.image.digest) }}{{ fail "use a sha256" }}{{ end }}\n'
+    files = {JOB: refuses + FROM_VALUES, "c/values-prod.yaml": GOOD + f"image: {{digest: {digest}}}"}
+    files[VALUES] = GOOD + "image: {digest: 'sha256:1'}"
+    assert [each["rule"] for each in errors(files)] == rules

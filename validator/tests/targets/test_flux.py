@@ -268,3 +268,13 @@ def test_a_folder_that_a_bootstrap_deploys_is_no_target_of_its_own(write, base, 
     write("boot/sync.yaml", repository, flux_kustomization("flux-system", "./boot"))
     write("boot/all.yaml", flux_kustomization("all", "./all"))
     assert listed().of("target") == [("jobs",)]
+
+
+def test_the_variables_that_a_kustomization_lacks_are_one_error(write, run):
+    write("apps/job.yaml", cronjob(), holder("ConfigMap", "site", data={"a": "${ONE}", "b": "${TWO}"}))
+    write("clusters/prod.yaml", flux_kustomization("apps", "apps", postBuild={"substitute": {"other": "1"}}))
+    out = run("lint", ".").out
+    assert (out.count("error[render-error]"), "`${ONE}` and `${TWO}`" in " ".join(out.split())) == (
+        1,
+        True,
+    ), out

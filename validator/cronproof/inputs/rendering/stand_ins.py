@@ -224,15 +224,22 @@ class StandIns:
     def _waive(self, message: str) -> bool:
         edited, keys = waivers.without_required(self.chart.files, message)
         asking = message if _ASKS_FOR_A_VALUE.search(message) else ""
-        edited = edited or waivers.without_failures(self.chart.files, asking, self._is_guessed)
+        if not edited:
+            edited, lacking = waivers.without_failures(self.chart.files, asking, self._is_guessed)
+            # Left blank, the value that the chart has just asked for would be reported as missing.
+            if self._set([self._scoped(*each) for each in lacking]):
+                return True
         self.names += (keys or ["a required value"]) * bool(edited)
         return self._edit(edited)
 
     def _is_guessed(self, template: str, conditions: bytes) -> bool:
         """Whether they stand on the release's name, the cluster, or values that are left to the installer."""
         values = values_of(self.chart, self.release)
-        read = (value_at(values, self._scoped(template, each)) for each in VALUE.findall(conditions))
-        is_blank = self.release.is_incomplete and any(each in (None, "", STAND_IN) for each in read)
+        is_blank = any(
+            value_at(values, path) in (None, "", STAND_IN)
+            for path in (self._scoped(template, each) for each in VALUE.findall(conditions))
+            if self.release.is_incomplete or self._is_supplied(path)
+        )
         return self.release.is_forced or is_blank or bool(_OF_THE_CLUSTER.search(conditions))
 
     def _set(self, paths: list[ValuesPath]) -> bool:

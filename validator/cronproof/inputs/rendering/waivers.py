@@ -20,6 +20,7 @@ Files = Mapping[str, bytes]
 
 QUOTED_STAND_IN = f'"{STAND_IN}"'.encode()
 _FAIL = re.compile(rb"(?:^|(?<=[(|])|(?<=\| ))fail\b")
+_LACKS = re.compile(rb"\b(?:not|empty)\s+\$?\.Values((?:\.\w+)+)")
 _HEAD = re.compile(rb"((?:else\s+)?(?:if|with|range)\s+)?((?:\$\w+[\s,]*)+:?=\s*)?")
 
 
@@ -55,17 +56,25 @@ def without_required(files: Files, message: str) -> tuple[Files, list[str]]:
     return {}, []
 
 
-def without_failures(files: Files, message: str, is_moot: Callable[[str, bytes], bool]) -> Files:
-    """Less each `fail` with this message, or whose template and conditions make it moot."""
+def without_failures(
+    files: Files, message: str, is_moot: Callable[[str, bytes], bool]
+) -> tuple[Files, list[tuple[str, bytes]]]:
+    """Less each `fail` with this message, or whose template and conditions make it moot.
+
+    Also gives the values for whose lack the message is given, each with its template.
+    """
     edited, says_it = {}, re.compile(_literal(message))
+    lacking: list[tuple[str, bytes]] = []
     for name, _ in templates_in(files):
         text = files[name]
         actions = ACTION.finditer(text) if b"fail" in text else ()
         for action in reversed([each for each in actions if _FAIL.search(each[1])]):
             conditions = b" ".join(each.expression for each in clauses_around(text, action.start()))
-            if (message and says_it.search(action[1])) or is_moot(name, conditions):
+            if asks := message and says_it.search(action[1]):
+                lacking += ((name, dotted) for dotted in _LACKS.findall(conditions)[-1:])
+            if asks or is_moot(name, conditions):
                 edited[name] = text = _replaced(text, action, _FAIL.sub(b"trunc 0", action[1]))
-    return edited
+    return edited, lacking
 
 
 def without_action(files: Files, name: str, line: int, start: str) -> Files:

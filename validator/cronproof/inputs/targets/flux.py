@@ -19,6 +19,7 @@ from cronproof.inputs.targets.target import Target
 from cronproof.inputs.untyped import Data, as_json, as_text, bytes_of, has_mark, text_at, texts_at
 from cronproof.inputs.walk import kustomization_in
 from cronproof.support.keypaths import mapping_at, mappings_at, texts_in
+from cronproof.support.words import first_few
 
 _IS_MANIFEST = re.compile(rb"""(?m)^\W{0,4}apiVersion["']?\s*:|\A\s*\{""")
 _SWITCH = "kustomize.toolkit.fluxcd.io/substitute"
@@ -148,9 +149,10 @@ def _render(deployer: Deployer, target: Target) -> None:
             variables=FluxVariables(not is_final, frozenset(substitution.unset)),
         )
         refusals = {each.text: each for each in reversed(substitution.refusals)}.values()
-        if any(each.is_unset for each in refusals) and not _is_strict(deployer):
-            refusals = {each.text: each for each in refusals if not each.is_unset}.values()
-        outcome.gaps += [_refusal(each, built) for each in refusals if built.may_hold_cronjob]
+        causes = [[each] for each in refusals if not each.is_unset]
+        if (unset := [each for each in refusals if each.is_unset]) and _is_strict(deployer):
+            causes.append(sorted(unset, key=lambda each: each.line))
+        outcome.gaps += [_refusal(each, built) for each in causes if built.may_hold_cronjob]
 
 
 def _substitution(deployer: Deployer, target: Target) -> Substitution | None:
@@ -192,13 +194,16 @@ def _is_strict(deployer: Deployer) -> bool:
     return not re.search(r'kustomize-controller:v(?:0|1\.[0-8])\.|"(?:version|tag)": "[~v]?2\.[0-8]\b', text)
 
 
-def _refusal(refusal: Refusal, built: Source) -> CannotRender:
+def _refusal(alike: list[Refusal], built: Source) -> CannotRender:
+    """It is reported at the first of them."""
+    refusal, names = alike[0], first_few((f"`{each.text}`" for each in alike), 10)
     objects = [each for each in objects_of_kind([built], r"\w+") if each.document.first_line <= refusal.line]
     at = None
     for holder in objects[-1:]:
         paths = (path for path, text in texts_in(holder.manifest) if refusal.text.removesuffix("}") in text)
         at = holder.locations(next(paths, ()))[0][:2]
     lack = "has no value for" if refusal.is_unset else "cannot parse"
-    reason = f"Flux {lack} `{refusal.text}`, and so applies nothing of the Kustomization"
+    reason = f"Flux {lack} {names}, and so applies nothing of the Kustomization"
+    reason += ", or before Flux 2.9 leaves a blank" * refusal.is_unset
     remedy = "set it in `postBuild`, give it a default as in `${name:=value}`, or escape it as `$${name}`"
     return CannotRender(reason, remedy, "broken", at)
