@@ -130,11 +130,11 @@ class Round:
     ) -> tuple[Result, TrialRecord]:
         """What goes wrong with short cuts counts only if it does so through Kubernetes, and with none."""
         attempt = partial(self.attempt, stage, name, lambda trial: case.run(trial, plan), second=second)
+        expected = plan.baseline.expected  # another stage may learn more during this trial
         quick, record = attempt(pace := self._pace)
         if quick.verdict != "fail" and not (quick.verdict == "inconclusive" and quick.diff):
             return quick, record
         kinds = {line.kind for line in quick.diff}
-        expected = plan.baseline.expected
         if kinds >= {"missing", "unexpected"}:
             self.attempt(stage, name, lambda trial: plan.baseline.learn_more(trial) or "", pace)  # type: ignore[func-returns-value]
         has_learnt = expected.masks.places != plan.baseline.expected.masks.places

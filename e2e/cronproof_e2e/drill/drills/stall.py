@@ -118,7 +118,8 @@ def _stall_blindly(trial: DrillTrial, plan: Plan, point: Point, lease: Lease) ->
     try:
         return _stall(trial, plan, point, lease, first=0, by_clock=True)
     except Failed as failure:
-        if any(line.kind == "doubled" for line in failure.diff) or plan.once(lease, is_the_same_later):
+        question = (lease, plan.baseline.expected)
+        if any(line.kind == "doubled" for line in failure.diff) or plan.once(question, is_the_same_later):
             raise
         return "Its effects change as time passes, so it was held only to doubling none."
 
