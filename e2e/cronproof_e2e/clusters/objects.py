@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from cronproof.model.runs import Object
-from cronproof.model.runs import container_statuses as container_statuses
+from cronproof.model.runs import Object, container_statuses
 from cronproof_e2e.images import USER_ID
 
 

@@ -49,6 +49,11 @@ class Attempt(NamedTuple):
         return f"exited with {self.code}" + (f" ({self.reason})" if self.reason else "")
 
 
+def longest(attempts: Sequence[Attempt]) -> float:
+    """In seconds."""
+    return max((attempt.seconds for attempt in attempts), default=0)
+
+
 @dataclass
 class TrialRecord:
     fault: str = ""

@@ -150,6 +150,7 @@ def _coverage(results: Sequence[Result]) -> Iterator[str]:
 
 def _warm_up(stage: Stage) -> None:
     """A first run can make other calls than the next, as when it loads a script into Redis."""
+    stage.ignore_peers()
     with suppress(Stop, CronproofError):  # the first stage reports these
         trial = DrillTrial(stage, lambda _: None, Pace(stage.can_run_directly))
         trial.reset()

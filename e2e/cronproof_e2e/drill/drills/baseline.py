@@ -12,7 +12,7 @@ from cronproof_e2e.drill.checker import Expectation
 from cronproof_e2e.drill.drills.points import Point, points_of, timed_points
 from cronproof_e2e.drill.effects import Difference, Effects, describe, differences
 from cronproof_e2e.drill.proxy.traffic import MAX_STEPS
-from cronproof_e2e.drill.record import Step, TrialRecord
+from cronproof_e2e.drill.record import Step, TrialRecord, longest
 from cronproof_e2e.drill.results import Inconclusive, Stop
 from cronproof_e2e.drill.stage.trial import DrillTrial, Pace
 
@@ -61,12 +61,6 @@ class CleanRuns:
 
 
 def learn(trial: DrillTrial) -> CleanRuns:
-    found = _learn_with_short_cuts(trial)
-    found.bypassed = trial.stage.bypassed()
-    return found
-
-
-def _learn_with_short_cuts(trial: DrillTrial) -> CleanRuns:
     """The first run goes through Kubernetes. The short cuts are taken only if they come to the same."""
     stage = trial.stage
     first, tail = _run(trial, is_first=True)
@@ -101,7 +95,7 @@ def _repeated(trial: DrillTrial, first: TrialRecord, first_tail: float) -> Clean
         )
     if trial.pace.is_direct and {s.target for s in first.steps} != {s.target for s in second.steps}:
         raise Inconclusive("With no kubelet, it makes other calls.")
-    took, deadline = min(map(_seconds, (first, second))), trial.subject.deadline
+    took, deadline = min(longest(one.attempts) for one in (first, second)), trial.subject.deadline
     if deadline is not None and took >= deadline:
         raise Inconclusive(
             f"An undisturbed run took {duration(took)}, and its run deadline is {duration(deadline)}.",
@@ -111,16 +105,12 @@ def _repeated(trial: DrillTrial, first: TrialRecord, first_tail: float) -> Clean
     works_on = min(first_tail, tail) >= _LONG_TAIL_SECONDS + 2 * (not trial.pace.is_direct)
     if not points or (works_on and trial.stage.has_unseen_work):
         points += timed_points(len(second.steps))
-    return CleanRuns(expected, trial.pace, list(second.steps), took, tail, points)
+    return CleanRuns(expected, trial.pace, list(second.steps), took, tail, points, trial.stage.bypassed())
 
 
 def _disagreement(expected: Expectation) -> list[Difference]:
     diffs = (differences(expected.effects, expected.seen(other.effects)) for other in expected.clean)
     return next(filter(None, diffs), [])
-
-
-def _seconds(record: TrialRecord) -> float:
-    return max((attempt.seconds for attempt in record.attempts), default=0)
 
 
 def _run(trial: DrillTrial, delay: float = 0, is_first: bool = False) -> tuple[TrialRecord, float]:

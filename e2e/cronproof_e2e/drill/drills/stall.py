@@ -14,7 +14,7 @@ from cronproof_e2e.drill.drills.points import Point
 from cronproof_e2e.drill.drills.repeats import judge_both, let_second_run_go_ahead
 from cronproof_e2e.drill.drills.signals import kill
 from cronproof_e2e.drill.protocols.base import LONGEST_LEASE, Lease
-from cronproof_e2e.drill.record import Step
+from cronproof_e2e.drill.record import Step, longest
 from cronproof_e2e.drill.results import Failed, Inconclusive, Partial, Skipped
 from cronproof_e2e.drill.stage.stage import Stage
 from cronproof_e2e.drill.stage.trial import DrillTrial
@@ -83,8 +83,7 @@ def _lockout(trial: DrillTrial, plan: Plan, point: Point) -> int:
         if run.is_complete:
             diff = plan.baseline.expected.differences(trial.effects())
             if not diff or not all(is_left_undone(line, trial.record) for line in diff):
-                took = max((attempt.seconds for attempt in run.attempts), default=0)
-                is_prompt = is_first and took < 2 + 3 * plan.baseline.run_seconds
+                is_prompt = is_first and longest(run.attempts) < 2 + 3 * plan.baseline.run_seconds
                 return 0 if is_prompt else math.ceil(time.monotonic() - killed)
         is_first = False
         trial.stage.watch.wait(lambda: None, 1)

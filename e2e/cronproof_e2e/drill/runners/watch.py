@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
+from cronproof.model.runs import container_statuses
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.clusters import Namespace, Object
-from cronproof_e2e.clusters.objects import container_statuses
 from cronproof_e2e.drill.results import Cancelled
 
 T = TypeVar("T")

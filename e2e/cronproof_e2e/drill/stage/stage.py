@@ -168,9 +168,14 @@ class Stage:
         """What the job has reached past the proxy. It is asked once, after the undisturbed runs."""
         if not (agent := self.venue.agent):
             return []
-        agent.send("ignore_peers")
+        self.ignore_peers()
         names = network.names_of(agent.peers.copy(), self.namespace, self.file.egress)
         return sorted(names - {*self.file.bookkeeping})
+
+    def ignore_peers(self) -> None:
+        """To watch them stops the job at each connection, and only `bypassed` needs them."""
+        if self.venue.agent:
+            self.venue.agent.send("ignore_peers")
 
     def complaints(self) -> str:
         """Sentences to append, for a run that went wrong."""
