@@ -8,10 +8,12 @@ from lint_support import CLEAN_TEXT, CORPUS, FAULTS, cronjob, needs_corpus
 
 from cronproof import lint
 from cronproof.inputs.policies import POLICIES
+from cronproof.inputs.reading.document import YamlDocument
 from cronproof.inputs.reading.exact import read_exact
 from cronproof.inputs.reading.quick import Unusual, read_quick
 from cronproof.inputs.reading.stream import BrokenDocument, read_documents
 from cronproof.inputs.reading.types import MAX_FILE_BYTES, MAX_NESTING
+from cronproof.support.keypaths import value_at
 
 FAULTY_TEXT = (FAULTS / "01-tag-only-image.yaml").read_text()
 
@@ -169,19 +171,14 @@ def paths(node, path=()):
 def readers_agree(text):
     """False if the quick reader passes the text on."""
     try:
-        quick = read_quick(text)
+        quick = read_quick(text)[0]
     except Unusual:
         return False
     exact = read_exact(text)
     assert (repr(quick), exact.duplicates) == (repr(exact.data), [])
-    marks = {}
-    marked = read_quick(text, marks)
     for path in list(paths(quick))[1:]:
-        ours, theirs = marked, exact.data
-        for key in path[:-1]:
-            ours, theirs = ours[key], theirs[key]
-        expected = exact.marks[id(theirs), path[-1]]
-        assert marks.get((id(ours), path[-1]), expected) == expected
+        expected = exact.marks[id(value_at(exact.data, path[:-1])), path[-1]]
+        assert YamlDocument(text, 1).locate((*path, "missing")) == expected
     return True
 
 
@@ -207,6 +204,12 @@ def test_the_quick_reader_matches_on_real_manifests():
 )
 def test_the_quick_reader_takes_and_matches_flow_mappings(flow):
     assert readers_agree(f"root: {flow}\n")
+
+
+def test_the_quick_reader_finds_the_lines_after_blanks_and_scripts():
+    assert readers_agree(
+        "\n# c\na:\n- |\n  b: 1\n\n  c\n\n- [x, null]\n# c\n-   b: >\n      x\n    c:\nb: 2\n"
+    )
 
 
 KEYS = st.sampled_from(

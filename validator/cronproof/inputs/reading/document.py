@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import count
 from typing import Any
 
-from cronproof.inputs.reading.quick import Unusual, read_quick
+from cronproof.inputs.reading.quick import Unusual, column_of, read_quick
 from cronproof.inputs.reading.types import Duplicate, Marks, Position
 from cronproof.support.keypaths import KeyPath, has_key
 
@@ -51,35 +52,41 @@ class YamlDocument(Document):
         """Raises ReadError."""
         super().__init__(text, first_line)
         self._exactly_marked: tuple[Any, Marks] | None = None
+        self._line_numbers: dict[tuple[int, Any], int] = {}
         try:
-            self.data = read_quick(text)
+            self.data, self._holders, self._keys = read_quick(text)
         except Unusual:
-            self.data = self._read_exactly()
+            self.data = self._read_exactly()[0]
 
-    def _read_exactly(self) -> Any:
+    def _read_exactly(self) -> tuple[Any, Marks]:
         from cronproof.inputs.reading.exact import read_exact
 
         data, marks, self.duplicates = read_exact(self.text)
         self._exactly_marked = data, marks
-        return data
-
-    @cached_property
-    def _quickly_marked(self) -> tuple[Any, Marks]:
-        """Most documents have no finding, so positions come from a second reading."""
-        marks: Marks = {}
-        return read_quick(self.text, marks), marks
+        return data, marks
 
     def locate(self, path: KeyPath) -> Position:
-        marked, marks = self._exactly_marked or self._quickly_marked
-        is_mapping = marked and isinstance(marked, dict)
-        position = marks.get((id(marked), next(iter(marked))), (0, 0)) if is_mapping else (0, 0)
-        node = self.data
-        for key in path:
-            if found := marks.get((id(marked), key)):
-                position, marked, node = found, marked[key], node[key]
-            elif self._exactly_marked or not has_key(node, key):
-                break
-            else:  # inside a flow collection, which only the exact reader marks
-                self._read_exactly()
-                return self.locate(path)
-        return position
+        if not self._exactly_marked and (number := self._line_of(path)) is not None:
+            return number, column_of(self.lines[number])
+        data, marks = self._exactly_marked or self._read_exactly()
+        holder, key = _last_step(data, path)
+        return marks.get((id(holder), key), (0, 0))
+
+    def _line_of(self, path: KeyPath) -> int | None:
+        """None inside a flow collection, which only the exact reader marks."""
+        if not self._line_numbers:
+            self._line_numbers = dict(zip(zip(map(id, self._holders), self._keys, strict=True), count()))
+        holder, key = _last_step(self.data, path)
+        if (id(holder), key) not in self._line_numbers and isinstance(holder, list):
+            holder, key = _last_step(holder[key], ())  # an item starts with its first key
+        return self._line_numbers.get((id(holder), key))
+
+
+def _last_step(node: Any, path: KeyPath) -> tuple[Any, Any]:
+    """The mapping or list in which the path ends, with its key there; or else the node's own first key."""
+    holder, last = node, next(iter(node), None) if isinstance(node, dict) else None
+    for key in path:
+        if not (key in node if type(node) is dict else has_key(node, key)):
+            break
+        holder, last, node = node, key, node[key]
+    return holder, last

@@ -7,12 +7,13 @@ takes the document. Flow collections are shared between documents: never change 
 
 import re
 import sys
-from collections.abc import Iterator
-from itertools import chain
+from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from cronproof.inputs.reading.scalars import resolve
-from cronproof.inputs.reading.types import MAX_NESTING, Marks, ReadError
+from cronproof.inputs.reading.types import MAX_NESTING, ReadError
+from cronproof.support.lazy_regex import lazy_regex
 
 
 class Unusual(Exception):
@@ -27,101 +28,114 @@ _BLANK_TOKEN: _Token = (sys.maxsize, 0, None, _BLANK, None)  # deeper than any, 
 
 _MAX_CACHED_LINES = 30_000
 _MAX_FLOW_BRACKETS = 20
-_tokens: dict[str, _Token] = {}
 
 _KEY = r'''[A-Za-z_][-\w./]{0,500}+(?: [-\w./]{1,40}+){0,10}+|"[-\w./ ]{1,500}+"'''
-_LINE = re.compile(rf"( *+)(-(?: ++|$))?+(?:({_KEY}):(?: ++|$))?+(.*)", re.ASCII)
+_START = re.compile(rf"( *+)(-(?: ++|$))?+(?:({_KEY}):(?: |$))?+", re.ASCII)
 _PLAIN_START = re.compile(r"""[^-?:,\[\]{}#&*!|>'"%@`.+]|[-+.](?!\.?(?i:inf|nan)\b|\.\.|--(?: |$))[^ ]""")
 _QUOTED = re.compile(r"""(?:"([^"\\]*+)"|'([^']*+)')(?: +#.*)?""")
 _FLOW_ITEM = r"""(?:"[^"\\]*+"|'[^']*+'|(?:[A-Za-z0-9/]|--?[A-Za-z])[-\w./=]*+)"""
 _FLAT_LIST = re.compile(rf"\[ *+(?:{_FLOW_ITEM}(?: *+, *+{_FLOW_ITEM})*+)? *+\]", re.ASCII)
 _FLAT_LIST_ITEM = re.compile(_FLOW_ITEM, re.ASCII)
 _FLOW_ENTRY = rf"([A-Za-z_][-\w./]{{0,500}}+): ++({_FLOW_ITEM})"
-_FLAT_MAPPING = re.compile(rf"\{{ *+(?:{_FLOW_ENTRY}(?: *+, *+{_FLOW_ENTRY})*)? *+\}}", re.ASCII)
-_FLAT_MAPPING_ENTRY = re.compile(_FLOW_ENTRY, re.ASCII)
+_FLAT_MAPPING = lazy_regex(rf"\{{ *+(?:{_FLOW_ENTRY}(?: *+, *+{_FLOW_ENTRY})*)? *+\}}", re.ASCII)
+_FLAT_MAPPING_ENTRY = lazy_regex(_FLOW_ENTRY, re.ASCII)
 
 
-def read_quick(text: str, marks: Marks | None = None) -> dict[str, Any] | None:
-    """One document that ends in a line break and whose root is a mapping."""
+def read_quick(text: str) -> tuple[dict[str, Any] | None, list[Any], list[Any]]:
+    """One document that ends in a line break and whose root is a mapping.
+
+    With it come, for each line, the mapping or list that the line adds to, and its key or index, if any.
+    """
     root: dict[str, Any] = {}
     node: Any = root
     current = 0
     parents: list[tuple[Any, int]] = []
     open_key = None
-    lines: Iterator[tuple[int, str]] = enumerate(text.split("\n"))
-    rest = lines
-    cached = _tokens.get
-    while True:
-        for number, line in lines:
-            level, item_level, key, kind, value = cached(line) or _tokenise(line)
-            if level > current:
-                if kind == _BLANK:
-                    continue
-                if open_key is None or len(parents) > MAX_NESTING // 2:
-                    raise Unusual
-                parents.append((node, current))
-                node[open_key] = [] if level & 1 else {}
-                node, current = node[open_key], level
-            elif level < current:
-                while level < current:
-                    node, current = parents.pop()
-                if level != current:
-                    raise Unusual
-            if item_level:
-                if marks is not None:
-                    marks[id(node), len(node)] = number, item_level >> 1
-                if key is None:
-                    key = len(node)
-                    node.append(None)
-                else:
-                    parents.append((node, current))
-                    node.append({})
-                    node, current = node[-1], item_level
-            elif key in node:
+    holders: list[Any] = []
+    keys: list[Any] = []
+    unread = iter(lines := text.split("\n"))
+    for level, item_level, key, kind, value in map(_tokens.__getitem__, unread):
+        if level > current:
+            if kind == _BLANK:
+                holders.append(node)
+                keys.append(None)
+                continue
+            if open_key is None or len(parents) > MAX_NESTING // 2:
                 raise Unusual
-            if marks is not None:
-                marks[id(node), key] = number, (item_level or level) >> 1
-            node[key] = value
-            open_key = key if kind == _OPEN else None
-            if kind == _BLOCK_SCALAR:
-                node[key], following = _block_scalar(value, current >> 1, rest)
-                lines = chain(following, rest)
-                break
+            parents.append((node, current))
+            node[open_key] = [] if level & 1 else {}
+            node, current = node[open_key], level
+        elif level < current:
+            while level < current:
+                node, current = parents.pop()
+            if level != current:
+                raise Unusual
+        if not item_level:
+            if key in node:
+                raise Unusual
+        elif key is None:
+            key = len(node)
+            node.append(None)
         else:
-            return root or None
+            parents.append((node, current))
+            node.append({})
+            node, current = node[-1], item_level
+        holders.append(node)
+        keys.append(key)
+        node[key] = value
+        open_key = key if kind == _OPEN else None
+        if kind == _BLOCK_SCALAR:
+            node[key], length = _block_scalar(value, current >> 1, lines, len(keys))
+            keys += [None for _ in islice(unread, length)]
+            holders += [node] * length
+    return root or None, holders, keys
 
 
-def _tokenise(line: str) -> _Token:
-    match = _LINE.fullmatch(line)
-    if not match or not line.isprintable():
+def column_of(line: str) -> int:
+    """Of the key or the item that a line adds."""
+    level, item_level, *_ = _tokens[line]
+    return (item_level or level) >> 1
+
+
+class _Tokens(dict[str, _Token]):
+    def __missing__(self, line: str) -> _Token:
+        if not line.isprintable():
+            raise Unusual
+        level, item_level, key, length = _start(line[: line.find(": ") + 2] if ": " in line else line)
+        kind, value = _value(line[length:].strip(" "))
+        token = level, item_level, key, kind, value
+        if key is None and (kind == _OPEN) == bool(item_level):
+            raise Unusual  # a dash alone, or a value alone
+        if key is None and kind == _OPEN:
+            token = _BLANK_TOKEN
+        if len(self) > _MAX_CACHED_LINES:
+            self.clear()
+        if len(line) < 500:
+            self[line] = token
+        return token
+
+
+_tokens = _Tokens()
+
+
+@lru_cache(maxsize=4096)
+def _start(text: str) -> tuple[int, int, str | None, int]:
+    """The levels, the key and the length of what comes before a line's value."""
+    match = _START.match(text)
+    assert match
+    indent, dash, key = match.groups()
+    if key and key[0] == '"':
+        key = key[1:-1]
+    elif key and not isinstance(resolve(key), str):
         raise Unusual
-    indent, dash, key, text = match.groups()
-    text = text.rstrip(" ")
-    if key is None and not dash:
-        if text and text[0] != "#":
-            raise Unusual
-        token = _BLANK_TOKEN
-    else:
-        if key and key[0] == '"':
-            key = key[1:-1]
-        elif key and not isinstance(resolve(key), str):
-            raise Unusual
-        kind, value = _value(text)
-        if kind == _OPEN and key is None:
-            raise Unusual
-        level = 2 * len(indent)
-        token = (level + 1, level + 2 * len(dash), key, kind, value) if dash else (level, 0, key, kind, value)
-    if len(_tokens) > _MAX_CACHED_LINES:
-        _tokens.clear()
-    if len(line) < 500:
-        _tokens[line] = token
-    return token
+    level = 2 * len(indent)
+    return (level + 1, level + 2 * len(dash), key, match.end()) if dash else (level, 0, key, match.end())
 
 
 def _value(text: str) -> tuple[int, Any]:
     if not text or text[0] == "#":
         return _OPEN, None
-    if _PLAIN_START.match(text):
+    if text[0].isalnum() or _PLAIN_START.match(text):
         plain = text.partition(" #")[0].rstrip(" ") if "#" in text else text
         if ": " in plain or plain[-1] == ":":
             raise Unusual
@@ -161,22 +175,16 @@ def _by_exact_reader(text: str) -> Any:
     return parsed.data["k"]
 
 
-def _block_scalar(
-    header: str, parent_column: int, lines: Iterator[tuple[int, str]]
-) -> tuple[str, list[tuple[int, str]]]:
-    """The scalar, and the line after it."""
-    body: list[str] = []
-    following = []
-    indent = ""
-    for number, line in lines:
-        if not body:
-            indent = line[: len(line) - len(line.lstrip(" "))]
-            if len(indent) <= parent_column or line[len(indent) : len(indent) + 1] in ("", "\t"):
-                raise Unusual
-        if not line.startswith(indent) and line.strip(" "):
-            following.append((number, line))
-            break
-        body.append(line[len(indent) :])
+def _block_scalar(header: str, parent_column: int, lines: list[str], first: int) -> tuple[str, int]:
+    """The scalar that starts at line `first`, and how many lines it takes."""
+    start = lines[first] if first < len(lines) else ""
+    indent = start[: len(start) - len(start.lstrip(" "))]
+    if len(indent) <= parent_column or start[len(indent) : len(indent) + 1] in ("", "\t"):
+        raise Unusual
+    end = first
+    while end < len(lines) and (lines[end].startswith(indent) or not lines[end].strip(" ")):
+        end += 1
+    body = [line[len(indent) :] for line in lines[first:end]]
     while body and not body[-1]:
         body.pop()
     if not body or not "".join(body).replace("\t", "").isprintable():
@@ -186,4 +194,4 @@ def _block_scalar(
         if any(line[:1] in (" ", "\t") for line in body):
             raise Unusual
         text = re.sub("\n(\n*)", lambda breaks: breaks[1] or " ", text)
-    return text + ("" if header[-1] == "-" else "\n"), following
+    return text + ("" if header[-1] == "-" else "\n"), end - first
