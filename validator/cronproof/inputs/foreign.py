@@ -8,7 +8,10 @@ from cronproof.inputs.origins.files import for_this_run
 
 _NEVER_OURS = re.compile(
     r"_?vendor(?:ed)?|third[-_]?party|site-packages|_*test[-_]?(?:data|fixtures|cases)|_*fixtures?_*"
-    r"|__(?:snapshots?|tests|mocks)__|goldens?|[._]+archived?",
+    r"|__(?:snapshots?|tests|mocks)__|goldens?"
+    # A plain `archive`, `backup` or `legacy` often names a job or a system in use.
+    r"|[._]+(?:archive|disabled)|.*\.(?:old|bak)"
+    r"|[._]*(?:old|archived|deprecated|obsolete|unused|retired|decommissioned|graveyard)",
     re.IGNORECASE,
 )
 _ENVIRONMENTS = re.compile(r"overlays?|envs?|environments?|clusters?|stages?|namespaces?")

@@ -143,6 +143,7 @@ class Unit(NamedTuple):
     unread: frozenset[str] = frozenset()  # files in those folders that do not feed it
     ancestors: Sequence[str] = ()  # the names of the targets that deploy it
     switched_on: SwitchedOn | None = None
+    unset_variables: Gap | None = None  # Flux's, where its version decides whether anything is applied
 
 
 def sources_of(units: Iterable[Unit]) -> list[Source]:

@@ -47,6 +47,7 @@ NOT_OURS = {
     "a broken chart": {"c/Chart.yaml": CHART, "c/templates/a.yaml": "{{ oops"},
     "a broken kustomization": {"k/kustomization.yaml": "resources: [gone.yaml]\n"},
     "a remote chart": {"release.yaml": RELEASE + "    replicas: 1\n"},
+    "a folder of old files": {"templates/Old/job.yaml": REFUSED, "k8s.bak/job.yaml": REFUSED},
     "an archive": {
         ".archive/k/kustomization.yaml": "resources: [a.yaml, gone]\n",
         ".archive/k/a.yaml": SOUND,
@@ -96,6 +97,7 @@ DEPLOYED = {
     "a test environment": {"k8s/dev/job.yaml": SOUND, "k8s/test/job.yaml": REFUSED},
     "a test environment beside a region's": {"k8s/prod-eu/job.yaml": SOUND, "k8s/test/job.yaml": REFUSED},
     "a template whose name starts like prose": {"notes-cleanup.yaml.j2": REFUSED},
+    "a job that deletes old rows": {"apps/delete-old/job.yaml": REFUSED},
     "a job that archives": {"apps/archive/job.yaml": REFUSED},
     "a chart called tests": {"charts/tests/Chart.yaml": CHART, "charts/tests/templates/job.yaml": REFUSED},
     "vendored code that is included": {

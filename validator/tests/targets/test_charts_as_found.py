@@ -182,6 +182,20 @@ def test_another_tools_file_with_one_common_key_is_no_environment(errors):
 
 
 @pytest.mark.parametrize(
+    ("key", "files"),
+    [
+        ("image", {"sites/eu.yaml": "image: Bad_Name"}),
+        ("image", {"sites/eu.json": '{"image": "Bad_Name"}'}),
+        ("name", {"c/eu.yaml": "name: Bad_Name"}),
+        ("name", {"sites/eu.yaml": "name: Bad_Name", "sites/us.yaml": "name: us\nreplicas: 2"}),
+    ],
+)
+def test_an_environment_with_one_common_key_is_checked(errors, key, files):
+    job = SOUND.replace("name: report", f"name: {{{{ .Values.{key} }}}}", 1)
+    assert len(errors({JOB: job, VALUES: f"{key}: report\nreplicas: 1", **files})) == 1
+
+
+@pytest.mark.parametrize(
     ("action", "rule"),
     [
         ('{{ index .Values.platform.ids "app" }}', "unchecked-cronjob"),

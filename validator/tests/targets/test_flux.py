@@ -2,7 +2,7 @@ import base64
 
 import pytest
 from lint_support import CLEAN_TEXT, as_yaml, cronjob
-from target_support import flux, flux_kustomization, helm_release, holder, line_of, patch
+from target_support import application, flux, flux_kustomization, helm_release, holder, line_of, patch, source
 
 from cronproof.inputs.rendering.substitution import Substitution
 
@@ -230,14 +230,14 @@ def test_each_cluster_gets_its_own_settings(write, listed):
     assert listed().of("schedule") == [("${when}",), ("0 1 * * *",)]
 
 
-@pytest.mark.parametrize(("version", "is_refused"), [("2.8.x", False), ("2.x", True)])
-def test_the_version_of_flux_is_found_where_each_cluster_has_a_copy(write, linted, version, is_refused):
+@pytest.mark.parametrize(("version", "rules"), [("2.8.x", []), ("v2.9.1", ["render-error"])])
+def test_the_version_of_flux_is_found_where_each_cluster_has_a_copy(write, linted, version, rules):
     write("app/job.yaml", cronjob(meta={"annotations": {"region": "in ${REGION}"}}))
     write("ks.yaml", flux_kustomization("app", "./app", postBuild={"substitute": {"OTHER": "x"}}))
     for cluster in ("a", "b"):
         spec = {"distribution": {"version": version}, "cluster": {"domain": cluster}}
         write(f"{cluster}/flux.yaml", holder("FluxInstance", "flux", spec=spec))
-    assert ("render-error" in [each[0] for each in linted()]) == is_refused
+    assert [each[0] for each in linted()] == rules
 
 
 def test_a_beta_version_of_the_api_shows_an_older_flux(write, linted):
@@ -270,11 +270,41 @@ def test_a_folder_that_a_bootstrap_deploys_is_no_target_of_its_own(write, base, 
     assert listed().of("target") == [("jobs",)]
 
 
-def test_the_variables_that_a_kustomization_lacks_are_one_error(write, run):
-    write("apps/job.yaml", cronjob(), holder("ConfigMap", "site", data={"a": "${ONE}", "b": "${TWO}"}))
-    write("clusters/prod.yaml", flux_kustomization("apps", "apps", postBuild={"substitute": {"other": "1"}}))
-    out = run("lint", ".").out
-    assert (out.count("error[render-error]"), "`${ONE}` and `${TWO}`" in " ".join(out.split())) == (
-        1,
-        True,
-    ), out
+@pytest.mark.parametrize("version", ["2.8.0", "2.9.0", "2.x"])
+def test_a_blank_that_breaks_the_yaml_is_one_error_at_its_variable(write, linted, version):
+    site = as_yaml(holder("Cluster", "db", spec={"a": "x${HARMLESS}", "image": "postgres:${TAG}"}))
+    write("apps/job.yaml", cronjob())
+    write("apps/site.yaml", site)
+    write("flux.yaml", holder("FluxInstance", "flux", spec={"distribution": {"version": version}}))
+    write("ks.yaml", flux_kustomization("apps", "apps", postBuild={"substitute": {"other": "1"}}))
+    assert linted() == [("render-error", "apps", "apps/site.yaml", line_of(site, "image"))]
+
+
+SET = {"generators": [{"list": {"elements": [{}]}}], "template": application("a", source=source("apps"))}
+
+
+@pytest.mark.parametrize(
+    ("deployer", "wrong"),
+    [
+        (application("a", source=source("apps")), {"kind": "Aplication"}),
+        (application("a", source=source("apps")), {"apiVersion": "argoprj.io/v1alpha1"}),
+        (application("a", "ApplicationSet", **SET), {"kind": "APPLICATIONSET"}),
+        (application("a", "ApplicationSet", **SET), {"kind": "Application"}),
+        (flux_kustomization("a", "apps"), {"kind": "Kustomisation"}),
+        (flux_kustomization("a", "apps"), {"apiVersion": "kustomize.config.k8s.io/v1beta1"}),
+        (helm_release("a"), {"kind": "Helmrelease"}),
+    ],
+)
+def test_a_deployer_of_a_wrong_kind_or_group_is_an_error(write, chart, linted, deployer, wrong):
+    chart()
+    write("apps/job.yaml", cronjob())
+    write("deploy.yaml", text := as_yaml(deployer | wrong))
+    at = "deploy.yaml", line_of(text, next(iter(wrong)))
+    assert [(each[0], each[2:4]) for each in linted()] == [("render-error", at)]
+
+
+def test_a_misspelt_deployer_with_no_cronjob_behind_it_is_not_ours(write, base, linted):
+    base()
+    write("web/site.yaml", holder("ConfigMap", "site"))
+    write("deploy.yaml", application("a", source=source("web")) | {"kind": "Aplication"})
+    assert linted() == []

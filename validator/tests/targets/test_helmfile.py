@@ -107,3 +107,20 @@ def test_a_finding_is_at_the_line_of_the_values(write, linted):
     assert [each[:4] for each in linted()] == [
         ("invalid-schedule", "helmfile.yaml/pay", "settings/pay.yml", 2)
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"),
+    [
+        (RELEASE + "  values: [settings/pya.yml]", ["render-error"]),
+        ("environments:\n  prod:\n    values:\n    - settings/pya.yml\n---\n" + RELEASE, ["render-error"]),
+        ("helmfiles:\n- parts/pay.yaml\n\n- parts/pya.yaml", ["unchecked-cronjob"]),
+        (RELEASE + "  values: [local/pya.yml]", ["stand-in-file"]),
+        (RELEASE + "  values: [pya.yml]\n  hooks: [{events: [prepare], command: make}]", ["stand-in-file"]),
+    ],
+)
+def test_a_missing_file_is_an_error_unless_something_may_supply_it(write, linted, text, rules):
+    write(".gitignore", "local/")
+    write("helmfile.yaml", text)
+    line = 1 if rules == ["stand-in-file"] else 4
+    assert [(each[0], each[3]) for each in linted()] == [(rule, line) for rule in rules]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from lint_support import CLEAN_TEXT, DIGEST, REMOVED, as_yaml, cronjob
-from target_support import line_of, patch
+from target_support import application, line_of, patch, source
 
 NO_ZONE = CLEAN_TEXT.replace("  timeZone: Etc/UTC\n", "")
 
@@ -284,3 +284,32 @@ def test_a_missing_file_far_from_any_cronjob_is_not_ours(write, base, linted):
     base()
     write("web/kustomization.yaml", "resources: [deployment.yaml]")
     assert linted() == []
+
+
+GENERATED = {"generators": [{"clusters": {}}], "template": application("a", source=source("{{name}}"))}
+
+
+@pytest.mark.parametrize(
+    ("folder", "files", "rule"),
+    [
+        ("spare", {}, "not-rendered"),
+        ("spare", {"Makefile": "up:\n\tkubectl apply -k other/\n"}, "not-rendered"),
+        ("spare", {"Makefile": "up:\n\tkubectl apply -k ./spare/\n"}, "render-error"),
+        ("envs/spare", {"up.sh": 'kustomize build "$TOP/envs/${ENV}" | kubectl apply -f -'}, "render-error"),
+        ("spare", {"spare/more.yaml": cronjob(meta={"name": "own"})}, "render-error"),
+        ("spare", {"spare/more.yaml": application("next", source=source("base"))}, "render-error"),
+        ("spare", {"set.yaml": application("set", "ApplicationSet", **GENERATED)}, "render-error"),
+        ("prod", {}, "render-error"),
+    ],
+)
+def test_a_broken_kustomization_is_a_note_only_if_it_is_surely_unused(
+    write, base, linted, folder, files, rule
+):
+    base()
+    write("app.yaml", application("jobs", source=source("base")))
+    write(
+        f"{folder}/kustomization.yaml", f"resources: [{'../' * len(folder.split('/'))}base, more.yaml, gone]"
+    )
+    for name, content in ({f"{folder}/more.yaml": ""} | files).items():
+        write(name, content)
+    assert [each[0] for each in linted() if each[1] == folder] == [rule]

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from cronproof.inputs.reading.stream import BrokenDocument, read_documents
+
 # A default may hold further variables, here to a depth of three.
 _VARIABLE = re.compile(r"\$\$|\$\{((?:\$\{(?:\$\{[^}]*+\}|[^}])*+\}|[^}]){0,5000}+)(\}?)")
 _EXPRESSION = re.compile(r"(#(?=\w+\Z))?(\w+)(|(?:=|:[-=?+]).*|:.+|,,?|\^\^?|/.+/.*|[#%].*)", re.DOTALL)
@@ -33,13 +35,17 @@ class Substitution:
         self.unset: set[str] = set()  # those that Flux takes from a script; they are left for a rule to see
         self.refusals: list[Refusal] = []
         self.awaits_values = False
+        self.fatal_blanks: list[Refusal] = []  # these leave a document that is not YAML
         self._cronjobs: list[str] = []
 
     def apply(self, text: str) -> str:
         parts, documents, line = re.split(r"(?m)^(?=---$)", text), [], 1
         self._cronjobs = [each for each in parts if "\nkind: CronJob\n" in each]
         for each in parts:
+            known = len(self.refusals)
             result = each if "$" not in each or _DISABLED.search(each) else self._document(each, line)
+            if blanks := [refusal for refusal in self.refusals[known:] if refusal.is_unset]:
+                self.fatal_blanks += _at_fault(blanks, result, line)
             documents.append(result + "\n" * (each.count("\n") - result.count("\n")))
             line += each.count("\n")
         return "".join(documents)
@@ -87,6 +93,13 @@ class Substitution:
                 self.unset.add(name)
                 return match[0]
         return str(len(value)) if length else _changed(value, operation)
+
+
+def _at_fault(blanks: list[Refusal], document: str, first_line: int) -> list[Refusal]:
+    """The one nearest to the document's syntax error, if it has one."""
+    broken = (each for each in read_documents(document, first_line) if isinstance(each, BrokenDocument))
+    lines = [each.first_line + each.error.position[0] for each in broken]
+    return [min(blanks, key=lambda blank: abs(blank.line - line)) for line in lines]
 
 
 def _is_set_in(text: str, name: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from itertools import chain
 from pathlib import Path
 
@@ -58,6 +59,7 @@ class Accounts:
         for target in targets:
             self._settle(target)
         self._forget_charts_values()
+        self._in_no_target = frozenset(self._open)
         self.files = [each for each in files if each.file not in self._read_by_charts]
         for source in (each for each in self.files if each.file in real):
             self._settle_file(source, self._by_path[real[source.file]])
@@ -182,8 +184,18 @@ class Accounts:
         elif failure.kind == "broken" and not unchecked and self._is_only_for_a_laptop(target):
             yield Gap(*at, reason, failure.remedy, "unseen")
         elif failure.kind == "broken":
-            if holds or reach or "cronjob" in reason.lower() or _deploys_more(target, paths):
-                yield Gap(*at, reason, failure.remedy, "broken")
+            below = (path for each in target.tree() for path in each.outcome.inputs)
+            if (
+                holds
+                or reach
+                or self._within(below)
+                or "cronjob" in reason.lower()
+                or _deploys_more(target, paths)
+            ):
+                if self._in_no_target.isdisjoint(reach) and self._is_unused(target, paths):
+                    yield Gap(*at, f"nothing here deploys it, and {reason}", failure.remedy, "unseen")
+                else:
+                    yield Gap(*at, reason, failure.remedy, "broken")
         elif unchecked:
             reason = f"{target.name} was not rendered, as {reason}"
             yield from (self._gap(each, reason, failure.remedy) for each in unchecked)
@@ -195,6 +207,24 @@ class Accounts:
         is_guess = target.values_file and not target.parent and target.subject
         return bool(is_guess and is_local(target.environment)) and any(
             each.subject == target.subject and not each.failure for each in self._targets
+        )
+
+    def _is_unused(self, target: Target, paths: set[str]) -> bool:
+        """Whether it is a kustomization that was only found, where Argo CD or Flux say what is deployed."""
+        if target.origin != "kustomize" or not target.subject:
+            return False
+        deployers = [each for each in self._targets if each.parent]
+        deployed = {path for each in deployers if not each.failure for path in each.outcome.manifests}
+        names = map(target.repository.name_of, deployed)
+        declaring = [path for path in paths if _DEPLOYS_MORE.search(text_of(path).text)]
+        return (
+            bool(deployed)
+            # Production is often deployed from elsewhere, and so is a bootstrap of deployers.
+            and (not is_production(target.name) or any(map(is_production, names)))
+            and (not declaring or not deployed.isdisjoint(declaring))
+            and not any(fnmatchcase(target.name, each) for each in self._index.applied_by_scripts)
+            # An ApplicationSet that was not worked out may deploy any folder.
+            and not any(each.outcome.gaps for each in deployers if each.identity[0] == "ApplicationSet")
         )
 
     def unreached(self, repository: Repository, *, is_named: bool = False) -> Iterator[Unit]:

@@ -42,7 +42,12 @@ def check_options(given: Data, part: str) -> None:
 
 def objects_of_kind(sources: Sequence[Source], kinds: str) -> Iterator[SourcedObject]:
     """`kinds` is a pattern."""
-    pattern = re.compile(rf"""kind["']?\s*:\s*["']?(?:{kinds})\b""")
+    found = objects_with(sources, re.compile(rf"""kind["']?\s*:\s*["']?(?:{kinds})\b"""))
+    return (each for each in found if re.fullmatch(kinds, text_at(each.manifest, "kind")))
+
+
+def objects_with(sources: Sequence[Source], pattern: re.Pattern[str]) -> Iterator[SourcedObject]:
+    """Those of the documents whose text matches."""
     for source in sources:
         try:
             documents = list(documents_with(source.read(), pattern))
@@ -50,8 +55,7 @@ def objects_of_kind(sources: Sequence[Source], kinds: str) -> Iterator[SourcedOb
             continue  # the linter reports it
         for document in documents:
             for root, manifest in objects_in(document.data):
-                if re.fullmatch(kinds, text_at(manifest, "kind")):
-                    yield SourcedObject(manifest, source, document, root)
+                yield SourcedObject(manifest, source, document, root)
 
 
 @dataclass
@@ -59,6 +63,7 @@ class Deployer:
     sourced: SourcedObject
     parent: Target
     renderer: Renderer
+    kind: str  # as it should be spelt
 
     @property
     def name(self) -> str:
@@ -80,14 +85,14 @@ class Deployer:
         parent, declared = self.parent, self.declared._replace(document=None, root=None)
         target = Target(self.name, origin, declared, parent.repository, render, parent.environment, parent)
         reads = [self.spec.get(key) for key in ("source", "sources", "path", "chart", "generators")]
-        target.identity = self.sourced.manifest["kind"], self.name, json.dumps(reads, sort_keys=True)
+        target.identity = self.kind, self.name, json.dumps(reads, sort_keys=True)
         target.namespace, target.names_cronjob = self.namespace, asks_for_cronjob(self.sourced.document.text)
         return target
 
     def broken(self, reason: str, *path: str | int) -> CannotRender:
         """A fault at a field of its `spec`, for which it deploys nothing."""
         at = self.sourced.locations(("spec", *path))[0]
-        return CannotRender(reason, f"mend the {self.sourced.manifest['kind']}", kind="broken", at=at[:2])
+        return CannotRender(reason, f"mend the {self.kind}", kind="broken", at=at[:2])
 
     def spans(self) -> Sequence[Span]:
         """Where the values that it gives a chart were written."""

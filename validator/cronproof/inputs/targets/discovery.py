@@ -171,7 +171,7 @@ def _units(targets: list[Target], gaps: Mapping[Target, list[Gap]], *, is_discov
             each._replace(unit=name, deployment=Deployment("", target.environment, is_discovered))
             for each in outcome.sources
         ]
-        lineage = list(target.lineage())
+        lineage, unset = list(target.lineage()), outcome.unset_variables
         inputs = frozenset(path for each in lineage for path in each.outcome.inputs)
         units.append(
             Unit(
@@ -184,6 +184,7 @@ def _units(targets: list[Target], gaps: Mapping[Target, list[Gap]], *, is_discov
                 frozenset(path for each in lineage for path in each.outcome.unread) - inputs,
                 [names.get(each, each.name) for each in lineage[1:]],
                 target.switched_on,
+                Gap(*(unset.at or target.declared[:2]), str(unset), unset.remedy) if unset else None,
             )
         )
     return units

@@ -28,7 +28,7 @@ _KEY = re.compile(r"""^( *)["']?([\w][-\w./]*)["']?:(?=\s|$)""", re.MULTILINE)
 # A mapping in braces at the first two levels, or a file that is indented throughout.
 _UNUSUAL_STYLE = re.compile(r"(?m)^(?:[\w\"'].*: +| {0,4})\{(?![{}%#])|\A(?:\s*(?:#.*|---)\n)*+\n* +\w")
 TIMING_KEY = re.compile(r"(?i)cron|schedule(?!r)|suspend|timezone")
-_ANY_TOOLS_KEYS = ("name", "version", "description", "enabled", "image", "env", "jobs", "labels", "config")
+_ANY_TOOLS_KEYS = ("name", "version", "description", "jobs")
 _INDEXED = re.compile(rb'\b(?:index|get) +\$?\.Values((?: +"[^"]+")+)')  # as a key with a dash has to be read
 _PRODUCTION = re.compile(r"(?i)(?<!non[-_])(?<!pre[-_])(?<![a-z])(?:prod|production|prd|live)(?![a-z])")
 _ENVIRONMENT_WORD = re.compile(
@@ -43,6 +43,7 @@ _FILLER = re.compile(r"(?i)(?:^|[-._])values?(?:[-._]|$)")
 _SECRETS = re.compile(r"(?i)(?:^|[-._/])(?:secrets?|sops|enc(?:rypted)?)(?=[-._/]|$)")
 _LEAST_KNOWN_INSIDE, _LEAST_KNOWN_OUTSIDE = 0.5, 0.7  # of a file's keys, in the chart's folder and elsewhere
 _LEAST_KNOWN_IF_NAMED = 0.01  # where its path or a script says that it holds values
+_SMALL_JSON = 2**12  # bytes; a larger file with no telling name is a dashboard, a schema or data
 _MOST_CHARTS = 3  # a file that suits more of them equally has only keys that every chart has
 
 
@@ -63,17 +64,25 @@ def environments_of(charts: Mapping[str, Chart], file_index: FileIndex) -> dict[
     files: dict[str, dict[str, str]] = {folder: {} for folder in charts}
     known, homes = _KnownKeys(charts), set(map(real_path, file_index.charts))
     in_scripts = tuple(os.sep + each for each in file_index.values_in_scripts)
-    for file in (each.file for each in file_index.files if charts and not each.error):
-        folder, name = os.path.split(file)
-        if not (name.endswith("ml") or _ENVIRONMENT_WORD.search(name)):
+    unowned: dict[str, list[str]] = defaultdict(list)  # by folder
+    for source in (each for each in file_index.files if charts and not each.error):
+        folder, name = os.path.split(file := source.file)
+        if not (name.endswith("ml") or _ENVIRONMENT_WORD.search(name) or source.size < _SMALL_JSON):
             continue
         path = real_path(folder) + os.sep + name
         if home := next((each for each in folders_above(path) if each in homes), ""):
             owners = [home] * (home in charts and _is_inside(file, path, home, charts[home], known.of[home]))
         else:
             owners = known.owners(file, path, is_named=path.endswith(in_scripts))
+            unowned[real_path(folder)] += [] if owners or _NO_VALUES.search(file) else [path]
         for owner in owners:
             files[owner].setdefault(real_path(path), path)  # a link to another counts once
+    for owner, own in files.items():
+        # Beside a chart's environments, a file needs no telling key to be one more.
+        folders = {path.rpartition(os.sep)[0] for path in own.values()}
+        for path in (path for folder in folders for path in unowned[folder]):
+            if _share_known(_keys_of_file(path), known.of[owner]) == 1:
+                own.setdefault(real_path(path), path)
     return {folder: _layered(_named(folder, sorted(own.values()))) for folder, own in files.items()}
 
 
@@ -138,7 +147,8 @@ def _is_telling(file: str, keys: _Keys, known: _Keys) -> bool:
 
 
 def _is_about_timing(file: str) -> bool:
-    return any(TIMING_KEY.search(key[-1]) for key in _keys_of_file(file))
+    deeper = (key for _, key in _KEY.findall(text_of(file).text))
+    return any(map(TIMING_KEY.search, chain((key[-1] for key in _keys_of_file(file)), deeper)))
 
 
 @for_this_run

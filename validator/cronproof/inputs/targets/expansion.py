@@ -4,26 +4,37 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import NamedTuple
 
+from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.targets import application_sets, argo, flux, helm_releases
-from cronproof.inputs.targets.deployer import Deployer, objects_of_kind
+from cronproof.inputs.targets.deployer import Deployer, objects_with
 from cronproof.inputs.targets.target import Target
+from cronproof.inputs.unrendered import placeholder_in
 from cronproof.inputs.untyped import text_at
+from cronproof.support.keypaths import mapping_at
 
 MAX_DEPTH = 20
 MAX_TARGETS = 5000
 MAX_REPEATS = 4  # one chart may well make the Applications of several levels
 
-# By API group and kind. Each gives None for an object that is only a patch.
-DEPLOYERS: dict[tuple[str, str], Callable[[Deployer], Target | None]] = {
-    ("argoproj.io", "Application"): argo.target_of,
-    ("argoproj.io", "ApplicationSet"): application_sets.target_of,
-    ("kustomize.toolkit.fluxcd.io", "Kustomization"): flux.target_of,
-    ("helm.toolkit.fluxcd.io", "HelmRelease"): helm_releases.target_of,
-}
-_KINDS = "|".join(re.escape(kind) for _, kind in DEPLOYERS)
+
+class DeployerKind(NamedTuple):
+    group: str
+    kind: str
+    target_of: Callable[[Deployer], Target | None]  # None for an object that is only a patch
+    fields: set[str]  # of its `spec`: these show what was meant, where the group or the kind is wrong
+
+
+DEPLOYERS = (
+    DeployerKind("argoproj.io", "Application", argo.target_of, {"destination"}),
+    DeployerKind("argoproj.io", "ApplicationSet", application_sets.target_of, {"generators", "template"}),
+    DeployerKind("kustomize.toolkit.fluxcd.io", "Kustomization", flux.target_of, {"sourceRef"}),
+    DeployerKind("helm.toolkit.fluxcd.io", "HelmRelease", helm_releases.target_of, set()),
+)
+_MAY_DEPLOY = re.compile("Application|Kustomization|HelmRelease|repoURL|sourceRef|chartRef")
 
 
 class Expansion:
@@ -80,14 +91,32 @@ class Expansion:
     def _declared_by(self, target: Target) -> list[Target]:
         """A deployer often manages itself, so one that is its own ancestor is not followed again."""
         above = {each.identity for each in target.lineage()}
-        children = []
-        for sourced in objects_of_kind(target.outcome.sources, _KINDS):
-            group = text_at(sourced.manifest, "apiVersion").partition("/")[0]
-            target_of = DEPLOYERS.get((group, sourced.manifest["kind"]))
-            child = target_of(Deployer(sourced, target, self.renderer)) if target_of else None
-            if child and child.identity not in above:
-                children.append(child)
-        return children
+        declared = (
+            _target_of(each, target, self.renderer)
+            for each in objects_with(target.outcome.sources, _MAY_DEPLOY)
+        )
+        return [child for child in declared if child and child.identity not in above]
+
+
+def _target_of(sourced: SourcedObject, parent: Target, renderer: Renderer) -> Target | None:
+    """One with a wrong group or kind is followed as it was meant, and is an error as well."""
+    version, kind = text_at(sourced.manifest, "apiVersion"), text_at(sourced.manifest, "kind")
+    group, fields = version.partition("/")[0], mapping_at(sourced.manifest, "spec").keys()
+    exact = [each for each in DEPLOYERS if (each.group, each.kind) == (group, kind)]
+    near = [
+        each for each in DEPLOYERS if (each.group == group) != (each.kind == kind) and each.fields <= fields
+    ]
+    for meant in (*exact, *near):
+        if target := meant.target_of(Deployer(sourced, parent, renderer, meant.kind)):
+            if meant in near and not placeholder_in(f"{version} {kind}"):
+                wrong, right = ("kind", meant.kind) if meant.group == group else ("apiVersion", meant.group)
+                reason = f"no cluster serves a `{kind}` in `{version}`, so nothing of it is deployed"
+                at = sourced.locations((wrong,))[0][:2]
+                target.outcome.gaps.append(
+                    CannotRender(reason, f"write `{right}` in `{wrong}`", "broken", at)
+                )
+            return target
+    return None
 
 
 def _with_same_source(target: Target) -> list[Target]:

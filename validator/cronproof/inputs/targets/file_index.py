@@ -20,6 +20,11 @@ _LEADING_VARIABLE = re.compile(rb"\n *+\$\{")
 _SET_FLAG = re.compile(rb"""--set(?:-[a-z]+)?[ =]+["']?([^\s]+)""")
 _SET_KEY = re.compile(rb"""(?:^|,)([-\w.]+)["']?=""")
 _VALUES_FLAG = re.compile(rb"""(?:\s-f|--values)[ =]+["']?(?:\S*[}$]\w*/|\.*/)*([-\w./]+\.(?:ya?ml|json))""")
+_DEPLOYER_KIND = re.compile(rb"(?m)^kind: *(?:Application|Kustomization|HelmRelease)")
+_APPLIED = re.compile(
+    rb"""\bapply\b[^\n|]{0,200}\s(?:-k|--kustomize)[ =]+(\S+)"""
+    rb"""|kustomize(?: build)? +(\S+) *\|[^\n]{0,200}apply"""
+)
 
 
 class FileIndex:
@@ -41,6 +46,7 @@ class FileIndex:
         self.without_secrets: set[str] = set()  # files that need not be read again in search of one
         self.set_by_scripts: set[str] = set()  # the keys that some `helm --set` gives
         self.values_in_scripts: set[str] = set()  # how the paths end that some `helm -f` names
+        self.applied_by_scripts: set[str] = set()  # patterns for the folders of `kubectl apply -k`
 
     def add_folder(self, folder: str, name: str, options: LoadOptions) -> None:
         """`name` is the folder's in its repository."""
@@ -110,6 +116,9 @@ class FileIndex:
             self.without_secrets.add(file)
         if b"helm " in data:
             self.values_in_scripts.update(map(os.fsdecode, _VALUES_FLAG.findall(data)))
+        if b" apply " in data:
+            words = (os.fsdecode(b"".join(each)).strip("\"';./") for each in _APPLIED.findall(data))
+            self.applied_by_scripts.update("*" + re.sub(r"[^/]*[${][^/]*/?", "*", word) for word in words)
         if b"--set" in data:
             keys = (key for flag in _SET_FLAG.findall(data) for key in _SET_KEY.findall(flag))
             self.set_by_scripts.update(map(os.fsdecode, keys))
@@ -147,7 +156,9 @@ def _has_template_tag(data: bytes) -> bool:
 
 
 def _names_deployer(data: bytes) -> bool:
-    return b"argoproj.io/v1" in data or b"toolkit.fluxcd.io/v" in data
+    if b"argoproj.io/v1" in data or b"toolkit.fluxcd.io/v" in data:
+        return True
+    return (b"repoURL:" in data or b"sourceRef:" in data) and bool(_DEPLOYER_KIND.search(data))
 
 
 def _definitions(file: str, data: bytes) -> list[Definition]:

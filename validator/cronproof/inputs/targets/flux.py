@@ -23,6 +23,8 @@ from cronproof.support.words import first_few
 
 _IS_MANIFEST = re.compile(rb"""(?m)^\W{0,4}apiVersion["']?\s*:|\A\s*\{""")
 _SWITCH = "kustomize.toolkit.fluxcd.io/substitute"
+_FATAL = "and so applies nothing of the Kustomization"
+_BY_VERSION = "and so leaves a blank or, from Flux 2.9 on, applies nothing of the Kustomization"
 
 
 def target_of(deployer: Deployer) -> Target | None:
@@ -139,20 +141,27 @@ def _resources(deployer: Deployer, artifact: Artifact, top: str) -> Iterator[str
 
 def _render(deployer: Deployer, target: Target) -> None:
     _build(deployer, target, outcome := target.outcome, has_mark)
-    if outcome.sources and (substitution := _substitution(deployer, target)):
-        built = outcome.sources[0]
-        text = substitution.apply(built.read())
-        is_final = not substitution.awaits_values and "${" not in as_json(substitution.values)
-        outcome.sources[0] = built._replace(
-            text=text,
-            literal=("{{", "${") if is_final else ("{{",),
-            variables=FluxVariables(not is_final, frozenset(substitution.unset)),
-        )
-        refusals = {each.text: each for each in reversed(substitution.refusals)}.values()
-        causes = [[each] for each in refusals if not each.is_unset]
-        if (unset := [each for each in refusals if each.is_unset]) and _is_strict(deployer):
-            causes.append(sorted(unset, key=lambda each: each.line))
-        outcome.gaps += [_refusal(each, built) for each in causes if built.may_hold_cronjob]
+    if not (outcome.sources and (substitution := _substitution(deployer, target))):
+        return
+    built = outcome.sources[0]
+    text, in_scripts = substitution.apply(built.read()), frozenset(substitution.unset)
+    refusals = {each.text: each for each in reversed(substitution.refusals) if built.may_hold_cronjob}
+    outcome.gaps += [_refusal([each], built, _FATAL) for each in refusals.values() if not each.is_unset]
+    if unset := sorted((each for each in refusals.values() if each.is_unset), key=lambda each: each.line):
+        is_strict = _is_strict(deployer)
+        if is_strict or substitution.fatal_blanks:
+            outcome.gaps.append(_refusal([*substitution.fatal_blanks, *unset], built, _FATAL))
+            # No cluster ever sees the blanks, so the rest is judged without them.
+            substitution.values = {**substitution.values, **dict.fromkeys(each.text[2:-1] for each in unset)}
+            text = substitution.apply(built.read())
+        elif is_strict is None:
+            outcome.unset_variables = _refusal(unset, built, _BY_VERSION)
+    is_final = not substitution.awaits_values and "${" not in as_json(substitution.values)
+    outcome.sources[0] = built._replace(
+        text=text,
+        literal=("{{", "${") if is_final else ("{{",),
+        variables=FluxVariables(not is_final, in_scripts),
+    )
 
 
 def _substitution(deployer: Deployer, target: Target) -> Substitution | None:
@@ -180,8 +189,11 @@ def _substitution(deployer: Deployer, target: Target) -> Substitution | None:
     return Substitution(values, is_complete=is_complete, may_have_more=may_have_more)
 
 
-def _is_strict(deployer: Deployer) -> bool:
-    """Whether an unset variable fails the build, as it does from kustomize-controller 1.9 (Flux 2.9) on."""
+def _is_strict(deployer: Deployer) -> bool | None:
+    """Whether an unset variable fails the build, as it does from kustomize-controller 1.9 (Flux 2.9) on.
+
+    None where the repository's manifests do not show which Flux is installed.
+    """
     if "beta" in text_at(deployer.sourced.manifest, "apiVersion"):  # which that release does not serve
         return False
     text = ""
@@ -191,19 +203,19 @@ def _is_strict(deployer: Deployer) -> bool:
             text += as_json(each.manifest) if text_at(each.manifest, "metadata", "name") == name else ""
     if gate := re.search(r"StrictPostBuildSubstitutions=(\w+)", text):
         return gate[1] == "true"
-    return not re.search(r'kustomize-controller:v(?:0|1\.[0-8])\.|"(?:version|tag)": "[~v]?2\.[0-8]\b', text)
+    if re.search(r'kustomize-controller:v(?:0|1\.[0-8])\.|"(?:version|tag)": "[~v]?2\.[0-8]\b', text):
+        return False
+    return True if re.search(r'kustomize-controller:v\d|"(?:version|tag)": "[~v]?2\.\d', text) else None
 
 
-def _refusal(alike: list[Refusal], built: Source) -> CannotRender:
+def _refusal(alike: list[Refusal], built: Source, consequence: str) -> CannotRender:
     """It is reported at the first of them."""
-    refusal, names = alike[0], first_few((f"`{each.text}`" for each in alike), 10)
+    refusal, names = alike[0], first_few(dict.fromkeys(f"`{each.text}`" for each in alike), 10)
     objects = [each for each in objects_of_kind([built], r"\w+") if each.document.first_line <= refusal.line]
     at = None
     for holder in objects[-1:]:
         paths = (path for path, text in texts_in(holder.manifest) if refusal.text.removesuffix("}") in text)
         at = holder.locations(next(paths, ()))[0][:2]
     lack = "has no value for" if refusal.is_unset else "cannot parse"
-    reason = f"Flux {lack} {names}, and so applies nothing of the Kustomization"
-    reason += ", or before Flux 2.9 leaves a blank" * refusal.is_unset
     remedy = "set it in `postBuild`, give it a default as in `${name:=value}`, or escape it as `$${name}`"
-    return CannotRender(reason, remedy, "broken", at)
+    return CannotRender(f"Flux {lack} {names}, {consequence}", remedy, "broken", at)

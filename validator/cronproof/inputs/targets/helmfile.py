@@ -16,7 +16,7 @@ from cronproof.inputs.rendering.set_values import escaped
 from cronproof.inputs.repository import OWN_RENDER, CannotRender, FailureKind, Repository
 from cronproof.inputs.targets.deployer import check_options
 from cronproof.inputs.targets.file_index import FileIndex
-from cronproof.inputs.targets.helmfile_states import HelmfileEnvironment, HelmfileRelease
+from cronproof.inputs.targets.helmfile_states import HelmfileEnvironment, HelmfileRelease, needs_its_files
 from cronproof.inputs.targets.helmfile_templates import Templates
 from cronproof.inputs.targets.installed import Installed, chart_for
 from cronproof.inputs.targets.target import Target
@@ -89,9 +89,10 @@ def _targets(
     for file, error in environment.failures:
         target, text = target_at(file, 1, prefix), text_of(file).text
         is_asked = re.search("(?i)cronjob", text) or any(Path(each).resolve().name in text for each in charts)
-        kind: FailureKind = "unchecked" if is_asked or (charts and "{{" in text) else "unsupported"
+        may_install = charts and ("{{" in text or "helmfiles:" in text)
+        kind: FailureKind = "unchecked" if is_asked or may_install else "unsupported"
         kind = error.kind if error.kind == "environment" else kind
-        target.outcome.gaps.append(CannotRender(str(error), error.remedy, kind))
+        target.outcome.gaps.append(CannotRender(str(error), error.remedy, kind, error.at))
         yield target
     for release in releases:
         name, lines = text_at(release.settings, "name"), text_of(release.file).lines
@@ -106,12 +107,15 @@ def _targets(
 
 
 def _render(release: HelmfileRelease, templates: Templates, target: Target) -> None:
-    settings, state, context, file = release
+    settings, state, context, file, _ = release
     folder, repository = str(Path(file).parent), templates.repository
     local = Path(folder, text_at(settings, "chart") or text_at(settings, "directory"))
     if local.is_dir() and not (local / "Chart.yaml").exists() and repository.holds(str(local)):
         return  # manifests or a kustomization, which are checked where they lie
-    values, files, unknown, problems = list[Data](), list[str](), list[str](), list[CannotRender]()
+    values, files, unknown, problems = list[Data](), list[str](), list[str](), list(release.problems)
+    if needs_its_files(settings, state):
+        named = [*list_at(settings, "valuesTemplate"), *list_at(settings, "values")]
+        problems += templates.missing(named, folder, file)
     is_optional = (
         settings.get("missingFileHandler") or state.get("missingFileHandler") or "Error"
     ) != "Error"

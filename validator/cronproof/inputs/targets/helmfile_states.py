@@ -26,6 +26,13 @@ class HelmfileRelease(NamedTuple):
     state: Data  # the whole helmfile
     context: Data  # for its templates
     file: str
+    problems: Sequence[CannotRender]  # of its environment
+
+
+def needs_its_files(settings: Data, state: Data) -> bool:
+    """Whether Helmfile stops where a file of a release or an environment is missing. A hook may write it."""
+    handler = settings.get("missingFileHandler") or state.get("missingFileHandler") or "Error"
+    return handler == "Error" and not (settings.get("hooks") or state.get("hooks"))
 
 
 @dataclass
@@ -50,7 +57,12 @@ class HelmfileEnvironment:
             for entry in list_at(state, "helmfiles"):
                 given = self._merged(list_at(entry, "values"), folder, values)
                 inherited = merged(values if value_at(entry, ("inherits",)) else {}, given, overrides)
-                for path in self.templates.paths(folder, text_at(entry, "path") or as_text(entry)):
+                pattern = text_at(entry, "path") or as_text(entry)
+                if needs_its_files({}, state):
+                    self.failures += (
+                        (file, each) for each in self.templates.missing([pattern], folder, file)
+                    )
+                for path in self.templates.paths(folder, pattern):
                     for inner in sorted(map(str, Path(path).glob("*.y*ml*"))) or [path]:
                         yield from self.releases(inner, inherited, [*above, file])
             yield from self._releases_of(state, values, file)
@@ -121,6 +133,9 @@ class HelmfileEnvironment:
             own = {key.title(): text_at(release, key) for key in ("name", "namespace", "chart")}
             return self._context(values) | {"Release": own | {"Labels": labels, "KubeContext": ""}}
 
+        environment, problems = mapping_at(state, "environments", self.name), list[CannotRender]()
+        if needs_its_files(environment, state):
+            problems += self.templates.missing(list_at(environment, "values"), str(Path(file).parent), file)
         filled = releases
         for _ in range(3):  # a field may refer to another, which is itself a template
             asked = [
@@ -141,7 +156,7 @@ class HelmfileEnvironment:
                 None,
             )
             if is_met and (text_at(release, "installedTemplate") or text_at(release, "installed")) != "false":
-                yield HelmfileRelease(release, state, context_of(release), file)
+                yield HelmfileRelease(release, state, context_of(release), file, problems)
 
 
 def _appended(*layers: Data) -> Data:

@@ -74,6 +74,20 @@ class Templates:
         self.inputs.add(self.repository.resolve(folder, re.sub(r"[^/]*[*?\[].*", "", pattern)))
         return [self.repository.resolve(folder, each) for each in sorted(glob.glob(pattern, root_dir=folder))]  # noqa: PTH207
 
+    def missing(self, entries: Sequence[Any], folder: str, file: str) -> Iterator[CannotRender]:
+        """An error for each file that `file` names and that does not exist, unless git ignores it."""
+        for entry in (each for each in entries if isinstance(each, str)):
+            with suppress(CannotRender):  # it is not ours to find
+                if not (
+                    self.paths(folder, entry) or self.repository.ignores(str(Path(folder, entry).resolve()))
+                ):
+                    numbered = enumerate(text_of(file).lines, 1)
+                    line = next((number for number, text in numbered if entry in text), 1)
+                    at = self.repository.shown(file), line
+                    yield CannotRender(
+                        f"{entry} does not exist", "add the file, or mend its name", "broken", at
+                    )
+
     def values(self, entry: Any, folder: str, data: Data) -> Iterator[tuple[str, Data | None]]:
         """Of a mapping, or of each file that a pattern names. None stands for those that are not known."""
         if not isinstance(entry, str):
