@@ -64,6 +64,8 @@ def _about(unit: Unit) -> Iterator[tuple[str, Place, str, str, str, str]]:
     for gap in unit.gaps:
         field = OF_THE_MACHINE if gap.kind == "environment" else gap.definition or name
         yield _GAP_RULES[gap.kind], Place(gap.file, gap.line), gap.message(name), gap.remedy, name, field
+    if unset := unit.unset_variables:
+        yield "flux-variable", Place(unset.file, unset.line), unset.reason, unset.remedy, name, name
     if unit.stand_ins:
         more = [f"{len(unit.stand_ins) - 4} more"] if unit.stand_ins[5:] else unit.stand_ins[4:]
         message = f"{name} was rendered with a stand-in for {listing([*unit.stand_ins[:4], *more])}"

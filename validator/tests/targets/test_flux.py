@@ -230,7 +230,9 @@ def test_each_cluster_gets_its_own_settings(write, listed):
     assert listed().of("schedule") == [("${when}",), ("0 1 * * *",)]
 
 
-@pytest.mark.parametrize(("version", "rules"), [("2.8.x", []), ("v2.9.1", ["render-error"])])
+@pytest.mark.parametrize(
+    ("version", "rules"), [("2.8.x", []), ("v2.9.1", ["render-error"]), ("2.x", ["flux-variable"])]
+)
 def test_the_version_of_flux_is_found_where_each_cluster_has_a_copy(write, linted, version, rules):
     write("app/job.yaml", cronjob(meta={"annotations": {"region": "in ${REGION}"}}))
     write("ks.yaml", flux_kustomization("app", "./app", postBuild={"substitute": {"OTHER": "x"}}))
@@ -268,6 +270,14 @@ def test_a_folder_that_a_bootstrap_deploys_is_no_target_of_its_own(write, base, 
     write("boot/sync.yaml", repository, flux_kustomization("flux-system", "./boot"))
     write("boot/all.yaml", flux_kustomization("all", "./all"))
     assert listed().of("target") == [("jobs",)]
+
+
+def test_where_the_version_is_unknown_the_unset_variables_are_one_warning(write, run):
+    write("apps/job.yaml", cronjob(), holder("ConfigMap", "site", data={"a": "${ONE}", "b": "${TWO}"}))
+    write("clusters/prod.yaml", flux_kustomization("apps", "apps", postBuild={"substitute": {"other": "1"}}))
+    ran = run("lint", ".")
+    assert (ran.code, ran.out.count("warning[flux-variable]")) == (0, 1)
+    assert "`${ONE}` and `${TWO}`" in " ".join(ran.out.split())
 
 
 @pytest.mark.parametrize("version", ["2.8.0", "2.9.0", "2.x"])
