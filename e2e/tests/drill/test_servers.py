@@ -206,6 +206,23 @@ def test_postgres_and_redis_accept_any_login(stack):
             assert client.ping()
 
 
+def test_redis_shows_a_worker_that_has_taken_its_task_off_the_queue(stack):
+    port = int(stack.enter_context(local_servers()).redis.partition(":")[2])
+    server = Standing(stack, SERVERS["redis"]("cache"), {6379: port}).server
+    client = stack.enter_context(redis.Redis(HERE, port))
+    worker = stack.enter_context(socket.create_connection((HERE, port)))
+    client.lpush("queue:other", "task")
+    assert server.backlog() == 1
+    client.delete("queue:other")
+    worker.sendall(b"BRPOP queue:default 0\r\n")
+    wait_until(lambda: client.info("clients")["blocked_clients"], "the worker to wait")
+    assert not server.has_busy_worker()
+    client.lpush("queue:default", "task")
+    assert (server.backlog(), server.has_busy_worker()) == (0, True)
+    worker.sendall(b"BRPOP queue:default 0\r\n")
+    wait_until(lambda: not server.has_busy_worker(), "the worker to wait again")
+
+
 def test_mongodb(stack, start):
     port = free_port()
     start("mongodb", port, f"--port={port}")

@@ -184,8 +184,8 @@ class Round:
 
 def _interleaved(*lists: Sequence[_Entry]) -> list[_Entry]:
     """Each list keeps its order, and is spread evenly over the whole."""
-    placed = [(index / len(one), entry) for one in lists for index, entry in enumerate(one)]
-    return [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]
+    ranked = [(index / len(one), entry) for one in lists for index, entry in enumerate(one)]
+    return [entry for _, entry in sorted(ranked, key=lambda pair: pair[0])]
 
 
 def _time_was_moved(stage: Stage, record: TrialRecord) -> bool:

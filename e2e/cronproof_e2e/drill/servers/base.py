@@ -170,6 +170,10 @@ class Server(ABC):
         """How many messages a worker has yet to finish."""
         return 0
 
+    def has_busy_worker(self) -> bool:
+        """For work that `backlog` cannot count. It may also hold for a moment while there is none."""
+        return False
+
     def complaints(self) -> Sequence[str]:
         """Sentences on what it could not serve since `restore`, for a run that went wrong."""
         return ()

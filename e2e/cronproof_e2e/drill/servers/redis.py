@@ -105,14 +105,17 @@ class Redis(Server):
                 yield Item(collection, fields if collection == name else {"name": name, **fields})
 
     def backlog(self) -> int:
-        """Sidekiq's work is in no queue while it is done. It shows as a thread that no longer waits."""
-        keys, waiting = self._run(_READ, "members"), self._run(_WAITING)
-        self._most_waiting = max(self._most_waiting, waiting)
-        return int(self._most_waiting - waiting) + sum(
+        return sum(
             len(value)
-            for _, key, kind, _, value in keys
+            for _, key, kind, _, value in self._run(_READ, "members")
             if kind in (b"list", b"hash") and _QUEUE.fullmatch(key)
         )
+
+    def has_busy_worker(self) -> bool:
+        """Sidekiq's work is in no queue while it is done. It shows as a thread that no longer waits."""
+        waiting: int = self._run(_WAITING)
+        self._most_waiting = max(self._most_waiting, waiting)
+        return waiting < self._most_waiting
 
     def close(self) -> None:
         if self._client:

@@ -13,8 +13,8 @@ from cronproof_e2e.drill.spec.drillfile import PodCommand
 from cronproof_e2e.drill.spec.subject import Subject
 from cronproof_e2e.drill.stage.surroundings import Surroundings
 from cronproof_e2e.drill.stage.volumes import Volume
+from cronproof_e2e.drill.stage.workers import WorkerActivity, WorkerWait
 
-_QUIET_SECONDS = 0.3
 _FIRST_QUIET_SECONDS = (5, 3)  # after the first runs, which show how long a worker's task takes
 
 
@@ -34,7 +34,7 @@ class Data:
         self._stores: list[Server | Volume] = [*self._servers, *volumes]
         self.names = {store.name for store in self._stores}
         """Of the servers and claims that the drill can read by itself."""
-        self._patience, self._longest_task = iter(_FIRST_QUIET_SECONDS), 0.0
+        self._first_waits, self._longest_task = iter(_FIRST_QUIET_SECONDS), 0.0
         around.run_all(self._file.reset, subject.slot)
         self._await_workers()
         for store in self._stores:
@@ -56,7 +56,7 @@ class Data:
 
     def effects(self, slot: datetime) -> Effects:
         self._proxy.drain()
-        self._await_workers(next(self._patience, 0))
+        self._await_workers(next(self._first_waits, 0))
         found = Effects([*self._changes(self._before, self._items()), *self._unobserved_writes()])
         return self._cleaned(self._printed(slot) + found)
 
@@ -113,29 +113,29 @@ class Data:
             effects = rewritten(effects, lambda text: pattern.sub(IGNORED, text))  # noqa: B023
         return effects
 
-    def _await_workers(self, least: float = 0) -> None:
-        """Celery takes a task off its queue before it runs it, so they must also have been quiet a while."""
-        if not self._file.workers:
-            return
-        before, state = self._items(), None
-        drained = since = time.monotonic()
+    def _await_workers(self, least_quiet: float = 0) -> None:
+        if self._file.workers:
+            before, wait = self._items(), WorkerWait(least_quiet, self._longest_task)
+            self._around.await_(
+                lambda: wait.is_over(self._worker_activity(before)),
+                "the workers to drain the queues",
+                lambda: wait.reason,
+            )
+            self._longest_task = wait.longest_task
 
-        def have_finished() -> bool:
-            nonlocal state, drained, since
-            if any(server.backlog() for server in self._servers):
-                drained = since = time.monotonic()
-                return False
-            # An idle worker repeats itself, as it polls or beats.
-            calls = {
-                step.request.shape for step in self._proxy.traffic["other"].steps if step.request.commits
-            }
-            last, state = state, (calls, Effects(self._changes(before, self._items())))
-            if last and state != last:
-                since = time.monotonic()
-                self._longest_task = max(self._longest_task, since - drained if least else 0)
-            return time.monotonic() - since > max(least, _QUIET_SECONDS + 2 * self._longest_task)
-
-        self._around.await_(have_finished, "the workers to drain the queues")
+    def _worker_activity(self, before: list[list[Item]]) -> WorkerActivity:
+        """The queues are read first and the effects last, so that no task slips between the two."""
+        backlog = sum(server.backlog() for server in self._servers)
+        is_busy = any(server.has_busy_worker() for server in self._servers)
+        writes = [step for step in self._proxy.traffic["other"].steps if step.request.commits]
+        return WorkerActivity(
+            time.monotonic(),
+            backlog,
+            is_busy,
+            Effects(self._changes(before, self._items())),
+            unread_writes={step.request.shape for step in writes if step.target not in self.names},
+            other_writes={step.request.shape for step in writes if step.target in self.names},
+        )
 
 
 def _erases(pattern: re.Pattern[str], values: str) -> bool:

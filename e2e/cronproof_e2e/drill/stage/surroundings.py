@@ -54,7 +54,7 @@ class Surroundings:
             output.append(result.stdout)
         return "\n".join(output)
 
-    def await_(self, test: Callable[[], T | None], what: str) -> T:
+    def await_(self, test: Callable[[], T | None], what: str, reason: Callable[[], str] = str) -> T:
         def checked() -> T | None:
             self.check_servers()
             return test()
@@ -62,7 +62,8 @@ class Surroundings:
         if value := self._watch.wait(checked, self._file.timeout, pause=0.1):
             return value
         waiting = (pod for pod in self._watch.present("Pod") if not condition(pod, "Ready"))
-        state = "".join(f"\n  {summary(pod)}" for pod in waiting) + self.warnings()
+        lines = filter(None, [reason(), *map(summary, waiting)])
+        state = "".join(f"\n  {line}" for line in lines) + self.warnings()
         raise CronproofError(f"waited {self._file.timeout} s (`timeoutSeconds`) for {what}{state}")
 
     def warnings(self) -> str:
