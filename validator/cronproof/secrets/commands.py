@@ -18,7 +18,8 @@ from cronproof.secrets.names import (
     without_references,
 )
 from cronproof.secrets.patterns import in_text, is_assigned
-from cronproof.secrets.programs import has_a_known_option, in_arguments, is_mixed
+from cronproof.secrets.programs import in_arguments, is_mixed
+from cronproof.secrets.signs import is_ordinary, may_be_certain, may_hold_one
 from cronproof.secrets.words import ScriptWords, Word, as_literal, text_of
 from cronproof.shell.syntax import ShellError, nodes_of
 from cronproof.support.lazy_regex import lazy_regex
@@ -31,7 +32,7 @@ _MAX_NESTING = 4  # of scripts in scripts
 _MOST_USES = 20  # of one variable
 _STAND_IN = "stand1n"
 _QUOTED = r"""(?:"((?:[^"\\\n]|\\.){0,2000}+)"|'([^'\n]{0,2000}+)')"""
-_ROUGH_WORD = lazy_regex(rf"""(?:\\"|[^\s"'\[\]]|{_QUOTED})+""")
+_ROUGH_WORD = lazy_regex(rf"""(?:[^\s"'\[\]\\]++|\\"?|{_QUOTED})+""")
 _SETTING = lazy_regex(r"(?s)(-[-\w.]+|[\w.]+(?==\S+$))=(?!.*[&;,][-\w.]+=)(.+)")
 _COMMENT = lazy_regex(
     r"(?i)(?<!\S)#.{0,200}?\b(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|login|root|admin|cred\w*)\b.*"
@@ -39,16 +40,6 @@ _COMMENT = lazy_regex(
 _ASSIGNMENT = lazy_regex(r"""\b(\w+)=\\?["']?([^\s"'\\;$`]+)""")
 _USE = lazy_regex(r"\$[{(]?(\w+)[})]?")
 _QUOTE = lazy_regex(r"""\\?["']""")
-# Apart, since a pattern whose every branch starts with a plain character is searched several times as fast.
-_HINT = lazy_regex(
-    r"pass|pw|secret|token|key|auth|login|cred|_pat|@|hook|/bot|sudo -s|kinit|identified|xox|sig=|,p="
-    r"|_live_|_test_|gh[pousr]_|glpat|sk-|whsec|dop_v|aiza|hvs\."
-)
-_LONG_RUN = lazy_regex(r"(?<![a-z0-9])[a-z0-9]{16}")
-_WEAK_HINT = lazy_regex(
-    r"://|-[up]|user|pin|salt|cookie|jwt|bearer|basic|sess|hmac|psk|sig|pat\b|senh?a|mdp|base64|gpg|restic|borg"
-)
-_MIXED = lazy_regex(r"[0-9!#^&*](?:[a-z]|(?<=[a-z].)|(?<![0-9])[0-9])")
 _HEADER = lazy_regex(r"([-\w]+):(\S+)")
 _READS_A_PASSWORD = lazy_regex(
     r"-stdin\b|passphrase-fd|sudo -S|chpasswd|kinit|-pass stdin|\.pgpass|passwd-s3fs"
@@ -68,27 +59,16 @@ class InScript(NamedTuple):
     word: Word  # the whole of it
 
 
-@lru_cache(maxsize=4096)
-def may_be_certain(text: str) -> bool:
-    """A quick look, which spares most jobs the search for a credential that would be a finding."""
-    return bool(_HINT.search(lowered := text.lower()) or _LONG_RUN.search(lowered)) or has_a_known_option(
-        text
-    )
-
-
-@lru_cache(maxsize=4096)
-def _may_hold_one(text: str) -> bool:
-    return bool(_MIXED.search(lowered := text.lower()) or _WEAK_HINT.search(lowered)) or may_be_certain(text)
-
-
 def in_value(name: str, value: str, depth: int = 0, read_by: str = "") -> list[Credential]:
     """In a variable's or a setting's value. `read_by` is a command that may use the variable."""
     plain = without_references(value)
     if whole := named(name, plain):
         return [whole]
-    may_hold_one = "$" in read_by and not is_identifier_name(name) and named("password", plain)
-    if may_hold_one and _is_used_as_a_credential(name, read_by):
+    may_be_used = "$" in read_by and not is_identifier_name(name) and named("password", plain)
+    if may_be_used and _is_used_as_a_credential(name, read_by):
         return [Credential(0, len(value), name, False)]
+    if is_ordinary(value):
+        return []
     found = merged(in_free_text(plain, depth + 1) if " " in plain else in_text(plain))
     if is_identifier_name(name):
         return [each for each in found if each.is_certain or each.label != "token"]
@@ -111,6 +91,8 @@ def _is_used_as_a_credential(variable: str, command: str) -> bool:
 
 def in_command(words: Sequence[str], depth: int = 0) -> Iterator[tuple[int, Credential]]:
     """By the index of the word. A word may be a script in its turn."""
+    if is_ordinary(" ".join(words)):
+        return
     plain = list(map(without_references, words))
     by_option = dict(in_arguments(plain))
     for index, word in enumerate(plain):
@@ -123,7 +105,7 @@ def in_command(words: Sequence[str], depth: int = 0) -> Iterator[tuple[int, Cred
 
 
 def _in_word(written: str, word: str, before: str, depth: int) -> Iterator[Credential]:
-    if not _may_hold_one(written):
+    if not may_hold_one(written):
         return
     is_script = re.fullmatch(r"-[a-z]*c[a-z]{0,3}|eval|--command", before) or "\n" in word
     if is_script and depth < _MAX_NESTING and (inside := in_script(written, depth + 1)) is not None:
@@ -140,7 +122,7 @@ def _in_word(written: str, word: str, before: str, depth: int) -> Iterator[Crede
 
 def in_free_text(text: str, depth: int = 0) -> Iterator[Credential]:
     """For what is not known to be shell, such as a log or a line of YAML. Words are split by their looks."""
-    if not _may_hold_one(text):
+    if not may_hold_one(text):
         return
     if '\\"' in text and depth < _MAX_NESTING:
         yield from _unescaped(text, depth + 1)
@@ -231,7 +213,7 @@ def in_script(text: str, depth: int = 0) -> list[InScript] | None:
 def _in_node(script: ScriptWords, node: Node, depth: int) -> Iterable[tuple[Word, Credential]]:
     start, end = script.span(node)
     line = script.text[start:end] + script.text[end : end + 300].partition("\n")[0]
-    if node.type not in ("variable_assignment", "heredoc_body") and not _may_hold_one(line):
+    if node.type not in ("variable_assignment", "heredoc_body") and not may_hold_one(line):
         return ()
     if node.type == "variable_assignment":
         name, _, value = as_literal(word := script.word(node)).partition("=")

@@ -52,12 +52,18 @@ _LOGIN = lazy_regex(r"(?:(?:-u|--user|--?auth) |\S* --?(?:auth|user)=)([^\s:]+):
 _ORACLE_LOGIN = lazy_regex(r"(?:userid=)?\w+/([^@/\s.]+)(?:@.*)?")
 
 
-_ANY_PROGRAM = lazy_regex(rf"\b(?:login|{'|'.join(_OPTIONS)})\b(?!:)")
+_ANY_PROGRAM = lazy_regex(rf"\b(?=\w)(?:login|{'|'.join(_OPTIONS)})\b(?!:)")
+
+
+@lru_cache(maxsize=2**15)
+def programs_in(word: str) -> list[str]:
+    return _ANY_PROGRAM.findall(word)
 
 
 def has_a_known_option(text: str) -> bool:
     """By a rough look: one of the programs, and somewhere after it one of its options."""
-    return any(_any_option_of(each[0]).search(text, each.end()) for each in _ANY_PROGRAM.finditer(text))
+    programs = {each for word in filter(programs_in, text.split()) for each in programs_in(word)}
+    return any(_any_option_of(each).search(text, text.find(each) + len(each)) for each in programs)
 
 
 @lru_cache(maxsize=256)

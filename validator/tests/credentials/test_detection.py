@@ -11,9 +11,9 @@ from credential_spellings import (
 )
 
 from cronproof.secrets import MASK, redact, redact_data, redact_error, redact_lines, remember
-from cronproof.secrets.commands import may_be_certain
 from cronproof.secrets.known import forget
 from cronproof.secrets.objects import in_container
+from cronproof.secrets.signs import may_be_certain
 
 PLAIN, MIXED = "hunter22x", "Hunt3r2Zq9"  # only its place gives the first away
 

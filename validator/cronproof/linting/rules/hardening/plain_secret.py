@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from cronproof.linting.context import Context
 from cronproof.model.cronjob import Container, CronJob
 from cronproof.model.problems import Harm, Problem
-from cronproof.secrets.commands import may_be_certain
 from cronproof.secrets.objects import in_container
+from cronproof.secrets.signs import may_be_certain
 from cronproof.support.keypaths import KeyPath
 from cronproof.support.words import listing, quoted
 
