@@ -84,7 +84,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     _check_usage(args)
     config = _config(args)
-    policies = Policies(Settings(config, int(time.time()), args.profile, args.kube_version, args.zone))
+    settings = Settings(config, int(time.time()), args.profile, args.kube_version, args.zone)
+    has_baseline = bool(args.baseline or args.write_baseline)
+    policies = Policies(settings._replace(wants_excerpts=args.format == "text", wants_faults=has_baseline))
     units, census = _input(args, config)
     sources = sources_of(units)
     if args.cluster:

@@ -21,7 +21,7 @@ from cronproof.linting.members import cronjob_member, other_member
 from cronproof.linting.placing import known_in, place
 from cronproof.linting.policy import Policy
 from cronproof.linting.rules.validation import api_version
-from cronproof.linting.settings import Policies
+from cronproof.linting.settings import Policies, Settings
 from cronproof.linting.tracing import trace
 from cronproof.model.objects import is_cronjob, objects_in
 from cronproof.model.problems import Problem
@@ -95,7 +95,9 @@ def _lint_entries(
         known = known_in(placed.manifest)
         for located, locations in sorted(found, key=lambda each: each[0].position) if found[1:] else found:
             if severity := policy.severities.of(located.rule, located.problem):
-                result.findings.append(_finding(located, severity, placed, locations, known))
+                result.findings.append(
+                    _finding(located, severity, placed, locations, known, policies.settings)
+                )
 
 
 def _finding(
@@ -104,9 +106,10 @@ def _finding(
     placed: SourcedObject,
     locations: Sequence[Location],
     known: KnownValues,
+    settings: Settings,
 ) -> Finding:
-    finding = place(located, severity, placed, locations, known)
-    if fault := fault_of(located.rule, located.problem, placed.manifest):
+    finding = place(located, severity, placed, locations, known, settings.wants_excerpts)
+    if settings.wants_faults and (fault := fault_of(located.rule, located.problem, placed.manifest)):
         finding = finding._replace(fault=fault)
     if part_of := located.problem.part_of:
         # The document's line tells apart the namesakes in one file.

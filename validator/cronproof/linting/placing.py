@@ -37,16 +37,17 @@ def place(
     placed: SourcedObject,
     locations: Sequence[Location],
     known: KnownValues,
+    wants_excerpt: bool,
 ) -> Finding:
     """`locations` are where the user wrote what was rendered."""
     rule, problem, (line, column) = located
     manifest, source, document, _ = placed
     if locations:
         written = Place(locations[0].file, locations[0].line, locations[0].column + 1)
-        excerpt = _excerpt(text_of(written.file), written.line - 1, written.column - 1, known)
+        shown = text_of(written.file), written.line - 1, written.column - 1
     else:
         written = Place(source.file, document.first_line + line, column + 1)
-        excerpt = _excerpt(document, line, column, known)
+        shown = document, line, column
     is_plain = source.kind == "file" and not isinstance(document, ProcessedTemplate)
     can_fix = problem.fix and (is_plain or (source.is_discovered and locations and locations[0].is_resource))
     reworded = source.origin.reworded if isinstance(source.origin, MarkedOrigin) else str
@@ -62,7 +63,7 @@ def place(
         redact_known(field_text(problem.path, manifest), known),
         source.kind in ("rendered", "cluster"),
         ("safe" if problem.fix and problem.fix.is_safe else "unsafe") if can_fix else None,
-        *excerpt,
+        *(_excerpt(*shown, known) if wants_excerpt else ("", 0)),
         source.target_name,
         written,
         source.environment,

@@ -27,6 +27,8 @@ class Settings(NamedTuple):
     profile: str | None = None
     kube_version: str | None = None
     zone_for_fixes: str | None = None
+    wants_excerpts: bool = True  # to make one, its whole document is searched for secrets
+    wants_faults: bool = True  # only a baseline reads them
 
 
 class Policies:

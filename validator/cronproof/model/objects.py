@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from cronproof.support.keypaths import KeyPath, has_key, value_at
+from cronproof.support.keypaths import KeyPath, value_at
 
 
 def objects_in(data: Any) -> Iterator[tuple[KeyPath, dict[str, Any]]]:
@@ -70,7 +70,7 @@ def field_text(path: KeyPath, node: Any) -> str:
     """A key path with list items by name, so that it survives moved lines."""
     text = ""
     for key in path:
-        node = node[key] if has_key(node, key) else None
+        node = node.get(key) if isinstance(node, dict) else value_at(node, (key,))
         if isinstance(key, str):
             text += f".{key}"
         else:

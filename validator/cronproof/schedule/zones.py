@@ -60,9 +60,13 @@ class Zone:
     def _in_year(self, year: int) -> list[Transition]:
         if year not in self._transitions:
             end = midnight(year + 1, 1, 1)
-            steps = pairwise([*range(midnight(year, 1, 1), end, _SCAN_STEP), end])
+            offsets = [
+                (each, self.offset(each)) for each in (*range(midnight(year, 1, 1), end, _SCAN_STEP), end)
+            ]
             self._transitions[year] = [
-                self._between(early, late) for early, late in steps if self.offset(early) != self.offset(late)
+                self._between(early, late)
+                for (early, before), (late, after) in pairwise(offsets)
+                if before != after
             ]
         return self._transitions[year]
 

@@ -36,8 +36,9 @@ class KnownValues:
 
     def add(self, found: Iterable[Occurrence], among: Any = None) -> None:
         """`among` are the objects that hold them. To hide a word of their names would only give it away."""
-        names = "-".join(map(str, ("", *_names_in(among), "")))
+        names = ""
         for written in found:
+            names = names or "-".join(map(str, ("", *_names_in(among), "")))
             for value in _telling_parts(written):
                 if f"-{value}-" not in names:
                     self._add_spellings(value)
@@ -56,19 +57,21 @@ class KnownValues:
             if len(each) >= _SHORTEST:
                 self._by_start.setdefault(each[:_SHORTEST], set()).add(each)
 
-    def find(self, text: str) -> Iterator[Credential]:
+    def find(self, text: str) -> list[Credential]:
         """Whole values, and the start of one that a message has cut short."""
+        found = []
         for start in range(len(text) - _SHORTEST + 1) if self._by_start else ():
             for value in self._by_start.get(text[start : start + _SHORTEST], ()):
                 end = start + len(value)
                 if text.startswith(value, start):
                     is_inside_a_word = text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()
                     if not (is_inside_a_word and (len(value) < _SHORTEST_PART or value.isalpha())):
-                        yield Credential(start, end, "", True)
+                        found.append(Credential(start, end, "", True))
                 elif (cut := text.find("...", start + _SHORTEST, end + 3)) > 0 and value.startswith(
                     text[start:cut]
                 ):
-                    yield Credential(start, cut, "", True)
+                    found.append(Credential(start, cut, "", True))
+        return found
 
 
 def _names_in(objects: Any) -> Iterator[Any]:

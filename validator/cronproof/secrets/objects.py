@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from cronproof.secrets.commands import in_command, in_script, in_value
 from cronproof.secrets.names import Credential, is_secret_name, merged
 from cronproof.secrets.scalars import documents_in
+from cronproof.secrets.signs import is_ordinary
 from cronproof.support.keypaths import KeyPath
 from cronproof.support.lazy_regex import lazy_regex
 
@@ -54,8 +55,10 @@ def written_in(data: Any) -> Iterator[Occurrence]:
 
 def in_container(container: dict[str, Any]) -> Iterator[Occurrence]:
     """In what it runs, and in its variables."""
-    yield from _in_arguments(container)
-    command = " ".join(str(word) for _, word in _words_of(container))
+    places = _words_of(container)
+    command = " ".join([str(word) for _, word in places])
+    if not is_ordinary(command):
+        yield from _in_arguments(places)
     for index, variable in enumerate(env if isinstance(env := container.get("env"), list) else ()):
         if isinstance(variable, dict) and isinstance(value := variable.get("value"), str):
             for credential in in_setting(str(variable.get("name")), value, command if "$" in command else ""):
@@ -71,8 +74,7 @@ def _words_of(container: dict[str, Any]) -> list[tuple[KeyPath, Any]]:
     return places
 
 
-def _in_arguments(container: dict[str, Any]) -> Iterator[Occurrence]:
-    places = _words_of(container)
+def _in_arguments(places: list[tuple[KeyPath, Any]]) -> Iterator[Occurrence]:
     for index, credential in _in_command(tuple(str(word) for _, word in places)) if places else ():
         yield Occurrence(*places[index], credential)
 
@@ -105,7 +107,7 @@ def _walk(node: Any, path: KeyPath, name: str = "") -> Iterator[Occurrence]:
 
 
 def _in_mapping(node: dict[Any, Any], path: KeyPath) -> Iterator[Occurrence]:
-    yield from (each._replace(path=(*path, *each.path)) for each in _in_arguments(node))
+    yield from (each._replace(path=(*path, *each.path)) for each in _in_arguments(_words_of(node)))
     is_secret = str(node.get("kind")).lower() == "secret"
     variable = node.get("name") if isinstance(node.get("name"), str) else None
     for key, value in node.items():
