@@ -66,8 +66,8 @@ test-programs: $(READY)
 	$(BIN)/python -m cronproof_e2e.programs mysql mongodb rabbitmq node
 	$(BIN)/python -m harness.programs
 
-bench: $(READY) ## Time the validator beside other linters; PEERS="kubeconform" picks some
-	$(BIN)/python benchmarks/lint.py $(if $(PEERS),--peers $(PEERS))
+bench: $(READY) ## Time the validator beside other linters; PEERS="kubeconform" picks some, AGAINST=PROGRAM adds another cronproof
+	$(BIN)/python benchmarks/lint.py $(if $(PEERS),--peers $(PEERS)) $(if $(AGAINST),--against $(AGAINST))
 
 generate: $(READY) ## Rewrite the generated files
 	for name in lint_files chart_values alerts alert_tests; do $(BIN)/python scripts/generate_$$name.py || exit; done

@@ -137,7 +137,7 @@ def lint_rows(linters: dict[str, Linter], inputs: dict[str, Path], output: Path)
             name for name in linters if path.is_file() and path.stat().st_size > linters[name].largest_file
         }
         chosen = (
-            ["cronproof"]
+            [name for name in linters if name not in PEERS]
             if title == SCALING
             else [name for name in linters if name not in too_slow | skipping]
         )
@@ -152,22 +152,30 @@ def lint_rows(linters: dict[str, Linter], inputs: dict[str, Path], output: Path)
 
 
 def fix_rows(linters: dict[str, Linter], output: Path, wanted: str) -> Iterator[list[str]]:
-    path = output.with_name("fixable.yaml")
+    # Alone in its folder, since `--fix` searches that for whatever else deploys the file.
+    path = output.parent / "fixable" / "list.yaml"
+    path.parent.mkdir()
+    ours = [name for name in linters if name not in PEERS]
     for title, count in FIXING.items():
         if wanted not in title:
             continue
         print(title, file=sys.stderr)
-        command = [*linters["cronproof"].command(path), "--fix"]
-        [run] = timed({"": command}, output, partial(path.write_text, fixable_list(count))).values()
-        is_fixed = path.read_text().count("concurrencyPolicy") == count
-        yield [title, cell(run) if is_fixed else "left alone", *[""] * len(linters)]
+        commands: dict[str, Sequence[str | Path]] = {
+            name: [*linters[name].command(path), "--fix", "--unsafe-fixes"] for name in reversed(ours)
+        }
+        runs = timed(commands, output, partial(path.write_text, fixable_list(count)))
+        is_fixed = path.read_text().count("failedJobsHistoryLimit") == count
+        yield [title, *(cell(runs.get(name)) if is_fixed else "left alone" for name in linters), ""]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", nargs="*", choices=list(PEERS), default=list(PEERS), help="default: all")
     parser.add_argument("--rows", default="", metavar="TEXT", help="only the rows whose titles hold this")
-    args, linters = parser.parse_args(), {"cronproof": cronproof()}
+    parser.add_argument("--against", type=Path, metavar="PROGRAM", help="also time this other cronproof")
+    args, linters = parser.parse_args(), {"cronproof": cronproof(Path(sys.executable).with_name("cronproof"))}
+    if args.against:
+        linters["other cronproof"] = cronproof(args.against)
     for name in args.peers:
         try:
             linters[name] = PEERS[name]()

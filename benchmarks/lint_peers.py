@@ -23,8 +23,7 @@ class Linter(NamedTuple):
     largest_file: float = math.inf  # in bytes: it passes over a larger one, and says nothing
 
 
-def cronproof() -> Linter:
-    program = Path(sys.executable).with_name("cronproof")
+def cronproof(program: Path) -> Linter:
     return Linter(
         lambda path: [program, "lint", "--no-config", "--profile", "strict", "--format", "json", path],
         lambda out: [(found["file"], found["rule"]) for found in json.loads(out)["findings"]],
