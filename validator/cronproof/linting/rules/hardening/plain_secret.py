@@ -45,5 +45,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
 
 def _is_worth_a_search(container: Container) -> bool:
     spec = container.spec
-    settings = (f"{each.get('name')}={each['value']}" for each in spec.get("env", ()) if "value" in each)
-    return any(map(may_be_certain, (" ".join(spec.get("command", []) + spec.get("args", [])), *settings)))
+    texts = [" ".join(spec.get("command", []) + spec.get("args", []))]
+    for variable in spec.get("env", ()):
+        texts += (variable.get("name", ""), variable["value"]) if "value" in variable else ()
+    return any(map(may_be_certain, texts))
