@@ -3,7 +3,8 @@
 A Kustomization with `postBuild` substitutes every `${name}` in what it applies. One that it has no value for
 gets its default, if it has one. Otherwise it fails the whole Kustomization, or before Flux 2.9 becomes empty.
 The rule fires for a variable that the script or the container sets itself. `$name`, `$${name}` and objects
-annotated `kustomize.toolkit.fluxcd.io/substitute: disabled` are not touched by Flux.
+annotated `kustomize.toolkit.fluxcd.io/substitute: disabled` are not touched by Flux. It also lists a
+Kustomization's unset variables where Flux's version is unknown.
 """
 
 import re
