@@ -37,6 +37,11 @@ HELMFILES = [
         "releases:\n- {name: pay, inherit: [{template: usual}]}",
         {"": "@weekly"},
     ),
+    (
+        "helmfile.yaml.gotmpl",
+        RELEASE + '  values: [{{ if isDir "/" }}/mounted.yml{{ else }}settings/pay.yml{{ end }}]',
+        {"": "@weekly"},
+    ),
     ("helmfile.yaml", "helmfiles:\n- {path: parts/*.yaml, values: [{hour: 7}]}", {"": "0 7 * * *"}),
     (
         "helmfile.yaml.gotmpl",

@@ -63,6 +63,7 @@ def render_release(
         except CannotRender as error:
             if attempt == _MAX_STAND_INS or not stand_ins.mend(error):
                 raise _explained(error, chart, stand_ins, missing) from None
+    has_unknown_values = bool(release.is_forced or outcome.stand_ins or stand_ins.lacks_a_file)
     outcome.gaps += missing
     outcome.stand_ins += stand_ins.names if "jobTemplate" in output else []
     outcome.releases.append((chart, release))
@@ -72,7 +73,9 @@ def render_release(
     for template, text in [("", before), *documents] if before.strip() else documents:
         name = chart.file_of(template)
         defined_at = _defined_at(text, defined.get(name, ()))
-        origin = HelmOrigin(name, chart.paths, release.written_in, declared, release.name, defined_at)
+        origin = HelmOrigin(
+            name, chart.paths, release.written_in, declared, release.name, defined_at, has_unknown_values
+        )
         file = chart.paths.get(name, declared.file)
         if is_excluded and not release.is_needed_whole and is_excluded(file):
             continue

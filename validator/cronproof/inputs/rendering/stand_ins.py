@@ -66,6 +66,7 @@ class StandIns:
         self.names: list[str] = []  # of what was stood in for
         self._values: list[str] = []  # those of them that are values
         self._lacks_input = bool(chart.missing)
+        self.lacks_a_file = any(data.startswith(_ENCRYPTED_FILE) for data in release.values)
         self._open_encrypted_values()
         if chart.missing and self._edit(waivers.missing_templates(chart.files)):
             self.names += [f"the chart {text_at(wanted, 'name')}" for wanted, _ in chart.missing if wanted]

@@ -58,6 +58,8 @@ class Templates:
 
     def _action(self, action: str, folder: str) -> str:
         def result(call: re.Match[str]) -> str:
+            if not self.repository.holds(str(Path(folder, call[2]))):  # only its run has that file
+                return as_json(STAND_IN if call[1] == "readFile" else False)
             self.inputs.add(path := self.repository.resolve(folder, call[2]))
             if call[1] == "readFile":
                 return as_json(text_of(path).text if Path(path).is_file() else STAND_IN)
