@@ -206,9 +206,10 @@ def test_the_quick_reader_takes_and_matches_flow_mappings(flow):
     assert readers_agree(f"root: {flow}\n")
 
 
-def test_the_quick_reader_finds_the_lines_after_blanks_and_scripts():
+@pytest.mark.parametrize("blanks", [1, 10_000])
+def test_the_quick_reader_finds_the_lines_after_blanks_and_scripts(blanks):
     assert readers_agree(
-        "\n# c\na:\n- |\n  b: 1\n\n  c\n\n- [x, null]\n# c\n-   b: >\n      x\n    c:\nb: 2\n"
+        "\n" * blanks + "# c\na:\n- |\n  b: 1\n\n  c\n\n- [x, null]\n# c\n-   b: >\n      x\n    c:\nb: 2\n"
     )
 
 

@@ -84,6 +84,8 @@ NO_CENSUS = Census()
 
 def may_define(data: bytes) -> bool:
     """A quick test that most files fail."""
+    if b"CronJob" in data:
+        return True
     lower = data.lower()
     return b"cronjob" in lower or b"cron_job" in lower or b"cron-job" in lower or b"jobtemplate" in lower
 
@@ -116,7 +118,8 @@ def asks_for_cronjob(text: str) -> bool:
 
 def definitions_in(file: str, text: str, *, is_values: bool = False) -> Iterator[Definition]:
     """Where the text `is_values` for certain, switching a CronJob on counts even without a schedule."""
-    if "/*" in text or "{#" in text:
+    may_be_template = "{" in text or "$" in text or "<" in text  # one character is found ten times as fast
+    if "/*" in text or (may_be_template and "{#" in text):
         text = _TEMPLATE_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
     is_data = file.lower().endswith(_DATA_SUFFIXES)
     unplain: list[int] = []
@@ -130,7 +133,7 @@ def definitions_in(file: str, text: str, *, is_values: bool = False) -> Iterator
             unplain.append(number)
     if unplain:
         yield from _definitions_at(file, text, unplain, is_data, is_values)
-    for kind in _COMPUTED_KIND.finditer(text) if "jobTemplate" in text else ():
+    for kind in _COMPUTED_KIND.finditer(text) if may_be_template and "jobTemplate" in text else ():
         if _JOB_TEMPLATE_KEY.search(text[kind.end() :].partition("\n---")[0]):
             yield Definition(file, text.count("\n", 0, kind.start()) + 1)
 

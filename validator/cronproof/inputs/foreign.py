@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 
 from cronproof.inputs.origins.files import for_this_run
+from cronproof.support.lazy_regex import lazy_regex
 
-_NEVER_OURS = re.compile(
+_NEVER_OURS = lazy_regex(
     r"_?vendor(?:ed)?|third[-_]?party|site-packages|_*test[-_]?(?:data|fixtures|cases)|_*fixtures?_*"
     r"|__(?:snapshots?|tests|mocks)__|goldens?"
     # A plain `archive`, `backup` or `legacy` often names a job or a system in use.
@@ -14,15 +15,15 @@ _NEVER_OURS = re.compile(
     r"|[._]*(?:old|archived|deprecated|obsolete|unused|retired|decommissioned|graveyard)",
     re.IGNORECASE,
 )
-_ENVIRONMENTS = re.compile(r"overlays?|envs?|environments?|clusters?|stages?|namespaces?")
-_ENVIRONMENT = re.compile(
+_ENVIRONMENTS = lazy_regex(r"overlays?|envs?|environments?|clusters?|stages?|namespaces?")
+_ENVIRONMENT = lazy_regex(
     r"(?:prod(?:uction)?|prd|stag(?:e|ing)|stg|uat|preprod)(?:[-_][-\w]+)?|live|qa|base"
 )
-_TEST_FILE = re.compile(
+_TEST_FILE = lazy_regex(
     r"(?:^test_.*\.py|_(?:test|spec)\.(?!ya?ml|json)\w+|\.(?:test|spec|stories|cy|mock)\.[jt]sx?|\.(?:golden|snap|bats))$"
 )
 # These describe CronJobs, or cannot hold text.
-_UNREAD = re.compile(
+_UNREAD = lazy_regex(
     r"\.(?:mdx?|markdown|rst|adoc|asciidoc|org|html?|ipynb|tex|po|patch|diff|log|lock|map|min\.js|css|csv|tsv|svg"
     r"|png|jpe?g|gif|ico|webp|pdf|woff2?|ttf|t?gz|zip|jar|mp[34]|pyc|so|md\.\w+)$"
     r"|^(?-i:README|CHANGELOG|NOTES)|^(?:readme|changelog|notes)(?:\.txt)?$",

@@ -33,7 +33,7 @@ class Document:
     def mentions(self, word: str) -> bool:
         """`word in text`, for a question that each item of a long List asks."""
         if len(self.text) < _LONG:
-            return word in self.text
+            return word[0] in self.text and word in self.text  # one character is found ten times as fast
         if word not in self._mentioned:
             self._mentioned[word] = word in self.text
         return self._mentioned[word]
@@ -52,7 +52,6 @@ class YamlDocument(Document):
         """Raises ReadError."""
         super().__init__(text, first_line)
         self._exactly_marked: tuple[Any, Marks] | None = None
-        self._line_numbers: dict[tuple[int, Any], int] = {}
         try:
             self.data, self._holders, self._keys = read_quick(text)
         except Unusual:
@@ -74,12 +73,26 @@ class YamlDocument(Document):
 
     def _line_of(self, path: KeyPath) -> int | None:
         """None inside a flow collection, which only the exact reader marks."""
-        if not self._line_numbers:
-            self._line_numbers = dict(zip(zip(map(id, self._holders), self._keys, strict=True), count()))
         holder, key = _last_step(self.data, path)
-        if (id(holder), key) not in self._line_numbers and isinstance(holder, list):
-            holder, key = _last_step(holder[key], ())  # an item starts with its first key
-        return self._line_numbers.get((id(holder), key))
+        number = self._line_adding(holder, key)
+        if number is None and isinstance(holder, list):  # an item starts with its first key
+            return self._line_adding(*_last_step(holder[key], ()))
+        return number
+
+    def _line_adding(self, holder: Any, key: Any) -> int | None:
+        if len(self.text) >= _LONG:
+            return self._line_numbers.get((id(holder), key))
+        number = -1
+        try:
+            while self._holders[number := self._keys.index(key, number + 1)] is not holder:
+                pass
+        except ValueError:
+            return None
+        return number
+
+    @cached_property
+    def _line_numbers(self) -> dict[tuple[int, Any], int]:
+        return dict(zip(zip(map(id, self._holders), self._keys, strict=True), count()))
 
 
 def _last_step(node: Any, path: KeyPath) -> tuple[Any, Any]:

@@ -83,8 +83,12 @@ def read_quick(text: str) -> tuple[dict[str, Any] | None, list[Any], list[Any]]:
         holders.append(node)
         keys.append(key)
         node[key] = value
-        open_key = key if kind == _OPEN else None
-        if kind == _BLOCK_SCALAR:
+        open_key = None
+        if not kind:
+            continue
+        if kind == _OPEN:
+            open_key = key
+        else:
             node[key], length = _block_scalar(value, current >> 1, lines, len(keys))
             keys += [None for _ in islice(unread, length)]
             holders += [node] * length

@@ -13,15 +13,16 @@ from cronproof.inputs.repository import Repository
 from cronproof.inputs.source import Deployment, Source
 from cronproof.inputs.untyped import searchable_text
 from cronproof.inputs.walk import KUSTOMIZATION_NAMES, MANIFEST_SUFFIXES, walk
+from cronproof.support.lazy_regex import lazy_regex
 
 _SNIFFED_BYTES = 2**16
 _TEMPLATE_TAGS = (b"{{", b"{%", b"%{", b"<%", b": #@ ")
-_LEADING_VARIABLE = re.compile(rb"\n *+\$\{")
-_SET_FLAG = re.compile(rb"""--set(?:-[a-z]+)?[ =]+["']?([^\s]+)""")
-_SET_KEY = re.compile(rb"""(?:^|,)([-\w.]+)["']?=""")
-_VALUES_FLAG = re.compile(rb"""(?:\s-f|--values)[ =]+["']?(?:\S*[}$]\w*/|\.*/)*([-\w./]+\.(?:ya?ml|json))""")
-_DEPLOYER_KIND = re.compile(rb"(?m)^kind: *(?:Application|Kustomization|HelmRelease)")
-_APPLIED = re.compile(
+_LEADING_VARIABLE = lazy_regex(rb"\n *+\$\{")
+_SET_FLAG = lazy_regex(rb"""--set(?:-[a-z]+)?[ =]+["']?([^\s]+)""")
+_SET_KEY = lazy_regex(rb"""(?:^|,)([-\w.]+)["']?=""")
+_VALUES_FLAG = lazy_regex(rb"""(?:\s-f|--values)[ =]+["']?(?:\S*[}$]\w*/|\.*/)*([-\w./]+\.(?:ya?ml|json))""")
+_DEPLOYER_KIND = lazy_regex(rb"(?m)^kind: *(?:Application|Kustomization|HelmRelease)")
+_APPLIED = lazy_regex(
     rb"""\bapply\b[^\n|]{0,200}\s(?:-k|--kustomize)[ =]+(\S+)"""
     rb"""|kustomize(?: build)? +(\S+) *\|[^\n]{0,200}apply"""
 )
@@ -149,7 +150,9 @@ class FileIndex:
 
 
 def _has_template_tag(data: bytes) -> bool:
-    """One pattern for them all would take many times as long."""
+    """One pattern for them all would take many times as long, and one byte is found quickest of all."""
+    if not any(map(data.__contains__, b"{%#")):
+        return False
     return any(tag in data for tag in _TEMPLATE_TAGS) or bool(
         b"${" in data and _LEADING_VARIABLE.search(b"\n" + data)
     )
