@@ -1,7 +1,8 @@
 """The one place that decides what is secret. Whatever shows users' text passes it through here first.
 
 It goes by what is certain (`known`: the values of the Secrets in view), then by the options of well-known
-programs in the parsed command (`programs`, `commands`), then by names and forms (`names`, `patterns`).
+programs in the parsed command (`programs`, `commands`, `scripts`), then by names and forms (`names`,
+`patterns`). A quick look (`signs`) spares most texts all but the first.
 """
 
 from cronproof.secrets.known import remember

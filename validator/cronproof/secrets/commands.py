@@ -1,12 +1,9 @@
-"""Credentials in a command line, a shell script, or text that may quote one."""
-
-from __future__ import annotations
+"""Credentials in a command line, or in text that may quote one."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
 
 from cronproof.secrets.names import (
     Credential,
@@ -20,14 +17,8 @@ from cronproof.secrets.names import (
 from cronproof.secrets.patterns import in_text, is_assigned
 from cronproof.secrets.programs import in_arguments, is_mixed
 from cronproof.secrets.signs import is_ordinary, may_be_certain, may_hold_one
-from cronproof.secrets.words import ScriptWords, Word, as_literal, text_of
-from cronproof.shell.syntax import ShellError, nodes_of
 from cronproof.support.lazy_regex import lazy_regex
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-_SEARCHED = {"variable_assignment", "command", "declaration_command", "heredoc_body", "comment", "expansion"}
 _MAX_NESTING = 4  # of scripts in scripts
 _MOST_USES = 20  # of one variable
 _STAND_IN = "stand1n"
@@ -41,7 +32,7 @@ _ASSIGNMENT = lazy_regex(r"""\b(\w+)=\\?["']?([^\s"'\\;$`]+)""")
 _USE = lazy_regex(r"\$[{(]?(\w+)[})]?")
 _QUOTE = lazy_regex(r"""\\?["']""")
 _HEADER = lazy_regex(r"([-\w]+):(\S+)")
-_READS_A_PASSWORD = lazy_regex(
+READS_A_PASSWORD = lazy_regex(
     r"-stdin\b|passphrase-fd|sudo -S|chpasswd|kinit|-pass stdin|\.pgpass|passwd-s3fs"
 )
 _WRITES_A_SECRETS_FILE = lazy_regex(
@@ -51,12 +42,6 @@ _MAY_READ_A_PASSWORD = lazy_regex(r"\|[^|]*(?:\b(?:login|gpg|restic|borg)\b)|:\S
 _PIPED = lazy_regex(
     r"""(?:\b(?:echo|printf)(?: -n| ["']?%s\S*)? |<<< *)["']?(?:\S*:(?=\S+ *(?:>|\| *base64)))?([^\s"'|>]+)"""
 )
-
-
-class InScript(NamedTuple):
-    credential: Credential  # by its place in the script
-    characters: Word
-    word: Word  # the whole of it
 
 
 def in_value(name: str, value: str, depth: int = 0, read_by: str = "") -> list[Credential]:
@@ -108,8 +93,8 @@ def _in_word(written: str, word: str, before: str, depth: int) -> Iterator[Crede
     if not may_hold_one(written):
         return
     is_script = re.fullmatch(r"-[a-z]*c[a-z]{0,3}|eval|--command", before) or "\n" in word
-    if is_script and depth < _MAX_NESTING and (inside := in_script(written, depth + 1)) is not None:
-        yield from (found := [each.credential for each in inside])
+    if is_script and depth < _MAX_NESTING and (found := in_nested_script(written, depth + 1)) is not None:
+        yield from found
         for each in in_text(word):  # it may be SQL or Python, which the shell's grammar takes too
             if not any(each.start < other.end and other.start < each.end for other in found):
                 yield each
@@ -118,6 +103,14 @@ def _in_word(written: str, word: str, before: str, depth: int) -> Iterator[Crede
     if setting and (whole := named(setting[1], setting[2])):
         yield whole.shifted(setting.start(2))
     yield from in_free_text(word, depth + 1) if " " in word else in_text(word)
+
+
+def in_nested_script(text: str, depth: int = 0) -> list[Credential] | None:
+    """None if it does not parse."""
+    from cronproof.secrets.scripts import in_script  # which most runs need not load
+
+    found = in_script(text, depth)
+    return None if found is None else [each.credential for each in found]
 
 
 def in_free_text(text: str, depth: int = 0) -> Iterator[Credential]:
@@ -132,7 +125,7 @@ def in_free_text(text: str, depth: int = 0) -> Iterator[Credential]:
     text = without_references(text)
     yield from in_text(text)
     for line in re.finditer(".+", text) if "echo" in text or "printf" in text or "<<<" in text else ():
-        yield from (each.shifted(line.start()) for each in _piped(line[0]))
+        yield from (each.shifted(line.start()) for each in in_piped(line[0]))
     for comment in _COMMENT.finditer(text) if "#" in text else ():
         yield from (each.shifted(comment.start()) for each in _in_comment(comment[0]))
     if depth > _MAX_NESTING:
@@ -172,74 +165,13 @@ def _in_comment(comment: str) -> Iterator[Credential]:
             yield Credential(*match.span(group), "comment", False)
 
 
-def _piped(line: str) -> Iterator[Credential]:
+def in_piped(line: str) -> Iterator[Credential]:
     """As in `echo PASSWORD | docker login --password-stdin` or `echo db:5432:*:app:PASSWORD > .pgpass`."""
     for step in re.finditer(r"(?:[^&;]|&(?!&)){1,1000}", line):
-        is_certain = bool(_READS_A_PASSWORD.search(step[0]))
+        is_certain = bool(READS_A_PASSWORD.search(step[0]))
         match = _PIPED.search(step[0])
         if not (match and is_written_out(match[1]) and step[0][match.end() :].lstrip("\"' ")[:1] in "|>"):
             continue
         is_likely = _WRITES_A_SECRETS_FILE.search(step[0]) or _MAY_READ_A_PASSWORD.search(step[0])
         if is_certain or is_likely or (is_mixed(match[1]) and "." not in match[1]):
             yield Credential(*match.span(1), "password", is_certain).shifted(step.start())
-
-
-@lru_cache(maxsize=256)
-def in_script(text: str, depth: int = 0) -> list[InScript] | None:
-    """None if it does not parse."""
-    try:
-        script = ScriptWords(text)
-        found = [
-            InScript(
-                each._replace(start=word[each.start].start, end=word[each.end - 1].end),
-                word[each.start : each.end],
-                word,
-            )
-            for node in nodes_of(script.root)
-            if node.type in _SEARCHED
-            for word, each in _in_node(script, node, depth)
-        ]
-    except (ShellError, RecursionError):
-        return None
-    result: list[InScript] = []
-    for one in sorted(
-        found, key=lambda each: (each.credential.start, -each.credential.end, not each.credential.is_certain)
-    ):
-        if not result or one.credential.start >= result[-1].credential.end:
-            result.append(one)
-    return result
-
-
-def _in_node(script: ScriptWords, node: Node, depth: int) -> Iterable[tuple[Word, Credential]]:
-    start, end = script.span(node)
-    line = script.text[start:end] + script.text[end : end + 300].partition("\n")[0]
-    if node.type not in ("variable_assignment", "heredoc_body") and not may_hold_one(line):
-        return ()
-    if node.type == "variable_assignment":
-        name, _, value = as_literal(word := script.word(node)).partition("=")
-        return [(word, each.shifted(len(name) + 1)) for each in in_value(name, value, depth, script.text)]
-    if node.type in ("command", "declaration_command"):
-        words = script.arguments(node)
-        found = [(words[index], each) for index, each in in_command(list(map(as_literal, words)), depth)]
-        line = without_references(line.partition("\n")[0])
-        for piped in _piped(line) if line.startswith(("echo", "printf")) or "<<<" in line else ():
-            written = [
-                each for word in words for each in word if piped.start <= each.start - start < piped.end
-            ]
-            found += [(written, piped._replace(start=0, end=len(written)))] * bool(written)
-        return found
-    if node.type in ("heredoc_body", "comment"):
-        word = script.body(node)
-        inside = merged(in_free_text(text := text_of(word), depth + 1))
-        if node.type == "comment":  # a plain word there may be prose
-            inside = [
-                each._replace(is_certain=each.is_certain and not text[each.start : each.end].isalpha())
-                for each in inside
-            ]
-        elif (alone := re.fullmatch(r"\s*(\S+)\s*", text)) and _READS_A_PASSWORD.search(script.text):
-            inside += [Credential(*alone.span(1), "password", False)] * is_written_out(alone[1])
-        return [(word, each) for each in inside]
-    if (default := script.default_in(node)) and (whole := named(default[1], default[2])):
-        word = script.word(node, '"' if node.parent and node.parent.type == "string" else "")
-        return [(word, whole._replace(end=len(word)))]
-    return ()

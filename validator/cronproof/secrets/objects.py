@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from cronproof.secrets.commands import in_command, in_script, in_value
+from cronproof.secrets.commands import in_command, in_nested_script, in_value
 from cronproof.secrets.names import Credential, is_secret_name, merged
 from cronproof.secrets.scalars import documents_in
 from cronproof.secrets.signs import is_ordinary
@@ -88,7 +88,7 @@ def _in_command(words: tuple[str, ...]) -> list[tuple[int, Credential]]:
 def in_setting(name: str, value: str, read_by: str = "") -> list[Credential]:
     found = in_value(name, value, read_by=read_by)
     if "\n" in value or value.startswith('{"'):  # a script, a patch, a chart's values or a whole object
-        found += (each.credential for each in in_script(value) or ())
+        found += in_nested_script(value) or ()
         inside = [data for data, _, _ in documents_in(value) if data and not isinstance(data[0], str)]
         found += (each for written in written_in(inside) for each in written.places_in(value))
     return merged(found)

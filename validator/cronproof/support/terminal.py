@@ -1,13 +1,14 @@
 """Colour, tables and safe text for terminals."""
 
 import os
-import re
 from collections.abc import Sequence
 from typing import TextIO
 
+from cronproof.support.lazy_regex import lazy_regex
+
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "magenta": 35, "cyan": 36}
-_CONTROLS = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_CONTROLS = lazy_regex("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_COLOUR = lazy_regex(r"\x1b\[[0-9;]*m")
 
 
 class Paint:

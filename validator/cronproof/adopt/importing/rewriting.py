@@ -8,8 +8,9 @@ from cronproof.adopt.importing.original import CannotImport
 from cronproof.adopt.importing.settings import SLOT_VARIABLES
 from cronproof.model.cronjob import Mapping
 from cronproof.secrets import MASK
-from cronproof.secrets.commands import InScript, in_free_text, in_script
+from cronproof.secrets.commands import in_free_text
 from cronproof.secrets.names import FILLED_IN, Credential
+from cronproof.secrets.scripts import InScript, in_script
 from cronproof.secrets.words import COMMENT, HERE_DOCUMENT, VERBATIM, text_of
 
 
