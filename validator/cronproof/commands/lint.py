@@ -18,6 +18,7 @@ from cronproof.linting.parallel import usable_cores
 from cronproof.linting.policy import PROFILES
 from cronproof.linting.run import lint_units, with_parts_joined
 from cronproof.linting.settings import Policies, Settings
+from cronproof.model.problems import MAX_TRIED_FIXES
 from cronproof.schedule.zones import zone_names
 from cronproof.support.errors import CronproofError
 from cronproof.support.terminal import printable
@@ -120,7 +121,8 @@ def run(args: argparse.Namespace) -> int:
             args.paths = [path for path in args.paths if path != "-" and not Path(path).is_fifo()]
             units = [unit for unit in units if unit.origin == "stdin"] + _input(args, config).units
     report = _report(args, Input(units, census), policies)
-    if report and any(finding.fix for finding in report.findings):
+    can_try = report and (args.fix or report.summary.cronjobs <= MAX_TRIED_FIXES)
+    if report and can_try and any(finding.fix for finding in report.findings):
         from cronproof.linting.fixing.offers import with_tried_offers
 
         dropped = ["safe", *["unsafe"] * args.unsafe_fixes] if args.fix else []

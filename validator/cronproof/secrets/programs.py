@@ -60,6 +60,7 @@ def programs_in(word: str) -> list[str]:
     return _ANY_PROGRAM.findall(word)
 
 
+@lru_cache(maxsize=1024)
 def has_a_known_option(text: str) -> bool:
     """By a rough look: one of the programs, and somewhere after it one of its options."""
     programs = {each for word in filter(programs_in, text.split()) for each in programs_in(word)}

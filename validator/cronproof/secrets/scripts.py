@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from cronproof.secrets.commands import READS_A_PASSWORD, in_command, in_free_text, in_piped, in_value
 from cronproof.secrets.names import Credential, is_written_out, merged, named, without_references
 from cronproof.secrets.signs import may_hold_one
-from cronproof.secrets.words import ScriptWords, Word, as_literal, text_of
+from cronproof.secrets.words import ScriptWords, Word, as_literal, spelt_out, text_of
 from cronproof.shell.syntax import ShellError, nodes_of
 
 if TYPE_CHECKING:
@@ -38,7 +38,8 @@ def in_script(text: str, depth: int = 0) -> list[InScript] | None:
             )
             for node in nodes_of(script.root)
             if node.type in _SEARCHED
-            for word, each in _in_node(script, node, depth)
+            for runs, each in _in_node(script, node, depth)
+            if (word := spelt_out(runs))
         ]
     except (ShellError, RecursionError):
         return None
@@ -65,7 +66,10 @@ def _in_node(script: ScriptWords, node: Node, depth: int) -> Iterable[tuple[Word
         line = without_references(line.partition("\n")[0])
         for piped in in_piped(line) if line.startswith(("echo", "printf")) or "<<<" in line else ():
             written = [
-                each for word in words for each in word if piped.start <= each.start - start < piped.end
+                each
+                for word in words
+                for each in spelt_out(word)
+                if piped.start <= each.start - start < piped.end
             ]
             found += [(written, piped._replace(start=0, end=len(written)))] * bool(written)
         return found
@@ -82,5 +86,5 @@ def _in_node(script: ScriptWords, node: Node, depth: int) -> Iterable[tuple[Word
         return [(word, each) for each in inside]
     if (default := script.default_in(node)) and (whole := named(default[1], default[2])):
         word = script.word(node, '"' if node.parent and node.parent.type == "string" else "")
-        return [(word, whole._replace(end=len(word)))]
+        return [(word, whole._replace(end=len(text_of(word))))]
     return ()

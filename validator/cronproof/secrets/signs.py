@@ -40,8 +40,6 @@ def _sign_in(text: str) -> int:
     sign = max(map(_sign_in_word, text.split()), default=_NONE)
     if "-" in text and "sudo -s" in text.lower():
         return _STRONG
-    if sign in (_ODD, _WEAK) and has_a_known_option(text):
-        return _STRONG
     return sign or (_ODD if _AFTER_A_USER.search(text) else _NONE)
 
 
@@ -51,9 +49,10 @@ def is_ordinary(text: str) -> bool:
 
 
 def may_hold_one(text: str) -> bool:
-    return (sign := _sign_in(text)) > _ODD or (sign == _ODD and bool(_MIXED.search(text.lower())))
+    sign = _sign_in(text)
+    return sign > _ODD or (sign == _ODD and (bool(_MIXED.search(text.lower())) or has_a_known_option(text)))
 
 
 def may_be_certain(text: str) -> bool:
     """Whether it may hold a credential that would be a finding."""
-    return _sign_in(text) == _STRONG
+    return (sign := _sign_in(text)) == _STRONG or (sign != _NONE and has_a_known_option(text))

@@ -41,7 +41,15 @@ class Character(NamedTuple):
     quote: str  # the one that is open there, if any, or one of the three above
 
 
-Word = list[Character]
+Word = list[Character]  # until it is spelt out, one stands for a whole run without escapes
+
+
+def spelt_out(word: Word) -> Word:
+    return [
+        Character(letter, at, at + 1, run.quote) if run.text[1:] else run
+        for run in word
+        for at, letter in enumerate(run.text, run.start)
+    ]
 
 
 def text_of(word: Word) -> str:
@@ -109,6 +117,6 @@ class ScriptWords:
 
     def _characters(self, start: int, end: int, quote: str) -> Word:
         if "\\" not in (text := self.text[start:end]):
-            return [Character(each, at, at + 1, quote) for at, each in enumerate(text, start)]
+            return [Character(text, start, end, quote)] if text else []
         found = _character_in(quote).finditer(self.text, start, end)
         return [Character(each[each.lastindex], *each.span(), quote) for each in found if each.lastindex]
