@@ -24,14 +24,17 @@ _CONSTRUCTOR = lazy_regex(
     r'^\s*resource\s+"?kubernetes_cron_job(?:_v1)?\b'  # Terraform
     r'|^\s*"kubernetes_cron_job(?:_v1)?"\s*:\s*[{[]'  # and its JSON
     r"|^[\s@-]*(?:run: +)?(?:kubectl|oc)\s[^|#]*\bcreate\s+cronjob\s+(?!-h|--help)"
-    r"|\b[cC]ronJob\.new\(|\bkube\.CronJob\(|\b_?Object\([^()]*[\"']CronJob[\"']"  # Jsonnet
+    r"|\bkube\.CronJob\(|\b_?Object\([^()]*[\"']CronJob[\"']"  # Jsonnet
     r"|#CronJob\s*&|\.CronJob::|\btype:\s*kubernetes:batch/v1\w*:CronJob\b"  # CUE, Dhall, Pulumi's YAML
 )
+# A call of the constructor, or a short name for it.
+_JSONNET_NEW = lazy_regex(r"(?i)cron_?job\.new\(|\blocal (?!cron_?job\b)\w+ *= *[\w.$]+\.cronjob *[;,]")
 # KCL, Pkl and Nix. In a program, these words would be a type of its own.
 _CONFIGURED = lazy_regex(r"^amends .*CronJob\.pkl|\bCronJob\s*\{|\bcronJobs(?:\.[-\w\".]+)?\s*=")
 _SDK = lazy_regex(r"(?i)pulumi[-_/.]kubernetes|cdk8s|imports[/.]k8s")
 _SDK_CONSTRUCTOR = lazy_regex(r"(?:\bnew\s+(?:\w+\.)*|\w\.|\bKube)(?:New)?(?:Kube)?CronJob(?:V1\w*)?\(")
-_VALUES_KEY = lazy_regex(rf"^[ -]*{_Q}\w*cron[-_]?jobs?{_Q}\s*:(?:\s|$)", re.I)
+# Longhorn runs that schedule itself.
+_VALUES_KEY = lazy_regex(rf"^[ -]*{_Q}(?!snapshotDataIntegrity)\w*cron[-_]?jobs?{_Q}\s*:(?:\s|$)", re.I)
 _VALUES_TYPE = lazy_regex(
     rf"\b\w*(?:kind|type|controller|workload|mode){_Q}\s*:\s*{_Q}cronjob\b(?![-.])", re.I
 )
@@ -144,6 +147,7 @@ def _definitions_at(
     lines = text.split("\n")
     has_sdk = not is_data and bool(_SDK.search(text))
     object_column = _object_column(text) if "items" in text or "objects" in text or text[:1] == "{" else 0
+    may_be_values = is_data or file.endswith((".yaml.gotmpl", ".yml.gotmpl", "values.gotmpl"))
     covered = 0  # values nest, as in `cronjob:` below `type: cronjob`
     for number in numbers:
         line = lines[number]
@@ -159,14 +163,20 @@ def _definitions_at(
         elif _CONSTRUCTOR.search(line) or (has_sdk and _SDK_CONSTRUCTOR.search(line)):
             if not re.match(r"\s*CronJob\(.*\)::", line):  # a library's own function, which defines none
                 yield Definition(file, number + 1, "code")
-        elif file.endswith((".k", ".pkl", ".nix")) and "schedule" in text and _CONFIGURED.search(line):
+        elif _is_made_by_its_language(file, text, line):
             yield Definition(file, number + 1, "code")
         elif (kind := _KIND.search(line)) and (form := _form_of(lines, number, kind.start(), is_data)):
             yield Definition(file, number + 1, form)
-        elif is_data and number >= covered and (end := _end_of_request(lines, number, is_values)):
+        elif may_be_values and number >= covered and (end := _end_of_request(lines, number, is_values)):
             covered = end
             is_sure = is_values or _are_values(file, lines, range(number, end))
             yield Definition(file, number + 1, "values" if is_sure else "hint")
+
+
+def _is_made_by_its_language(file: str, text: str, line: str) -> bool:
+    if file.endswith((".jsonnet", ".libsonnet")):
+        return bool(_JSONNET_NEW.search(line))
+    return file.endswith((".k", ".pkl", ".nix")) and "schedule" in text and bool(_CONFIGURED.search(line))
 
 
 def _object_column(text: str) -> int:

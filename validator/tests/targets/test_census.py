@@ -24,6 +24,8 @@ JOBS = "cronjobs:\n  report:\n    schedule: '0 3 * * *'\n"
 
 NOT_OURS = {
     "an application's settings": {"src/application.yml": JOBS},
+    "a class in Ruby": {"app/jobs.rb": "CronJob.new(name)\n"},
+    "a setting of Longhorn": {"values.yaml": "settings:\n  snapshotDataIntegrityCronjob: '0 0 * * *'\n"},
     "a setting in JSON": {"config.json": '{\n  "cronJob": "*/5 * * * *"\n}\n'},
     "a custom resource": {"backup.yaml": "apiVersion: x.io/v1\nkind: Backup\nspec:\n" + indent(JOBS, "  ")},
     "an API's description": {"helm/api.yaml": "openapi: 3.0.0\n" + JOBS},
@@ -89,6 +91,9 @@ UNCHECKED = {
     "Pkl": {"a.pkl": 'amends "@k8s/api/batch/v1/CronJob.pkl"\nspec { schedule = when }\n'},
     "Nix": {"a.nix": "{ kubernetes.resources.cronJobs.report.spec = { schedule = when; }; }\n"},
     "a ConfigMap": {"a.yaml": "apiVersion: v1\nkind: ConfigMap\ndata:\n  job: |\n" + indent(SOUND, "    ")},
+    "values that are Helmfile's template": {"values/jobs.yaml.gotmpl": JOBS},
+    "Jsonnet in lower case": {"a.jsonnet": "{ a: cronjob.new('a') }"},
+    "Jsonnet with a short name": {"a.jsonnet": "local cj = k.batch.v1.cronJob;\n{ a: cj.new('a') }"},
     "Jsonnet": {
         "a.libsonnet": "{ job(s):: { apiVersion: 'batch/v1', kind: 'CronJob', metadata: {},\n spec: s } }"
     },

@@ -129,3 +129,9 @@ def test_a_missing_file_is_an_error_unless_something_may_supply_it(write, linted
     write("helmfile.yaml", text)
     line = 1 if rules == ["stand-in-file"] else 4
     assert [(each[0], each[3]) for each in linted()] == [(rule, line) for rule in rules]
+
+
+def test_a_template_of_values_for_a_local_chart_defines_no_further_cronjob(write, linted):
+    write("values/pay.yaml.gotmpl", "schedule: '@daily'\ncronjob:\n  schedule: '0 {{ add 1 2 }} * * *'")
+    write("helmfile.yaml", RELEASE + "  values: [values/pay.yaml.gotmpl]")
+    assert linted() == []
