@@ -32,11 +32,14 @@ def named(units: Sequence[Unit], patterns: Sequence[str]) -> list[Unit]:
 def fed_by(units: Sequence[Unit], changed: Collection[str]) -> list[Unit]:
     files = {form(file) for file in changed for form in (os.path.realpath, os.path.abspath)}
     above = {file: {str(folder) for folder in Path(file).parents} for file in files}
+    gone = {file for file in files if not os.path.lexists(file)}
 
     def is_fed(unit: Unit) -> bool:
         if not unit.inputs:
             return os.path.realpath(unit.sources[0].file) in files
-        is_in_folder = any(above[file] & unit.inputs for file in files - unit.unread)
+        # Of a file that is gone, no render shows whether it was read.
+        folders = {False: unit.inputs - unit.listed, True: unit.inputs}
+        is_in_folder = any(above[file] & folders[file in gone] for file in files - unit.unread)
         return is_in_folder or not files.isdisjoint(unit.inputs)
 
     return list(filter(is_fed, units))

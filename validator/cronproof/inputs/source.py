@@ -143,6 +143,7 @@ class Unit(NamedTuple):
     unread: frozenset[str] = frozenset()  # files in those folders that do not feed it
     ancestors: Sequence[str] = ()  # the names of the targets that deploy it
     switched_on: SwitchedOn | None = None
+    listed: frozenset[str] = frozenset()  # its ancestors' folders, in which only `inputs` feed it
     unset_variables: Gap | None = None  # Flux's, where its version decides whether anything is applied
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from lint_support import as_yaml, cronjob
+from target_support import flux_kustomization, helm_release
 
 READS = {"envFrom": [{"secretRef": {"name": "login"}}]}
 READS_KEY = {"env": [{"name": "A", "valueFrom": {"configMapKeyRef": {"name": "settings", "key": "a"}}}]}
@@ -295,3 +296,16 @@ def test_a_schedule_that_a_script_gives_helm_is_named(changed, script, old, new,
         script: command,
     }
     assert changed(files, {script: command.replace(old, new)})[0] == code
+
+
+@pytest.mark.parametrize("app", ["own", "remote"])
+def test_a_change_below_a_folder_that_flux_lists_leaves_the_other_apps_alone(changed, app):
+    asks = {"chartRef": {"kind": "OCIRepository", "name": "x"}, "values": {"cronjob": {"enabled": True}}}
+    files = {"cluster.yaml": flux_kustomization("apps", "apps")}
+    for name, content in (("own", job()), ("remote", helm_release("remote", **asks))):
+        files[f"apps/{name}/kustomization.yaml"] = "resources: [ks.yaml]"
+        files[f"apps/{name}/ks.yaml"] = flux_kustomization(name, f"apps/{name}/app")
+        files[f"apps/{name}/app/all.yaml"] = content
+    edited = f"apps/{app}/app/all.yaml"
+    left_out = changed(files, {edited: as_yaml(files[edited]) + "# edited\n"})[2]
+    assert {each["changed"] for each in left_out} == {app == "remote"}

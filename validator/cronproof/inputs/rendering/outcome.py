@@ -14,6 +14,7 @@ class Outcome:
     inputs: set[str] = field(default_factory=set)  # the files and charts' folders that it read, or looked for
     dependencies: set[str] = field(default_factory=set)  # those of the folders that are only subcharts
     unread: set[str] = field(default_factory=set)  # files in those folders that have no effect on it
+    listed: set[str] = field(default_factory=set)  # folders of which each file that it read is an input too
     manifests: set[str] = field(default_factory=set)  # the files whose objects are in `sources`
     gaps: list[CannotRender] = field(default_factory=list)  # what is missing from `sources`
     stand_ins: list[str] = field(default_factory=list)  # the names of what was missing, and stood in for

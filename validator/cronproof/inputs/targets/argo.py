@@ -244,6 +244,7 @@ class _ApplicationSource:
 
     def _directory(self, repository: Repository, folder: str) -> None:
         given, is_excluded = mapping_at(self.source, "directory"), self.renderer.options.is_excluded
+        self.outcome.listed.add(folder)
         names = []
         for at, folders, files in os.walk(folder):
             folders[:] = [name for name in folders if given.get("recurse") and name != ".git"]
@@ -265,6 +266,7 @@ class _ApplicationSource:
             if name.endswith(".jsonnet"):
                 self.outcome.gaps.append(CannotRender("cronproof does not run Jsonnet", OWN_RENDER))
                 continue
+            self.outcome.inputs.add(path)
             self.outcome.manifests.add(path)
             if repository.url:
                 source = rendered(self.declared.file, text_in(content, shown), DeclaredOrigin(self.declared))

@@ -184,6 +184,7 @@ def _units(targets: list[Target], gaps: Mapping[Target, list[Gap]], *, is_discov
                 frozenset(path for each in lineage for path in each.outcome.unread) - inputs,
                 [names.get(each, each.name) for each in lineage[1:]],
                 target.switched_on,
+                frozenset(path for each in lineage[1:] for path in each.outcome.listed) - outcome.inputs,
                 Gap(*(unset.at or target.declared[:2]), str(unset), unset.remedy) if unset else None,
             )
         )

@@ -59,6 +59,7 @@ def _build(deployer: Deployer, target: Target, outcome: Outcome, matters: Callab
     try:
         if not kustomization_in(folder):
             outcome.inputs.add(folder)
+            outcome.listed.add(folder)
             if not Path(folder).is_dir():
                 raise deployer.broken(f"its path {path} does not exist", "path")
             changes["resources"] = sorted(_resources(deployer, artifact, folder))
