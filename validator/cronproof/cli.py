@@ -19,7 +19,8 @@ _FAILED_WRITES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF)
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # the process is ours
-        gc.set_threshold(50_000)  # a run makes much data and few cycles
+        # A run makes much data and few cycles, and `lint` most of all.
+        gc.set_threshold(500_000 if sys.argv[1:2] == ["lint"] else 50_000)
         atexit.register(gc.freeze)  # spares the collections with which Python ends
     else:
         from cronproof.secrets.known import forget

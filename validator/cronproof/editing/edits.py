@@ -75,7 +75,7 @@ def _is_in_block(text: Text, holder: Entry) -> bool:
 def _add_lines(text: Text, holder: Entry, keys: KeyPath, lines_at: _Lines) -> str:
     """Add an entry to a block mapping, or to an empty value, making the mappings on its way."""
     key, node = holder
-    step = text.indent_step()
+    step = text.indent_step() if keys[1:] or not is_block(node) else 0
     if any(isinstance(name, int) for name in keys) or isinstance(node, yaml.SequenceNode):
         raise CannotEdit("its place does not exist yet")
     if is_block(node):

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import accumulate, chain
 from typing import Any
 
@@ -35,6 +36,15 @@ def is_block(node: Node) -> bool:
     return isinstance(node, yaml.CollectionNode) and not node.flow_style
 
 
+class _Untagged(LOADER):  # type: ignore[misc, valid-type]
+    """An edit needs no tags, and working them out takes half of the time."""
+
+    def resolve(self, *_: object) -> None:
+        pass
+
+    descend_resolver = ascend_resolver = resolve
+
+
 class Text:
     def __init__(self, text: str) -> None:
         if re.search("[\x85\u2028\u2029]", text):
@@ -43,21 +53,21 @@ class Text:
         self.lines = split_lines(text)
         self._starts = [0, *accumulate(map(len, self.lines))]
         try:
-            self.root: Node = yaml.compose(_SURROGATE.sub(r"\\uff", with_line_feeds(text)), LOADER)
+            self.root: Node = yaml.compose(_SURROGATE.sub(r"\\uff", with_line_feeds(text)), _Untagged)
         except yaml.YAMLError as error:
             raise CannotEdit("its layout is unusual") from error
-        self._nodes: dict[int, Node] = {}
-        self._shared: set[int] = set()
-        pending = [self.root]
+        uses = Counter(map(id, self._nodes()) if "&" in text else ())
+        self._shared = {node for node, times in uses.items() if times > 1}
+
+    def _nodes(self) -> Iterator[Node]:
+        """In the order written. One that an alias leads to comes again, without what is in it."""
+        pending, seen = [self.root], set()
         while pending:
-            if id(node := pending.pop()) in self._nodes:
-                self._shared.add(id(node))
-                continue
-            self._nodes[id(node)] = node
-            if isinstance(node, yaml.MappingNode):
-                pending += chain.from_iterable(reversed(node.value))
-            elif isinstance(node, yaml.SequenceNode):
-                pending += reversed(node.value)
+            yield (node := pending.pop())
+            if id(node) not in seen and isinstance(node, yaml.CollectionNode):
+                seen.add(id(node))
+                is_mapping = isinstance(node, yaml.MappingNode)
+                pending += chain.from_iterable(reversed(node.value)) if is_mapping else reversed(node.value)
 
     def follow(self, path: KeyPath, *, may_be_shared: bool = False) -> list[Entry]:
         """The key (None in a list) and value of each step, as far as the path exists."""
@@ -119,7 +129,7 @@ class Text:
     def indent_step(self) -> int:
         steps = Counter(
             value.start_mark.column - key.start_mark.column
-            for node in self._nodes.values()
+            for node in dict.fromkeys(self._nodes())
             if isinstance(node, yaml.MappingNode)
             for key, value in node.value
             if isinstance(value, yaml.MappingNode)
