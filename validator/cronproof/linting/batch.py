@@ -22,7 +22,6 @@ from cronproof.linting.placing import known_in, place
 from cronproof.linting.policy import Policy
 from cronproof.linting.rules.validation import api_version
 from cronproof.linting.settings import Policies, Settings
-from cronproof.linting.tracing import trace
 from cronproof.model.objects import is_cronjob, objects_in
 from cronproof.model.problems import Problem
 from cronproof.model.unit import Member, Members, UnitView
@@ -80,6 +79,8 @@ def _lint_entries(
             result.counts["skipped" if judged.is_patch else "cronjobs"] += 1
             result.counts["ignored"] += judged.ignored
             if source.origin:
+                from cronproof.linting.tracing import trace  # plain files need none of it
+
                 found, needed_ignores, ignored = trace(
                     judged.found, placed, unit, policy, policies.rule_names
                 )

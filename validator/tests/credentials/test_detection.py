@@ -11,9 +11,10 @@ from credential_spellings import (
 )
 
 from cronproof.secrets import MASK, redact, redact_data, redact_error, redact_lines, remember
+from cronproof.secrets.commands import in_command, in_free_text
 from cronproof.secrets.known import forget
 from cronproof.secrets.objects import in_container
-from cronproof.secrets.signs import may_be_certain
+from cronproof.secrets.signs import is_ordinary, may_be_certain
 
 PLAIN, MIXED = "hunter22x", "Hunt3r2Zq9"  # only its place gives the first away
 
@@ -63,6 +64,19 @@ def test_variables(name, value):
 def test_near_misses_are_left_alone(script):
     assert found_in(command=["sh", "-c", script]) == []
     assert redact(script) == script
+
+
+def test_no_search_finds_anything_in_what_the_quick_look_passes(monkeypatch):
+    scripts = [*SCRIPTS, *DOUBTFUL_SCRIPTS, "run root @@", "run --mnemonic @@", "run pat2=@@", "run @@"]
+    lines = [each.replace("@@", value).split() for each in scripts for value in (PLAIN, MIXED, "sesame")]
+    parts = {
+        " ".join(line[at : at + size]) for line in lines for at in range(len(line)) for size in (1, 2, 3)
+    }
+    passed = sorted(filter(is_ordinary, parts))
+    monkeypatch.setattr("cronproof.secrets.commands.is_ordinary", lambda text: False)
+    monkeypatch.setattr("cronproof.secrets.commands.may_hold_one", lambda text: True)
+    assert len(passed) > 100
+    assert [text for text in passed if [*in_free_text(text), *in_command(text.split())]] == []
 
 
 @pytest.mark.parametrize("script", SCRIPTS + DOUBTFUL_SCRIPTS)
