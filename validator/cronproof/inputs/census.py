@@ -169,7 +169,7 @@ def _definitions_at(
             yield Definition(file, number + 1, form)
         elif may_be_values and number >= covered and (end := _end_of_request(lines, number, is_values)):
             covered = end
-            is_sure = is_values or _are_values(file, lines, range(number, end))
+            is_sure = is_values or (is_data and _are_values(file, lines, range(number, end)))
             yield Definition(file, number + 1, "values" if is_sure else "hint")
 
 

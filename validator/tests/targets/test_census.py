@@ -91,7 +91,10 @@ UNCHECKED = {
     "Pkl": {"a.pkl": 'amends "@k8s/api/batch/v1/CronJob.pkl"\nspec { schedule = when }\n'},
     "Nix": {"a.nix": "{ kubernetes.resources.cronJobs.report.spec = { schedule = when; }; }\n"},
     "a ConfigMap": {"a.yaml": "apiVersion: v1\nkind: ConfigMap\ndata:\n  job: |\n" + indent(SOUND, "    ")},
-    "values that are Helmfile's template": {"values/jobs.yaml.gotmpl": JOBS},
+    "values of a helmfile that cannot be filled in": {
+        "helmfile.yaml.gotmpl": "releases:\n- chart: {{ readDir 1 }}\n",
+        "values/jobs.yaml.gotmpl": JOBS,
+    },
     "Jsonnet in lower case": {"a.jsonnet": "{ a: cronjob.new('a') }"},
     "Jsonnet with a short name": {"a.jsonnet": "local cj = k.batch.v1.cronJob;\n{ a: cj.new('a') }"},
     "Jsonnet": {

@@ -186,6 +186,7 @@ def test_another_tools_file_with_one_common_key_is_no_environment(errors):
     [
         ("image", {"sites/eu.yaml": "image: Bad_Name"}),
         ("image", {"sites/eu.json": '{"image": "Bad_Name"}'}),
+        ("image", {"sites/eu.json": '// pasted\n{"image": "a",}'}),
         ("name", {"c/eu.yaml": "name: Bad_Name"}),
         ("name", {"sites/eu.yaml": "name: Bad_Name", "sites/us.yaml": "name: us\nreplicas: 2"}),
     ],

@@ -67,7 +67,8 @@ class Deployer:
 
     @property
     def name(self) -> str:
-        return text_at(self.sourced.manifest, "metadata", "name")
+        metadata = mapping_at(self.sourced.manifest, "metadata")
+        return text_at(metadata, "name") or text_at(metadata, "generateName").rstrip("-.") or "unnamed"
 
     @property
     def namespace(self) -> str:

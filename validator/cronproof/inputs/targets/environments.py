@@ -161,7 +161,10 @@ def _keys_of_file(file: str) -> _Keys:
 def _keys_in(text: str) -> Iterator[tuple[str, ...]]:
     """Those of the first two levels. Block style is not parsed, so that a broken file is recognised too."""
     if _UNUSUAL_STYLE.search(text):
-        for top, value in (item for each in read_documents(text) for item in mapping_at(each.data).items()):
+        documents = [each.data for each in read_documents(text)]
+        if None in documents:  # of broken JSON, the brackets still show the top level
+            yield from ((key,) for key in _top_keys_of_json(text))
+        for top, value in (item for each in documents for item in mapping_at(each).items()):
             yield (top,)
             yield from ((top, key) for key in mapping_at(value))
     top, inner = "", 0
@@ -171,6 +174,13 @@ def _keys_in(text: str) -> Iterator[tuple[str, ...]]:
             yield (key,)
         elif top and len(indent) == (inner := inner or len(indent)):
             yield top, key
+
+
+def _top_keys_of_json(text: str) -> Iterator[str]:
+    depth = 0
+    for key, colon, bracket in re.findall(r'"((?:[^"\\\n]|\\.)*)"(\s*:)?|([{}])', text):
+        depth += {"{": 1, "}": -1}.get(bracket, 0)
+        yield from [key] if colon and depth == 1 else []
 
 
 def _keys_known_to(chart: Chart) -> _Keys:

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from cronproof.inputs.census import may_define
 from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.origins.location import Location, Span
 from cronproof.inputs.rendering.chart import Chart
@@ -13,7 +15,7 @@ from cronproof.inputs.rendering.kustomize import json_patch, patch_sources
 from cronproof.inputs.rendering.release import Release
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.set_values import escaped
-from cronproof.inputs.repository import OWN_RENDER, CannotRender, FailureKind, Repository
+from cronproof.inputs.repository import OWN_RENDER, CannotRender, FailureKind, Repository, is_within
 from cronproof.inputs.targets.deployer import check_options
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.helmfile_states import HelmfileEnvironment, HelmfileRelease, needs_its_files
@@ -41,6 +43,7 @@ def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) 
         for each in file_index.charts
         if any(file.startswith(each.removeprefix(".")) for file in defining)
     ]
+    asking = [os.path.realpath(each.file) for each in file_index.hints if each.file.endswith(".gotmpl")]
     found: dict[str, list[Target]] = {}
     included: set[str] = set()
     for file in sorted(
@@ -51,7 +54,9 @@ def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) 
             included.update(
                 each for environment, _ in environments for each in environment.files if each != file
             )
-            found[file] = [target for each in environments for target in _targets(file, *each, charts)]
+            found[file] = [
+                target for each in environments for target in _targets(file, *each, charts, asking)
+            ]
     return (target for file, targets in found.items() if file not in included for target in targets)
 
 
@@ -73,9 +78,13 @@ def _environments(
 
 
 def _targets(
-    root: str, environment: HelmfileEnvironment, releases: list[HelmfileRelease], charts: list[str]
+    root: str,
+    environment: HelmfileEnvironment,
+    releases: list[HelmfileRelease],
+    charts: list[str],
+    asking: list[str],
 ) -> Iterator[Target]:
-    """`charts` are the local ones that define a CronJob."""
+    """`charts` are the local ones that define a CronJob, and `asking` the templates of values for one."""
     templates, shown_name = environment.templates, environment.name * (environment.name != "default")
     repository = templates.repository
     prefix = ":".join(filter(None, (repository.name_of(root), shown_name)))
@@ -88,6 +97,7 @@ def _targets(
 
     for file, error in environment.failures:
         target, text = target_at(file, 1, prefix), text_of(file).text
+        target.outcome.inputs.update(each for each in asking if is_within(each, str(Path(root).parent)))
         is_asked = re.search("(?i)cronjob", text) or any(Path(each).resolve().name in text for each in charts)
         may_install = charts and ("{{" in text or "helmfiles:" in text)
         kind: FailureKind = "unchecked" if is_asked or may_install else "unsupported"
@@ -119,7 +129,10 @@ def _render(release: HelmfileRelease, templates: Templates, target: Target) -> N
     is_optional = (
         settings.get("missingFileHandler") or state.get("missingFileHandler") or "Error"
     ) != "Error"
-    for entry in (each for key in ("valuesTemplate", "values", "secrets") for each in list_at(settings, key)):
+    entries = [each for key in ("valuesTemplate", "values", "secrets") for each in list_at(settings, key)]
+    if _has_no_cronjob(release, entries, templates, str(local), target):
+        return
+    for entry in entries:
         try:
             for path, layer in templates.values(entry, folder, context):
                 values += [layer or {}]
@@ -151,6 +164,23 @@ def _render(release: HelmfileRelease, templates: Templates, target: Target) -> N
     Installed(templates.renderer, chart, helm, values, unknown, problems).render(target)
     if patches := list(_patches(release, templates)) if target.outcome.sources else []:
         patch_sources(templates.renderer, {"patches": patches}, [], target.declared, target.outcome)
+
+
+def _has_no_cronjob(
+    release: HelmfileRelease, entries: list[Any], templates: Templates, local: str, target: Target
+) -> bool:
+    """Whether that shows without filling in its templates of values, each of which costs a run of helm."""
+    folder, names = str(Path(release.file).parent), [each for each in entries if isinstance(each, str)]
+    try:
+        texts = [text_of(path).text for name in names for path in templates.paths(folder, name)]
+        chart = _chart(release, templates, local, target)
+    except CannotRender:
+        return False
+    target.outcome.inputs.update(chart.folders)
+    text = "\n".join([*texts, str(release.settings)])
+    is_in_view = not (chart.missing or "readFile" in text or any("*" in name for name in names))
+    has_sign = chart.marked or may_define(text.encode(errors="replace")) or "CronJob" in str(release.context)
+    return is_in_view and not (has_sign or templates.renderer.options.is_needed_whole(target.outcome.inputs))
 
 
 def _chart(release: HelmfileRelease, templates: Templates, local: str, target: Target) -> Chart:
