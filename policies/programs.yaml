@@ -30,7 +30,7 @@ preparations: awk base64 cat chmod chown cut grep head jq ln mkdir pip pip3 sed 
 # Subcommands of any program that do the same.
 preparing: alias auth config configure init install login mkdir unlock
 # Subcommands that change nothing, so that where their output only goes to the log they are no work.
-showing: describe get list ls lsf snapshots status top version
+showing: describe get list ls lsf snapshots status top version whoami
 # The options that take a value. One that ends in ? takes it only if it is attached.
 valued:
   apt apt-get: -o -t -c --option

@@ -32,33 +32,21 @@ def twice(key):
     return as_yaml(cronjob(meta={key: {"a": "b", "again": "c"}})).replace("again:", "a:")
 
 
-def scaled():
-    autoscaler = thing(
-        "HorizontalPodAutoscaler", spec={"scaleTargetRef": {"kind": "Deployment", "name": "web"}}
-    )
-    return [cronjob(pod_meta={"labels": {"app": "web"}}), workload(), autoscaler]
+def after_copy(step):
+    return job(sh(f"cp /keys/a /tmp/a; {step}"))
+
+
+def pruned_after(step):
+    return job(sh(f"{step} || exit; {PRUNE}; echo done"))
 
 
 def in_denver(schedule):
     return job({"spec": {"schedule": schedule, "timeZone": "America/Denver"}})
 
 
-def hourly(starting_deadline):
-    spec = {
-        "schedule": "7 * * * *",
-        "concurrencyPolicy": "Forbid",
-        "startingDeadlineSeconds": starting_deadline,
-    }
-    return job({"spec": spec, "job": {"activeDeadlineSeconds": 3600}})
-
-
-def forbidding(schedule):
-    return job(
-        {
-            "spec": {"schedule": schedule, "concurrencyPolicy": "Forbid"},
-            "job": {"activeDeadlineSeconds": 7200},
-        }
-    )
+def forbidding(schedule, deadline, starting_deadline=600):
+    spec = {"schedule": schedule, "concurrencyPolicy": "Forbid", "startingDeadlineSeconds": starting_deadline}
+    return job({"spec": spec, "job": {"activeDeadlineSeconds": deadline}})
 
 
 def retried(deadline):
@@ -128,11 +116,12 @@ def let_out_to(port):
             after_dump("aws s3api get | report"),
         ),
         ("duplicate-key", [twice("labels")], [twice("annotations")]),
-        ("autoscaler-selects-pods", [*scaled(), service(ports=[{"port": 80}])], scaled()),
+        ("shell-errexit", after_copy("ssh -i /tmp/a nas backup"), after_copy("report")),
+        ("shell-errexit", pruned_after("tar -czf a /data"), pruned_after("tar -tf a")),
         ("retries-exceed-deadline", retried(600), retried(60)),
         ("missing-program", in_postgres("curl -f $URL"), in_postgres("aws s3 cp a s3://b")),
         ("schedule-clock-change", in_denver("0 */2 * * *"), in_denver("0 2 * * *")),
-        ("deadline-over-interval", hourly(600), hourly(25)),
+        ("deadline-over-interval", forbidding("7 4 * * *", 86400), forbidding("7 4 * * *", 86400, 25)),
         (
             "duplicate-env",
             job({"container": {"env": [REFERENCE, PLAIN]}}),
@@ -160,7 +149,7 @@ def let_out_to(port):
             job({"spec": {"schedule": "0 4 */2 * *"}}),
             job({"spec": {"schedule": "0 4 */14 * *"}}),
         ),
-        ("deadline-over-interval", forbidding("*/5 * * * *"), forbidding("7 * * * *")),
+        ("deadline-over-interval", forbidding("7 */3 * * *", 90000), forbidding("7 4 * * *", 90000)),
         ("tz-mismatch", in_seoul("30 4 * * *"), in_seoul("30 22 * * *")),
         ("shell-sigterm", replaced("curl -f $A; curl -f $B"), replaced("curl -f $A; /app/report")),
         ("network-policy", cut_off("/app/convert"), cut_off("/app/convert", "http://web")),
@@ -210,14 +199,17 @@ def test_a_merge_conflict_is_one_error(write, run, on_path, ending, kustomized):
     assert "merge conflict" in found["message"]
 
 
-def test_the_claims_of_one_holder_are_one_finding(findings):
-    volumes = [{"name": name, "persistentVolumeClaim": {"claimName": name}} for name in "ab"]
-    claims = [thing("PersistentVolumeClaim", name, spec={"accessModes": ["ReadWriteOnce"]}) for name in "ab"]
-    holder = workload()
-    holder["spec"]["template"]["spec"]["volumes"] = volumes
-    objects = [cronjob(pod={"volumes": volumes}), holder, *claims]
-    rules = [[each.rule for each in findings(*objects, profile=name)] for name in ("recommended", "strict")]
-    assert [each.count("claim-in-use") for each in rules] == [1, 2]
+@pytest.mark.parametrize(
+    ("pipe", "rules"),
+    [
+        ("crane export a - | tar -xf - -C /data", []),
+        ("crane export a - | tar -C /data --extract", []),
+        ("crane export a - | tar --exclude a -c -T -", ["shell-pipefail"]),
+        ("ssh nas tar -c /data | tar -x", ["shell-pipefail"]),
+    ],
+)
+def test_tar_fails_in_the_place_of_a_stage_that_sends_nothing(findings, pipe, rules):
+    assert [each.rule for each in findings(*job(sh(pipe)), profile="recommended")] == rules
 
 
 def test_a_blank_that_the_pipeline_sets_is_no_fault_though_a_template_tests_it(write, run, on_path):

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from pathlib import PurePath
 from typing import NamedTuple
 
 from cronproof.inputs.census import mentions_definition
 from cronproof.inputs.objects import SourcedObject
-from cronproof.inputs.origins.helm import GUESSED_NAME, HelmOrigin
 from cronproof.inputs.origins.location import Location
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.stream import BrokenDocument, merge_conflict
@@ -16,6 +16,7 @@ from cronproof.inputs.unrendered import is_unrelated, unrendered_reason
 from cronproof.inputs.untyped import text_at
 from cronproof.linting.causes import fault_of
 from cronproof.linting.findings import Finding, Severity
+from cronproof.linting.guesses import condition_of
 from cronproof.linting.judging import Located, judge_all
 from cronproof.linting.members import cronjob_member, other_member
 from cronproof.linting.placing import known_in, place
@@ -29,7 +30,6 @@ from cronproof.secrets.known import KnownValues
 from cronproof.secrets.redaction import redact
 
 _TOGETHER = 128  # objects that are judged side by side; a List may hold thousands
-_MAX_NAME = 52  # of a CronJob
 
 _Entry = tuple[SourcedObject, Member | Located]
 
@@ -112,23 +112,19 @@ def _finding(
     finding = place(located, severity, placed, locations, known, settings.wants_excerpts)
     if settings.wants_faults and (fault := fault_of(located.rule, located.problem, placed.manifest)):
         finding = finding._replace(fault=fault)
-    if part_of := located.problem.part_of:
+    problem, source = located.problem, placed.source
+    if problem.part_of:
         # The document's line tells apart the namesakes in one file.
-        whole = f"{placed.document.first_line} {placed.root} {part_of[0]}"
-        finding = finding._replace(part_of=(redact(whole, known), redact(part_of[1], known)))
-    if severity == "error" and _is_only_under_guessed_release(located, placed):
-        message = f"{finding.message}, if the release is named `{GUESSED_NAME}`; pass --release to be sure"
-        return finding._replace(severity="warning", message=message)
+        job = f"{source.target_name} {source.file} {placed.document.first_line} {placed.root}"
+        whole, part = (redact(each, known) for each in problem.part_of)
+        finding = finding._replace(part_of=(f"{job} {whole}", part))
+    if problem.mended_in:
+        among = source.unit or PurePath(source.file).parent
+        namespace = text_at(placed.manifest, "metadata", "namespace")
+        finding = finding._replace(mended_in=redact(f"{among} {namespace} {problem.mended_in}", known))
+    if locations and severity == "error" and (guess := condition_of(*located[:2], placed, locations)):
+        return finding._replace(severity="warning", message=f"{finding.message}, {guess}")
     return finding
-
-
-def _is_only_under_guessed_release(located: Located, placed: SourcedObject) -> bool:
-    """Whether a name that is too long would fit with a release's name of one letter."""
-    origin = placed.source.origin
-    if located.rule != "invalid-name" or not isinstance(origin, HelmOrigin) or origin.release != GUESSED_NAME:
-        return False
-    name = text_at(placed.manifest, "metadata", "name")
-    return GUESSED_NAME in name and len(name.replace(GUESSED_NAME, "r")) <= _MAX_NAME < len(name)
 
 
 def _read(batch: Batch, policies: Policies, result: BatchResult) -> Iterator[_Entry]:

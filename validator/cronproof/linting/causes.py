@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from cronproof.linting.findings import Finding
@@ -11,7 +11,7 @@ from cronproof.linting.rules import HARMS, catalogue
 from cronproof.model.problems import Harm, Problem
 from cronproof.registry.reference import InvalidReference, parse_reference
 from cronproof.support.keypaths import value_at
-from cronproof.support.words import count
+from cronproof.support.words import count, listing
 
 _QUOTED = re.compile(r'`([^`]+)`|"([^"]+)"')
 
@@ -63,6 +63,32 @@ def causes_of(findings: Iterable[Finding]) -> Sequence[Cause]:
         seen[own := (key, finding.target, finding.object, finding.field)] += 1
         causes.setdefault((key, seen[own]), Cause([])).findings.append(finding)
     return list(causes.values())
+
+
+def joined(findings: list[Finding]) -> list[Finding]:
+    """One finding for what one edit mends: first within a job, then across jobs. It names all the rest."""
+    findings = _joined_by(findings, lambda each: each.part_of)
+    return _joined_by(
+        findings, lambda each: (f"{each.mended_in} {each.message}", each.object) if each.mended_in else None
+    )
+
+
+def _joined_by(
+    findings: list[Finding], part_of: Callable[[Finding], tuple[str, str] | None]
+) -> list[Finding]:
+    wholes: dict[object, list[tuple[Finding, str]]] = {}
+    for number, each in enumerate(findings):
+        whole, name = part_of(each) or (number, "")
+        wholes.setdefault(whole, []).append((each, name))
+    return [_as_one(parts) if parts[1:] else parts[0][0] for parts in wholes.values()]
+
+
+def _as_one(parts: list[tuple[Finding, str]]) -> Finding:
+    first, own_name = min(parts, key=lambda part: part[0].severity != "error")
+    alike = dict.fromkeys(name for each, name in parts if each.rule == first.rule and name != own_name)
+    message = f"{first.message} (the same goes for {listing(alike)})" if alike else first.message
+    others = (f"{each.rule}: {each.message}" for each, _ in parts if each.rule != first.rule)
+    return first._replace(message=". The same edit mends ".join((message, *others)))
 
 
 def ranked(causes: Sequence[Cause]) -> list[Cause]:

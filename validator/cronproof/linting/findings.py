@@ -37,6 +37,7 @@ class Finding(NamedTuple):
     written_as: tuple[tuple[str, str, str], ...] = ()
     fault: str = ""  # a checksum of the value at fault, by which a baseline tells it from another there
     part_of: tuple[str, str] | None = None  # see `Problem`
+    mended_in: str = ""  # likewise
 
 
 class Summary(NamedTuple):

@@ -4,14 +4,11 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from cronproof.inputs.objects import SourcedObject
-from cronproof.inputs.origins.files import text_of
-from cronproof.inputs.origins.helm import HelmOrigin
 from cronproof.inputs.reading.types import Position
 from cronproof.inputs.schema import Checked, check_schema, is_below
-from cronproof.inputs.unrendered import STAND_IN
 from cronproof.linting.context import Context
+from cronproof.linting.guesses import without_unlikely
 from cronproof.linting.ignores import MARKER, ignores_of
-from cronproof.linting.neighbours import own_namespace
 from cronproof.linting.policy import Policy
 from cronproof.linting.rules import SUBJECTS, catalogue
 from cronproof.linting.rules.manifest import duplicate_key, invalid_ignore, unused_ignore
@@ -19,13 +16,6 @@ from cronproof.linting.rules.notes import kustomize_patch, placeholder
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem, Problems
 from cronproof.model.unit import UnitView
-from cronproof.support.lazy_regex import lazy_regex
-
-# These rest on what is absent. An overlay that was not rendered may add it, and so may the branch of a
-# template that real values would choose in place of our stand-ins.
-_OF_AN_OVERLAY: tuple[str, ...] = ("missing-key",)
-_OF_A_BRANCH = ("backup-lost", "does-nothing", "missing-environment")
-_ASKS_NAMESPACE = lazy_regex(r"\{\{-?\s*if [^{}]{0,200}\b(?:eq|ne) [^{}]{0,20}\.Release\.Namespace")
 
 
 class Located(NamedTuple):
@@ -94,15 +84,7 @@ def _problems(
     problems = placeholder.outside_text(problems, placed)
     if kustomize_patch.is_patch(placed, problems):
         return kustomize_patch.in_place_of(problems), True
-    unsure = _OF_AN_OVERLAY if placed.source.is_partial else ()
-    if placed.source.origin and placed.document.mentions(STAND_IN):
-        unsure += _OF_A_BRANCH
-    if any(rule == "enforced-pod-security" for rule, _ in problems) and _is_namespace_a_guess(placed, unit):
-        unsure += ("enforced-pod-security",)
-    if unsure:
-        problems = [
-            (rule, each._replace(shown="strict") if rule in unsure else each) for rule, each in problems
-        ]
+    problems = problems and without_unlikely(problems, placed, unit)
     if accounted_for and any(rule == "missing-field" for rule, _ in problems):
         # It may be a patch after all, and a default written into it would override its base.
         problems = [
@@ -110,16 +92,6 @@ def _problems(
             for rule, each in problems
         ]
     return problems, False
-
-
-def _is_namespace_a_guess(placed: SourcedObject, unit: UnitView) -> bool:
-    """Nothing names the release's namespace, and whether the chart makes a Namespace depends on it."""
-    if not isinstance(placed.source.origin, HelmOrigin) or placed.source.namespace:
-        return False
-    namespace = own_namespace(unit)
-    return bool(
-        namespace and namespace.name == "default" and _ASKS_NAMESPACE.search(text_of(namespace.file).text)
-    )
 
 
 def _of_rules(jobs: Sequence[CronJob], units: Sequence[UnitView], policy: Policy) -> list[Problems]:

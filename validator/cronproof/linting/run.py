@@ -7,6 +7,7 @@ from cronproof.inputs.census import NO_CENSUS, Census
 from cronproof.inputs.origins.files import forget_files
 from cronproof.inputs.source import Source, Unit, sources_of
 from cronproof.linting.batch import Batch, BatchResult
+from cronproof.linting.causes import joined
 from cronproof.linting.findings import OF_THE_MACHINE, UNCHECKED_RULES, Finding, Place, Report, Summary
 from cronproof.linting.members import outsiders
 from cronproof.linting.parallel import batches_of, run_batches
@@ -48,7 +49,9 @@ def lint_units(
         if rule == "render-error" and at[:2] in unreadable:
             continue  # its cause is reported at that very line
         if severity := policies.for_file(at.file).severities.get(rule):
-            findings.append(place_note(rule, severity, at, message, remedy, target)._replace(field=field))
+            note = place_note(rule, severity, at, message, remedy, target)
+            reason = note.message.partition(" cannot be rendered: ")[2]
+            findings.append(note._replace(field=field, part_of=(reason, note.target) if reason else None))
     summary = summary._replace(
         unrendered=len({unit.name for unit in units if unit.gaps}),
         definitions=census.definitions,
@@ -144,19 +147,8 @@ def recounted(report: Report) -> Report:
 
 
 def with_parts_joined(report: Report) -> Report:
-    """One finding for what one edit mends. It comes last, since ignores and baselines excuse single parts."""
-    wholes: dict[object, list[Finding]] = {}
-    for number, each in enumerate(report.findings):
-        key = (each.rule, each.target, each.file, each.object, each.part_of[0]) if each.part_of else number
-        wholes.setdefault(key, []).append(each)
-    return recounted(report._replace(findings=list(map(_joined, wholes.values()))))
-
-
-def _joined(parts: Sequence[Finding]) -> Finding:
-    first = parts[0]
-    if parts[1:] and (others := list(dict.fromkeys(each.part_of[1] for each in parts if each.part_of))[1:]):
-        return first._replace(message=f"{first.message} (the same goes for {listing(others)})")
-    return first
+    """It comes last, since ignores and baselines excuse single parts."""
+    return recounted(report._replace(findings=joined(report.findings)))
 
 
 def _without_repeated_notes(findings: list[Finding]) -> list[Finding]:

@@ -53,8 +53,10 @@ class Problem(NamedTuple):
     fix: Fix | None = None
     shown: Shown = "always"
     harm: Harm | None = None  # where it is worse than its rule's
-    # What one edit mends together, and the name of this part of it. Such problems are shown as one.
+    # What one edit mends together, and the name of this part of it. A job's problems with the same whole are
+    # shown as one, whatever their rules.
     part_of: tuple[str, str] | None = None
+    mended_in: str = ""  # a neighbour in which one edit mends it for every job that has it
 
 
 Problems = list[tuple[str, Problem]]  # each with the name of its rule

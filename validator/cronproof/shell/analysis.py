@@ -114,14 +114,14 @@ def _is_result_tested(command: Command, statement: Statement, tested: dict[str, 
 
 def _is_deliberate(statement: Statement, index: int) -> bool:
     """`a | b || true` gives up on the status, and `a | grep -q x` asks only about the last stage."""
-    last = statement.pipelines[index][-1]
+    *earlier, last = statement.pipelines[index]
     is_question = last.program == "grep" and any(re.fullmatch(r"-\w*q\w*", word) for word in last.words)
     gives_up = statement.operators[-1:] == ("||",) and statement.pipelines[-1][0].program in ("true", ":")
     has_fallback = last.program == "grep" and statement.operators[index : index + 1] == ("||",)
-    return is_question or gives_up or has_fallback or _needs_input(last)
+    return is_question or gives_up or has_fallback or _needs_input(last, earlier)
 
 
-def _needs_input(command: Command) -> bool:
+def _needs_input(command: Command, earlier: list[Command]) -> bool:
     """It fails in the place of a stage that gave it nothing."""
     words, line = command.arguments, " ".join(command.arguments)
     if command.program == "xargs":  # it runs its command once all the same
@@ -129,12 +129,10 @@ def _needs_input(command: Command) -> bool:
         return not is_skipped and bool(
             re.search(r" (?:(?:kubectl|oc) .*delete|rm(?! -\w*f))\b(?!.*ignore-not)", line)
         )
-    return bool(
-        re.match(
-            r"(?:kubectl|oc) (?:.* )?(?:apply|create) .*-f ?-(?: |$)|pg_restore |tar -?\w*(?:xz|zx)",
-            line[:500],
-        )
-    )
+    if command.program == "tar":  # but another tar sends a sound archive though it could not read a file
+        unpacks = re.match(r"tar (?:-?[a-z]*x|(?:.* )?(?:-[a-z]*x|--extract))", line[:500])
+        return bool(unpacks) and not any("tar" in each.words for each in earlier)
+    return bool(re.match(r"(?:kubectl|oc) (?:.* )?(?:apply|create) .*-f ?-(?: |$)|pg_restore ", line[:500]))
 
 
 def _lost_in(pipeline: tuple[Command, ...]) -> str | None:

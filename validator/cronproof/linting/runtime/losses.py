@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _COMPRESSORS = ("gzip", "gunzip", "xz", "zstd")
 _UNPACKERS = (*_COMPRESSORS, "pg_restore", "tar")
 _NOTICE_A_BAD_FILE = ("chmod", "grep", "jq", "sha256sum")  # after chmod it is run
+_SAVES = r"tar -?[a-z]*c|sqlite3 .*\.(?:backup|dump)|redis-cli .*--rdb|.* snapshot save"
 _DOES_NO_WORK = ("--dry-run", "--dryrun", "--help", "--version")
 # A heartbeat that does not arrive raises the alarm by itself.
 _HEARTBEAT = r"(?i)hc-ping|healthchecks|uptime|kuma|cronitor|nosnch|pushgateway"
@@ -50,12 +51,13 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
 
 def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
     """Tells a message about the work, the pruning of old backups, and a download that is then used."""
-    is_backup = any(map(moves_data, calls))
+    is_backup = any(moves_data(call) or _saves(call) for call in calls)
     readers = (call for call in calls if call.program in _NOTICE_A_BAD_FILE or call.kept_in)
     read = {word for call in readers if call.program not in ("curl", "wget") for word in _words_of(call)}
     read.update(call.file for call in calls if call.file)
     run = {call.file.rpartition("/")[2] for call in calls if call.file}
     chmods = (call for call in calls if call.program == "chmod")
+    keys = {key for call in calls if call.program in ("ssh", "scp", "sftp") for key in call.values("-i")}
     tools = {
         word.rpartition("/")[2]
         for call in chmods
@@ -71,7 +73,8 @@ def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
 
     def is_aside(call: Call) -> bool:
         if call.program == "cp":
-            return any(word.rpartition("/")[2] in run for word in call.operands)
+            is_a_key = not keys.isdisjoint(call.operands[-1:])
+            return is_a_key or any(word.rpartition("/")[2] in run for word in call.operands)
         is_about_a_tool = any(word.rpartition("/")[2].removesuffix(".bz2") in tools for word in call.operands)
         if call.program in ("bunzip2", "mv"):
             return is_about_a_tool
@@ -99,6 +102,11 @@ def _sends_a_file(call: Call) -> bool:
     return call.has("-T", "--upload-file", "--post-file", "--body-file") or any(
         re.match(r"(?:-\w+|[-\w]+=)?@[-\w$/.]", word) for word in call.words
     )
+
+
+def _saves(call: Call) -> bool:
+    """It makes a backup by other means than those of `moves_data`."""
+    return bool(re.match(_SAVES, " ".join(call.words[:12])))
 
 
 def _prunes(call: Call) -> bool:

@@ -13,6 +13,16 @@ def for_each_container(judge: Callable[[Launch], Iterable[Problem]]) -> Check:
 
     def check(job: CronJob, context: Context) -> Iterator[Problem]:
         for launch in context.launches:
-            yield from judge(launch)
+            for problem in judge(launch):
+                yield _in_its_script(problem, launch)
 
     return check
+
+
+def _in_its_script(problem: Problem, launch: Launch) -> Problem:
+    """A mounted script is mended once, however many jobs run it."""
+    named = {script.file for script in launch.scripts if script.file and script.name in problem.message}
+    for call in launch.calls if named else ():
+        if call.file and (file := launch.file(call.file)) and file.key in named:
+            return problem._replace(mended_in=f"{file.source.kind} {file.source.name}")
+    return problem

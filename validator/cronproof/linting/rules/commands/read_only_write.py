@@ -28,7 +28,9 @@ _WRITABLE = r"/(?:dev|proc|sys|run|var/run)(?:/|$)|/etc/(?:hosts|resolv.conf)$"
 def check(launch: Launch) -> Iterator[Problem]:
     for call, target in writes_of(launch):
         if not call.is_tested and (cause := _why_read_only(target, launch)):
-            yield Problem(launch.place(call), f"the command{call.where} writes to {cause}")
+            file = launch.file(target) if call.program == "chmod" else None
+            part_of = (f"mode {file.source.path}", target) if file else None
+            yield Problem(launch.place(call), f"the command{call.where} writes to {cause}", part_of=part_of)
             return
 
 

@@ -25,9 +25,8 @@ def check(launch: Launch) -> Iterator[Problem]:
         name = f"{quoted(file.key)} of the {file.source.kind} {quoted(file.source.name)}"
         if not file.mode & _execute_bits(launch):
             who = " by a user other than root" if file.mode & 0o111 else ""
-            yield Problem(
-                file.mode_path, f"{name} has the mode {file.mode:04o}, so it cannot be executed{who}"
-            )
+            message = f"{name} has the mode {file.mode:04o}, so it cannot be executed{who}"
+            yield Problem(file.mode_path, message, part_of=(f"mode {file.source.path}", name))
         elif (
             file.text
             and not file.text.startswith("#!")

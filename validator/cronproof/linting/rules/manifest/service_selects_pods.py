@@ -31,6 +31,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 f"the Service {quoted(service.name)} ({service.where}) "
                 "selects the job's Pods, and sends them its traffic",
                 shown="strict" if _is_made_for(job, service, context.unit) else "always",
+                part_of=("labels", f"the Service {quoted(service.name)}"),
             )
 
 

@@ -2,14 +2,12 @@
 
 It finds Pods by the selector of the Deployment that it scales, whoever owns them. While the job runs, its CPU
 and memory scale the application. An autoscaler that uses only external or object metrics is left alone.
-Where `service-selects-pods` already reports the labels, this is reported under `strict` only.
 """
 
 from collections.abc import Hashable, Iterator
 
 from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described, label_keys, selector_key, selects
-from cronproof.linting.rules.manifest import service_selects_pods
 from cronproof.model.cronjob import POD_METADATA, CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member, UnitView
@@ -27,15 +25,8 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 (*POD_METADATA, "labels"),
                 f"the selector of the {workload.kind} {quoted(workload.name)} matches the job's Pods, "
                 f"so {described(autoscaler)} scales it by their load too",
-                shown="strict" if _service_has_it_too(job, context) else "always",
+                part_of=("labels", described(autoscaler)),
             )
-
-
-def _service_has_it_too(job: CronJob, context: Context) -> bool:
-    rule = "service-selects-pods"
-    return rule in context.policy.severities and any(
-        each.shown == "always" for each in service_selects_pods.check(job, context)
-    )
 
 
 def _by_selector(unit: UnitView) -> Iterator[tuple[Hashable, tuple[Member, Member]]]:

@@ -33,7 +33,8 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
             effect = "they count as available replicas of the application"
         else:
             continue
-        yield Problem((*POD_METADATA, "labels"), f"{described(budget)} selects the job's Pods; {effect}")
+        message = f"{described(budget)} selects the job's Pods; {effect}"
+        yield Problem((*POD_METADATA, "labels"), message, part_of=("labels", described(budget)))
 
 
 def _by_selector(unit: UnitView) -> Iterator[tuple[Hashable, Member]]:

@@ -3,7 +3,7 @@
 Whenever the job's Pod lands on another node, it waits with a multi-attach error until its deadline. A
 `ReadWriteOncePod` claim cannot be shared even on one node. A job with a required Pod affinity, or tied to one
 node, is left alone, and so are claims on local storage, on a file server, or on a volume that was made by
-hand. Further claims of the same workload are reported under `strict` only.
+hand.
 """
 
 import re
@@ -30,7 +30,6 @@ _NOT_ATTACHED = r"local|host-?path|lvm|zfs|nfs|efs|cephfs|smb|file|manual"
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
-    holders = set()
     for index, volume in enumerate(job.pod.get("volumes", ())):
         name = volume.get("persistentVolumeClaim", EMPTY).get("claimName")
         for holder, claim in (
@@ -47,11 +46,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 continue
             path = (*POD, "volumes", index, "persistentVolumeClaim", "claimName")
             message = f"{described(holder)} holds the claim {quoted(name)}, which {effect}"
-            # One affinity mends all the claims of one holder.
-            yield Problem(
-                path, message, shown="strict" if (described(holder), effect) in holders else "always"
-            )
-            holders.add((described(holder), effect))
+            yield Problem(path, message, part_of=(f"{described(holder)} {effect}", quoted(name)))
             break
 
 

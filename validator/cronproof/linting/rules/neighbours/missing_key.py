@@ -3,8 +3,7 @@
 The container is then never created, or finds no file where it expects one. The rule reads `valueFrom`, a
 volume's `items`, `subPath`, and the scripts that the command runs from a volume. It knows the keys of a
 SealedSecret and an ExternalSecret too. An object with no keys, or one that a controller fills in, is left
-alone. The keys that one container lacks in one object make one finding, but each is ignored or recorded in a
-baseline by itself.
+alone.
 """
 
 from collections.abc import Iterator
@@ -32,6 +31,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 path,
                 f"the {kind} {quoted(name)} has no key {quoted(key)}{hint}",
                 part_of=(f"{holder} {kind} {name}", quoted(key)),
+                mended_in=f"{kind} {name}",
             )
 
 

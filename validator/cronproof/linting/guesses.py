@@ -1,0 +1,78 @@
+"""No error rests on a guess of ours. Every guess that rendering makes is weighed here, for every rule.
+
+Values that are stand-ins themselves are left to the `placeholder` note.
+"""
+
+from collections.abc import Sequence
+
+from cronproof.inputs.objects import SourcedObject
+from cronproof.inputs.origins.files import text_of
+from cronproof.inputs.origins.helm import GUESSED_NAME, HelmOrigin
+from cronproof.inputs.origins.location import Location
+from cronproof.inputs.unrendered import STAND_IN
+from cronproof.inputs.untyped import text_at
+from cronproof.linting.neighbours import own_namespace
+from cronproof.linting.rules import catalogue
+from cronproof.model.problems import Harm, Problem, Problems
+from cronproof.model.unit import UnitView
+from cronproof.support.keypaths import value_at
+from cronproof.support.lazy_regex import lazy_regex
+
+_MAX_NAME = 52  # of a CronJob
+# These rest on what is absent. An overlay that was not rendered may add it, and so may the branch of a
+# template that real values would choose in place of our stand-ins.
+_OF_AN_OVERLAY: tuple[str, ...] = ("missing-key",)
+_OF_A_BRANCH = ("backup-lost", "does-nothing", "missing-environment")
+_OF_A_BLANK = ("missing-field", "shell-syntax", *_OF_A_BRANCH)
+_ASKS_NAMESPACE = lazy_regex(r"\{\{-?\s*if [^{}]{0,200}\b(?:eq|ne) [^{}]{0,20}\.Release\.Namespace")
+
+
+def without_unlikely(problems: Problems, placed: SourcedObject, unit: UnitView) -> Problems:
+    """Leaves to `strict` what a guess has more likely made up than not."""
+    unsure = _OF_AN_OVERLAY if placed.source.is_partial else ()
+    if placed.source.origin and placed.document.mentions(STAND_IN):
+        unsure += _OF_A_BRANCH
+    if any(rule == "enforced-pod-security" for rule, _ in problems) and _is_namespace_a_guess(placed, unit):
+        unsure += ("enforced-pod-security",)
+    if not unsure:
+        return problems
+    return [(rule, each._replace(shown="strict") if rule in unsure else each) for rule, each in problems]
+
+
+def condition_of(rule: str, problem: Problem, placed: SourcedObject, written: Sequence[Location]) -> str:
+    """The guess without which an error might not hold, as the end of its message. It is then a warning."""
+    origin = placed.source.origin
+    if not isinstance(origin, HelmOrigin):
+        return ""
+    if rule == "invalid-name" and origin.release == GUESSED_NAME:
+        name = text_at(placed.manifest, "metadata", "name")
+        if GUESSED_NAME in name and len(name.replace(GUESSED_NAME, "r")) <= _MAX_NAME < len(name):
+            return f"if the release is named `{GUESSED_NAME}`; pass --release to be sure"
+    if origin.has_unknown_values and _rests_on_a_default(rule, problem, placed, written, origin):
+        return "unless values that are out of view change that"
+    return ""
+
+
+def _rests_on_a_default(
+    rule: str, problem: Problem, placed: SourcedObject, written: Sequence[Location], origin: HelmOrigin
+) -> bool:
+    """On a blank, or on the chart's own values.yaml. A required property is asked for all the same."""
+    if rule not in catalogue() or catalogue()[rule].harm in (Harm.OMISSION, Harm.EXPOSURE):
+        return False
+    if rule in _OF_A_BLANK or value_at(placed.manifest, problem.path) == "":
+        return True
+    at = written[0]
+    if any(span.file == at.file for span in origin.values):
+        return False
+    line = "".join(text_of(at.file).lines[at.line - 1 : at.line])
+    return at.file.endswith("values.yaml") or (".Values" in line and rule != "unknown-field")
+
+
+def _is_namespace_a_guess(placed: SourcedObject, unit: UnitView) -> bool:
+    """Nothing names the release's namespace, and whether the chart makes a Namespace depends on it."""
+    if not isinstance(placed.source.origin, HelmOrigin) or placed.source.namespace:
+        return False
+    namespace = own_namespace(unit)
+    return bool(
+        namespace and namespace.name == "default" and _ASKS_NAMESPACE.search(text_of(namespace.file).text)
+    )

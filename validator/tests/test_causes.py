@@ -1,0 +1,78 @@
+"""What one edit mends is one finding, and no error rests on a guess."""
+
+import pytest
+from lint_support import CLEAN_TEXT, cronjob
+from rule_cases.commands import mounted
+from rule_cases.neighbours import key_of, service, thing, workload
+
+from cronproof import lint
+
+
+def test_the_claims_of_one_holder_are_one_finding(findings):
+    volumes = [{"name": name, "persistentVolumeClaim": {"claimName": name}} for name in "ab"]
+    claims = [thing("PersistentVolumeClaim", name, spec={"accessModes": ["ReadWriteOnce"]}) for name in "ab"]
+    holder = workload()
+    holder["spec"]["template"]["spec"]["volumes"] = volumes
+    [found] = findings(cronjob(pod={"volumes": volumes}), holder, *claims, profile="recommended")
+    assert '"a"' in found.message
+    assert found.message.endswith('(the same goes for "b")')
+
+
+def test_all_that_selects_the_jobs_labels_is_one_finding(findings):
+    scaled = {"scaleTargetRef": {"kind": "Deployment", "name": "web"}}
+    budget = {"selector": {"matchLabels": {"app": "web"}}, "maxUnavailable": 1}
+    [found] = findings(
+        cronjob(pod_meta={"labels": {"app": "web"}}),
+        workload(),
+        service(ports=[{"port": 80}]),
+        thing("HorizontalPodAutoscaler", spec=scaled),
+        thing("PodDisruptionBudget", spec=budget),
+        profile="recommended",
+    )
+    for rule in ("service-selects-pods", "autoscaler-selects-pods", "budget-selects-pods"):
+        assert rule in f"{found.rule} {found.message}"
+
+
+def test_the_worst_part_leads(findings):
+    files, _ = mounted("#!/bin/sh\n", "sh", "-ec", "chmod +x /scripts/run.sh; /scripts/run.sh", mode=0o644)
+    [found] = findings(*files["job.yaml"], *files["scripts.yaml"], profile="recommended")
+    assert (found.rule, found.severity) == ("script-not-executable", "error")
+    assert "The same edit mends read-only-write" in found.message
+
+
+@pytest.mark.parametrize(("folder", "count"), [("a", 1), ("b", 2)])
+@pytest.mark.parametrize("rule", ["shell-errexit", "missing-key"])
+def test_a_neighbour_is_mended_once_for_all_its_jobs(write, rule, folder, count):
+    if rule == "missing-key":
+        job, neighbour = cronjob(**key_of("configMapKeyRef")), thing("ConfigMap", data={"z": ""})
+    else:
+        [job], [neighbour] = mounted("#!/bin/sh\nreport\necho done\n").files.values()
+    for each in ("a", folder):
+        write(f"{each}/neighbour.yaml", neighbour)
+    write("a/first.yaml", job)
+    write(f"{folder}/second.yaml", job | {"metadata": job["metadata"] | {"name": "second"}})
+    found = lint(".").findings
+    assert [each.rule for each in found] == [rule] * count
+    assert "second" in f"{found[-1].object} {found[-1].message}"
+
+
+def test_a_base_that_breaks_two_overlays_is_one_error(write, on_path):
+    on_path("kustomize")
+    write("base/job.yaml", cronjob())
+    for name in ("prod", "staging"):
+        write(f"{name}/kustomization.yaml", "resources: [../base]")
+    report = lint(".")
+    [found] = [each for each in report.findings if each.rule == "render-error"]
+    assert ("prod" in found.message, "staging" in found.message, report.summary.unrendered) == (True, True, 2)
+
+
+@pytest.mark.parametrize("is_on", [True, False])
+def test_a_job_that_we_switched_on_has_errors_only_for_what_its_template_spells(write, on_path, is_on):
+    on_path("helm")
+    text = CLEAN_TEXT.replace("batch/v1", "batch/v1beta1").replace("Forbid", "{{ .Values.policy }}")
+    write("Chart.yaml", "{apiVersion: v2, name: backup, version: 1.0.0}")
+    write("values.yaml", f"enabled: {is_on}\npolicy: choose-one\n")
+    write("templates/job.yaml", f"{{{{ if .Values.enabled }}}}\n{text}{{{{ end }}}}\n")
+    severities = {each.rule: each.severity for each in lint(".").findings}
+    assert severities["api-version"] == "error"
+    assert severities["invalid-value"] == ("error" if is_on else "warning")
