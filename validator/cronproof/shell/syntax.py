@@ -28,13 +28,14 @@ _CLAUSES = {"elif_clause", "else_clause", "case_item", "do_group"}
 _STATUS = re.compile(rb"\s*\$\{?(?:\?|PIPESTATUS)")
 # Valid shell that the grammar misreads. It is shown letters instead, and words are cut from the original.
 _MISREAD = re.compile(
-    rb"""[\x80-\xff]+  # its scanner can crash on a character outside ASCII
+    rb"""(?=[\x80-\xff@?*+!\\$\[\]])  # spares most characters the branches
+    (?: [\x80-\xff]+  # its scanner can crash on a character outside ASCII
     | [@?*+!]\([\w|*?.-]*\)  # an extended glob
     | (?<!\\)\\[ ]  # an escaped space
     | (?<=\n)\\(?=\w)  # a line that starts with a backslash
     | (?<=[\w\]])\$(?=[)\\])  # a regular expression's anchor
     | (?<![^\s;&|(])\[(?=\s|-[a-z]\s) | (?<=\s)\](?![^\s;&|)])  # [ is a command like any other
-    """,
+    )""",
     re.VERBOSE,
 )
 

@@ -60,6 +60,8 @@ def environment_of(container: Container, unit: UnitView) -> Environment:
 
 def expanded(text: str, values: Mapping[str, str]) -> str:
     """As the kubelet does: `$$` becomes `$`, and all from `$(` to the next `)` stays unless it is a name."""
+    if "$" not in text:
+        return text
     pieces, done = [], 0
     for match in references_in(text):
         pieces += [text[done : match.start()], "$" if match[1] is None else values.get(match[1], match[0])]

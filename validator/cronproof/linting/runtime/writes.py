@@ -30,15 +30,15 @@ def writes_of(launch: Launch) -> Iterator[tuple[Call, str]]:
 
 
 def _named(call: Call, launch: Launch) -> Iterator[str]:
-    program, operands = call.program, call.operands
+    program = call.program
     if program in ("touch", "tee", "mkdir"):
         # `mkdir -p` succeeds where the folder is in the image already.
         yield from (
-            each for each in operands if program != "mkdir" or launch.resolved(each).startswith("/tmp/")
+            each for each in call.operands if program != "mkdir" or launch.resolved(each).startswith("/tmp/")
         )
-    elif program in ("cp", "mv", "chmod") and len(operands) > 1:
-        yield call.option("-t", "--target-directory") or operands[-1]
-    elif program == "mktemp" and not operands and not call.has("-u", "-p", "--tmpdir"):
+    elif program in ("cp", "mv", "chmod") and len(call.operands) > 1:
+        yield call.option("-t", "--target-directory") or call.operands[-1]
+    elif program == "mktemp" and not call.operands and not call.has("-u", "-p", "--tmpdir"):
         if launch.environment.is_whole and "TMPDIR" not in launch.variables.named:
             yield "$TMPDIR/" if "TMPDIR" in launch.environment.variables else "/tmp/"
     elif program == "tar" and call.words[1:]:
@@ -48,5 +48,6 @@ def _named(call: Call, launch: Launch) -> Iterator[str]:
         yield call.words[-1]
     elif options := programs()["outputs"].get(program, "").split():
         yield call.option(*options) or ""
-    elif (output := launch.resolved(call.option(*_ANY_PROGRAMS_OUTPUT) or "")).startswith("/"):
-        yield output
+    elif any(word.startswith(_ANY_PROGRAMS_OUTPUT) for word in call.words):
+        output = launch.resolved(call.option(*_ANY_PROGRAMS_OUTPUT) or "")
+        yield output if output.startswith("/") else ""

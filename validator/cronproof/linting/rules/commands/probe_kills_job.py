@@ -21,6 +21,8 @@ HELP = "remove the probe, and bound the run in `jobTemplate.spec` instead:\n  ac
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
     job, spec = launch.job, launch.container.spec
+    if "livenessProbe" not in spec and "startupProbe" not in spec:
+        return
     has_company = len(job.containers) > 1 and (
         not launch.is_alone or any(c.is_sidecar for c in job.containers)
     )

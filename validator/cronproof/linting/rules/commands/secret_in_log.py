@@ -24,11 +24,12 @@ HELP = (
 _HOLDS_CREDENTIALS = (
     r"(?i)(?:DATABASE|DB|REDIS|MONGO\w*|AMQP|WEBHOOK)_?UR[LI]$|DSN$|CONNECTION_?STRING$|WEBHOOK$"
 )
+_PRINTERS = ("echo", "printf", "cat", "tee", "printenv", "env", "set", "export", "curl")
 
 
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
-    secrets = _secrets(launch) if launch.calls else set()
+    secrets = _secrets(launch) if launch.scripts or launch.calls_of(*_PRINTERS) else set()
     if not (secrets or launch.calls_of("cat", "curl")):
         return
     variables = launch.environment.variables

@@ -22,7 +22,7 @@ def check(launch: Launch) -> Iterator[Problem]:
     for script in launch.scripts:
         if script.shell == "zsh":  # its grammar is another
             continue
-        if re.search(r"(?m)^[^#\n]*\r$", script.text):
+        if "\r" in script.text and re.search(r"(?m)^[^#\n]*\r$", script.text):
             cause: str | None = "its lines end in CRLF, and the shell takes each CR for part of a word"
         else:
             cause = syntax_error(script.code)

@@ -27,15 +27,21 @@ def check(launch: Launch) -> Iterator[Problem]:
     seen = set()
     calls = launch.calls_of("curl", "psql", "sqlcmd")
     read = _variables_read(launch) if any(call.kept_in for call in calls) else set()
-    is_aside = asides_among(launch.calls if calls else ())
-    for call in sorted(calls, key=is_aside):
-        # `if curl URL` may only ask whether the host is up, but what is sent must be accepted.
-        sends = call.has("-X", "--request", "-d", "--data", "--json", "-T")
-        counts = not call.is_tested or (call.is_asked and sends and not call.is_captured)
-        if counts and call.program not in seen and (cause := _cause(call, read, launch)):
+    causes = [(call, cause) for call in calls if _counts(call) and (cause := _cause(call, read, launch))]
+    if not causes:
+        return
+    is_aside = asides_among(launch.calls)
+    for call, cause in sorted(causes, key=lambda each: is_aside(each[0])):
+        if call.program not in seen:
             seen.add(call.program)
             shown: Shown = "strict" if is_aside(call) else "always"
             yield Problem(launch.place(call), f"{call.program}{call.where} {cause}", shown=shown)
+
+
+def _counts(call: Call) -> bool:
+    """`if curl URL` may only ask whether the host is up, but what is sent must be accepted."""
+    sends = call.has("-X", "--request", "-d", "--data", "--json", "-T")
+    return not call.is_tested or (call.is_asked and sends and not call.is_captured)
 
 
 def _variables_read(launch: Launch) -> set[str]:

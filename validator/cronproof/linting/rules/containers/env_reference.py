@@ -16,7 +16,6 @@ from cronproof.model.cronjob import Container, CronJob, Mapping
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import UnitView
 from cronproof.shell import script_of
-from cronproof.shell.syntax import ShellError, nodes_by_type
 from cronproof.support.keypaths import KeyPath
 
 HARM = Harm.MISTAKE
@@ -109,6 +108,8 @@ def _is_in(script: str, offset: int, *, patterns: bool = False) -> bool:
 
 @lru_cache(maxsize=4)
 def _harmless_spans(script: str, patterns: bool) -> list[tuple[int, int]]:
+    from cronproof.shell.syntax import ShellError, nodes_by_type  # a job without a script needs no parser
+
     try:
         source, nodes = nodes_by_type(re.sub(r"\$\$(?=[({])", "_$", script))
     except ShellError:
@@ -125,7 +126,7 @@ def _harmless_spans(script: str, patterns: bool) -> list[tuple[int, int]]:
 
 
 def _references(text: str, defined: set[str]) -> list[str]:
-    names = (match[1] for match in references_in(text))
+    names = (match[1] for match in references_in(text)) if "$" in text else ()
     return [name for name in names if name and name.isidentifier() and name not in defined]
 
 
