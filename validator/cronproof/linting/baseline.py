@@ -36,7 +36,7 @@ def can_record(finding: Finding) -> bool:
     )
 
 
-class _Entry(NamedTuple):
+class _StoredEntry(NamedTuple):
     number: int  # in the file
     faults: Collection[str] | None  # None: any
     only: Mapping[int, int] | None = (
@@ -94,7 +94,7 @@ class Baseline:
     def subtract(self, stored: UserFile, report: Report, linted: Iterable[str], policies: Policies) -> Report:
         """Each entry excuses one cause. Those left over are noted, if their file is gone or `linted`."""
         causes = causes_of(filter(can_record, report.findings))
-        unmatched: dict[_Key, list[_Entry]] = defaultdict(list)
+        unmatched: dict[_Key, list[_StoredEntry]] = defaultdict(list)
         for key, entry in self._entries(stored, causes):
             unmatched[key].append(entry)
         excused, used = set[int](), set[int]()
@@ -111,7 +111,7 @@ class Baseline:
             report._replace(findings=[*new, *self._stale(stored, left, linted, policies)], summary=summary)
         )
 
-    def _entries(self, stored: UserFile, causes: Sequence[Cause]) -> Iterator[tuple[_Key, _Entry]]:
+    def _entries(self, stored: UserFile, causes: Sequence[Cause]) -> Iterator[tuple[_Key, _StoredEntry]]:
         """An entry without `faults` is of an earlier release, and is migrated here.
 
         It hides any fault, and may name an object as it was rendered, or a base that a patch overrules. It
@@ -120,7 +120,7 @@ class Baseline:
         earlier: dict[_Key, int] = {}
         for number, entry in enumerate(stored.data["findings"]):
             key = tuple(entry[field] for field in _FIELDS)
-            yield key, _Entry(number, entry.get("faults"))
+            yield key, _StoredEntry(number, entry.get("faults"))
             if "faults" not in entry:
                 earlier[key] = number
         for cause in causes if earlier else ():
@@ -132,7 +132,7 @@ class Baseline:
                 if (key := self._key(finding.rule, *place)) in earlier
             }
             if named:
-                yield self._key(cause.first.rule, *cause.key), _Entry(min(named.values()), None, named)
+                yield self._key(cause.first.rule, *cause.key), _StoredEntry(min(named.values()), None, named)
 
     def _stale(
         self, stored: UserFile, left: Iterable[int], linted: Iterable[str], policies: Policies

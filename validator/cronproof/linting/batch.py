@@ -23,6 +23,7 @@ from cronproof.linting.placing import known_in, place
 from cronproof.linting.policy import Policy
 from cronproof.linting.rules.validation import api_version
 from cronproof.linting.settings import Policies, Settings
+from cronproof.linting.tracing import trace
 from cronproof.model.objects import is_cronjob, objects_in
 from cronproof.model.problems import Problem
 from cronproof.model.unit import Member, Members, UnitView
@@ -63,66 +64,64 @@ def lint_batch(batch: Batch, policies: Policies) -> BatchResult:
 def _lint_entries(
     entries: list[_Entry], members: Members, policy: Policy, policies: Policies, result: BatchResult
 ) -> None:
-    jobs = [(placed, entry) for placed, entry in entries if isinstance(entry, Member)]
+    jobs = [(sourced, entry) for sourced, entry in entries if isinstance(entry, Member)]
     units = [
-        UnitView(entry, members, placed.source.lookups, placed.source.variables.unset)
-        for placed, entry in jobs
+        UnitView(entry, members, sourced.source.lookups, sourced.source.variables.unset)
+        for sourced, entry in jobs
     ]
     judgements = zip(
-        units, judge_all([placed for placed, _ in jobs], units, policy, policies.rule_names), strict=True
+        units, judge_all([sourced for sourced, _ in jobs], units, policy, policies.rule_names), strict=True
     )
-    for placed, entry in entries:
-        source = placed.source
+    for sourced, entry in entries:
+        source = sourced.source
         found: list[tuple[Located, Sequence[Location]]]
         if isinstance(entry, Member):
             unit, judged = next(judgements)
             result.counts["skipped" if judged.is_patch else "cronjobs"] += 1
             result.counts["ignored"] += judged.ignored
             if source.origin:
-                from cronproof.linting.tracing import trace  # plain files need none of it
-
                 found, needed_ignores, ignored = trace(
-                    judged.found, placed, unit, policy, policies.rule_names
+                    judged.found, sourced, unit, policy, policies.rule_names
                 )
                 result.needed_ignores.update(needed_ignores)
                 result.counts["ignored"] += ignored
             else:
                 found = [(located, ()) for located in judged.found]
         else:
-            found = [(entry, placed.locations(()) if source.origin else ())]
+            found = [(entry, sourced.locations(()) if source.origin else ())]
             result.counts["skipped"] += 1
         if not found:
             continue
-        known = known_in(placed.manifest)
+        known = known_in(sourced.manifest)
         for located, locations in sorted(found, key=lambda each: each[0].position) if found[1:] else found:
             if severity := policy.severities.of(located.rule, located.problem):
                 result.findings.append(
-                    _finding(located, severity, placed, locations, known, policies.settings)
+                    _finding(located, severity, sourced, locations, known, policies.settings)
                 )
 
 
 def _finding(
     located: Located,
     severity: Severity,
-    placed: SourcedObject,
+    sourced: SourcedObject,
     locations: Sequence[Location],
     known: KnownValues,
     settings: Settings,
 ) -> Finding:
-    finding = place(located, severity, placed, locations, known, settings.wants_excerpts)
-    if settings.wants_faults and (fault := fault_of(located.rule, located.problem, placed.manifest)):
+    finding = place(located, severity, sourced, locations, known, settings.wants_excerpts)
+    if settings.wants_faults and (fault := fault_of(located.rule, located.problem, sourced.manifest)):
         finding = finding._replace(fault=fault)
-    problem, source = located.problem, placed.source
+    problem, source = located.problem, sourced.source
     if problem.part_of:
         # The document's line tells apart the namesakes in one file.
-        job = f"{source.target_name} {source.file} {placed.document.first_line} {placed.root}"
+        job = f"{source.target_name} {source.file} {sourced.document.first_line} {sourced.root}"
         whole, part = (redact(each, known) for each in problem.part_of)
         finding = finding._replace(part_of=(f"{job} {whole}", part))
     if problem.mended_in:
         among = source.unit or PurePath(source.file).parent
-        namespace = text_at(placed.manifest, "metadata", "namespace")
+        namespace = text_at(sourced.manifest, "metadata", "namespace")
         finding = finding._replace(mended_in=redact(f"{among} {namespace} {problem.mended_in}", known))
-    if locations and severity == "error" and (guess := condition_of(*located[:2], placed, locations)):
+    if locations and severity == "error" and (guess := condition_of(*located[:2], sourced, locations)):
         return finding._replace(severity="warning", message=f"{finding.message}, {guess}")
     return finding
 
@@ -142,15 +141,15 @@ def _read(batch: Batch, policies: Policies, result: BatchResult) -> Iterator[_En
                     yield SourcedObject({}, source, document, ()), found
                 continue
             for root, manifest in list(objects_in(document.data)) or [((), {})]:
-                placed, order = SourcedObject(manifest, source, document, root), (batch.number, len(members))
+                sourced, order = SourcedObject(manifest, source, document, root), (batch.number, len(members))
                 if is_cronjob(manifest):
-                    members.append(cronjob_member(placed, order))
-                    yield placed, members[-1]
+                    members.append(cronjob_member(sourced, order))
+                    yield sourced, members[-1]
                 elif hidden := api_version.check_other(manifest or document.data):
-                    yield placed._replace(manifest={}), Located("api-version", hidden, document.locate(root))
+                    yield sourced._replace(manifest={}), Located("api-version", hidden, document.locate(root))
                 elif "kind" in manifest:
                     result.counts["other_objects"] += 1
-                    if member := other_member(placed, order, policies.kinds):
+                    if member := other_member(sourced, order, policies.kinds):
                         members.append(member)
 
 

@@ -38,8 +38,8 @@ class Ignore(NamedTuple):
         )
 
 
-def ignores_of(job: CronJob, placed: SourcedObject) -> list[Ignore]:
-    return [*_annotation_ignores(job), *comment_ignores(placed.document, placed.root)]
+def ignores_of(job: CronJob, sourced: SourcedObject) -> list[Ignore]:
+    return [*_annotation_ignores(job), *comment_ignores(sourced.document, sourced.root)]
 
 
 def _annotation_ignores(job: CronJob) -> Iterator[Ignore]:

@@ -9,20 +9,20 @@ from cronproof.model.objects import is_kubernetes_kind
 from cronproof.model.unit import Member
 
 
-def cronjob_member(placed: SourcedObject, order: tuple[int, int]) -> Member:
-    return _member(placed, "CronJob", order)
+def cronjob_member(sourced: SourcedObject, order: tuple[int, int]) -> Member:
+    return _member(sourced, "CronJob", order)
 
 
-def other_member(placed: SourcedObject, order: tuple[int, int], kinds: Collection[str]) -> Member | None:
+def other_member(sourced: SourcedObject, order: tuple[int, int], kinds: Collection[str]) -> Member | None:
     """None unless some rule wants its kind. That of a custom resource is named `Kind.group`."""
-    kind = placed.manifest["kind"]
-    if not is_kubernetes_kind(placed.manifest):
-        kind = f"{kind}.{str(placed.manifest.get('apiVersion')).partition('/')[0]}"
-    return _member(placed, kind, order) if isinstance(kind, str) and kind in kinds else None
+    kind = sourced.manifest["kind"]
+    if not is_kubernetes_kind(sourced.manifest):
+        kind = f"{kind}.{str(sourced.manifest.get('apiVersion')).partition('/')[0]}"
+    return _member(sourced, kind, order) if isinstance(kind, str) and kind in kinds else None
 
 
-def _member(placed: SourcedObject, kind: str, order: tuple[int, int]) -> Member:
-    manifest, source, document, _ = placed
+def _member(sourced: SourcedObject, kind: str, order: tuple[int, int]) -> Member:
+    manifest, source, document, _ = sourced
     metadata = manifest.get("metadata")
     metadata = metadata if isinstance(metadata, dict) else EMPTY
     namespace = str(metadata.get("namespace") or source.namespace)

@@ -34,14 +34,14 @@ _PLAIN_LINE = lazy_regex(
 def place(
     located: Located,
     severity: Severity,
-    placed: SourcedObject,
+    sourced: SourcedObject,
     locations: Sequence[Location],
     known: KnownValues,
     wants_excerpt: bool,
 ) -> Finding:
     """`locations` are where the user wrote what was rendered."""
     rule, problem, (line, column) = located
-    manifest, source, document, _ = placed
+    manifest, source, document, _ = sourced
     if locations:
         written = Place(locations[0].file, locations[0].line, locations[0].column + 1)
         shown = text_of(written.file), written.line - 1, written.column - 1

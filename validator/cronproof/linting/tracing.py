@@ -31,30 +31,30 @@ class Traced(NamedTuple):
 
 
 def trace(
-    found: list[Located], placed: SourcedObject, unit: UnitView, policy: Policy, rule_names: Collection[str]
+    found: list[Located], sourced: SourcedObject, unit: UnitView, policy: Policy, rule_names: Collection[str]
 ) -> Traced:
     kept, needed = [], set()
-    placed_all = [
-        (each, _locations(placed, each.problem.path, each.position if each.rule in _ABOUT_IGNORES else None))
+    traced = [
+        (each, _locations(sourced, each.problem.path, each.position if each.rule in _ABOUT_IGNORES else None))
         for each in found
-    ] + list(_about_values(placed, unit, policy))
-    for located, locations in placed_all:
+    ] + list(_about_values(sourced, unit, policy))
+    for located, locations in traced:
         if comments := _covering_comments(located.rule, locations):
             needed |= comments
-        elif located.rule == "unknown-field" and isinstance(placed.source.origin, HelmOrigin):
+        elif located.rule == "unknown-field" and isinstance(sourced.source.origin, HelmOrigin):
             kept.append((located, _key_first(located.problem.path, locations)))
         else:
             kept.append((located, locations))
-    ignored = len(placed_all) - len(kept)
-    if placed.document.mentions("ignore") and placed.document.mentions(MARKER):
+    ignored = len(traced) - len(kept)
+    if sourced.document.mentions("ignore") and sourced.document.mentions(MARKER):
         idle = {located.position for located in found if located.rule == "unused-ignore"}
-        for ignore in ignores_of(CronJob(check_schema(placed.manifest).manifest), placed):
-            position = ignore.comment_position or placed.document.locate(
-                (*placed.root, *ignore.annotation_path)
+        for ignore in ignores_of(CronJob(check_schema(sourced.manifest).manifest), sourced):
+            position = ignore.comment_position or sourced.document.locate(
+                (*sourced.root, *ignore.annotation_path)
             )
             if position not in idle:
-                needed.add(_locations(placed, ignore.annotation_path, position)[0][:2])
-    base = placed.locations(())[0]
+                needed.add(_locations(sourced, ignore.annotation_path, position)[0][:2])
+    base = sourced.locations(())[0]
     if base.is_resource and base.document and base.document.mentions(MARKER):
         kept = [each for each in kept if not (each[0].rule in _ABOUT_IGNORES and each[1][0].is_resource)]
         kept += _about_ignores_in(base, unit, policy, rule_names)
@@ -70,23 +70,23 @@ def _key_first(path: KeyPath, locations: Sequence[Location]) -> Sequence[Locatio
 
 
 def _about_values(
-    placed: SourcedObject, unit: UnitView, policy: Policy
+    sourced: SourcedObject, unit: UnitView, policy: Policy
 ) -> Iterator[tuple[Located, Sequence[Location]]]:
-    if isinstance(origin := placed.source.origin, HelmOrigin):
+    if isinstance(origin := sourced.source.origin, HelmOrigin):
         for rule, problems in (
-            ("retyped-value", retyped_value.check_values(placed.manifest, origin, unit)),
-            ("unread-value", unread_value.check_values(placed.manifest, origin)),
+            ("retyped-value", retyped_value.check_values(sourced.manifest, origin, unit)),
+            ("unread-value", unread_value.check_values(sourced.manifest, origin)),
         ):
             for problem, location in problems:
                 if policy.shows(rule, problem):
                     yield Located(rule, problem, (0, 0)), [location]
 
 
-def _locations(placed: SourcedObject, path: KeyPath, comment: Position | None) -> Sequence[Location]:
+def _locations(sourced: SourcedObject, path: KeyPath, comment: Position | None) -> Sequence[Location]:
     """A comment has no key path, so it is found in its template by its text."""
-    locations = placed.locations(path)
+    locations = sourced.locations(path)
     if comment and not path and locations[0].document:
-        text, lines = placed.document.lines[comment[0]][comment[1] :], locations[0].document.lines
+        text, lines = sourced.document.lines[comment[0]][comment[1] :], locations[0].document.lines
         number = next((number for number, line in enumerate(lines) if line.endswith(text)), None)
         if number is not None:
             return [locations[0]._replace(line=number + 1, column=len(lines[number]) - len(text))]

@@ -25,14 +25,14 @@ class Bases:
         self._uses: dict[tuple[str, str], list[tuple[SourcedObject, Any]]] = defaultdict(list)
         unseen = {path for unit in units if unit.gaps and not unit.sources for path in unit.inputs}
         rendered = [unit for unit in units if sees_all and unit.sources and unit.sources[0].is_discovered]
-        for placed in objects_of(rendered, holding_cronjobs=True):
-            if isinstance(placed, SourcedObject) and placed.source.origin and is_cronjob(placed.manifest):
-                base = placed.locations(())[0]
+        for sourced in objects_of(rendered, holding_cronjobs=True):
+            if isinstance(sourced, SourcedObject) and sourced.source.origin and is_cronjob(sourced.manifest):
+                base = sourced.locations(())[0]
                 if base.is_resource and base.document and os.path.realpath(base.file) not in unseen:
                     written = value_at(base.document.data, base.root or ())
-                    self._uses[base.file, base.object].append((placed, written))
+                    self._uses[base.file, base.object].append((sourced, written))
         self.files = {file: Source(file, "file") for file, _ in self._uses}
-        self.targets = {placed.source.unit for uses in self._uses.values() for placed, _ in uses}
+        self.targets = {sourced.source.unit for uses in self._uses.values() for sourced, _ in uses}
 
     def verdicts(
         self, base: SourcedObject, judge: Callable[[SourcedObject], Sequence[Verdict]]

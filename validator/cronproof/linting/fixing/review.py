@@ -45,10 +45,10 @@ class Reviewer:
         faults, lacks_zone = {}, False
         edits: list[Edit] = []
         for root, manifest in objects_in(document.data):
-            placed = SourcedObject(manifest, source, document, root)
+            sourced = SourcedObject(manifest, source, document, root)
             if not is_cronjob(manifest):
                 continue
-            verdicts = self._bases.verdicts(placed, self._judge) if is_base else self._judge(placed)
+            verdicts = self._bases.verdicts(sourced, self._judge) if is_base else self._judge(sourced)
             for rule, problem, is_reported in verdicts:
                 faults[fault := Fault(rule, (*root, *problem.path))] = problem
                 if is_reported:
@@ -56,13 +56,13 @@ class Reviewer:
                     edits += filter(None, [self.edit_for(fault, problem)])
         return Review(faults, sorted(edits, key=lambda edit: edit.action != "move"), lacks_zone)
 
-    def _judge(self, placed: SourcedObject) -> list[Verdict]:
-        policy, strict = self.policies.for_file(*placed.files()), self._strict.for_file(*placed.files())
-        unit = UnitView(cronjob_member(placed, (0, 0)), self._members, NO_LOOKUPS)
-        found = judge(placed, unit, strict, self.policies.rule_names).found
-        if placed.source.origin:
+    def _judge(self, sourced: SourcedObject) -> list[Verdict]:
+        policy, strict = self.policies.for_file(*sourced.files()), self._strict.for_file(*sourced.files())
+        unit = UnitView(cronjob_member(sourced, (0, 0)), self._members, NO_LOOKUPS)
+        found = judge(sourced, unit, strict, self.policies.rule_names).found
+        if sourced.source.origin:
             found = [
-                located for located, _ in trace(found, placed, unit, strict, self.policies.rule_names).found
+                located for located, _ in trace(found, sourced, unit, strict, self.policies.rule_names).found
             ]
         return [(rule, problem, policy.shows(rule, problem)) for rule, problem, _ in found]
 
@@ -93,8 +93,11 @@ def _members_of(sources: Sequence[Source], policies: Policies) -> Iterator[Membe
     for number, source in enumerate(sources):
         for document in source.documents():
             for root, manifest in objects_in(document.data):
-                placed, order = SourcedObject(manifest, source, document, root), (number, document.first_line)
+                sourced, order = (
+                    SourcedObject(manifest, source, document, root),
+                    (number, document.first_line),
+                )
                 if is_cronjob(manifest):
-                    yield cronjob_member(placed, order)
-                elif "kind" in manifest and (member := other_member(placed, order, policies.kinds)):
+                    yield cronjob_member(sourced, order)
+                elif "kind" in manifest and (member := other_member(sourced, order, policies.kinds)):
                     yield member
