@@ -159,7 +159,7 @@ def test_a_misspelt_list_of_resources_is_an_error_only_if_it_names_a_cronjob(ver
     assert verdict({"k/a.yaml": SOUND}) == (1, {"render-error"})
 
 
-@pytest.mark.parametrize(("environment", "code"), [("local", 0), ("staging", 1)])
+@pytest.mark.parametrize(("environment", "code"), [("local", 0), ("example", 0), ("staging", 1)])
 def test_values_for_a_laptop_may_fail_if_others_render_each_cronjob(verdict, environment, code):
     template = "# {{ .Values.db.host.name }}\n" + SOUND
     files = {

@@ -242,3 +242,23 @@ def test_a_values_file_that_does_not_parse_is_named(write, chart, listed, run):
     done = run("lint", "chart", "-f", "chart/values-prod.yaml")
     assert "failed to parse chart/values-prod.yaml" in done.err
     assert "line 2" in done.err
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "helm upgrade a $(CHART) -f hours.yaml \\\n"
+        "  -f $(CHART)/values.yaml --values=$(CHART)/values-$(ENV).yaml",
+        "helm template chart -f hours.yaml -f chart/values-eu.yaml\n"
+        'helm template chart -f "./chart/values-us.yaml" -f hours.yaml',
+    ],
+)
+def test_values_that_a_script_gives_together_are_one_environment(write, chart, listed, script):
+    template = TEMPLATE.replace(".Values.schedule", 'printf "%v %v * * *" .Values.minute .Values.hour')
+    chart(template=template, values="{minute: 0, hour: 0}")
+    write("hours.yaml", "hour: 5")
+    write("chart/values-eu.yaml", "minute: 1")
+    write("chart/values-us.yaml", "minute: 2")
+    write("Makefile", script)
+    expected = [("chart", "0 0 * * *"), ("chart:eu", "1 5 * * *"), ("chart:us", "2 5 * * *")]
+    assert listed().of("target", "schedule") == expected

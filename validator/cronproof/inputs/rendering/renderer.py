@@ -187,4 +187,5 @@ def _gist(said: str, folder: Path) -> str:
     start = said.lower().find("error:")
     text = " ".join(said[start + 6 if start >= 0 else 0 :].split("Use --debug")[0].split())
     text = re.sub(re.escape(str(folder.parent)) + r"/tmp\w+/?", "", text)
+    text = re.sub(r"&\{0x[ 0-9a-fx]+\}", "", text)  # Go's pointers differ from run to run
     return text if len(text) <= 600 else f"{text[:200]} ... {text[-400:]}"

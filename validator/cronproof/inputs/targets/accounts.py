@@ -22,7 +22,7 @@ from cronproof.inputs.rendering.release import Release
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender, Repository, folders_above, is_within
 from cronproof.inputs.source import Gap, Source, Unit
-from cronproof.inputs.targets.environments import is_local, is_production
+from cronproof.inputs.targets.environments import is_example, is_local, is_production
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.reach import reach_of
 from cronproof.inputs.targets.target import Target
@@ -34,7 +34,7 @@ _RENDER_IT = (
     "render it into a file, and name that under `targets` in .cronproof.yaml with `replaces`; or exclude it"
 )
 _LANGUAGES = {".jsonnet": "Jsonnet", ".libsonnet": "Jsonnet", ".cue": "CUE", ".dhall": "Dhall", ".nix": "Nix"}
-_DEPLOYS_MORE = re.compile(r"^kind: *Application|kustomize\.toolkit\.fluxcd", re.MULTILINE)
+_DEPLOYS_MORE = re.compile(r"^kind: *Application|kustomize\.toolkit\.fluxcd\.io/v", re.MULTILINE)
 _NAME = re.compile(r"""\bname["']?\s*[:=]\s*(.+)""")
 
 
@@ -119,7 +119,8 @@ class Accounts:
 
     def _forget_charts_values(self) -> None:
         """Those of a local chart only ask for what its templates define."""
-        self._forget(each for each in self._within(self._charts) if each.form == "values")
+        own = (each for each in self._within(self._charts) if not each.file.endswith(".gotmpl"))  # Helmfile's
+        self._forget(each for each in own if each.form == "values")
 
     def _forget(self, definitions: Iterable[Definition]) -> None:
         if gone := set(definitions) & self._open:
@@ -181,7 +182,7 @@ class Accounts:
         holds = unchecked or is_asked or (is_whole and reach)
         if failure.kind == "environment":
             yield Gap(*at, reason, failure.remedy, "environment")
-        elif failure.kind == "broken" and not unchecked and self._is_only_for_a_laptop(target):
+        elif failure.kind == "broken" and not unchecked and self._is_only_for_trying_out(target):
             yield Gap(*at, reason, failure.remedy, "unseen")
         elif failure.kind == "broken":
             below = (path for each in target.tree() for path in each.outcome.inputs)
@@ -192,7 +193,7 @@ class Accounts:
                 or "cronjob" in reason.lower()
                 or _deploys_more(target, paths)
             ):
-                if self._in_no_target.isdisjoint(reach) and self._is_unused(target, paths):
+                if self._is_unused(target, paths, reach):
                     yield Gap(*at, f"nothing here deploys it, and {reason}", failure.remedy, "unseen")
                 else:
                     yield Gap(*at, reason, failure.remedy, "broken")
@@ -202,27 +203,32 @@ class Accounts:
         else:
             yield Gap(*at, reason, failure.remedy, "unchecked" if holds else "unseen")
 
-    def _is_only_for_a_laptop(self, target: Target) -> bool:
-        """Such values are often completed by a file that is not committed. The chart works with others."""
+    def _is_only_for_trying_out(self, target: Target) -> bool:
+        """A laptop's values and examples are often left to be completed. The chart works with others."""
         is_guess = target.values_file and not target.parent and target.subject
-        return bool(is_guess and is_local(target.environment)) and any(
+        is_trial = is_guess and (
+            is_local(target.environment) or is_example(target.values_file, target.subject)
+        )
+        return bool(is_trial) and any(
             each.subject == target.subject and not each.failure for each in self._targets
         )
 
-    def _is_unused(self, target: Target, paths: set[str]) -> bool:
+    def _is_unused(self, target: Target, paths: set[str], reach: list[Definition]) -> bool:
         """Whether it is a kustomization that was only found, where Argo CD or Flux say what is deployed."""
         if target.origin != "kustomize" or not target.subject:
             return False
         deployers = [each for each in self._targets if each.parent]
         deployed = {path for each in deployers if not each.failure for path in each.outcome.manifests}
+        answered = self._within(path for each in deployers for path in each.outcome.inputs if each.failure)
         names = map(target.repository.name_of, deployed)
         declaring = [path for path in paths if _DEPLOYS_MORE.search(text_of(path).text)]
         return (
             bool(deployed)
+            and self._in_no_target.difference(answered).isdisjoint(reach)
             # Production is often deployed from elsewhere, and so is a bootstrap of deployers.
             and (not is_production(target.name) or any(map(is_production, names)))
             and (not declaring or not deployed.isdisjoint(declaring))
-            and not any(fnmatchcase(target.name, each) for each in self._index.applied_by_scripts)
+            and not any(fnmatchcase(target.name, f"*{each}") for each in self._index.scripts.kustomizations)
             # An ApplicationSet that was not worked out may deploy any folder.
             and not any(each.outcome.gaps for each in deployers if each.identity[0] == "ApplicationSet")
         )

@@ -37,7 +37,7 @@ def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) 
         charts[folder] = Chart()
         with suppress(CannotRender, OSError):  # its render will say so
             charts[folder] = load_chart(renderer, repository, repository.resolve(folder, "."))
-    helm, supplied = renderer.options.helm, frozenset(file_index.set_by_scripts)
+    helm, supplied = renderer.options.helm, frozenset(file_index.scripts.set_keys)
     for folder, environments in environments_of(charts, file_index).items():
         is_subchart = not subchart_homes.isdisjoint([folder, *folders_above(folder)])
         if is_subchart and not environments:

@@ -1,10 +1,11 @@
 """A chart's environment files, recognised by their keys wherever they lie."""
 
+import fnmatch
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, product
 from pathlib import Path
 
 from cronproof.inputs.origins.files import for_this_run, real_path, text_of
@@ -55,6 +56,10 @@ def is_local(environment: str) -> bool:
     return environment.lower() in ("local", "localhost", "minikube", "kind", "docker-desktop")
 
 
+def is_example(file: str, chart: str) -> bool:
+    return bool(re.search(r"(?i)(?<![a-z])(?:exa|sa)mples?(?![a-z])", os.path.relpath(file, chart)))
+
+
 def may_be_production(environment: str) -> bool:
     return is_production(environment) or not _TRIAL.search(environment)
 
@@ -63,7 +68,8 @@ def environments_of(charts: Mapping[str, Chart], file_index: FileIndex) -> dict[
     """For each chart's folder: its environments by name, each with its files, the winning one last."""
     files: dict[str, dict[str, str]] = {folder: {} for folder in charts}
     known, homes = _KnownKeys(charts), set(map(real_path, file_index.charts))
-    in_scripts = tuple(os.sep + each for each in file_index.values_in_scripts)
+    commands = sorted(file_index.scripts.values_files)
+    in_scripts = tuple(os.sep + each.rpartition("*/")[2] for command in commands for each in command)
     unowned: dict[str, list[str]] = defaultdict(list)  # by folder
     for source in (each for each in file_index.files if charts and not each.error):
         folder, name = os.path.split(file := source.file)
@@ -83,7 +89,8 @@ def environments_of(charts: Mapping[str, Chart], file_index: FileIndex) -> dict[
         for path in (path for folder in folders for path in unowned[folder]):
             if _share_known(_keys_of_file(path), known.of[owner]) == 1:
                 own.setdefault(real_path(path), path)
-    return {folder: _layered(_named(folder, sorted(own.values()))) for folder, own in files.items()}
+    named = {folder: _named(folder, sorted(own.values())) for folder, own in files.items()}
+    return {folder: _as_scripts_stack(folder, own, commands) for folder, own in named.items()}
 
 
 def _is_inside(file: str, path: str, home: str, chart: Chart, known: _Keys) -> bool:
@@ -219,6 +226,38 @@ def _named(folder: str, paths: list[str]) -> dict[str, str]:
     options = {path: spellings(path) for path in paths}
     uses = Counter(name for own in options.values() for name in set(own))
     return {next((name for name in own if uses[name] == 1), own[-1]): path for path, own in options.items()}
+
+
+def _as_scripts_stack(
+    chart: str, files: dict[str, str], commands: Sequence[tuple[str, ...]]
+) -> dict[str, list[str]]:
+    """Files that a helm command gives together are one environment, named after the least shared of them."""
+    names = {path: name for name, path in files.items()}
+    stacks = {stack for command in commands for stack in _stacks_of(command, chart, list(names))}
+    uses = Counter(path for stack in stacks for path in stack)
+    # What many environments share is given alone only where we cannot see the rest.
+    stacks = {each for each in stacks if each[1:] or uses[each[0]] <= 2 or is_production(names[each[0]])}
+    stacked = {
+        names[min(reversed(stack), key=lambda path: (uses[path], not is_production(names[path])))]: stack
+        for stack in sorted(stacks, key=lambda stack: (len(stack), stack))
+    }
+    layered = _layered(files)
+    for name, stack in stacked.items():
+        if stack[1:]:
+            layered[name] = list(stack)
+    partial = {names[path] for stack in stacks if stack[1:] for path in stack} - stacked.keys()
+    return {name: layers for name, layers in layered.items() if name not in partial}
+
+
+def _stacks_of(command: tuple[str, ...], chart: str, files: list[str]) -> Iterable[tuple[str, ...]]:
+    """A variable may choose among the files of one flag. Where more is in doubt, there are none."""
+    choices = []
+    for pattern in command:
+        found = fnmatch.filter([*files, f"{chart}/values.yaml"], f"*/{pattern}") if "." in pattern else []
+        if found[1:] and "*" not in pattern:
+            return []
+        choices += [own] if (own := [each for each in found if each in files]) else []
+    return product(*choices) if choices and sum(len(each) > 1 for each in choices) <= 1 else []
 
 
 def _layered(files: dict[str, str]) -> dict[str, list[str]]:

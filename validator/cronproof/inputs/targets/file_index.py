@@ -1,7 +1,6 @@
 """What some folders hold, before anything is rendered."""
 
 import os
-import re
 from pathlib import Path
 
 from cronproof.inputs.census import Definition, definitions_in, may_define
@@ -11,6 +10,7 @@ from cronproof.inputs.reading.text import read_bytes
 from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.repository import Repository
 from cronproof.inputs.source import Deployment, Source
+from cronproof.inputs.targets.scripts import Scripts
 from cronproof.inputs.untyped import searchable_text
 from cronproof.inputs.walk import KUSTOMIZATION_NAMES, MANIFEST_SUFFIXES, walk
 from cronproof.support.lazy_regex import lazy_regex
@@ -18,14 +18,7 @@ from cronproof.support.lazy_regex import lazy_regex
 _SNIFFED_BYTES = 2**16
 _TEMPLATE_TAGS = (b"{{", b"{%", b"%{", b"<%", b": #@ ")
 _LEADING_VARIABLE = lazy_regex(rb"\n *+\$\{")
-_SET_FLAG = lazy_regex(rb"""--set(?:-[a-z]+)?[ =]+["']?([^\s]+)""")
-_SET_KEY = lazy_regex(rb"""(?:^|,)([-\w.]+)["']?=""")
-_VALUES_FLAG = lazy_regex(rb"""(?:\s-f|--values)[ =]+["']?(?:\S*[}$]\w*/|\.*/)*([-\w./]+\.(?:ya?ml|json))""")
 _DEPLOYER_KIND = lazy_regex(rb"(?m)^kind: *(?:Application|Kustomization|HelmRelease)")
-_APPLIED = lazy_regex(
-    rb"""\bapply\b[^\n|]{0,200}\s(?:-k|--kustomize)[ =]+(\S+)"""
-    rb"""|kustomize(?: build)? +(\S+) *\|[^\n]{0,200}apply"""
-)
 
 
 class FileIndex:
@@ -45,9 +38,7 @@ class FileIndex:
         self.set_aside: list[Definition] = []  # in vendored code and test data
         self.outside: list[str] = []  # links that lead out of the repository
         self.without_secrets: set[str] = set()  # files that need not be read again in search of one
-        self.set_by_scripts: set[str] = set()  # the keys that some `helm --set` gives
-        self.values_in_scripts: set[str] = set()  # how the paths end that some `helm -f` names
-        self.applied_by_scripts: set[str] = set()  # patterns for the folders of `kubectl apply -k`
+        self.scripts = Scripts()
 
     def add_folder(self, folder: str, name: str, options: LoadOptions) -> None:
         """`name` is the folder's in its repository."""
@@ -115,14 +106,7 @@ class FileIndex:
             (self.hints if each.form == "hint" else self.definitions).append(each)
         if data and b"ecret" not in data:
             self.without_secrets.add(file)
-        if b"helm " in data:
-            self.values_in_scripts.update(map(os.fsdecode, _VALUES_FLAG.findall(data)))
-        if b" apply " in data:
-            words = (os.fsdecode(b"".join(each)).strip("\"';./") for each in _APPLIED.findall(data))
-            self.applied_by_scripts.update("*" + re.sub(r"[^/]*[${][^/]*/?", "*", word) for word in words)
-        if b"--set" in data:
-            keys = (key for flag in _SET_FLAG.findall(data) for key in _SET_KEY.findall(flag))
-            self.set_by_scripts.update(map(os.fsdecode, keys))
+        self.scripts.add(data)
         return data
 
     def drop_repeats(self) -> None:
