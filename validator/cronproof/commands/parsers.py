@@ -14,7 +14,7 @@ class _Parser(argparse.ArgumentParser):
         print(message, end="", file=file, flush=True)
 
 
-class _Version(argparse.Action):
+class _PrintVersion(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
         from importlib.metadata import version  # slow to import
 
@@ -43,7 +43,7 @@ def top_parser(filled_in: Mapping[str, argparse.ArgumentParser]) -> argparse.Arg
         description="Check, understand, break and watch Kubernetes CronJobs.",
         epilog="Exit codes: 0 passed, 1 findings or a failed drill, 2 could not do the job.",
     )
-    parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, (_, summary) in COMMANDS.items():
         parents = [filled_in[name]] if name in filled_in else []

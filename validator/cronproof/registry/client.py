@@ -56,7 +56,7 @@ class _BoundedRetry(Retry):
         return wait
 
 
-class _Adapter(HTTPAdapter):
+class _GuardedAdapter(HTTPAdapter):
     def send(self, request: Any, *args: Any, **options: Any) -> requests.Response:
         # The token service's address is the registry's to choose.
         url = urlsplit(request.url)
@@ -200,7 +200,7 @@ def _connect(host: str) -> tuple[requests.Session, str]:
         raise_on_status=False,
     )
     for prefix in ("http://", "https://"):
-        session.mount(prefix, _Adapter(max_retries=retries))
+        session.mount(prefix, _GuardedAdapter(max_retries=retries))
     try:
         session.get(f"https://{host}/v2/")
     except requests.exceptions.SSLError as error:

@@ -16,7 +16,7 @@ class DisturbedRun(NamedTuple):
     kind: Literal["skipped", "repeated", "extra"]
 
 
-class _Change(NamedTuple):
+class _WallTimes(NamedTuple):
     start: int  # the wall times that are skipped or repeated
     end: int
     kind: Literal["skipped", "repeated"]
@@ -39,12 +39,12 @@ def disturbed_runs(fields: Fields, zone: Zone, after: int, until: int) -> Iterat
 
 
 @lru_cache(maxsize=1024)
-def _changes(zone: Zone, after: int, until: int) -> tuple[list[_Change], frozenset[int]]:
+def _changes(zone: Zone, after: int, until: int) -> tuple[list[_WallTimes], frozenset[int]]:
     changes = []
     for instant, before, later in zone.transitions(after, until):
         start, end = instant + min(before, later), instant + max(before, later)
         changes.append(
-            _Change(
+            _WallTimes(
                 start,
                 end,
                 "skipped" if later > before else "repeated",

@@ -32,14 +32,14 @@ def next_fire(fields: Fields, zone: Zone, after: int) -> int | None:
     if after > LAST_INSTANT or not is_possible(fields):
         return None
     start = max(after, FIRST_INSTANT) + 1
-    fire = _Search(fields, zone, start).run()
+    fire = _SlotSearch(fields, zone, start).run()
     while fire is not None and fire <= after:  # rounding down inside a repeated hour can go back in time
         start += 60
-        fire = _Search(fields, zone, start).run()
+        fire = _SlotSearch(fields, zone, start).run()
     return fire
 
 
-class _Search:
+class _SlotSearch:
     """Each `_settle_*` step returns False when a larger unit changed and must be checked again."""
 
     __slots__ = ("fields", "instant", "moved", "wall", "zone")

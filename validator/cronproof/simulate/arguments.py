@@ -27,7 +27,7 @@ def parse_range(text: str) -> tuple[int, int]:
 def scenario_from(args: argparse.Namespace, zone: Zone) -> Scenario:
     now = int(time.time()) if args.cluster else int(time.time()) // 60 * 60  # a live status is of this second
     start = now if args.start is None else parse_instant(args.start, zone, "--from")
-    window = _Window(start, start + parse_duration(args.length, "--for", 1), zone)
+    window = _TimeReader(start, start + parse_duration(args.length, "--for", 1), zone)
     return Scenario(
         window.start,
         window.end,
@@ -42,7 +42,7 @@ def scenario_from(args: argparse.Namespace, zone: Zone) -> Scenario:
     )
 
 
-class _Window:
+class _TimeReader:
     """Reads times that are either dates or durations since the window's start."""
 
     def __init__(self, start: int, end: int, zone: Zone) -> None:

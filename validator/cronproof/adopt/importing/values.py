@@ -108,7 +108,7 @@ def _key(name: str, settings: Mapping, taken: set[str]) -> str:
     return key
 
 
-class _Dumper(yaml.SafeDumper):
+class _ValuesDumper(yaml.SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
@@ -126,9 +126,9 @@ class _Dumper(yaml.SafeDumper):
         return self.represent_sequence("tag:yaml.org,2002:seq", items, is_short and "\\n" not in repr(items))
 
 
-_Dumper.add_representer(str, _Dumper.represent_text)
-_Dumper.add_representer(list, _Dumper.represent_items)
+_ValuesDumper.add_representer(str, _ValuesDumper.represent_text)
+_ValuesDumper.add_representer(list, _ValuesDumper.represent_items)
 
 
 def values_text(values: Mapping) -> str:
-    return yaml.dump(values, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**20)
+    return yaml.dump(values, Dumper=_ValuesDumper, sort_keys=False, allow_unicode=True, width=2**20)

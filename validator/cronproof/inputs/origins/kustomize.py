@@ -29,7 +29,7 @@ class KustomizeLayer(NamedTuple):
     root: KeyPath = ()
 
 
-class _Written(NamedTuple):
+class _Fragment(NamedTuple):
     """A manifest, or a patch in either form."""
 
     file: str
@@ -103,7 +103,7 @@ class KustomizeOrigin(NamedTuple):
                 deciding.append(patch.location(inner))
         return [*deciding, *below, *others]
 
-    def _base(self, manifest: Data, line: int) -> _Written | None:
+    def _base(self, manifest: Data, line: int) -> _Fragment | None:
         """Overlays add prefixes and suffixes, so the longest name that is a part of the rendered one wins."""
         file, name = self._resource(line), text_at(manifest, "metadata", "name")
         if not isinstance(file, str):
@@ -117,7 +117,7 @@ class KustomizeOrigin(NamedTuple):
             default=None,
         )
 
-    def _patches(self, manifest: Data, base: _Written | None) -> Iterator[_Written]:
+    def _patches(self, manifest: Data, base: _Fragment | None) -> Iterator[_Fragment]:
         """Those that may have been applied to the object, the last first."""
         name, kind = text_at(manifest, "metadata", "name"), text_at(manifest, "kind")
         first_name = text_at(base.data, "metadata", "name") if base else name
@@ -162,24 +162,24 @@ class KustomizeOrigin(NamedTuple):
 
 
 @for_this_run
-def _objects_by_kind(file: str) -> dict[str, list[_Written]]:
-    found: dict[str, list[_Written]] = {}
+def _objects_by_kind(file: str) -> dict[str, list[_Fragment]]:
+    found: dict[str, list[_Fragment]] = {}
     for document in documents_of(file):
         for root, data in objects_in(document.data):
-            found.setdefault(text_at(data, "kind"), []).append(_Written(file, document, root, data))
+            found.setdefault(text_at(data, "kind"), []).append(_Fragment(file, document, root, data))
     return found
 
 
 @for_this_run
-def _layer(layer: KustomizeLayer) -> _Written | None:
+def _layer(layer: KustomizeLayer) -> _Fragment | None:
     for document in documents_of(layer.file):
         if layer.first_line in (0, document.first_line):
-            return _Written(layer.file, document, layer.root, value_at(document.data, layer.root))
+            return _Fragment(layer.file, document, layer.root, value_at(document.data, layer.root))
     return None
 
 
 @for_this_run
-def _patches_of(layer: KustomizeLayer) -> list[_Written]:
+def _patches_of(layer: KustomizeLayer) -> list[_Fragment]:
     if not (written := _layer(layer)):
         return []
     patches = []
@@ -197,12 +197,13 @@ def _patches_of(layer: KustomizeLayer) -> list[_Written]:
                 file = os.path.normpath(os.path.join(os.path.dirname(file), text))  # noqa: PTH118, PTH120
                 documents = documents_of(file)
             patches += [
-                _Written(file, each, (), each.data, mapping_at(entry, "target"), indent) for each in documents
+                _Fragment(file, each, (), each.data, mapping_at(entry, "target"), indent)
+                for each in documents
             ]
     return patches
 
 
-def _in_patch(patch: _Written, manifest: Data, path: KeyPath) -> tuple[KeyPath, int, Any]:
+def _in_patch(patch: _Fragment, manifest: Data, path: KeyPath) -> tuple[KeyPath, int, Any]:
     """The place in the patch nearest to the path, how many of its steps that covers, and its value."""
     if not isinstance(patch.data, list):
         own, reached = _follow(patch.data, manifest, path, by_place=False)
