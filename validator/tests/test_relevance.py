@@ -4,7 +4,7 @@ import json
 
 import pytest
 from lint_support import CLEAN_TEXT, as_yaml, cronjob
-from rule_cases.commands import runs, sh, variables
+from rule_cases.commands import NO_UID, runs, sh, variables
 from rule_cases.neighbours import DNS, policy, service, thing, workload
 from rule_cases.shapes import REPLACE
 
@@ -34,6 +34,10 @@ def twice(key):
 
 def after_copy(step):
     return job(sh(f"cp /keys/a /tmp/a; {step}"))
+
+
+def told_after(step, news="done"):
+    return job(sh(f"{step} && curl -d {news} $SLACK_URL"))
 
 
 def pruned_after(step):
@@ -152,6 +156,9 @@ def let_out_to(port):
         ("deadline-over-interval", forbidding("7 */3 * * *", 90000), forbidding("7 4 * * *", 90000)),
         ("tz-mismatch", in_seoul("30 4 * * *"), in_seoul("30 22 * * *")),
         ("shell-sigterm", replaced("curl -f $A; curl -f $B"), replaced("curl -f $A; /app/report")),
+        ("shell-sigterm", replaced("cp a b && chmod +x b"), replaced("pg_dump && echo done")),
+        ("unchecked-error", told_after("kubectl delete pod a"), told_after("kubectl get pod a")),
+        ("unchecked-error", told_after("renew", "'Renewal complete'"), told_after("check", "'It expires'")),
         ("network-policy", cut_off("/app/convert"), cut_off("/app/convert", "http://web")),
         ("network-policy", let_out_to(8080), let_out_to(9)),
     ],
@@ -241,6 +248,12 @@ def test_a_pipe_into_grep_with_a_fallback_hides_nothing(findings):
         return {each.rule for each in findings(*job(sh(f"set -e; report | {last} || echo 0")))}
 
     assert ["shell-pipefail" in rules(last) for last in ("grep -c TABLE", "gzip > /data/a")] == [False, True]
+
+
+def test_a_target_that_names_openshift_gets_its_uid_there(write, run):
+    for folder in ("openshift", "plain"):
+        write(f"{folder}/job.yaml", *job(runs("date", image="alpine:3.20", pod={"securityContext": NO_UID})))
+    assert ["image-user" in run("lint", folder).out for folder in ("openshift", "plain")] == [False, True]
 
 
 def test_a_service_for_tests_is_not_taken_for_a_slip(findings):

@@ -57,6 +57,7 @@ CASES = {
         [calling("inbox-http:8025"), calling("inbx-ui.jobs.svc:8025"), among(SETTINGS, HASHED)],
         [
             calling("inbox-ui:8025"),
+            calling("inbox-rw:8025"),
             calling("inbox-db:5432"),
             calling("inbox-http.other.svc:8025"),
             calling("inbox-http:8025", twin("other", args=["--mail=inbox-http:8025"])),

@@ -107,6 +107,7 @@ class Launch:
         """OpenShift gives each Pod a UID and an `fsGroup`."""
         signs = (
             self.job.namespace,
+            self.unit.own.unit,
             *self.job.annotations,
             *(each.spec.get("image", "") for each in self.job.containers),
         )

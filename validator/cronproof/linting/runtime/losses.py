@@ -20,6 +20,8 @@ _SAVES = r"tar -?[a-z]*c|sqlite3 .*\.(?:backup|dump)|redis-cli .*--rdb|.* snapsh
 _DOES_NO_WORK = ("--dry-run", "--dryrun", "--help", "--version")
 # A heartbeat that does not arrive raises the alarm by itself.
 _HEARTBEAT = r"(?i)hc-ping|healthchecks|uptime|kuma|cronitor|nosnch|pushgateway"
+_GOOD_NEWS = r"(?i)\b(?:completed?|success\w*|succeeded)\b"
+_CHANGES = {"apply", "create", "delete", "drain", "patch", "rollout", "scale"}
 _CHAT = r"(?i)slack|discord|telegram|ntfy|gotify|pushover|mattermost|webhook|notif"
 
 
@@ -52,6 +54,9 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
 def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
     """Tells a message about the work, the pruning of old backups, and a download that is then used."""
     is_backup = any(moves_data(call) or _saves(call) for call in calls)
+    has_other_work = is_backup or any(
+        call.program in ("kubectl", "oc") and not _CHANGES.isdisjoint(call.operands[:1]) for call in calls
+    )
     readers = (call for call in calls if call.program in _NOTICE_A_BAD_FILE or call.kept_in)
     read = {word for call in readers if call.program not in ("curl", "wget") for word in _words_of(call)}
     read.update(call.file for call in calls if call.file)
@@ -82,7 +87,8 @@ def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
             return is_backup and _prunes(call)
         is_kept = call.has("-o", "--output", "-O") or call.piped_to == "tar"
         is_named_by_url = call.has("-O", "--remote-name") if call.program == "curl" else not call.has("-O")
-        may_tell = is_backup and not _sends_a_file(call)
+        is_news = has_other_work or any(re.search(_GOOD_NEWS, word) for word in call.words)
+        may_tell = is_news and not _sends_a_file(call)
         return (
             id(call) in before_failing
             or any(

@@ -3,7 +3,7 @@
 curl succeeds on an HTTP 500 unless it has `--fail`. psql runs on through a file or its input unless
 `ON_ERROR_STOP` is set, and sqlcmd needs `-b`. The run is then recorded as a success. A call whose output or
 status code the script reads, or whose failure it tolerates, is left alone. The download of an archive or a
-program, a heartbeat, and a message about a backup or a failure are reported under `strict` only.
+program, a heartbeat, and a message about the work or its failure are reported under `strict` only.
 """
 
 import re

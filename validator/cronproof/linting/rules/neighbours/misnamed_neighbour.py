@@ -21,7 +21,8 @@ HARM = Harm.LIKELY_FAILURE
 HELP = "use the object's present name"
 
 _HASH_HELP = "give the generator the job's namespace, so that kustomize rewrites the name in both"
-_ANOTHER_ON_PURPOSE = r"^localhost$|\b(?:test|staging|replica|standby)\b"
+# Operators of databases make the Services with these endings.
+_ANOTHER_ON_PURPOSE = r"^localhost$|\b(?:test|staging|replica|standby)\b|-(?:r[wo]?|primary|pooler)$"
 _MAX_SERVICES = 200  # compared with one name
 
 
