@@ -22,15 +22,20 @@ _COMMENT_LINE = re.compile(rb"(?m)^[ \t]*+#[^{\r\n]*+(?=[\r\n])")
 
 
 def has_mark(data: bytes, mark: re.Pattern[bytes] = MARK) -> bool:
-    text = data.replace(b"\0", b"")  # UTF-16 has a zero beside each letter
+    text = as_utf8(data)
     if not any(map(text.__contains__, (b"CronJob", b"jobTemplate", b"cd.io/v", b"j.io/v"))):
         return False  # many times as quick as the pattern
     return bool(mark.search(without_comments(text)))
 
 
 def searchable_text(data: bytes) -> str:
-    """Its ASCII and its lines, whatever its encoding: enough to tell what a file is about."""
-    return with_line_feeds(data.replace(b"\0", b"").decode("ascii", "ignore"))
+    """As `decode`, but it refuses nothing: a file that kubectl would refuse may still hold a CronJob."""
+    return with_line_feeds(data.decode(json.detect_encoding(data), "replace"))
+
+
+def as_utf8(data: bytes) -> bytes:
+    """For a search of the bytes. Only UTF-16 and UTF-32 have zeros, and need to change."""
+    return searchable_text(data).encode() if b"\0" in data else data
 
 
 def without_comments(text: bytes) -> bytes:

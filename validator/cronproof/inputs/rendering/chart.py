@@ -15,7 +15,7 @@ from cronproof.inputs.rendering.guards import readable_starts
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.store import digest
 from cronproof.inputs.repository import CannotRender, Repository
-from cronproof.inputs.untyped import Data, as_json, bytes_of, has_mark, mapping_in, text_at
+from cronproof.inputs.untyped import Data, as_json, bytes_of, has_mark, mapping_in, searchable_text, text_at
 from cronproof.support.keypaths import mappings_at
 
 MAX_CHART_BYTES = 100 * 2**20  # Helm's own limit for an unpacked chart
@@ -23,7 +23,7 @@ _MAX_DEPENDENCY_DEPTH = 10
 _OUTSIDE_SCHEMA = re.compile(
     rb'"\$(?:dynamicRef|recursiveRef|ref)"\s*:\s*"(?!#)|\\u00|"\$schema"\s*:\s*"(?!https?://json-schema\.org/)'
 )
-_LOOSE_YAML = re.compile(r"(?!(?:Chart|values|requirements)\.yaml$|templates/|charts/|crds/).*\.ya?ml")
+_UNUSED_YAML = re.compile(r"(?!(?:Chart|values|requirements)\.yaml$|templates/|charts/|crds/).*\.ya?ml")
 _SHRINK = "list what the chart does not need in its .helmignore"
 _has_mark = for_this_run(has_mark)  # each stand-in makes a copy of the chart, with one file changed
 
@@ -146,7 +146,7 @@ def _from_folder(renderer: Renderer, repository: Repository, folder: str, depth:
     readable = readable_starts(chart.files)
     # These go, so that an edit for one environment leaves the renders of the others valid.
     for name in [
-        name for name in filter(_LOOSE_YAML.fullmatch, chart.files) if not name.startswith(readable)
+        name for name in filter(_UNUSED_YAML.fullmatch, chart.files) if not name.startswith(readable)
     ]:
         del chart.files[name]
         chart.paths.pop(name, None)
@@ -175,7 +175,7 @@ def _listed(repository: Repository, folder: str) -> list[tuple[str, str]]:
 
     ignored = GitIgnoreSpec.from_lines([".git/"])
     if Path(ignore_file := repository.resolve(folder, ".helmignore")).is_file():
-        lines = bytes_of(ignore_file, ".helmignore").decode(errors="replace").splitlines()
+        lines = searchable_text(bytes_of(ignore_file, ".helmignore")).splitlines()
         try:
             ignored = GitIgnoreSpec.from_lines([".git/", *lines])
         except (ValueError, re.error) as error:

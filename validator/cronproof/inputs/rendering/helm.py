@@ -19,7 +19,16 @@ from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.stand_ins import TEMPLATE_AT, StandIns
 from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.source import rendered
-from cronproof.inputs.untyped import Data, as_text, has_mark, mapping_in, merged, searchable_text, text_at
+from cronproof.inputs.untyped import (
+    Data,
+    as_text,
+    as_utf8,
+    has_mark,
+    mapping_in,
+    merged,
+    searchable_text,
+    text_at,
+)
 from cronproof.support.keypaths import value_at
 from cronproof.support.words import first_few
 
@@ -200,7 +209,7 @@ def _may_pass_guards(renderer: Renderer, chart: Chart, release: Release) -> bool
 
     def may_be_set(path: tuple[str, ...]) -> bool:
         """Text that lacks the key is not parsed, which would take as long as helm does."""
-        texts = [data for data in release.values if path[0].encode() in data.replace(b"\0", b"")]
+        texts = [data for data in release.values if path[0].encode() in as_utf8(data)]
         layers = map(_values_in, [chart.files.get("values.yaml", b""), *texts])
         return path[0] in settings or bool(value_at(merged(*layers), path))
 

@@ -11,7 +11,7 @@ from cronproof.inputs.reading.types import ReadError
 from cronproof.inputs.repository import Repository
 from cronproof.inputs.source import Deployment, Source
 from cronproof.inputs.targets.scripts import Scripts
-from cronproof.inputs.untyped import searchable_text
+from cronproof.inputs.untyped import as_utf8, searchable_text
 from cronproof.inputs.walk import KUSTOMIZATION_NAMES, MANIFEST_SUFFIXES, walk
 from cronproof.support.lazy_regex import lazy_regex
 
@@ -165,4 +165,4 @@ def _content(file: str) -> bytes:
         data = data if len(data) < _SNIFFED_BYTES else read_bytes(file)
     except (OSError, ReadError):
         return b""  # if it is a manifest, the linter will report it
-    return data.replace(b"\0", b"") if b"\0" in data else data  # UTF-16 has a zero beside each letter
+    return as_utf8(data)

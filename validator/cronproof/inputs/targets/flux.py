@@ -16,7 +16,7 @@ from cronproof.inputs.source import FluxVariables, Source
 from cronproof.inputs.targets.deployer import Deployer, check_options, entries_of, objects_of_kind
 from cronproof.inputs.targets.flux_artifacts import Artifact, artifact_of
 from cronproof.inputs.targets.target import Target
-from cronproof.inputs.untyped import Data, as_json, as_text, bytes_of, has_mark, text_at, texts_at
+from cronproof.inputs.untyped import Data, as_json, as_text, as_utf8, bytes_of, has_mark, text_at, texts_at
 from cronproof.inputs.walk import kustomization_in
 from cronproof.support.keypaths import mapping_at, mappings_at, texts_in
 from cronproof.support.words import first_few
@@ -136,7 +136,7 @@ def _resources(deployer: Deployer, artifact: Artifact, top: str) -> Iterator[str
             for file in (f"{folder}/{name}" for name in files if name.endswith((".yaml", ".yml"))):
                 if Path(file).is_file() and not is_left_out(file):
                     content = bytes_of(repository.resolve(top, file), repository.shown(file))
-                    if _IS_MANIFEST.search(content.replace(b"\0", b"")):
+                    if _IS_MANIFEST.search(as_utf8(content)):
                         yield "./" + os.path.relpath(file, top)
 
 
