@@ -68,6 +68,13 @@ class Draft:
         (self.folder / "drill.yaml").write_text(yaml.safe_dump(self.drill, sort_keys=False))
         return str(self.folder / "drill.yaml")
 
+    def write_only_a_job(self, image, command, **keys):
+        self.objects[1:] = []
+        del self.pod["volumes"], self.container["volumeMounts"]
+        self.container.update(image="job", command=command)
+        self.drill = {"version": 1, "cronjob": self.drill["cronjob"], "images": {"job": image}, **keys}
+        return self.write()
+
     def where(self, file, text):
         """FILE:LINE of the first line that has the text."""
         lines = (self.folder / file).read_text().split("\n")

@@ -8,17 +8,9 @@ from cronproof_e2e.drill import open_drills
 pytestmark = pytest.mark.provider("local", "kind")
 
 
-def only_a_job(draft, image, command, **keys):
-    draft.objects[1:] = []
-    del draft.pod["volumes"], draft.container["volumeMounts"]
-    draft.container.update(image="job", command=command)
-    draft.drill = {"version": 1, "cronjob": {"manifest": "manifests.yaml"}, "images": {"job": image}, **keys}
-    return draft.write()
-
-
 def test_a_server_that_dies_is_reported_with_its_log(cluster, draft):
     command = ["sh", "-c", "redis-cli -h cache shutdown; sleep 600"]
-    file = only_a_job(draft, {"builtin": "redis"}, command, servers={"cache": "redis"})
+    file = draft.write_only_a_job({"builtin": "redis"}, command, servers={"cache": "redis"})
     with (
         pytest.raises(CronproofError, match="User requested shutdown"),
         open_drills(file, cluster, parallel=1),
@@ -29,6 +21,6 @@ def test_a_server_that_dies_is_reported_with_its_log(cluster, draft):
 def test_a_refused_certificate_is_named(cluster, draft):
     trusts_none = "ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)"
     script = f"import ssl, http.client as c; c.HTTPSConnection('api.test', context={trusts_none}).connect()"
-    file = only_a_job(draft, {"python": {}}, ["python", "-c", script], fakes={"api.test": {}})
+    file = draft.write_only_a_job({"python": {}}, ["python", "-c", script], fakes={"api.test": {}})
     with open_drills(file, cluster, parallel=1) as drills:
         assert "refused the drill's certificate for api.test" in drills.run("repeat").undisturbed.summary

@@ -1,9 +1,30 @@
-"""When the drill takes the workers to have finished, from what it sees ten times a second."""
+"""When the drill takes the workers to have finished, and what it takes for their effects."""
 
+import pytest
+
+from cronproof_e2e.drill import open_drills
 from cronproof_e2e.drill.effects import EffectLine, Effects
 from cronproof_e2e.drill.stage.workers import WorkerActivity, WorkerWait
 
 MAIL = Effects([EffectLine("mail outbox: to=ann", "mail", "outbox")])
+CHARGE = """
+from urllib.request import Request, urlopen
+def charge(name):
+    urlopen(Request("http://pay.test/charges", name.encode(), {"Key": name})).read()
+"""
+CELERY = """
+import celery
+app = celery.Celery(broker="redis://queue", backend="redis://queue")
+enqueue = app.task(name="charge")(charge).delay
+"""
+PROCRASTINATE = """
+import procrastinate
+app = procrastinate.App(connector=procrastinate.PsycopgConnector(conninfo="postgresql://app@queue/shop"))
+task = app.task(name="charge")(charge)
+def enqueue(name):
+    with app.open():
+        task.defer(name=name)
+"""
 
 
 def end_of(wait, **seen):
@@ -43,3 +64,34 @@ def test_a_wait_that_never_ends_says_why():
     assert "db/beats" in wait.reason
     assert end_of(wait, backlog=lambda _: 1) is None
     assert "queued" in wait.reason
+
+
+@pytest.mark.provider("local", "kind")
+@pytest.mark.parametrize(
+    ("server", "packages", "code", "setup", "worker"),
+    [
+        ("redis", ["celery[redis]"], CELERY, "true", "celery -A shop worker --pool solo"),
+        (
+            "postgres",
+            ["procrastinate", "psycopg[binary]"],
+            PROCRASTINATE,
+            "python -m procrastinate --app=shop.app schema --apply",
+            "python -m procrastinate --app=shop.app worker",
+        ),
+    ],
+    ids=["celery", "procrastinate"],
+)
+def test_a_task_that_runs_twice_with_one_key_passes(cluster, draft, server, packages, code, setup, worker):
+    (draft.folder / "shop.py").write_text(CHARGE + code)
+    file = draft.write_only_a_job(
+        {"python": {"packages": packages, "sources": ["shop.py"]}},
+        ["python", "-c", "import shop; shop.enqueue('ann')"],
+        servers={"queue": server},
+        fakes={"pay.test": {"idempotencyKey": {"header": "Key"}}},
+        setup={"in": "job", "run": setup},
+        workers={"worker": {"run": worker}},
+    )
+    with open_drills(file, cluster, parallel=1) as drills:
+        report = drills.run("repeat")
+    assert report.passed, [result.summary for result in (report.undisturbed, *report.results)]
+    assert "the same 1 line of effects" in report.undisturbed.summary

@@ -11,6 +11,7 @@ from cronproof_e2e.drill.protocols.base import Protocol
 from cronproof_e2e.drill.protocols.mysql import MysqlProtocol, quoted
 from cronproof_e2e.drill.servers.base import Port, Server, Site
 from cronproof_e2e.drill.servers.settings import JobSettings, ServerAddress
+from cronproof_e2e.drill.servers.task_queues import RECORD_TABLES, unfinished_rows
 from cronproof_e2e.images import Image, mysql_image
 
 _PORT = 3306
@@ -58,6 +59,7 @@ class Mysql(Server):
     kind = "mysql"
     ports = (Port(_PORT),)
     clock_can_move = True
+    workers_keep = RECORD_TABLES
     schemes, stem, url = r"(mysql|mariadb|trilogy)[\w+]*", "MYSQL|MARIA(?:DB)?", "mysql://root@{}/app"
     clients, is_database = r"(?:mysql|mariadb)[\w-]*|pt-[\w-]+", True
 
@@ -111,6 +113,9 @@ class Mysql(Server):
         elif statements := [*self._refills(changed), *self._rewinds()]:
             self._alter(statements)
         self._databases.intersection_update(self._saved_names)
+
+    def backlog(self) -> int:
+        return unfinished_rows(self.items())
 
     def items(self) -> Iterator[Item]:
         for table, rows in self._read().items():

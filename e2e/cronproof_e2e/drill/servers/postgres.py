@@ -18,6 +18,7 @@ from cronproof_e2e.drill.protocols.base import CONNECT, Answer, Piece, Protocol,
 from cronproof_e2e.drill.protocols.sql import SqlSession
 from cronproof_e2e.drill.servers.base import Port, Server, Site
 from cronproof_e2e.drill.servers.settings import JobSettings, ServerAddress
+from cronproof_e2e.drill.servers.task_queues import RECORD_TABLES, unfinished_rows
 from cronproof_e2e.images import Image, postgres_image
 
 T = TypeVar("T")
@@ -76,6 +77,7 @@ class Postgres(Server):
     kind = "postgres"
     ports = (Port(_PORT),)
     clock_can_move = can_adopt = True
+    workers_keep = RECORD_TABLES
     schemes, stem, url = (
         r"postg(?:res(?:ql)?|is)[\w+]*",
         "PG|POSTGRES(?:QL)?",
@@ -129,6 +131,9 @@ class Postgres(Server):
                 self._drop(name)
                 self.site.run(_PSQL, saved.dump)
                 self._snapshots[name] = _Snapshot(saved.dump, *self._use(name, _Database.read))
+
+    def backlog(self) -> int:
+        return unfinished_rows(self.items())
 
     def items(self) -> Iterator[Item]:
         for name in self._names():

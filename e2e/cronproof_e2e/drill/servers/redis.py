@@ -19,6 +19,7 @@ from cronproof_e2e.drill.protocols.base import (
     readable,
 )
 from cronproof_e2e.drill.servers.base import Port, Server, Site
+from cronproof_e2e.drill.servers.task_queues import RECORD_KEYS, UNFINISHED_KEY
 from cronproof_e2e.images import Image, redis_image
 
 _PORT = 6379
@@ -46,8 +47,6 @@ for at = 1, #ARGV, 4 do
 end
 """
 _WAITING = "return tonumber(redis.call('INFO', 'clients'):match('blocked_clients:(%d+)'))"
-# Where Celery, Sidekiq, RQ and BullMQ keep the work that waits or is under way.
-_QUEUE = re.compile(rb"celery.*|unacked|(?:.*:)?(?:queue|wip):.*|bull:.*:(?:wait|active)")
 
 _SESSION = ("AUTH", "HELLO", "SELECT")
 _SET_UP = (*_SESSION, "CLIENT")
@@ -63,12 +62,7 @@ class Redis(Server):
     kind = "redis"
     ports = (Port(_PORT),)
     clock_can_move = can_adopt = True
-    workers_keep = (
-        *("stat:*", "processes", "queues", "{}:*", "j|*", "h|*"),  # Sidekiq
-        *("_kombu.binding.*", "celery-task-meta-*", "unacked_*", "*.pidbox*"),
-        *("rq:worker*", "rq:job:*", "rq:finished:*", "rq:result*", "rq:queues", "rq:clean*", "rq:sched*"),
-        *(f"bull:*:{end}" for end in ("[?]", "id", "events", "completed", "meta", "stalled*", "marker")),
-    )
+    workers_keep = RECORD_KEYS
     schemes, tls_schemes, stem, url = "(redis|valkey)s?", "rediss|valkeys", "REDIS|VALKEY", "redis://{}"
     clients = "redis-cli|valkey-cli"
     _client: Any = None
@@ -108,7 +102,7 @@ class Redis(Server):
         return sum(
             len(value)
             for _, key, kind, _, value in self._run(_READ, "members")
-            if kind in (b"list", b"hash") and _QUEUE.fullmatch(key)
+            if kind in (b"list", b"hash", b"zset") and UNFINISHED_KEY.fullmatch(key)
         )
 
     def has_busy_worker(self) -> bool:

@@ -15,6 +15,7 @@ from cronproof_e2e.drill.stage.surroundings import Surroundings
 from cronproof_e2e.drill.stage.volumes import Volume
 from cronproof_e2e.drill.stage.workers import WorkerActivity, WorkerWait
 
+_SIGN_ON_SECONDS = 2  # Celery looks for other workers for one
 _FIRST_QUIET_SECONDS = (5, 3)  # after the first runs, which show how long a worker's task takes
 
 
@@ -36,7 +37,8 @@ class Data:
         """Of the servers and claims that the drill can read by itself."""
         self._first_waits, self._longest_task = iter(_FIRST_QUIET_SECONDS), 0.0
         around.run_all(self._file.reset, subject.slot)
-        self._await_workers()
+        self._await_workers(_SIGN_ON_SECONDS)
+        self._longest_task = 0.0  # signing on was no task
         for store in self._stores:
             store.snapshot()
         self._before = self._saved = self._items()

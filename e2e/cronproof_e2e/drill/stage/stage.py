@@ -33,6 +33,7 @@ from cronproof_e2e.drill.stage.trust import Authority, trust_authority
 from cronproof_e2e.drill.stage.volumes import Volume, claims_of, touch_file
 from cronproof_e2e.node_agent import HELD, TRACED
 
+_WORKER_START_SECONDS = 60  # one that watches a folder never calls
 _FENCE_SECONDS = 10  # for a new policy to take hold
 
 
@@ -311,13 +312,25 @@ class Stage:
             )
         )
         self.around.run_all(first, self.subject.slot)
+        self.proxy.clear()
         for worker in workers:
             self._reroute((data := self._adapt(worker))["spec"], "other")
             self._apply(worker, data)
         self.around.await_(lambda: all(map(self.around.is_ready, workers)), "the workers to be ready")
         for route in (route for route in self._routes if route.name in names and route.service):
             self.around.await_(partial(route.is_open, self.proxy), f"the Service {route.name}")
+        if any("port" not in worker for worker in self.file.workers.values()):
+            self._await_first_call()
         self.around.run_all(commands[len(first) :], self.subject.slot)
+
+    def _await_first_call(self) -> None:
+        """A worker is ready long before it has signed on, and each reset would undo a later sign-on."""
+
+        def has_called() -> bool:
+            self.around.check_servers()
+            return bool(self.proxy.traffic["other"].steps)
+
+        self.watch.wait(has_called, _WORKER_START_SECONDS, pause=0.1)
 
     def _apply(self, manifest: Manifest, data: Object) -> Object:
         try:
