@@ -76,3 +76,13 @@ def test_a_job_that_we_switched_on_has_errors_only_for_what_its_template_spells(
     severities = {each.rule: each.severity for each in lint(".").findings}
     assert severities["api-version"] == "error"
     assert severities["invalid-value"] == ("error" if is_on else "warning")
+
+
+@pytest.mark.parametrize(("name", "severity"), [("prod", "error"), ("example", "warning")])
+def test_a_made_up_value_in_an_example_is_no_error(write, on_path, name, severity):
+    on_path("helm")
+    write("Chart.yaml", "{apiVersion: v2, name: backup, version: 1.0.0}")
+    write("values.yaml", "policy: Forbid")
+    write(f"values-{name}.yaml", "policy: choose-one")
+    write("templates/job.yaml", CLEAN_TEXT.replace("Forbid", "{{ .Values.policy }}"))
+    assert [(each.rule, each.severity) for each in lint(".").findings] == [("invalid-value", severity)]

@@ -4,6 +4,7 @@ Values that are stand-ins themselves are left to the `placeholder` note.
 """
 
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.origins.files import text_of
@@ -48,17 +49,27 @@ def condition_of(rule: str, problem: Problem, placed: SourcedObject, written: Se
         name = text_at(placed.manifest, "metadata", "name")
         if GUESSED_NAME in name and len(name.replace(GUESSED_NAME, "r")) <= _MAX_NAME < len(name):
             return f"if the release is named `{GUESSED_NAME}`; pass --release to be sure"
+    if rule not in catalogue() or catalogue()[rule].harm in (Harm.OMISSION, Harm.EXPOSURE):
+        return ""  # a required property is asked for all the same
+    if _is_in_an_example(written[0], origin):
+        return "if this example is deployed as it is"
     if origin.has_unknown_values and _rests_on_a_default(rule, problem, placed, written, origin):
         return "unless values that are out of view change that"
     return ""
 
 
+def _is_in_an_example(at: Location, origin: HelmOrigin) -> bool:
+    from cronproof.inputs.targets.environments import is_example
+
+    chart = origin.paths.get("Chart.yaml")
+    is_values = any(span.file == at.file for span in origin.values)
+    return bool(chart and is_values and is_example(at.file, str(PurePath(chart).parent)))
+
+
 def _rests_on_a_default(
     rule: str, problem: Problem, placed: SourcedObject, written: Sequence[Location], origin: HelmOrigin
 ) -> bool:
-    """On a blank, or on the chart's own values.yaml. A required property is asked for all the same."""
-    if rule not in catalogue() or catalogue()[rule].harm in (Harm.OMISSION, Harm.EXPOSURE):
-        return False
+    """On a blank, or on the chart's own values.yaml."""
     if rule in _OF_A_BLANK or value_at(placed.manifest, problem.path) == "":
         return True
     at = written[0]
