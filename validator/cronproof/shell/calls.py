@@ -146,15 +146,15 @@ def _trace_letters(words: Sequence[str]) -> str:
 
 def _walk(block: Block, around: Call, functions: set[str]) -> Iterator[Call]:
     for statement in block:
-        last_or = max((index for index, word in enumerate(statement.operators) if word == "||"), default=-1)
-        gives_up = not _exits_with_failure(statement.pipelines[-1][0])
+        last_or = "".join([word[0] for word in statement.operators]).rfind("|")
+        gives_up = last_or >= 0 and not _exits_with_failure(statement.pipelines[-1][0])
         for index, pipeline in enumerate(statement.pipelines):
             for stage, command in enumerate(pipeline):
                 here = around._replace(
                     line=statement.line,
                     is_tested=around.is_tested or (index <= last_or and gives_up),
                     is_conditional=around.is_conditional
-                    or _depends(statement.pipelines[: min(index, 8)], last_or),
+                    or (index > 0 and _depends(statement.pipelines[: min(index, 8)], last_or)),
                     is_captured=around.is_captured or stage + 1 < len(pipeline),
                     is_piped_to=stage > 0 or around.is_piped_to,
                     fed_by=pipeline[stage - 1] if stage else None,
@@ -181,7 +181,7 @@ def _exits_with_failure(command: Command) -> bool:
 def _depends(before: Sequence[Sequence[Command]], last_or: int) -> bool:
     """`prepare && work` is meant to run both; `[ -f x ] && work` and `work || alarm` are not."""
     is_question = any(each[-1].words[:1] in ((), ("[",), ("test",), ("command",)) for each in before)
-    return bool(before) and (last_or >= 0 or is_question)
+    return last_or >= 0 or is_question
 
 
 def _calls_of(command: Command, here: Call, functions: set[str]) -> Iterator[Call]:
@@ -197,11 +197,10 @@ def _calls_of(command: Command, here: Call, functions: set[str]) -> Iterator[Cal
     for block in command.bodies:
         yield from _walk(block, here._replace(is_conditional=may_be_skipped), functions)
     if command.kind in ("simple", "test"):
-        words = command.words if command.kind == "simple" else ("test",)
-        start = next((index for index, word in enumerate(words) if not ASSIGNMENT.match(word)), len(words))
-        declares = start < len(words) and words[start] in ("export", "local", "readonly", "declare", "env")
-        pairs = (word.partition("=") for word in (words if declares else words[:start]) if "=" in word)
-        assignments = tuple((name, value) for name, _, value in pairs)
+        words = command.arguments if command.kind == "simple" else ("test",)
+        declares = words and words[0] in ("export", "local", "readonly", "declare", "env")
+        leading = command.words if declares else command.words[: len(command.words) - len(words)]
+        assignments = tuple([word.partition("=")[::2] for word in leading if "=" in word])
         if assignments or command.variables:
             here = here._replace(assignments=assignments, variables=command.variables)
-        yield call_of(words[start:], here)
+        yield call_of(words, here)

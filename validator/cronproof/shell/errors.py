@@ -13,7 +13,7 @@ from cronproof.shell.syntax import ShellError, nodes_by_type
 _REPAIR_BUDGET = 200_000  # characters parsed for one script
 _RESERVED = {b"then", b"elif", b"else", b"fi", b"do", b"done", b"esac", b"}"}
 # A test with no space inside its brackets, or an assignment with spaces.
-_CRAMPED = rb"\[[-!$\"]|\[ .*[\w\"]\]$|[A-Z][A-Z0-9_]* = "
+_CRAMPED = re.compile(rb"\[[-!$\"]|\[ .*[\w\"]\]$|[A-Z][A-Z0-9_]* = ")
 _BRANCHES = ("if_statement", "elif_clause", "else_clause", "do_group")
 _CLOSERS = {"fi": "if", "done": "do", "esac": "case", "}": "{", ")": "("}
 
@@ -23,7 +23,9 @@ def syntax_error(text: str) -> str | None:
     if "<<" in text and (cause := _indented_end(text)):
         return cause
     # The grammar reads on past the end of such a string, and knows no compound command after these words.
-    if re.search(r'`"\s+"|\bcoproc\b|\btime (?:[{(]|(?:for|while|until|if|case)\b)', text):
+    if re.search(
+        r'`"\s+"|coproc\b(?<!\wcoproc)|time (?<!\wtime )(?:[{(]|(?:for|while|until|if|case)\b)', text
+    ):
         return None
     try:
         return _stray_word(text)
@@ -61,10 +63,10 @@ def _stray_word(text: str) -> str | None:
     for node in sorted((node for kind in kinds for node in nodes[kind]), key=lambda node: node.start_byte):
         if node.type == "command_name" and (word := source[node.start_byte : node.end_byte]) in _RESERVED:
             cause = f"`{word.decode()}` on line {{}} belongs to nothing"
-        elif node.type == "command_name" and re.match(rb"--?[A-Za-z]", word):
+        elif node.type == "command_name" and word[:1] == b"-" and re.match(rb"--?[A-Za-z]", word):
             cause = "line {} starts with an option, so the line before it lacks a backslash at its very end"
-        elif node.type in ("test_command", "command") and re.match(
-            _CRAMPED, source[node.start_byte : node.end_byte]
+        elif node.type in ("test_command", "command") and _CRAMPED.match(
+            source, node.start_byte, node.end_byte
         ):
             cause = "a space is missing or misplaced beside `[`, `]` or `=` on line {}"
         elif node.type in _BRANCHES and re.search(

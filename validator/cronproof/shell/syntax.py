@@ -306,17 +306,19 @@ class _Walk:
     def word(self, node: Node, found: _Expansions, depth: int) -> str:
         if depth > MAX_DEPTH:
             raise ShellError("nested too deeply")
-        kind, text = node.type, self.text(node)
+        kind = node.type
         if kind in _SUBSTITUTIONS:
             found.blocks.append(self.block(node.children, depth))
         if kind in _SUBSTITUTIONS or kind == "arithmetic_expansion":
             return "$"
         if kind in ("simple_expansion", "expansion"):
+            text = self.text(node)
             # A length, an alternative value or a few characters do not give the value away.
             found.variables.update(re.findall(r"^\s*\$\{?(\w++)(?!:?\+|:[ 0-9])", text))
             return text if re.fullmatch(r"\s*\$(?:\w+|\W|\{\w+\})", text) else "$"
         if parts := node.children:
             return "".join([self.word(part, found, depth + 1) for part in parts if part.type != '"'])
+        text = self.text(node)
         if kind in ("raw_string", "ansi_c_string"):
             return text.removeprefix("$")[1:-1]
         return re.sub(r"\\\n|\\(.)", r"\1", text) if "\\" in text else text
