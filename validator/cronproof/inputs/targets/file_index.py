@@ -16,7 +16,8 @@ from cronproof.inputs.walk import KUSTOMIZATION_NAMES, MANIFEST_SUFFIXES, walk
 from cronproof.support.lazy_regex import lazy_regex
 
 _SNIFFED_BYTES = 2**16
-_TEMPLATE_TAGS = (b"{{", b"{%", b"%{", b"<%", b": #@ ")
+# `{{`, `{%`, `%{`, `<%` and ytt's `: #@ `. A pattern that starts with one rare byte is found soonest.
+_TEMPLATE_TAGS = tuple(map(lazy_regex, (rb"\{(?:[{%]|(?<=%\{))", rb"%(?<=<%)", rb"#(?<=: #)@ ")))
 _LEADING_VARIABLE = lazy_regex(rb"\n *+\$\{")
 _DEPLOYER_KIND = lazy_regex(rb"(?m)^kind: *(?:Application|Kustomization|HelmRelease)")
 
@@ -134,10 +135,9 @@ class FileIndex:
 
 
 def _has_template_tag(data: bytes) -> bool:
-    """One pattern for them all would take many times as long, and one byte is found quickest of all."""
     if not any(map(data.__contains__, b"{%#")):
         return False
-    return any(tag in data for tag in _TEMPLATE_TAGS) or bool(
+    return any(tag.search(data) for tag in _TEMPLATE_TAGS) or bool(
         b"${" in data and _LEADING_VARIABLE.search(b"\n" + data)
     )
 
