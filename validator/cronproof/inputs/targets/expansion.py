@@ -34,7 +34,9 @@ DEPLOYERS = (
     DeployerKind("kustomize.toolkit.fluxcd.io", "Kustomization", flux.target_of, {"sourceRef"}),
     DeployerKind("helm.toolkit.fluxcd.io", "HelmRelease", helm_releases.target_of, set()),
 )
-_MAY_DEPLOY = re.compile("Application|Kustomization|HelmRelease|repoURL|sourceRef|chartRef")
+_MAY_DEPLOY = re.compile(
+    "|".join(rf"""kind["']?\s*:\s*["']?{each.kind}|{re.escape(each.group)}/v""" for each in DEPLOYERS)
+)
 
 
 class Expansion:
