@@ -126,6 +126,7 @@ VARIABLES = [
 DOUBTFUL_VARIABLES = [("STRIPE_KEY", "@@"), ("SENTRY_DSN", "https://@@@errors.example.com/1"), ("X", "@@")]
 
 HARMLESS_SCRIPTS = [
+    "openssl req -x509 -keyout tls.pem.new -out tls.crt",
     "run # it goes in `Authorization: <token>` (no scheme)",
     'mysqldump -u root -p"$MYSQL_PASSWORD" -P3306 shop',
     "mysqldump -u root -p$(cat /run/secrets/db) shop",

@@ -69,6 +69,7 @@ _NO_SECRET = lazy_regex(
 _OBJECT_NAME = lazy_regex(
     r"[a-z0-9]+(?:[-./][a-z0-9]+)*[-./](?:secrets?|tls|certs?|certificate|creds|credentials|token|auth|keys?)"
 )
+_DNS_NAME = lazy_regex(r"[a-z]+[0-9]?(?:[-.](?:[a-z]+[0-9]?|k8s))+")  # of words, unlike a UUID
 _WORDS = lazy_regex(
     r"[a-z]+(?:[-_./: ,](?![a-z]+[0-9]{2})[a-z0-9]{1,12})*"
     r"|[A-Z]+[0-9]?(?:_[A-Z]+[0-9]?)+|(?:[A-Z]?[a-z]{2,})+"
@@ -142,7 +143,8 @@ def named(name: str, value: str) -> Credential | None:
             return None
         if words.endswith("SECRET_KEY") and value in ("token", "password", "key", "value"):
             return None  # which entry of a Secret to read
-        is_certain = FILLED_IN not in value and not value.startswith("$")
+        may_name_one = words == "SECRET" and _DNS_NAME.fullmatch(value[:300])
+        is_certain = not (may_name_one or FILLED_IN in value or value.startswith("$"))
     elif _WORDS.fullmatch(value[:300]) and not (may_be_a_word and value.isalpha()):
         return None
     elif words == "KEY" and not re.search(r"[A-Za-z][0-9]|[0-9][A-Za-z]|^[0-9]+$", value):

@@ -13,8 +13,9 @@ from cronproof.secrets.names import (
 )
 from cronproof.support.lazy_regex import lazy_regex
 
-# Options that a name such as `--password` does not give away. `-p*` takes only an attached value. In `-u:`
-# the password follows a user's name and that character. A word without a dash is a subcommand's last word.
+# Options that a name such as `--password` does not give away. `-p*` takes only an attached value, and
+# `-k!` never does. In `-u:` the password follows a user's name and that character. A word without a dash is a
+# subcommand's last word.
 _OPTIONS = {
     r"mysql\w*|mariadb[-\w]*|xtrabackup|innobackupex|7z[ar]?|rar|unrar": "-p* -hp*",
     r"mongo\w*|mydumper|myloader|sshpass|cqlsh|cypher-shell|ncftp\w+|clickhouse[-\w]*|pt-[-\w]+": "-p",
@@ -34,7 +35,7 @@ _OPTIONS = {
     r"transmission-remote": "-n: --auth:",
     r"kubectl|oc": "--from-literal=",
     r"swift|ccrypt": "-K",
-    r"openssl": "-k -K -pass: -passin: -passout: -password:",
+    r"openssl": "-k! -K! -pass: -passin: -passout: -password:",
     r"keytool|jarsigner": "-storepass -keypass -srcstorepass -deststorepass",
     r"snmp\w+": "-c -A -X",
     r"influxd?": "-t",
@@ -45,6 +46,7 @@ _OPTIONS = {
     r"mc": "",
     r"sqlplus|rman|expdp|impdp|sqlldr|exp|imp": "",
 }
+_MARKS = "*!:%,="
 _SWITCHES = "-[fsSLkiv]"  # curl's, which may share a dash with the option
 _SEPARATORS = {"|", "||", "&&", ";", "&"}
 _BEFORE_A_PROGRAM = lazy_regex(r"[`(\0]")
@@ -69,7 +71,7 @@ def has_a_known_option(text: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _any_option_of(program: str) -> re.Pattern[str]:
-    flags = [each.rstrip("*:%,=") for each in _options_of(program) or ()]
+    flags = [each.rstrip(_MARKS) for each in _options_of(program) or ()]
     spellings = "|".join(f"{_SWITCHES}*{each[1]}" if len(each) == 2 else each for each in flags)
     # A format follows the `-u` of `date`, which many scripts run.
     return re.compile(rf"""(?<![a-z0-9])(?:{spellings})(?! ["']?\+%)""" if flags else "")
@@ -108,7 +110,7 @@ def _in_word(program: str, words: Sequence[str], index: int, place: int) -> Cred
     word, before = words[index], words[index - 1] if index else ""
     for option in _options_of(program) or ():
         if (start := _start_of_value(option, word, before)) is not None and is_written_out(word[start:]):
-            label = f"{program} {option.rstrip('*:%,=')}"
+            label = f"{program} {option.rstrip(_MARKS)}"
             return Credential(start, len(word), label, "\0" not in word[start:] and option[-1] != "=")
     if (start := _start_of_positional(program, words, index, place)) is not None:
         end = len(word.partition("@")[0]) if start else len(word)
@@ -151,9 +153,9 @@ def is_mixed(word: str) -> bool:
 
 
 def _start_of_value(option: str, word: str, before: str) -> int | None:
-    flag = option.rstrip("*:%,=")
+    flag = option.rstrip(_MARKS)
     mark = option[len(flag) :]
-    is_short = len(flag) == 2
+    is_short = len(flag) == 2 and mark != "!"
     if mark != "*" and (before == flag or (is_short and re.fullmatch(f"{_SWITCHES}+{flag[1]}", before))):
         start = 0
     elif word.startswith(f"{flag}=") and not is_short:
@@ -162,7 +164,7 @@ def _start_of_value(option: str, word: str, before: str) -> int | None:
         start = len(word) - len(word[len(flag) :].lstrip(" "))
     else:
         return None
-    if mark in ("", "*"):
+    if mark in ("", "*", "!"):
         return start
     user, has_password, password = word[start:].partition(mark)
     if not has_password or user in ("env", "file", "fd"):  # openssl's other sources

@@ -105,6 +105,14 @@ def test_a_password_that_is_also_a_name_is_hidden_only_where_it_is_a_password():
     assert redact_data(secret) == secret | {"stringData": {"password": MASK}}
 
 
+@pytest.mark.parametrize(
+    ("value", "is_certain"),
+    [("web.shop.svc.web-tls-ca", False), ("f81d4fae-7dec-11d0-a765-00a0c91e6bf6", True)],
+)
+def test_a_variable_called_secret_may_hold_only_the_name_of_one(value, is_certain):
+    assert found_in(command=["sh", "-c", f'SECRET="{value}"; run "$SECRET"']) == [(value, is_certain)]
+
+
 def test_a_providers_token_needs_no_name():
     token = "SG." + "aB3" * 7 + "x." + "Zq9" * 14 + "x"
     assert found_in(args=[token]) == [(token, True)]
