@@ -19,15 +19,15 @@ exclude: [vendor/, "*.generated.yaml"]
 overrides:
   - {paths: ["dev/**"], rules: {ttl: note}}
   - {paths: [dev/scratch], rules: {ttl: off}}
-  - {paths: [./old], profile: recommended}
+  - {paths: [./legacy], profile: recommended}
 """,
     )
-    for name in ("prod/a", "dev/a", "dev/scratch/a", "old/a", "vendor/a", "prod/a.generated"):
+    for name in ("prod/a", "dev/a", "dev/scratch/a", "legacy/a", "vendor/a", "prod/a.generated"):
         write(f"{name}.yaml", NO_TTL)
     assert levels() == {
         ("prod/a.yaml", "ttl", "error"),
         ("dev/a.yaml", "ttl", "note"),
-        ("old/a.yaml", "ttl", "warning"),
+        ("legacy/a.yaml", "ttl", "warning"),
     }
     assert levels("prod", profile="valid") == levels("vendor/a.yaml") == set()
 
