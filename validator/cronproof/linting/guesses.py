@@ -28,32 +28,32 @@ _OF_A_BLANK = ("missing-field", "shell-syntax", *_OF_A_BRANCH)
 _ASKS_NAMESPACE = lazy_regex(r"\{\{-?\s*if [^{}]{0,200}\b(?:eq|ne) [^{}]{0,20}\.Release\.Namespace")
 
 
-def without_unlikely(problems: Problems, placed: SourcedObject, unit: UnitView) -> Problems:
+def without_unlikely(problems: Problems, sourced: SourcedObject, unit: UnitView) -> Problems:
     """Leaves to `strict` what a guess has more likely made up than not."""
-    unsure = _OF_AN_OVERLAY if placed.source.is_partial else ()
-    if placed.source.origin and placed.document.mentions(STAND_IN):
+    unsure = _OF_AN_OVERLAY if sourced.source.is_partial else ()
+    if sourced.source.origin and sourced.document.mentions(STAND_IN):
         unsure += _OF_A_BRANCH
-    if any(rule == "enforced-pod-security" for rule, _ in problems) and _is_namespace_a_guess(placed, unit):
+    if any(rule == "enforced-pod-security" for rule, _ in problems) and _is_namespace_a_guess(sourced, unit):
         unsure += ("enforced-pod-security",)
     if not unsure:
         return problems
     return [(rule, each._replace(shown="strict") if rule in unsure else each) for rule, each in problems]
 
 
-def condition_of(rule: str, problem: Problem, placed: SourcedObject, written: Sequence[Location]) -> str:
+def condition_of(rule: str, problem: Problem, sourced: SourcedObject, written: Sequence[Location]) -> str:
     """The guess without which an error might not hold, as the end of its message. It is then a warning."""
-    origin = placed.source.origin
+    origin = sourced.source.origin
     if not isinstance(origin, HelmOrigin):
         return ""
     if rule == "invalid-name" and origin.release == GUESSED_NAME:
-        name = text_at(placed.manifest, "metadata", "name")
+        name = text_at(sourced.manifest, "metadata", "name")
         if GUESSED_NAME in name and len(name.replace(GUESSED_NAME, "r")) <= _MAX_NAME < len(name):
             return f"if the release is named `{GUESSED_NAME}`; pass --release to be sure"
     if rule not in catalogue() or catalogue()[rule].harm in (Harm.OMISSION, Harm.EXPOSURE):
         return ""  # a required property is asked for all the same
     if _is_in_an_example(written[0], origin):
         return "if this example is deployed as it is"
-    if origin.has_unknown_values and _rests_on_a_default(rule, problem, placed, written, origin):
+    if origin.has_unknown_values and _rests_on_a_default(rule, problem, sourced, written, origin):
         return "unless values that are out of view change that"
     return ""
 
@@ -67,10 +67,10 @@ def _is_in_an_example(at: Location, origin: HelmOrigin) -> bool:
 
 
 def _rests_on_a_default(
-    rule: str, problem: Problem, placed: SourcedObject, written: Sequence[Location], origin: HelmOrigin
+    rule: str, problem: Problem, sourced: SourcedObject, written: Sequence[Location], origin: HelmOrigin
 ) -> bool:
     """On a blank, or on the chart's own values.yaml."""
-    if rule in _OF_A_BLANK or value_at(placed.manifest, problem.path) == "":
+    if rule in _OF_A_BLANK or value_at(sourced.manifest, problem.path) == "":
         return True
     at = written[0]
     if any(span.file == at.file for span in origin.values):
@@ -79,9 +79,9 @@ def _rests_on_a_default(
     return at.file.endswith("values.yaml") or (".Values" in line and rule != "unknown-field")
 
 
-def _is_namespace_a_guess(placed: SourcedObject, unit: UnitView) -> bool:
+def _is_namespace_a_guess(sourced: SourcedObject, unit: UnitView) -> bool:
     """Nothing names the release's namespace, and whether the chart makes a Namespace depends on it."""
-    if not isinstance(placed.source.origin, HelmOrigin) or placed.source.namespace:
+    if not isinstance(sourced.source.origin, HelmOrigin) or sourced.source.namespace:
         return False
     namespace = own_namespace(unit)
     return bool(

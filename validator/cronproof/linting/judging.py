@@ -30,31 +30,31 @@ class Judged(NamedTuple):
     ignored: int = 0
 
 
-def judge(placed: SourcedObject, unit: UnitView, policy: Policy, rule_names: Collection[str]) -> Judged:
-    return judge_all([placed], [unit], policy, rule_names)[0]
+def judge(sourced: SourcedObject, unit: UnitView, policy: Policy, rule_names: Collection[str]) -> Judged:
+    return judge_all([sourced], [unit], policy, rule_names)[0]
 
 
 def judge_all(
-    placed: Sequence[SourcedObject], units: Sequence[UnitView], policy: Policy, rule_names: Collection[str]
+    sourced: Sequence[SourcedObject], units: Sequence[UnitView], policy: Policy, rule_names: Collection[str]
 ) -> list[Judged]:
-    checked = [check_schema(each.manifest, policy.kube_minor) for each in placed]
+    checked = [check_schema(each.manifest, policy.kube_minor) for each in sourced]
     jobs = [CronJob(each.manifest) for each in checked]
-    problems = list(map(_problems, placed, units, checked, _of_rules(jobs, units, policy)))
+    problems = list(map(_problems, sourced, units, checked, _of_rules(jobs, units, policy)))
     return [
         _located(each, job, *own, policy, rule_names)
-        for each, job, own in zip(placed, jobs, problems, strict=True)
+        for each, job, own in zip(sourced, jobs, problems, strict=True)
     ]
 
 
 def _located(
-    placed: SourcedObject,
+    sourced: SourcedObject,
     job: CronJob,
     problems: Problems,
     is_patch: bool,
     policy: Policy,
     rule_names: Collection[str],
 ) -> Judged:
-    _, _, document, root = placed
+    _, _, document, root = sourced
     active, has_ignores = policy.severities, document.mentions(MARKER)
     found = [
         Located(rule, problem, document.locate((*root, *problem.path)))
@@ -68,23 +68,23 @@ def _located(
             if has_ignores or policy.shows("duplicate-key", problem)
         )
     judged = Judged(found, is_patch)
-    return _less_ignored(judged, job, placed, policy, rule_names) if has_ignores else judged
+    return _less_ignored(judged, job, sourced, policy, rule_names) if has_ignores else judged
 
 
 def _problems(
-    placed: SourcedObject, unit: UnitView, checked: Checked, found: Problems
+    sourced: SourcedObject, unit: UnitView, checked: Checked, found: Problems
 ) -> tuple[Problems, bool]:
     """The schema's and the rules' together, and whether the object is a patch."""
     _, problems, accounted_for = checked
     problems += (
         [entry for entry in found if not is_below(entry[1].path, accounted_for)] if accounted_for else found
     )
-    if placed.source.kind == "cluster":  # the server has accepted it, and may be newer than our schema
+    if sourced.source.kind == "cluster":  # the server has accepted it, and may be newer than our schema
         return [entry for entry in problems if entry[0] not in ("unknown-field", "kube-version")], False
-    problems = placeholder.outside_text(problems, placed)
-    if kustomize_patch.is_patch(placed, problems):
+    problems = placeholder.outside_text(problems, sourced)
+    if kustomize_patch.is_patch(sourced, problems):
         return kustomize_patch.in_place_of(problems), True
-    problems = problems and without_unlikely(problems, placed, unit)
+    problems = problems and without_unlikely(problems, sourced, unit)
     if accounted_for and any(rule == "missing-field" for rule, _ in problems):
         # It may be a patch after all, and a default written into it would override its base.
         problems = [
@@ -109,12 +109,12 @@ def _of_rules(jobs: Sequence[CronJob], units: Sequence[UnitView], policy: Policy
 
 
 def _less_ignored(
-    judged: Judged, job: CronJob, placed: SourcedObject, policy: Policy, rule_names: Collection[str]
+    judged: Judged, job: CronJob, sourced: SourcedObject, policy: Policy, rule_names: Collection[str]
 ) -> Judged:
-    found, document = judged.found, placed.document
+    found, document = judged.found, sourced.document
     hidden: set[int] = set()
     about_ignores = []
-    for ignore in ignores_of(job, placed):
+    for ignore in ignores_of(job, sourced):
         rule, message = "invalid-ignore", invalid_ignore.check_ignore(ignore, rule_names, job)
         if not message:
             covered = {
@@ -127,7 +127,7 @@ def _less_ignored(
                 lines = [document.first_line + each.position[0] for each in found if each.rule == ignore.rule]
                 rule, message = "unused-ignore", unused_ignore.check_unmatched(ignore, lines, policy)
         if message:
-            position = ignore.comment_position or document.locate((*placed.root, *ignore.annotation_path))
+            position = ignore.comment_position or document.locate((*sourced.root, *ignore.annotation_path))
             about_ignores.append(Located(rule, Problem(ignore.annotation_path, message), position))
     shown = [index for index, (rule, problem, _) in enumerate(found) if policy.shows(rule, problem)]
     kept = [found[index] for index in shown if index not in hidden]

@@ -14,9 +14,9 @@ _INCOMPLETE = ("missing-field", "restart-policy")
 _RULES_FOR_PATCHES = ("unknown-field", "field-type", "invalid-schedule", "invalid-time-zone", "plain-secret")
 
 
-def is_patch(placed: SourcedObject, problems: Problems) -> bool:
-    is_incomplete = placed.source.is_partial and any(rule in _INCOMPLETE for rule, _ in problems)
-    return is_incomplete or placed.is_patch()
+def is_patch(sourced: SourcedObject, problems: Problems) -> bool:
+    is_incomplete = sourced.source.is_partial and any(rule in _INCOMPLETE for rule, _ in problems)
+    return is_incomplete or sourced.is_patch()
 
 
 def in_place_of(problems: Problems) -> Problems:

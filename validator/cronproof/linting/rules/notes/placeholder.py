@@ -79,10 +79,10 @@ _READERS = {
 }
 
 
-def outside_text(problems: Problems, placed: SourcedObject) -> Problems:
+def outside_text(problems: Problems, sourced: SourcedObject) -> Problems:
     """In rendered output, braces that nothing will fill in are text, and their problems stand."""
-    manifest, literal = placed.manifest, placed.source.literal
-    has_variables = placed.document.mentions("${") and "${" not in literal
+    manifest, literal = sourced.manifest, sourced.source.literal
+    has_variables = sourced.document.mentions("${") and "${" not in literal
     if not (has_variables or problems):
         return problems
     final = [
@@ -97,7 +97,7 @@ def outside_text(problems: Problems, placed: SourcedObject) -> Problems:
     others = [entry for entry in problems if entry not in final] if final else problems
     placeholders = dict(variables(manifest)) if has_variables else {}
     marks = [each for each in ("${", "{{", "<%", STAND_IN) if each not in literal]
-    if others and any(map(placed.document.mentions, marks)):
+    if others and any(map(sourced.document.mentions, marks)):
         unknown = {path: text for path, text in _unknown(manifest) if not text.startswith(literal)}
         independent = []
         for entry in others:
@@ -105,7 +105,7 @@ def outside_text(problems: Problems, placed: SourcedObject) -> Problems:
             placeholders |= causes
             independent += [] if causes else [entry]
         others = independent
-    if isinstance(origin := placed.source.origin, MarkedOrigin):
+    if isinstance(origin := sourced.source.origin, MarkedOrigin):
         others = [entry for entry in others if not _is_about_a_guess(*entry, origin, manifest)]
     return final + _in_place_of(others, manifest, placeholders)
 
