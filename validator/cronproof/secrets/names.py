@@ -150,7 +150,8 @@ def named(name: str, value: str) -> Credential | None:
     elif words == "KEY" and not re.search(r"[A-Za-z][0-9]|[0-9][A-Za-z]|^[0-9]+$", value):
         return None  # Kubernetes' own word for a label or an entry
     else:
-        is_certain = words.endswith(("_KEY", "_PAT")) and has_random_run(value)
+        is_key = words.endswith(("_KEY", "_PAT")) and not words.endswith("VERSION_KEY")  # a signed version
+        is_certain = is_key and has_random_run(value)
     return Credential(0, len(value), name.strip()[-60:], is_certain)
 
 

@@ -113,6 +113,12 @@ def test_a_variable_called_secret_may_hold_only_the_name_of_one(value, is_certai
     assert found_in(command=["sh", "-c", f'SECRET="{value}"; run "$SECRET"']) == [(value, is_certain)]
 
 
+@pytest.mark.parametrize(("name", "is_certain"), [("PROTOCOL_VERSION_KEY", False), ("PROTOCOL_KEY", True)])
+def test_the_key_of_a_version_is_hidden_but_may_be_public(name, is_certain):
+    value = f"200/{MIXED * 2}"
+    assert found_in(env=[{"name": name, "value": value}]) == [(value, is_certain)]
+
+
 def test_a_providers_token_needs_no_name():
     token = "SG." + "aB3" * 7 + "x." + "Zq9" * 14 + "x"
     assert found_in(args=[token]) == [(token, True)]
