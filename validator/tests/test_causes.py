@@ -2,8 +2,8 @@
 
 import pytest
 from lint_support import CLEAN_TEXT, cronjob
-from rule_cases.commands import mounted
-from rule_cases.neighbours import key_of, service, thing, workload
+from rule_cases.commands import mounted, runs
+from rule_cases.neighbours import key_of, policy, service, thing, workload
 
 from cronproof import lint
 
@@ -41,10 +41,14 @@ def test_the_worst_part_leads(findings):
 
 
 @pytest.mark.parametrize(("folder", "count"), [("a", 1), ("b", 2)])
-@pytest.mark.parametrize("rule", ["shell-errexit", "missing-key"])
+@pytest.mark.parametrize("rule", ["shell-errexit", "missing-key", "network-policy"])
 def test_a_neighbour_is_mended_once_for_all_its_jobs(write, rule, folder, count):
     if rule == "missing-key":
         job, neighbour = cronjob(**key_of("configMapKeyRef")), thing("ConfigMap", data={"z": ""})
+    elif rule == "network-policy":
+        job, neighbour = cronjob(**runs("curl", "-f", "http://web")), policy(egress=[])
+        for each in ("a", folder):
+            write(f"{each}/namespace.yaml", thing("Namespace", "jobs"))
     else:
         [job], [neighbour] = mounted("#!/bin/sh\nreport\necho done\n").files.values()
     for each in ("a", folder):

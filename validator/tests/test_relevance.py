@@ -36,6 +36,10 @@ def after_copy(step):
     return job(sh(f"cp /keys/a /tmp/a; {step}"))
 
 
+def scraped(value):
+    return job({"meta": {"annotations": {"prometheus.io/scrape": value}}})
+
+
 def told_after(step, news="done"):
     return job(sh(f"{step} && curl -d {news} $SLACK_URL"))
 
@@ -120,6 +124,9 @@ def let_out_to(port):
             after_dump("aws s3api get | report"),
         ),
         ("duplicate-key", [twice("labels")], [twice("annotations")]),
+        ("shell-errexit", after_copy("report --config=/tmp/a"), after_copy("chmod 600 /tmp/a; echo done")),
+        ("shell-errexit", after_copy("chmod 600 /tmp/a"), after_copy("report /tmp/a || true")),
+        ("misplaced-annotation", scraped("false"), scraped("true")),
         ("shell-errexit", after_copy("ssh -i /tmp/a nas backup"), after_copy("report")),
         ("shell-errexit", pruned_after("tar -czf a /data"), pruned_after("tar -tf a")),
         ("retries-exceed-deadline", retried(600), retried(60)),

@@ -125,6 +125,8 @@ def test_a_refused_value_gets_the_nearest_that_passes(findings, changes, written
         ("set -e; env PGHOST=db pg_dump | gzip > /dev/stdout", "error"),
         ('set -e; pg_dump -h db | gzip > "$F"\ngunzip -t "$F"', "error"),
         ('set -e; pg_dump -h db | gzip > "$F"\n[ -s "$F" ]', "error"),
+        ('pg_dump -f "$F"\npg_restore -l "$F" || exit 1\naws s3 cp "$F" s3://a\necho done', "error"),
+        ("tar -cz config\necho done", "warning"),
         ("pg_dump --version\nreport", None),
         ("set -e; rsync --dry-run /data host:/data | tail", None),
         ("shopt -so errexit pipefail; pg_dump -h db | gzip > /dev/stdout", None),

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _COMPRESSORS = ("gzip", "gunzip", "xz", "zstd")
 _UNPACKERS = (*_COMPRESSORS, "pg_restore", "tar")
 _NOTICE_A_BAD_FILE = ("chmod", "grep", "jq", "sha256sum")  # after chmod it is run
+_MAX_WEIGHED = 10  # dumps and transfers of one script, each against all that follows it
 _SAVES = r"tar -?[a-z]*c|sqlite3 .*\.(?:backup|dump)|redis-cli .*--rdb|.* snapshot save"
 _DOES_NO_WORK = ("--dry-run", "--dryrun", "--help", "--version")
 # A heartbeat that does not arrive raises the alarm by itself.
@@ -38,11 +39,12 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
     by_place = {(call.line, call.program): call for call in reversed(ranked)}
     # A command after `&&` or in a group is on a later line than its statement, and a function is no call.
     steps = [(each, by_place.get(each)) for each in culprits]
-    for culprit, call in steps:
-        if call and moves_data(call):
-            later = [each for each in calls if each.line >= call.line]
-            is_sure = script is launch.scripts[0] and not _may_be_noticed(call, later)
-            return Weighed(culprit, Harm.SILENT_LOSS if is_sure else None, "always")
+    moves = [(each, call) for each, call in steps if call and moves_data(call)]
+    for culprit, call in moves[:_MAX_WEIGHED] if script in launch.scripts[:1] else ():
+        if not _may_be_noticed(call, [each for each in calls if each.line >= call.line]):
+            return Weighed(culprit, Harm.SILENT_LOSS, "always")
+    if moves:
+        return Weighed(moves[0][0], None, "always")
     steps.sort(key=lambda step: step[0].program in programs_that_are("local"))
     is_aside = asides_among(calls)
     work = next(
@@ -62,7 +64,14 @@ def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
     read.update(call.file for call in calls if call.file)
     run = {call.file.rpartition("/")[2] for call in calls if call.file}
     chmods = (call for call in calls if call.program == "chmod")
-    keys = {key for call in calls if call.program in ("ssh", "scp", "sftp") for key in call.values("-i")}
+    # By each word, the last line that would fail without such a file.
+    needed = {
+        word.rpartition("=")[2]: call.line
+        for call in calls
+        if not call.is_tested
+        if call.program not in programs_that_are("local") or (call is calls[-1] and call.program == "chmod")
+        for word in call.words[1:]
+    }
     tools = {
         word.rpartition("/")[2]
         for call in chmods
@@ -78,8 +87,9 @@ def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
 
     def is_aside(call: Call) -> bool:
         if call.program == "cp":
-            is_a_key = not keys.isdisjoint(call.operands[-1:])
-            return is_a_key or any(word.rpartition("/")[2] in run for word in call.operands)
+            is_one_file = len(call.words) == 3 and not re.search(r"\*|/$", call.words[1] + call.words[2])
+            is_needed = is_one_file and needed.get(call.words[2], 0) >= call.line
+            return is_needed or any(word.rpartition("/")[2] in run for word in call.operands)
         is_about_a_tool = any(word.rpartition("/")[2].removesuffix(".bz2") in tools for word in call.operands)
         if call.program in ("bunzip2", "mv"):
             return is_about_a_tool
@@ -180,6 +190,8 @@ def _looks(call: Call) -> bool:
 def _is_work(call: Call) -> bool:
     """Not a step that prepares the next one, which then fails in its place."""
     subcommands = {word.partition(" ")[0] for word in call.operands[:2]}
+    if call.program in programs_that_are("local"):  # in `tar -cf a config`, config is a folder
+        subcommands = set()
     if call.program == "ssh":
         subcommands = {call.words[-1].partition(" ")[0]}
     if call.program == "rm":  # it tidies up, unless it chooses among files

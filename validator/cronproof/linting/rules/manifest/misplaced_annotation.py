@@ -38,7 +38,8 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                     home and key not in job.pod_labels and key not in job.pod_metadata.get("annotations", ())
                 ):
                     message = f"{quoted(key)} is read on the Pod, so on the {owner} it has no effect"
-                    yield Problem((*path, group, key), message)
+                    is_moot = (key, metadata[group][key]) == ("prometheus.io/scrape", "false")
+                    yield Problem((*path, group, key), message, shown="strict" if is_moot else "always")
 
 
 @lru_cache(maxsize=4096)

@@ -66,7 +66,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
             message = f"{described(policies[0])} denies all egress, and no policy in view lets the job out"
             is_needed = is_online or any(map(addresses_of, context.launches))
             shown = unless_excused(context.unit) if is_needed else "strict"
-            yield Problem((*POD_METADATA, "labels"), message, shown=shown)
+            yield Problem((*POD_METADATA, "labels"), message, shown=shown, mended_in="NetworkPolicy")
         return
     addresses = (address for launch in context.launches for address in addresses_of(launch))
     causes = {address: _blocked(address, own, policies, rules, context.unit) for address in addresses}
@@ -76,7 +76,8 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         pair for pair in blocked if pair[0].is_called or not (reaches_one and "envFrom" in pair[0].path)
     ]
     for address, cause in (needed or blocked)[:1]:
-        yield Problem(address.path, cause, shown=unless_excused(context.unit) if needed else "strict")
+        shown = unless_excused(context.unit) if needed else "strict"
+        yield Problem(address.path, cause, shown=shown, mended_in="NetworkPolicy")
 
 
 def _isolation(pods: _Pods, direction: str, unit: UnitView) -> tuple[list[Member], list[Mapping]]:
