@@ -66,6 +66,8 @@ def _configured(root: Path, files: Files, scripts: Sequence[str]) -> Iterator[tu
     for name in files:
         if java := re.fullmatch(r"usr/lib/jvm/[^/]+/bin/(\w+)", name):
             yield f"usr/bin/{java[1]}", Link(f"/{name}")
+        elif re.fullmatch(r"usr/bin/php[\d.]+", name):
+            yield "usr/bin/php", Link(f"/{name}")
         elif php := re.fullmatch(r"usr/share/php([\d.]+)-[^/]+/[^/]+/(\w+)\.ini", name):
             order = "10" if php[2] in ("mysqlnd", "pdo", "xml") else "20"  # other extensions need these
             yield f"etc/php/{php[1]}/cli/conf.d/{order}-{php[2]}.ini", Link(f"/{name}")

@@ -14,7 +14,7 @@ from cronproof_e2e.locks import locked
 from cronproof_e2e.programs import cache_dir
 
 # Raise it when a change to this package changes what a cached recipe gives.
-RECIPE_VERSION = 1
+RECIPE_VERSION = 2
 
 NOT_SOURCE = {"__pycache__", ".git", ".venv", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 
