@@ -23,6 +23,10 @@ _PIPE = (
     "Write to a temporary file and upload it once it is whole. `set -o pipefail` makes the job fail, "
     "but the cut-off file still stands until the retry replaces it."
 )
+_UNREAD_FILES = (
+    "These files are in a format that the drill cannot read. If they are a program's own store, print what "
+    "it holds under `observe`, as `borg list` does, and name the claim under `bookkeeping`."
+)
 _NO_CONFIRM = (
     "The broker does not answer a publish, so the job cannot know that it was lost. Turn on publisher "
     "confirms, which Celery calls `confirm_publish` in `broker_transport_options`."
@@ -52,6 +56,8 @@ def advice_for(record: TrialRecord, diff: Sequence[Difference], logs: Sequence[L
     is_unconfirmed = any(s.request.verb == "publish" and not s.request.awaits_answer for s in record.steps)
     if is_unconfirmed and codes == [0] and "missing" in kinds:
         return _NO_CONFIRM
+    if len(diff) > 2 and all(" bytes, SHA-256 " in difference.line for difference in diff):
+        return _UNREAD_FILES
     doubled = {difference.line.partition(" ")[0] for difference in diff if difference.kind == "doubled"}
     by_worker = doubled and doubled.isdisjoint(step.target for step in record.steps)
     for verbs, advice in _BY_REPEATED_VERB.items():

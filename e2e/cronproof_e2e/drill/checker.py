@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from cronproof.support.words import duration, listing
@@ -48,9 +49,22 @@ class Expectation:
 
     def seen(self, effects: Effects, is_judged: bool = True) -> Effects:
         """As they are compared."""
-        return self.masks(
-            Effects({e: n for e, n in self._lasting(effects).items() if e.is_judged == is_judged})
+        return self.masks(self._counted(effects, is_judged))
+
+    def agree_but_for_dates(self, right: Effects, found: Effects) -> bool:
+        """A mask can break a date up, and a random number can look like one, so either may go first."""
+        views: tuple[Callable[[Effects], Effects], ...] = (
+            lambda effects: undated(self.seen(effects)),
+            lambda effects: self._undated_masks(undated(self._counted(effects))),
         )
+        return any(not self.breaches(view(right), view(found)) for view in views)
+
+    @cached_property
+    def _undated_masks(self) -> Masks:
+        return Masks([undated(self._counted(record.effects)) for record in self.clean])
+
+    def _counted(self, effects: Effects, is_judged: bool = True) -> Effects:
+        return Effects({e: n for e, n in self._lasting(effects).items() if e.is_judged == is_judged})
 
     def breaches(self, expected: Effects, found: Effects) -> list[Difference]:
         """The differences that `guarantee` does not allow."""
@@ -102,9 +116,9 @@ def check(record: TrialRecord, expected: Expectation, alternatives: Sequence[Eff
     if record.claimed is not None and (diff := expected.differences(record.claimed)):
         summary = f"{when}, it exited with 0 on SIGTERM, which claims success, with {describe(diff)}."
         return Failed(summary, _SIGTERM_ADVICE, diff)
-    found = expected.seen(record.effects)
-    diff = expected.breaches(alternatives[0] if alternatives else expected.effects, found)
-    if any(not expected.breaches(undated(right), undated(found)) for right in alternatives):
+    right = expected.seen(alternatives[0]) if alternatives else expected.effects
+    diff = expected.breaches(right, expected.seen(record.effects))
+    if any(expected.agree_but_for_dates(one, record.effects) for one in alternatives):
         diff = []
     if record.gave_up:
         return Failed(f"{when}, no retry succeeded and the Job failed ({record.gave_up}).", diff=diff)

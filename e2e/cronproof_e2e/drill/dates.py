@@ -7,7 +7,11 @@ from datetime import UTC, datetime
 
 from cronproof_e2e.drill.effects import Effects, rewritten
 
-_CLOCK = r"(?:[T _-]\d\d?(?::\d\d?){1,2}(?:\.\d+)?|[T_-]?(?:\d\d){1,3})"
+# After a space or a comma, only a colon shows that the number is a time, and no amount.
+_CLOCK = (
+    r"(?:(?:[T_:-]|,? +|,? at )\d\d?(?::\d\d?){1,2}(?:\.\d+)?(?: ?[AP]M)?"
+    r"|[T_./-]\d\d(?:[_./h-]\d\dm?){0,2}(?!\d)|[T_-]?(?:\d\d){1,3})"
+)
 _TIME = rf"(?:{_CLOCK}(?: ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?))?)?"
 _MONTH_NAME = r"(?P<name>Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
 _FORMS = [
@@ -16,10 +20,12 @@ _FORMS = [
         rf"(?P<year>20\d\d)(?P<gap>[-/._]?)(?P<month>[01]\d)(?P=gap)(?P<day>[0-3]\d){_TIME}",
         rf"(?P<year>20\d\d)[-/](?P<month>[01]?\d)[-/](?P<day>[0-3]?\d){_TIME}",
         r"(?P<year>20\d\d)[-/](?P<month>[01]\d)",
-        r"(?P<day>[0-3]?\d)[-/.](?P<month>[01]?\d)[-/.](?P<year>20\d\d)",
-        r"(?P<month>[01]?\d)/(?P<day>[0-3]?\d)/(?P<year>20\d\d)",
-        rf"(?P<day>[0-3]?\d)[ -]{_MONTH_NAME}[ -](?P<year>20\d\d)",
-        rf"{_MONTH_NAME} +(?P<day>[0-3]?\d),? (?:[\d:]{{8}} (?:[A-Z]+ )?)?(?P<year>20\d\d)",
+        r"year=(?P<year>20\d\d)/month=(?P<month>[01]?\d)(?:/day=(?P<day>[0-3]?\d))?(?:/hour=\d\d?)?",
+        rf"(?P<day>[0-3]?\d)[-/._](?P<month>[01]?\d)[-/._](?P<year>20\d\d){_TIME}",
+        rf"(?P<month>[01]?\d)[-/._](?P<day>[0-3]?\d)[-/._](?P<year>20\d\d){_TIME}",
+        rf"(?P<day>[0-3]?\d)[ /-]?{_MONTH_NAME}[ /-]?(?P<year>20\d\d){_TIME}",
+        rf"{_MONTH_NAME}[ -]+(?P<day>[0-3]?\d),?[ -](?:[\d:]{{8}} [A-Z ]*)?(?P<year>20\d\d){_TIME}",
+        rf"{_MONTH_NAME} (?P<year>20\d\d)",
         r"(?P<seconds>[12]\d{9})(?:\d{3}){0,3}(?:\.\d+)?",
         r"(?P<minutes>[23]\d{7})",
     )
@@ -27,6 +33,11 @@ _FORMS = [
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 # A key that is made from a date by hashing differs whenever the date does.
 _DIGEST = re.compile(r"\b[0-9a-f]{8}(?:-?[0-9a-f]{4}){2,}\b")
+# These move with the clock, but do not say which day it is.
+_VAGUE = re.compile(
+    rf"(?<!\d)(?:[0-3]\d[0-3]\d20\d\d{_TIME}|\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?)(?!\d)"
+    rf"|\b(?:{'|'.join(_MONTHS)}) +[0-3]?\d\b"
+)
 _WEEK = re.compile(r"\b20\d\d-?W\d\d\b|\b(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\b")
 
 
@@ -37,7 +48,7 @@ def dates_in(effects: Effects) -> dict[str, datetime]:
 
 def undated(effects: Effects) -> Effects:
     def change(text: str) -> str:
-        for pattern in (_DIGEST, _WEEK, *_FORMS):
+        for pattern in (_DIGEST, _WEEK, *_FORMS, _VAGUE):
             text = pattern.sub("<date>", text)
         return text
 
@@ -56,4 +67,4 @@ def _instant(parts: dict[str, str]) -> datetime:
     if "year" not in parts:
         return datetime.fromtimestamp(int(parts.get("seconds") or int(parts["minutes"]) * 60), UTC)
     month = _MONTHS.index(parts["name"]) + 1 if "name" in parts else int(parts["month"])
-    return datetime(int(parts["year"]), month, int(parts.get("day", 15)), 12, tzinfo=UTC)
+    return datetime(int(parts["year"]), month, int(parts.get("day") or 15), 12, tzinfo=UTC)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from cronproof_e2e.drill.effects import EffectLine, Effects
 
 _WORD = re.compile(
-    r"""(?P<time>\d{4}-\d\d?-\d\d?[T _-](?:\d\d?(?::\d\d?){1,2}|\d\d-?\d\d(?:-?\d\d)?)
+    r"""(?P<time>\d{4}-\d\d?-\d\d?[T _-]\ ?(?:\d\d?(?::\d\d?){1,2}|\d\d-?\d\d(?:-?\d\d)?)
         (?:[.,]\d+)?(?:Z|[+-]\d\d(?::?\d\d)?)?
       | \d\d:\d\d:\d\d(?:\.\d+)?)
     | (?P<size>\d+(?=\ bytes,\ SHA))

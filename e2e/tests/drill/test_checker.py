@@ -8,6 +8,7 @@ import random
 import re
 import shutil
 import uuid
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -171,6 +172,16 @@ def test_after_midnight_dates_may_differ_and_counts_may_not():
     assert check(TrialRecord(effects=paid(30, 31, 31)), expected, [paid(30, 30)]).verdict == "fail"
 
 
+@pytest.mark.parametrize("gap", [" ", ",", "|", ", ", "\t"])
+def test_after_midnight_an_amount_beside_a_date_still_counts(gap):
+    def total(day, amount):
+        return printed(f"2026-03-{day}{gap}{amount}")
+
+    expected = Expectation([TrialRecord(effects=total(14, "12.50"))])
+    assert not check(TrialRecord(effects=total(15, "12.50")), expected, [total(14, "12.50")])
+    assert check(TrialRecord(effects=total(15, "25.00")), expected, [total(14, "12.50")])
+
+
 @pytest.mark.parametrize(
     ("pattern", "values", "erases"),
     [
@@ -269,3 +280,58 @@ def test_lines_that_no_mask_can_steady_are_still_counted_where_observe_is_blind(
 
     assert verdict(run, run()) == ("pass", [])
     assert verdict(run, run(2)) == ("inconclusive", ["doubled"])
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%F %k:%M:%S",  # mysqldump
+        "%a %b %e %T UTC %Y",  # date
+        "%a %b %e %I:%M:%S %p UTC %Y",
+        "%a %d %b %Y %I:%M:%S %p UTC",
+        "%a, %d %b %Y %T +0000",  # mail
+        "%b %e %T",  # syslog
+        "%d/%b/%Y:%T +0000",
+        "%B %-d, %Y at %-I:%M %p",
+        "%-m/%-d/%Y, %-I:%M:%S %p",
+        "%d.%m.%Y %H:%M",
+        "%FT%T.123Z",
+        "%Y%m%dT%H%M%SZ",
+        "%Y%m%d_%H%M%S",
+        "%Y%m%d%H%M%S",
+        "%Y%m%d-%H%M",
+        "%F_%H-%M-%S",
+        "%F-%H%M",
+        "%F_%Hh%Mm",
+        "%F.%H.%M.%S",
+        "%Y_%m_%d_%H_%M_%S",
+        "%Y/%m/%d/%H",
+        "%d-%m-%Y_%H-%M-%S",
+        "%m-%d-%Y",
+        "%d%m%Y",
+        "year=%Y/month=%m/day=%d",
+        "%A",
+        "%s",
+    ],
+)
+@pytest.mark.parametrize("midnight", ["2026-03-15", "2026-04-01", "2027-01-01"])
+def test_a_dated_backup_may_fall_on_the_next_day_but_not_on_both(form, midnight):
+    def backup(instant):
+        stamp = instant.strftime(form)
+        return changed(
+            [
+                Item(
+                    f"/backup/db-{stamp}.sql",
+                    {"": f"rows 1 2\n-- done on {stamp} by {CHANCE.getrandbits(20)}\n"},
+                )
+            ]
+        )
+
+    noon, midnight = (
+        datetime.fromisoformat("2026-03-14T12:10:20Z"),
+        datetime.fromisoformat(f"{midnight}T00:00Z"),
+    )
+    expected = Expectation([TrialRecord(effects=backup(noon + timedelta(seconds=3 * n))) for n in range(3)])
+    evening, morning = (backup(midnight + timedelta(seconds=shift)) for shift in (-62, 11))
+    trials = (TrialRecord(attempts=RETRIED, effects=found) for found in (morning, evening + morning))
+    assert [bool(check(trial, expected, [evening])) for trial in trials] == [False, True]

@@ -53,3 +53,9 @@ def test_a_lost_publish(is_confirmed):
         TrialRecord(attempts=[Attempt("pod", 0)], steps=steps), [Difference("task", 1, 0)], [], ""
     )
     assert ("confirms" in advice) != is_confirmed
+
+
+@pytest.mark.parametrize("files", [1, 3])
+def test_a_store_that_cannot_be_read(files):
+    diff = [Difference(f"data /repo/{n}: (17 bytes, SHA-256 0a2e)", 0, 1) for n in range(files)]
+    assert ("`observe`" in advice_for(TrialRecord(), diff, [], "")) == (files > 1)

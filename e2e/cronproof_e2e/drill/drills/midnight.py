@@ -73,11 +73,11 @@ def _midnight(trial: DrillTrial, plan: Plan, point: Point, midnight: datetime) -
         (aside := trial.aside()).reset(clock=offset(-lead))
         if not aside.run_once().is_complete:
             return []
-        evening = expected.seen(aside.effects())
+        evening = aside.effects()
         pass_midnight(aside)
         aside.run_once()
-        both = expected.seen(aside.effects())
-        return [evening] if repeats(evening, both) else [evening, both]
+        both = aside.effects()
+        return [evening] if repeats(expected.seen(evening), expected.seen(both)) else [evening, both]
 
     expected, lead = plan.baseline.expected, 60 + 3 * plan.baseline.run_seconds
     when = f"at {midnight:%Y-%m-%d %H:%M %Z}"
