@@ -37,8 +37,9 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
     # Of a program's calls on one line, the one that matters most.
     ranked = sorted(calls, key=lambda call: (call.is_tested, not moves_data(call)))
     by_place = {(call.line, call.program): call for call in reversed(ranked)}
-    # A command after `&&` or in a group is on a later line than its statement, and a function is no call.
-    steps = [(each, by_place.get(each)) for each in culprits]
+    # A command in a loop that a pipe feeds is on a later line than its statement, and a function is no call.
+    fed = {call.program: call for call in reversed(ranked) if call.is_piped_to and not call.is_tested}
+    steps = [(each, by_place.get(each) or fed.get(each.program)) for each in culprits]
     moves = [(each, call) for each, call in steps if call and moves_data(call)]
     for culprit, call in moves[:_MAX_WEIGHED] if script in launch.scripts[:1] else ():
         if not _may_be_noticed(call, [each for each in calls if each.line >= call.line]):
@@ -46,10 +47,9 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
     if moves:
         return Weighed(moves[0][0], None, "always")
     steps.sort(key=lambda step: step[0].program in programs_that_are("local"))
-    is_aside = asides_among(calls)
-    work = next(
-        (each for each, call in steps if not calls or (call and _is_work(call) and not is_aside(call))), None
-    )
+    is_aside, read = asides_among(calls), variables_read(launch)
+    works = (each for each, call in steps if call and _is_work(call, read) and not is_aside(call))
+    work = next(works, None) if calls else steps[0][0]
     return Weighed(work or culprits[0], None, "always" if work else "strict")
 
 
@@ -59,6 +59,9 @@ def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
     has_other_work = is_backup or any(
         call.program in ("kubectl", "oc") and not _CHANGES.isdisjoint(call.operands[:1]) for call in calls
     )
+    # A listing that feeds a transfer chooses what is saved.
+    fed = (call.line for call in calls if call.is_piped_to and not call.fed_by and moves_data(call))
+    last_fed_transfer = max(fed, default=-1)
     readers = (call for call in calls if call.program in _NOTICE_A_BAD_FILE or call.kept_in)
     read = {word for call in readers if call.program not in ("curl", "wget") for word in _words_of(call)}
     read.update(call.file for call in calls if call.file)
@@ -94,7 +97,7 @@ def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
         if call.program in ("bunzip2", "mv"):
             return is_about_a_tool
         if call.program not in ("curl", "wget"):
-            return is_backup and _prunes(call)
+            return is_backup and _prunes(call) and not (call.piped_to and call.line <= last_fed_transfer)
         is_kept = call.has("-o", "--output", "-O") or call.piped_to == "tar"
         is_named_by_url = call.has("-O", "--remote-name") if call.program == "curl" else not call.has("-O")
         is_news = has_other_work or any(re.search(_GOOD_NEWS, word) for word in call.words)
@@ -187,13 +190,21 @@ def _looks(call: Call) -> bool:
     )
 
 
-def _is_work(call: Call) -> bool:
+def variables_read(launch: Launch) -> set[str]:
+    """Those that the script does more with than print."""
+    uses = (call for call in launch.calls if not (call.program in ("echo", "printf") and call.is_logged))
+    return {name for call in uses for name in call.variables} | launch.variables.switched_on
+
+
+def _is_work(call: Call, read: set[str]) -> bool:
     """Not a step that prepares the next one, which then fails in its place."""
     subcommands = {word.partition(" ")[0] for word in call.operands[:2]}
     if call.program in programs_that_are("local"):  # in `tar -cf a config`, config is a folder
         subcommands = set()
     if call.program == "ssh":
         subcommands = {call.words[-1].partition(" ")[0]}
+    if call.program == "curl" and call.kept_in and call.has("-X", "--request", "-d", "--data", "--json"):
+        return call.kept_in not in read
     if call.program == "rm":  # it tidies up, unless it chooses among files
         return any("*" in word for word in call.operands)
     return not (

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.runtime.losses import asides_among
+from cronproof.linting.runtime.losses import asides_among, variables_read
 from cronproof.model.problems import Harm, Problem, Shown
 from cronproof.shell.calls import Call
 
@@ -26,7 +26,7 @@ _READS_THE_ANSWER = {"grep", "jq", "yq", "awk", "sed", "cut", "head", "tail", "p
 def check(launch: Launch) -> Iterator[Problem]:
     seen = set()
     calls = launch.calls_of("curl", "psql", "sqlcmd")
-    read = _variables_read(launch) if any(call.kept_in for call in calls) else set()
+    read = variables_read(launch) if any(call.kept_in for call in calls) else set()
     causes = [(call, cause) for call in calls if _counts(call) and (cause := _cause(call, read, launch))]
     if not causes:
         return
@@ -42,12 +42,6 @@ def _counts(call: Call) -> bool:
     """`if curl URL` may only ask whether the host is up, but what is sent must be accepted."""
     sends = call.has("-X", "--request", "-d", "--data", "--json", "-T")
     return not call.is_tested or (call.is_asked and sends and not call.is_captured)
-
-
-def _variables_read(launch: Launch) -> set[str]:
-    """Those that the script does more with than print."""
-    uses = (call for call in launch.calls if not (call.program in ("echo", "printf") and call.is_logged))
-    return {name for call in uses for name in call.variables} | launch.variables.switched_on
 
 
 def _cause(call: Call, read: set[str], launch: Launch) -> str | None:
