@@ -6,7 +6,7 @@
 # They call other machines, and listen on no port.
 clients: aws az curl gcloud gsutil helm kubectl mariadb mariadb-dump mc mongodump mongorestore mongosh mysql mysqladmin mysqldump oc pg_basebackup pg_dump pg_dumpall pg_isready pg_restore psql rclone redis-cli reindexdb restic s3cmd vacuumdb wget
 # They need no network.
-local: awk base64 basename bzip2 cat cd chmod chown cp cut date df dirname du echo exit export false find grep gunzip gzip head jq ls mkdir mktemp mv printf pwd read rm rmdir sed set sha256sum sleep sort tail tar tee test touch tr trap true umask uniq unzip wait wc xz zip zstd . [
+local: awk base64 basename bzip2 cat cd chmod chown cp cut date df dirname du echo envsubst exit export false find grep gunzip gzip head jq ls mkdir mktemp mv printf pwd read rm rmdir sed set sha256sum sleep sort tail tar tee test touch tr trap true umask uniq unzip wait wc xz zip zstd . [
 # They serve until they are stopped.
 servers: httpd-foreground memcached mongod mysqld postgres redis-server supercronic
 # They leave `*` to the shell.

@@ -163,7 +163,7 @@ def let_out_to(port):
         ("deadline-over-interval", forbidding("7 */3 * * *", 90000), forbidding("7 4 * * *", 90000)),
         ("tz-mismatch", in_seoul("30 4 * * *"), in_seoul("30 22 * * *")),
         ("shell-sigterm", replaced("curl -f $A; curl -f $B"), replaced("curl -f $A; /app/report")),
-        ("shell-sigterm", replaced("cp a b && chmod +x b"), replaced("pg_dump && echo done")),
+        ("shell-sigterm", replaced("cp a b && chmod +x b"), replaced("cp a b && python charge.py")),
         ("unchecked-error", told_after("kubectl delete pod a"), told_after("kubectl get pod a")),
         ("unchecked-error", told_after("renew", "'Renewal complete'"), told_after("check", "'It expires'")),
         ("network-policy", cut_off("/app/convert"), cut_off("/app/convert", "http://web")),

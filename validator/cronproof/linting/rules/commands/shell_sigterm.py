@@ -1,15 +1,15 @@
 """Under Replace, a shell as PID 1 swallows SIGTERM.
 
 It neither stops nor passes the signal on, so the old run works on beside the new one until it is killed. A
-lone command, `exec`, a trap for TERM, or an init such as tini avoids that. Unless the script dumps or
-transfers data, or runs a file, this is reported under `strict` only.
+lone command, `exec`, a trap for TERM, or an init such as tini avoids that. A script that only handles
+files or calls kubectl or curl ends soon, and is reported under `strict` only.
 """
 
 from collections.abc import Iterator
 
 from cronproof.linting.rules.commands import for_each_container
+from cronproof.linting.runtime.facts import programs_that_are
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.runtime.losses import moves_data
 from cronproof.model.problems import Harm, Problem
 
 HARM = Harm.MISTAKE
@@ -27,9 +27,12 @@ def check(launch: Launch) -> Iterator[Problem]:
                 script.path,
                 f"{script.shell} as PID 1 ignores SIGTERM, "
                 "so under Replace the old run goes on beside the new one",
-                shown="always" if _may_run_long(launch) else "strict",
+                shown="strict" if _is_brief(launch) else "always",
             )
 
 
-def _may_run_long(launch: Launch) -> bool:
-    return any(call.file or moves_data(call) for call in launch.calls if call.script)
+def _is_brief(launch: Launch) -> bool:
+    runs_a_file = any(call.file for call in launch.calls[1:])
+    if runs_a_file or launch.calls_of(*programs_that_are("dumps", "transfers")):
+        return False
+    return bool(launch.calls_of("kubectl", "oc", "curl", "wget")) or launch.runs_only("local")
