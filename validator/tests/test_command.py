@@ -81,7 +81,7 @@ def test_lint_loads_no_heavy_package(write):
         ).stdout.split()
     )
     assert loaded.isdisjoint(
-        {"kubernetes", "jsonschema", "croniter", "yaml", "cronproof_e2e", "cronproof_alerts"}
+        {"kubernetes", "jsonschema", "croniter", "yaml", "dataclasses", "cronproof_e2e", "cronproof_alerts"}
     )
 
 

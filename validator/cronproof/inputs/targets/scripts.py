@@ -2,7 +2,6 @@
 
 import os
 import re
-from dataclasses import dataclass, field
 
 from cronproof.support.lazy_regex import lazy_regex
 
@@ -17,13 +16,13 @@ _APPLIED = lazy_regex(
 _VARIABLE = lazy_regex(r"\$\{\{.*?\}\}|\$\{.*?\}|\$\(.*?\)|\{\{.*?\}\}|\$\w+")
 
 
-@dataclass
 class Scripts:
     """Each path is a pattern for its end, with `*` for a variable."""
 
-    set_keys: set[str] = field(default_factory=set)  # of `helm --set`
-    values_files: set[tuple[str, ...]] = field(default_factory=set)  # of each helm command, in their order
-    kustomizations: set[str] = field(default_factory=set)  # the folders of `kubectl apply -k`
+    def __init__(self) -> None:
+        self.set_keys: set[str] = set()  # of `helm --set`
+        self.values_files: set[tuple[str, ...]] = set()  # of each helm command, in their order
+        self.kustomizations: set[str] = set()  # the folders of `kubectl apply -k`
 
     def add(self, data: bytes) -> None:
         if not (b"helm " in data or b" apply " in data or b"--set" in data):
