@@ -9,9 +9,12 @@ from cronproof.support.lazy_regex import lazy_regex
 
 _NEVER_OURS = lazy_regex(
     r"_?vendor(?:ed)?|third[-_]?party|site-packages|_*test[-_]?(?:data|fixtures|cases)|_*fixtures?_*"
-    r"|__(?:snapshots?|tests|mocks)__|goldens?"
-    # A plain `archive`, `backup` or `legacy` often names a job or a system in use.
-    r"|[._]+(?:archive|disabled)|.*\.(?:old|bak)"
+    r"|__(?:snapshots?|tests|mocks)__|goldens?",
+    re.IGNORECASE,
+)
+# A plain `archive`, `backup` or `legacy` often names a job or a system in use.
+_RETIRED = lazy_regex(
+    r"[._]+(?:archive|disabled)|.*\.(?:old|bak)"
     r"|[._]*(?:old|archived|deprecated|obsolete|unused|retired|decommissioned|graveyard)",
     re.IGNORECASE,
 )
@@ -35,6 +38,13 @@ def is_prose_or_binary(file: str) -> bool:
     return bool(_UNREAD.search(file.rpartition(os.sep)[2]))
 
 
+def retired_folder(path: str) -> str:
+    """The start of the path, up to the first folder that is named as if out of use. Or else nothing."""
+    parts = path.split("/")
+    ends = (end for end, name in enumerate(parts, 1) if _RETIRED.fullmatch(name))
+    return "/".join(parts[: next(ends, 0)])
+
+
 def is_foreign(file: str, named: str) -> bool:
     """Only the folders below the `named` one count, so that naming test data has it checked."""
     folder, _, name = file.rpartition(os.sep)
@@ -46,7 +56,11 @@ def _is_foreign_folder(folder: str, named: str) -> bool:
     if folder in (named, ".", os.sep):
         return False
     above, name = os.path.split(folder)
-    if _is_foreign_folder(above := above or ".", named) or _NEVER_OURS.fullmatch(name):
+    if (
+        _is_foreign_folder(above := above or ".", named)
+        or _NEVER_OURS.fullmatch(name)
+        or _RETIRED.fullmatch(name)
+    ):
         return True
     return name in ("test", "tests") and not _is_deployed(above, name)
 

@@ -30,7 +30,10 @@ def has_mark(data: bytes, mark: re.Pattern[bytes] = MARK) -> bool:
 
 def searchable_text(data: bytes) -> str:
     """As `decode`, but it refuses nothing: a file that kubectl would refuse may still hold a CronJob."""
-    return with_line_feeds(data.decode(json.detect_encoding(data), "replace"))
+    text = data.decode(json.detect_encoding(data), "replace")
+    return with_line_feeds(
+        text.replace("\0", "")
+    )  # PowerShell's `>>` appends UTF-16 to a file of any encoding
 
 
 def as_utf8(data: bytes) -> bytes:

@@ -5,7 +5,8 @@ from pathlib import Path
 from textwrap import indent
 
 import pytest
-from lint_support import DATA
+from lint_support import DATA, as_yaml
+from target_support import application, source
 
 SOUND = (DATA / "cases/sound.yaml").read_text()
 REFUSED = SOUND.replace("0 3 * * *", "banana")
@@ -50,6 +51,10 @@ NOT_OURS = {
     "a broken kustomization": {"k/kustomization.yaml": "resources: [gone.yaml]\n"},
     "a remote chart": {"release.yaml": RELEASE + "    replicas: 1\n"},
     "a folder of old files": {"templates/Old/job.yaml": REFUSED, "k8s.bak/job.yaml": REFUSED},
+    "an old namesake": {
+        "old/job.yaml": REFUSED,
+        "up.sh": "kubectl apply -f job.yaml -f .",
+    },
     "an archive": {
         ".archive/k/kustomization.yaml": "resources: [a.yaml, gone]\n",
         ".archive/k/a.yaml": SOUND,
@@ -95,6 +100,10 @@ UNCHECKED = {
         "helmfile.yaml.gotmpl": "releases:\n- chart: {{ readDir 1 }}\n",
         "values/jobs.yaml.gotmpl": JOBS,
     },
+    "Jsonnet in an old folder that is deployed": {
+        "old/a.jsonnet": "{ a: cronJob.new('a') }",
+        "a.yaml": as_yaml(application("a", source=source("old"))),
+    },
     "Jsonnet in lower case": {"a.jsonnet": "{ a: cronjob.new('a') }"},
     "Jsonnet with a short name": {"a.jsonnet": "local cj = k.batch.v1.cronJob;\n{ a: cj.new('a') }"},
     "Jsonnet": {
@@ -106,6 +115,8 @@ DEPLOYED = {
     "a test environment beside a region's": {"k8s/prod-eu/job.yaml": SOUND, "k8s/test/job.yaml": REFUSED},
     "a template whose name starts like prose": {"notes-cleanup.yaml.j2": REFUSED},
     "a job that deletes old rows": {"apps/delete-old/job.yaml": REFUSED},
+    "an old folder that is applied": {"k8s/old/job.yaml": REFUSED, "up.sh": "kubectl apply -f ./k8s/old/"},
+    "an old folder in an applied tree": {"k8s/old/job.yaml": REFUSED, "up.sh": "kubectl apply -R -f k8s"},
     "a job that archives": {"apps/archive/job.yaml": REFUSED},
     "a chart called tests": {"charts/tests/Chart.yaml": CHART, "charts/tests/templates/job.yaml": REFUSED},
     "vendored code that is included": {
@@ -152,6 +163,16 @@ def test_a_definition_that_cannot_be_checked_exits_2(verdict, name):
 @pytest.mark.parametrize("name", DEPLOYED)
 def test_what_may_be_deployed_is_checked(verdict, name):
     assert verdict(DEPLOYED[name]) == (1, {"invalid-schedule"})
+
+
+def test_a_broken_kustomization_in_an_old_folder_is_an_error_if_it_is_deployed(verdict):
+    files = {"old/kustomization.yaml": "resources: [job.yaml, gone]", "old/job.yaml": SOUND}
+    assert verdict(files) == (0, set())
+    assert verdict({"a.yaml": as_yaml(application("a", source=source("old")))}) == (1, {"render-error"})
+
+
+def test_a_cronjob_that_was_appended_in_another_encoding_is_not_passed(verdict):
+    assert verdict({"a.yaml": b"# jobs\n---\n" + SOUND.encode("utf-16-le")}) == (1, {"yaml-syntax"})
 
 
 def test_a_misspelt_list_of_resources_is_an_error_only_if_it_names_a_cronjob(verdict):

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from lint_support import CLEAN_TEXT, cronjob
-from target_support import TEMPLATE, line_of
+from target_support import TEMPLATE, application, line_of, source
 
 from cronproof.inputs.rendering.guards import guards_of
 
@@ -262,3 +262,41 @@ def test_values_that_a_script_gives_together_are_one_environment(write, chart, l
     write("Makefile", script)
     expected = [("chart", "0 0 * * *"), ("chart:eu", "1 5 * * *"), ("chart:us", "2 5 * * *")]
     assert listed().of("target", "schedule") == expected
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "helm upgrade a chart -f values-eu.yaml -f values-prod.yaml\n"
+        "helm upgrade a chart -f values-us.yaml -f values-prod.yaml\n"
+        "helm upgrade a chart -f values-eu.yaml -f values-us.yaml",
+        "helm upgrade a chart -f values-eu.yaml\n"
+        "helm template chart -f values-eu.yaml -f values-us.yaml\n"
+        "helm template chart -f values-eu.yaml -f values-prod.yaml -f values-us.yaml",
+        'helm dep build\nif $EU; then A="--wait -f values-eu.yaml"\nelse A="--wait -f values-us.yaml"; fi',
+        "# helm template chart -f values-eu.yaml -f values-us.yaml",
+    ],
+)
+def test_no_release_of_a_script_is_lost_to_another(write, chart, listed, script):
+    chart(values="{schedule: '@daily', size: 1}")
+    write("chart/values-eu.yaml", "schedule: '@hourly'")
+    write("chart/values-us.yaml", "schedule: '@weekly'")
+    write("chart/values-prod.yaml", "size: 2")
+    write("chart/up.sh", script)
+    assert {("@hourly",), ("@weekly",)} <= set(listed().of("schedule"))
+
+
+@pytest.mark.parametrize(
+    ("file", "is_deployed", "code"),
+    [
+        ("chart/values-example.yaml", False, 0),
+        ("clusters/eu.example.com/values.yaml", False, 1),
+    ],
+)
+def test_an_example_is_excused_only_while_nothing_deploys_it(write, chart, run, file, is_deployed, code):
+    chart()
+    write(file, "schedule: banana")
+    if is_deployed:
+        write("a.yaml", application("a", source=source("chart") | {"helm": {"valueFiles": [f"/{file}"]}}))
+    ran = run("lint", ".")
+    assert (ran.code, "invalid-schedule" in ran.out) == (code, True)

@@ -318,3 +318,11 @@ def test_a_misspelt_deployer_with_no_cronjob_behind_it_is_not_ours(write, base, 
     write("web/site.yaml", holder("ConfigMap", "site"))
     write("deploy.yaml", application("a", source=source("web")) | {"kind": "Aplication"})
     assert linted() == []
+
+
+def test_one_secret_value_excuses_no_fault_in_a_charts_defaults(write, chart, run):
+    chart(values="schedule: banana")
+    password = {"kind": "Secret", "name": "db", "valuesKey": "password", "targetPath": "db.password"}
+    write("release.yaml", helm_release("a", valuesFrom=[password]))
+    ran = run("lint", ".")
+    assert (ran.code, "error[invalid-schedule]" in ran.out) == (1, True)

@@ -135,3 +135,10 @@ def test_a_template_of_values_for_a_local_chart_defines_no_further_cronjob(write
     write("values/pay.yaml.gotmpl", "schedule: '@daily'\ncronjob:\n  schedule: '0 {{ add 1 2 }} * * *'")
     write("helmfile.yaml", RELEASE + "  values: [values/pay.yaml.gotmpl]")
     assert linted() == []
+
+
+def test_files_of_one_name_that_two_helmfiles_lack_are_two_errors(write, chart, linted):
+    for folder in "ab":
+        chart(f"{folder}/pay")
+        write(f"{folder}/helmfile.yaml", "releases: [{name: pay, chart: ./pay, values: [prod.yaml]}]")
+    assert [each[0] for each in linted()] == ["render-error"] * 2

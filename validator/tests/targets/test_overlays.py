@@ -299,6 +299,9 @@ GENERATED = {"generators": [{"clusters": {}}], "template": application("a", sour
         ("spare", {"spare/more.yaml": cronjob(meta={"name": "own"})}, "render-error"),
         ("spare", {"spare/more.yaml": application("next", source=source("base"))}, "render-error"),
         ("spare", {"set.yaml": application("set", "ApplicationSet", **GENERATED)}, "render-error"),
+        ("spare", {"up.sh": "cd spare\nkubectl apply -k ."}, "render-error"),
+        ("spare", {"up.sh": "kustomize build --enable-helm spare > a\nkubectl apply -f a"}, "render-error"),
+        ("spare", {"skaffold.yaml": "apiVersion: skaffold/v3\nkustomize: {paths: [spare]}"}, "render-error"),
         ("prod", {}, "render-error"),
     ],
 )

@@ -34,6 +34,7 @@ class HelmOrigin(NamedTuple):
     # For a CronJob, the lines of its template that may have defined it. None for an object of another kind.
     defined_at: _Lines = None
     has_unknown_values: bool = False  # it was switched on, or a whole file of values is out of view
+    examples: Sequence[str] = ()  # see `Release`
 
     def files(self, line: int) -> list[str]:
         own = [self.paths[self.template]] if self.template in self.paths else []

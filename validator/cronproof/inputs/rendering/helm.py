@@ -72,7 +72,7 @@ def render_release(
         except CannotRender as error:
             if attempt == _MAX_STAND_INS or not stand_ins.mend(error):
                 raise _explained(error, chart, stand_ins, missing) from None
-    has_unknown_values = bool(release.is_forced or outcome.stand_ins or stand_ins.lacks_a_file)
+    has_unknown_values = release.is_forced or outcome.lacks_values or stand_ins.lacks_a_file
     outcome.gaps += missing
     outcome.stand_ins += stand_ins.names if "jobTemplate" in output else []
     outcome.releases.append((chart, release))
@@ -83,7 +83,14 @@ def render_release(
         name = chart.file_of(template)
         defined_at = _defined_at(text, defined.get(name, ()))
         origin = HelmOrigin(
-            name, chart.paths, release.written_in, declared, release.name, defined_at, has_unknown_values
+            name,
+            chart.paths,
+            release.written_in,
+            declared,
+            release.name,
+            defined_at,
+            has_unknown_values,
+            release.examples,
         )
         file = chart.paths.get(name, declared.file)
         if is_excluded and not release.is_needed_whole and is_excluded(file):

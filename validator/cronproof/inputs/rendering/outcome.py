@@ -18,5 +18,6 @@ class Outcome:
     manifests: set[str] = field(default_factory=set)  # the files whose objects are in `sources`
     gaps: list[CannotRender] = field(default_factory=list)  # what is missing from `sources`
     stand_ins: list[str] = field(default_factory=list)  # the names of what was missing, and stood in for
+    lacks_values: bool = False  # one of those is a whole file of values, which may set any key
     unset_variables: CannotRender | None = None  # it fails only under some versions of Flux
     releases: list[tuple[Chart, Release]] = field(default_factory=list)

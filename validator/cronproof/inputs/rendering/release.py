@@ -29,6 +29,7 @@ class Release(NamedTuple):
     is_incomplete: bool = False  # whoever installs it is expected to fill in every blank
     is_forced: bool = False  # we switched something on, so the chart's own checks of its values do not count
     supplied: frozenset[str] = frozenset()  # the keys that some script of the repository gives with --set
+    examples: Sequence[str] = ()  # values files that are named as such, and that nothing is known to deploy
 
     def with_values(self, values: Iterable[tuple[ValuesPath, Any]]) -> "Release":
         layer = values_from(values)

@@ -48,6 +48,7 @@ class Accounts:
         file_index.definitions += (
             each._replace(form="values") for each in file_index.hints if real_path(each.file) in unfinished
         )
+        _recall_retired(file_index, targets)
         self._by_path: dict[str, list[Definition]] = defaultdict(list)
         real = {file: os.path.realpath(file) for file in {each.file for each in file_index.definitions}}
         for definition in file_index.definitions:
@@ -294,6 +295,21 @@ class Accounts:
         """The first definition from that line on, or else the last before it."""
         definitions = sorted(self._by_path.get(real_path(file), ()))
         return [each for each in definitions if each.line >= line][:1] or definitions[-1:]
+
+
+def _recall_retired(file_index: FileIndex, targets: Sequence[Target]) -> None:
+    """A folder such as `old/` is in use if a target reaches it, even one that could not be rendered."""
+    if not (retired := [each for each in file_index.set_aside if each.file in file_index.retired]):
+        return
+    failed = {
+        path for each in targets if each.failure for path in reach_of(each.outcome.inputs, each.repository)
+    }
+    with_gaps = {path for each in targets if each.outcome.gaps for path in each.outcome.inputs}
+    for definition in retired:
+        places = {path := real_path(definition.file), *folders_above(path)}
+        if places & failed or (places & with_gaps and definition.form != "manifest"):
+            file_index.set_aside.remove(definition)
+            file_index.definitions.append(definition)
 
 
 def _helm_origins(origin: Origin | str | None) -> Iterator[HelmOrigin]:

@@ -195,6 +195,7 @@ class _ApplicationSource:
         if self.deployer.sourced.source.kind != "file" or not _JINJA_VALUE.fullmatch(text.strip()):
             return text
         self.outcome.stand_ins.append("the variables in its values")
+        self.outcome.lacks_values = True
         return STAND_IN
 
     def _setting(self, parameter: Data) -> tuple[str, str]:

@@ -4,7 +4,7 @@ import fnmatch
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, product
 from pathlib import Path
 
@@ -39,6 +39,7 @@ _TRIAL = re.compile(
     r"(?i)(?<![a-z])(?:dev(?:elop(?:ment)?)?|test(?:ing|s)?|stag(?:e|ing)|stg|qa|uat|sandbox|local|ci|preview"
     r"|(?:non|pre)[-_]?prod|minikube|kind)(?![a-z])"
 )
+_EXAMPLE = re.compile(r"(?i)(?<![a-z])(?:exa|sa)mples?(?![a-z]|\.(?:com|org|net)\b)")  # no cluster's domain
 _SHARED = re.compile(r"(?:^|[-/])(?:common|base|shared|globals?|defaults?)$")
 _FILLER = re.compile(r"(?i)(?:^|[-._])values?(?:[-._]|$)")
 _SECRETS = re.compile(r"(?i)(?:^|[-._/])(?:secrets?|sops|enc(?:rypted)?)(?=[-._/]|$)")
@@ -57,7 +58,7 @@ def is_local(environment: str) -> bool:
 
 
 def is_example(file: str, chart: str) -> bool:
-    return bool(re.search(r"(?i)(?<![a-z])(?:exa|sa)mples?(?![a-z])", os.path.relpath(file, chart)))
+    return bool(_EXAMPLE.search(os.path.relpath(file, chart)))
 
 
 def may_be_production(environment: str) -> bool:
@@ -68,8 +69,8 @@ def environments_of(charts: Mapping[str, Chart], file_index: FileIndex) -> dict[
     """For each chart's folder: its environments by name, each with its files, the winning one last."""
     files: dict[str, dict[str, str]] = {folder: {} for folder in charts}
     known, homes = _KnownKeys(charts), set(map(real_path, file_index.charts))
-    commands = sorted(file_index.scripts.values_files)
-    in_scripts = tuple(os.sep + each.rpartition("*/")[2] for command in commands for each in command)
+    commands = file_index.scripts.helm_commands
+    in_scripts = tuple(os.sep + each.rpartition("*/")[2] for each in file_index.scripts.values_files)
     unowned: dict[str, list[str]] = defaultdict(list)  # by folder
     for source in (each for each in file_index.files if charts and not each.error):
         folder, name = os.path.split(file := source.file)
@@ -229,24 +230,21 @@ def _named(folder: str, paths: list[str]) -> dict[str, str]:
 
 
 def _as_scripts_stack(
-    chart: str, files: dict[str, str], commands: Sequence[tuple[str, ...]]
+    chart: str, files: dict[str, str], commands: Iterable[tuple[str, ...]]
 ) -> dict[str, list[str]]:
     """Files that a helm command gives together are one environment, named after the least shared of them."""
     names = {path: name for name, path in files.items()}
     stacks = {stack for command in commands for stack in _stacks_of(command, chart, list(names))}
     uses = Counter(path for stack in stacks for path in stack)
-    # What many environments share is given alone only where we cannot see the rest.
-    stacks = {each for each in stacks if each[1:] or uses[each[0]] <= 2 or is_production(names[each[0]])}
-    stacked = {
-        names[min(reversed(stack), key=lambda path: (uses[path], not is_production(names[path])))]: stack
-        for stack in sorted(stacks, key=lambda stack: (len(stack), stack))
-    }
     layered = _layered(files)
-    for name, stack in stacked.items():
-        if stack[1:]:
-            layered[name] = list(stack)
-    partial = {names[path] for stack in stacks if stack[1:] for path in stack} - stacked.keys()
-    return {name: layers for name, layers in layered.items() if name not in partial}
+    partial = {names[path] for stack in stacks if stack[1:] for path in stack}
+    alone = {names[stack[0]] for stack in stacks if not stack[1:]}
+    environments = {name: layers for name, layers in layered.items() if name in alone or name not in partial}
+    for stack in sorted(list(each) for each in stacks if each[1:]):
+        if stack not in environments.values():
+            name = names[min(reversed(stack), key=lambda path: (uses[path], not is_production(names[path])))]
+            environments["+".join(names[path] for path in stack) if name in environments else name] = stack
+    return environments
 
 
 def _stacks_of(command: tuple[str, ...], chart: str, files: list[str]) -> Iterable[tuple[str, ...]]:

@@ -1,10 +1,13 @@
 """What some folders hold, before anything is rendered."""
 
 import os
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
 from cronproof.inputs.census import Definition, definitions_in, may_define
-from cronproof.inputs.foreign import is_foreign, is_prose_or_binary
+from cronproof.inputs.foreign import is_foreign, is_prose_or_binary, retired_folder
 from cronproof.inputs.options import LoadOptions
 from cronproof.inputs.reading.text import read_bytes
 from cronproof.inputs.reading.types import ReadError
@@ -36,7 +39,8 @@ class FileIndex:
         self.definitions: list[Definition] = []
         self.hints: list[Definition] = []  # these count only if they turn out to be a chart's values
         self.excluded: list[Definition] = []
-        self.set_aside: list[Definition] = []  # in vendored code and test data
+        self.set_aside: list[Definition] = []  # in vendored code, test data and retired folders
+        self.retired: set[str] = set()  # the files that are set aside for a folder such as `old/`
         self.outside: list[str] = []  # links that lead out of the repository
         self.without_secrets: set[str] = set()  # files that need not be read again in search of one
         self.scripts = Scripts()
@@ -45,30 +49,45 @@ class FileIndex:
         """`name` is the folder's in its repository."""
         skipped, prefix = 0 if folder == "." else len(folder) + 1, "" if name == "." else f"{name}/"
         is_excluded = options.is_excluded or (lambda path: False)
+        retired: list[tuple[str, Callable[[], None]]] = []  # these wait until every script has been read
 
-        def is_ours(file: str) -> bool:
-            if not (left_out := is_excluded(file)) and not is_foreign(file, folder):
-                return True
-            found = (each for each in _definitions(file, _content(file)) if each.form != "hint")
-            (self.excluded if left_out else self.set_aside).extend(found)
-            return False
+        def leave_out(file: str, definitions: list[Definition]) -> None:
+            definitions += (each for each in _definitions(file, _content(file)) if each.form != "hint")
+
+        def sort(file: str, add: Callable[[], None]) -> None:
+            if is_excluded(file):
+                leave_out(file, self.excluded)
+            elif not is_foreign(file, folder):
+                add()
+            elif retired_folder(file[skipped:]):
+                retired.append((file, add))
+            else:
+                leave_out(file, self.set_aside)
 
         def add_other(file: str) -> None:
-            if not is_prose_or_binary(file) and is_ours(file):
-                is_kustomization = file.rpartition(os.sep)[2] in KUSTOMIZATION_NAMES
-                (self.kustomizations if is_kustomization else self.others).append(file)
-                self._count(file)
+            if not is_prose_or_binary(file):
+                sort(file, partial(self._add_other, file))
 
         def add_outside(link: str) -> None:
             self.outside += [] if is_excluded(link) or is_foreign(link, folder) else [link]
 
         for found in walk(folder, None, add_other, top=self._repository.root, on_outside=add_outside):
-            if found.error and (is_excluded(found.file) or is_foreign(found.file, folder)):
-                continue
-            if found.error or is_ours(found.file):
+            if not (found.error and (is_excluded(found.file) or is_foreign(found.file, folder))):
                 deployment = Deployment(prefix + found.file[skipped:])
                 source = Source(found.file, "file", size=found.size, error=found.error, deployment=deployment)
-                self._add_manifest(source, options)
+                sort(found.file, partial(self._add_manifest, source, options))
+        in_use = self.scripts.retired_in_use() if retired else []
+        for file, add in retired:
+            if any(fnmatchcase(f"/{prefix}{file[skipped:]}", each) for each in in_use):
+                add()
+            else:
+                self.retired.add(file)
+                leave_out(file, self.set_aside)
+
+    def _add_other(self, file: str) -> None:
+        is_kustomization = file.rpartition(os.sep)[2] in KUSTOMIZATION_NAMES
+        (self.kustomizations if is_kustomization else self.others).append(file)
+        self._count(file)
 
     def _add_manifest(self, source: Source, options: LoadOptions) -> None:
         self.files.append(source)

@@ -140,6 +140,7 @@ def _values(deployer: Deployer, target: Target) -> tuple[Data, list[Span]]:
                 remedy = "name the chart with stand-in values under `targets` in .cronproof.yaml"
                 raise CannotRender(f"its values need {shown}, which is not in view", remedy)
             target.outcome.stand_ins.append(shown)
+            target.outcome.lacks_values |= not path
         if path:
             text, is_literal = STAND_IN if text is None else text, bool(reference.get("literal"))
             is_quoted = text[:1] in ("'", '"') and text[0] == text[-1]

@@ -18,7 +18,12 @@ from cronproof.inputs.rendering.set_values import escaped
 from cronproof.inputs.repository import OWN_RENDER, CannotRender, FailureKind, Repository, is_within
 from cronproof.inputs.targets.deployer import check_options
 from cronproof.inputs.targets.file_index import FileIndex
-from cronproof.inputs.targets.helmfile_states import HelmfileEnvironment, HelmfileRelease, needs_its_files
+from cronproof.inputs.targets.helmfile_states import (
+    HelmfileEnvironment,
+    HelmfileRelease,
+    are_files_optional,
+    needs_its_files,
+)
 from cronproof.inputs.targets.helmfile_templates import Templates
 from cronproof.inputs.targets.installed import Installed, chart_for
 from cronproof.inputs.targets.target import Target
@@ -126,9 +131,7 @@ def _render(release: HelmfileRelease, templates: Templates, target: Target) -> N
     if needs_its_files(settings, state):
         named = [*list_at(settings, "valuesTemplate"), *list_at(settings, "values")]
         problems += templates.missing(named, folder, file)
-    is_optional = (
-        settings.get("missingFileHandler") or state.get("missingFileHandler") or "Error"
-    ) != "Error"
+    is_optional = are_files_optional(settings, state)
     entries = [each for key in ("valuesTemplate", "values", "secrets") for each in list_at(settings, key)]
     if _has_no_cronjob(release, entries, templates, str(local), target):
         return

@@ -29,10 +29,13 @@ class HelmfileRelease(NamedTuple):
     problems: Sequence[CannotRender]  # of its environment
 
 
+def are_files_optional(settings: Data, state: Data) -> bool:
+    return (settings.get("missingFileHandler") or state.get("missingFileHandler") or "Error") != "Error"
+
+
 def needs_its_files(settings: Data, state: Data) -> bool:
     """Whether Helmfile stops where a file of a release or an environment is missing. A hook may write it."""
-    handler = settings.get("missingFileHandler") or state.get("missingFileHandler") or "Error"
-    return handler == "Error" and not (settings.get("hooks") or state.get("hooks"))
+    return not (are_files_optional(settings, state) or settings.get("hooks") or state.get("hooks"))
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """Helmfile's templates and files of values. What only its run can know gets a stand-in."""
 
 import glob
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -85,10 +86,9 @@ class Templates:
                 ):
                     numbered = enumerate(text_of(file).lines, 1)
                     line = next((number for number, text in numbered if entry in text), 1)
+                    reason = f"{self.repository.shown(os.path.normpath(Path(folder, entry)))} does not exist"
                     at = self.repository.shown(file), line
-                    yield CannotRender(
-                        f"{entry} does not exist", "add the file, or mend its name", "broken", at
-                    )
+                    yield CannotRender(reason, "add the file, or mend its name", "broken", at)
 
     def values(self, entry: Any, folder: str, data: Data) -> Iterator[tuple[str, Data | None]]:
         """Of a mapping, or of each file that a pattern names. None stands for those that are not known."""

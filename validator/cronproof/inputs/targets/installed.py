@@ -41,6 +41,7 @@ class Installed(NamedTuple):
         if self.problems and (chart.marked or any(map(has_mark, release.values))):
             raise self.problems[0]
         outcome.stand_ins += self.stand_ins
+        outcome.lacks_values = bool(self.stand_ins)
         render_release(self.renderer, chart, release, target.declared, outcome)
 
 

@@ -3,17 +3,23 @@
 import os
 import re
 
+from cronproof.inputs.foreign import retired_folder
 from cronproof.support.lazy_regex import lazy_regex
 
 _PATH = r"""[ =]+["']?((?:\$\{\{.*?\}\}|[^\s"';])+)"""
 _SET_FLAG = lazy_regex(r"""--set(?:-[a-z]+)?[ =]+["']?([^\s]+)""")
 _SET_KEY = lazy_regex(r"""(?:^|,)([-\w.]+)["']?=""")
-_VALUES_FLAG = lazy_regex(rf"(?:\s-f|--values){_PATH}")
-_APPLIED = lazy_regex(
-    rf"\bapply\b[^\n|]{{0,200}}\s(?:-k|--kustomize){_PATH}"
-    rf"|kustomize(?: build)?{_PATH}.{{0,200}}\|.{{0,200}}apply"
+_FILE_FLAG = lazy_regex(rf"""(?:[\s"']-R?f|--values|--filename){_PATH}""")
+_RECURSIVE_FLAG = lazy_regex(r"\s(?:-Rf?|--recursive)\b")
+_BUILT = lazy_regex(
+    rf"(?:\bapply\b[^\n|]{{0,200}}\s(?:-k|--kustomize)|kustomize(?: build)?(?: --\S+(?: Load\w+)?)*){_PATH}"
 )
+_ENTERED = lazy_regex(rf"(?:\bcd|\bpushd|\bworking[-_]directory:){_PATH}")
+_ITEM = lazy_regex(r"""(?:[-:,] |\[)["']?([\w.][-\w./]*)""")
 _VARIABLE = lazy_regex(r"\$\{\{.*?\}\}|\$\{.*?\}|\$\(.*?\)|\{\{.*?\}\}|\$\w+")
+_COMMENT_LINE = lazy_regex(r"(?m)^[ \t]*#.*")
+# After a backslash, or before a flag in YAML's folded text.
+_LINE_GOES_ON = lazy_regex(r"\\\n|\n[ \t]*(?=--?[a-z])")
 
 
 class Scripts:
@@ -21,17 +27,38 @@ class Scripts:
 
     def __init__(self) -> None:
         self.set_keys: set[str] = set()  # of `helm --set`
-        self.values_files: set[tuple[str, ...]] = set()  # of each helm command, in their order
-        self.kustomizations: set[str] = set()  # the folders of `kubectl apply -k`
+        self.values_files: set[str] = set()  # also those that reach helm through a variable
+        self.helm_commands: set[tuple[str, ...]] = set()  # the values files of each, in their order
+        self.kustomizations: set[str] = set()  # folders that are built and applied
+        self.manifests: set[str] = set()  # the files and folders of `kubectl apply -f`
+        self.trees: set[str] = set()  # those of them that are applied with all below them
 
     def add(self, data: bytes) -> None:
-        if not (b"helm " in data or b" apply " in data or b"--set" in data):
+        is_skaffold = b"apiVersion: skaffold/" in data
+        if not (b"helm " in data or b" apply " in data or b"--set" in data or is_skaffold):
             return
-        text = re.sub(r"\\\r?\n", " ", os.fsdecode(data))
+        text = os.fsdecode(data).replace("\r\n", "\n")
         self.set_keys.update(key for flag in _SET_FLAG.findall(text) for key in _SET_KEY.findall(flag))
-        self.kustomizations.update(_pattern("".join(each)) for each in _APPLIED.findall(text))
-        for command in text.split("helm ")[1:]:
-            self.values_files.add(tuple(map(_pattern, _VALUES_FLAG.findall(command))))
+        self.values_files.update(_files_in(text) if "helm " in text else ())
+        text = _LINE_GOES_ON.sub(" ", _COMMENT_LINE.sub("", text))
+        self.helm_commands.update(_files_in(each.partition("\n")[0]) for each in text.split("helm ")[1:])
+        for command in (each.partition("\n")[0] for each in text.split(" apply")[1:]):
+            self.manifests.update(files := _files_in(command))
+            self.trees.update(files if _RECURSIVE_FLAG.search(command) else ())
+        if is_skaffold:
+            self.kustomizations.update(map(_pattern, _ITEM.findall(text)))
+        elif " apply " in text and (built := _BUILT.findall(text)):
+            self.kustomizations.update(map(_pattern, built + _ENTERED.findall(text)))
+
+    def retired_in_use(self) -> list[str]:
+        """Patterns for the files that are deployed even where their folder is named as if out of use."""
+        paths = self.manifests.union(self.kustomizations, *self.helm_commands)
+        folders = {*map(retired_folder, paths), *self.trees} - {""}
+        return ["*" if each == "." else f"*/{each}/*" for each in folders]
+
+
+def _files_in(command: str) -> tuple[str, ...]:
+    return tuple(map(_pattern, _FILE_FLAG.findall(command)))
 
 
 def _pattern(path: str) -> str:
