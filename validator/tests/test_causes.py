@@ -90,3 +90,8 @@ def test_a_made_up_value_in_an_example_is_no_error(write, on_path, name, severit
     write(f"values-{name}.yaml", "policy: choose-one")
     write("templates/job.yaml", CLEAN_TEXT.replace("Forbid", "{{ .Values.policy }}"))
     assert [(each.rule, each.severity) for each in lint(".").findings] == [("invalid-value", severity)]
+
+
+def test_a_value_that_asks_to_be_replaced_is_a_placeholder(findings):
+    found = findings(cronjob(pod={"priorityClassName": "REPLACE_WITH_YOUR_CLASS"}))
+    assert [each.rule for each in found] == ["placeholder"]

@@ -9,7 +9,7 @@ from cronproof.support.lazy_regex import lazy_regex
 
 _NEVER_OURS = lazy_regex(
     r"_?vendor(?:ed)?|third[-_]?party|site-packages|_*test[-_]?(?:data|fixtures|cases)|_*fixtures?_*"
-    r"|__(?:snapshots?|tests|mocks)__|goldens?",
+    r"|__(?:snapshots?|tests|mocks)__|goldens?|unit[-_]?tests?",
     re.IGNORECASE,
 )
 # A plain `archive`, `backup` or `legacy` often names a job or a system in use.

@@ -17,6 +17,7 @@ from cronproof.support.words import quoted
 # unchecked: what is left out asks for a CronJob. Of the other two, only the census can tell.
 FailureKind = Literal["broken", "environment", "unchecked", "remote", "unsupported"]
 
+_TOP_FILES = ("Chart.yaml", "kustomization.yaml", "kustomization.yml")
 OWN_RENDER = "render it yourself, and name the file under `targets` in .cronproof.yaml"
 
 
@@ -132,8 +133,11 @@ class Repository:
         """Whether a deployer that reads `path` from `url` reads this repository.
 
         A fork or a mirror keeps only the last part of the address, so there the path must exist too. A
-        checkout with no remote has only the path to go by.
+        checkout with no remote has only the path to go by, and every repository has a top.
         """
+        if url and not self._remotes and not path.strip("./"):
+            is_namesake = Path(self.root).name.lower().endswith(_last_parts(url)[-1])
+            return is_namesake or any(Path(self.root, name).exists() for name in _TOP_FILES)
         known = [_last_parts(remote) for remote in self._remotes] if url else []
         if known and _last_parts(url) in known:
             return True

@@ -21,6 +21,7 @@ STAND_IN = "__stand_in__"  # for a value that is not known; it reads as a placeh
 _SUBSTITUTION = r"\$\{\{?[^{}\n]{1,200}\}\}?|\{\{[^\n]{1,300}?\}\}|<%[^\n]{1,300}?%>|#\{[\w.]{1,100}\}#?"
 _PLACEHOLDER = lazy_regex(
     _SUBSTITUTION + r"|\$\(\w+\)|\$[A-Z_]{2,}|\(\([\w.-]+\)\)|(?<!\w)__\w{2,80}__|%[A-Z_]{2,}%|@[A-Z_.]{2,}@"
+    r"|\b(?:REPLACE|CHANGE)_?(?:ME|WITH)\w{0,80}"
     r"|<(?!no value|nil)[A-Za-z][-\w]{1,80}>|(?i:[-_]{2}stand[-_])"  # a template may reshape our stand-in
 )
 _VARIABLE = lazy_regex(r"\$\{[A-Z][A-Z0-9_]*(?::?[-=][^{}\n]{0,100})?\}")

@@ -60,6 +60,7 @@ NOT_OURS = {
         ".archive/k/a.yaml": SOUND,
     },
     "test data": {"pkg/testdata/job.yaml": REFUSED, "test/job.yaml": REFUSED},
+    "unit tests": {"unit_test/job.yaml": REFUSED},
 }
 UNCHECKED = {
     "a command": {"deploy.sh": "kubectl create cronjob report --image=a --schedule='0 3 * * *'\n"},

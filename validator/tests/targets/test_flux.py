@@ -326,3 +326,21 @@ def test_one_secret_value_excuses_no_fault_in_a_charts_defaults(write, chart, ru
     write("release.yaml", helm_release("a", valuesFrom=[password]))
     ran = run("lint", ".")
     assert (ran.code, "error[invalid-schedule]" in ran.out) == (1, True)
+
+
+def test_with_no_remote_the_top_folder_is_no_sign_of_this_repository(write, linted):
+    write("apps/job.yaml", cronjob())
+    write("parts/kustomization.yaml", "{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component}")
+    other = flux("GitRepository", "repo", url="https://git.example.com/team/other.git")
+    write("clusters/other.yaml", other, flux_kustomization("other", "./"))
+    assert "render-error" not in {rule for rule, *_ in linted()}
+
+
+def test_an_optional_secret_out_of_view_may_fill_in_a_kustomizations_own_variables(write, linted):
+    write("jobs/job.yaml", cronjob())
+    zone = {"patch": as_yaml(patch(timeZone="${ZONE}"))}
+    child = flux_kustomization("jobs", "jobs", patches=[zone], postBuild={"substitute": {"other": "1"}})
+    write("system/jobs.yaml", child)
+    secrets = {"substituteFrom": [{"kind": "Secret", "name": "site", "optional": True}]}
+    write("clusters/prod.yaml", flux_kustomization("system", "system", postBuild=secrets))
+    assert {rule for rule, *_ in linted()} == {"placeholder"}

@@ -143,6 +143,9 @@ def _resources(deployer: Deployer, artifact: Artifact, top: str) -> Iterator[str
 def _render(deployer: Deployer, target: Target) -> None:
     _build(deployer, target, outcome := target.outcome, has_mark)
     if not (outcome.sources and (substitution := _substitution(deployer, target))):
+        if outcome.sources and mappings_at(deployer.spec, "postBuild", "substituteFrom"):
+            # They are optional and out of view, and the cluster may well have them.
+            outcome.sources[0] = outcome.sources[0]._replace(variables=FluxVariables(awaited=True))
         return
     built = outcome.sources[0]
     text, in_scripts = substitution.apply(built.read()), frozenset(substitution.unset)
