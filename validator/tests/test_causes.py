@@ -1,7 +1,7 @@
 """What one edit mends is one finding, and no error rests on a guess."""
 
 import pytest
-from lint_support import CLEAN_TEXT, cronjob
+from lint_support import CLEAN_TEXT, as_yaml, cronjob
 from rule_cases.commands import mounted, runs
 from rule_cases.neighbours import key_of, policy, service, thing, workload
 
@@ -95,3 +95,20 @@ def test_a_made_up_value_in_an_example_is_no_error(write, on_path, name, severit
 def test_a_value_that_asks_to_be_replaced_is_a_placeholder(findings):
     found = findings(cronjob(pod={"priorityClassName": "REPLACE_WITH_YOUR_CLASS"}))
     assert [each.rule for each in found] == ["placeholder"]
+
+
+def test_two_charts_that_fail_alike_are_two_errors(write, on_path):
+    on_path("helm")
+    for name in "ab":
+        write(f"{name}/Chart.yaml", "{apiVersion: v2, name: backup, version: 1.0.0}")
+        write(f"{name}/templates/job.yaml", CLEAN_TEXT + "{{ nosuch }}")
+    assert [each.rule for each in lint(".").findings] == ["render-error"] * 2
+
+
+def test_a_lost_dump_is_an_error_whatever_values_are_out_of_view(write, on_path):
+    on_path("helm")
+    job = as_yaml(cronjob(**runs("sh", "-c", "pg_dump {{ .Values.db }} | gzip")))
+    write("Chart.yaml", "{apiVersion: v2, name: backup, version: 1.0.0}")
+    write("values.yaml", "enabled: false\ndb: shop\n")
+    write("templates/job.yaml", f"{{{{ if .Values.enabled }}}}\n{job}{{{{ end }}}}\n")
+    assert {each.rule: each.severity for each in lint(".").findings}["shell-pipefail"] == "error"

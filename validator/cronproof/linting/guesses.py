@@ -4,7 +4,6 @@ Values that are stand-ins themselves are left to the `placeholder` note.
 """
 
 from collections.abc import Sequence
-from pathlib import PurePath
 
 from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.origins.files import text_of
@@ -24,7 +23,7 @@ _MAX_NAME = 52  # of a CronJob
 # template that real values would choose in place of our stand-ins.
 _OF_AN_OVERLAY: tuple[str, ...] = ("missing-key",)
 _OF_A_BRANCH = ("backup-lost", "does-nothing", "missing-environment")
-_OF_A_BLANK = ("missing-field", "shell-syntax", *_OF_A_BRANCH)
+_OF_A_BLANK = ("missing-field", *_OF_A_BRANCH)
 _ASKS_NAMESPACE = lazy_regex(r"\{\{-?\s*if [^{}]{0,200}\b(?:eq|ne) [^{}]{0,20}\.Release\.Namespace")
 
 
@@ -51,19 +50,11 @@ def condition_of(rule: str, problem: Problem, sourced: SourcedObject, written: S
             return f"if the release is named `{GUESSED_NAME}`; pass --release to be sure"
     if rule not in catalogue() or catalogue()[rule].harm in (Harm.OMISSION, Harm.EXPOSURE):
         return ""  # a required property is asked for all the same
-    if _is_in_an_example(written[0], origin):
+    if written[0].file in origin.examples:
         return "if this example is deployed as it is"
     if origin.has_unknown_values and _rests_on_a_default(rule, problem, sourced, written, origin):
         return "unless values that are out of view change that"
     return ""
-
-
-def _is_in_an_example(at: Location, origin: HelmOrigin) -> bool:
-    from cronproof.inputs.targets.environments import is_example
-
-    chart = origin.paths.get("Chart.yaml")
-    is_values = any(span.file == at.file for span in origin.values)
-    return bool(chart and is_values and is_example(at.file, str(PurePath(chart).parent)))
 
 
 def _rests_on_a_default(
@@ -72,6 +63,8 @@ def _rests_on_a_default(
     """On a blank, or on the chart's own values.yaml."""
     if rule in _OF_A_BLANK or value_at(sourced.manifest, problem.path) == "":
         return True
+    if catalogue()[rule].harm not in (Harm.REFUSAL, Harm.FAILURE):  # a script loses work whatever its values
+        return False
     at = written[0]
     if any(span.file == at.file for span in origin.values):
         return False

@@ -13,9 +13,11 @@ from cronproof.linting.members import outsiders
 from cronproof.linting.parallel import batches_of, run_batches
 from cronproof.linting.placing import place_note
 from cronproof.linting.settings import Policies
+from cronproof.support.lazy_regex import lazy_regex
 from cronproof.support.words import listing
 
 Progress = Callable[[int, int], None]
+_NAMES_ITS_CAUSE = lazy_regex(r"\S+ (?:cannot be read|has no kustomization)")
 _GAP_RULES = {
     "broken": "render-error",
     "environment": "unchecked-cronjob",
@@ -51,7 +53,9 @@ def lint_units(
         if severity := policies.for_file(at.file).severities.get(rule):
             note = place_note(rule, severity, at, message, remedy, target)
             reason = note.message.partition(" cannot be rendered: ")[2]
-            findings.append(note._replace(field=field, part_of=(reason, note.target) if reason else None))
+            # Equal reasons are one cause where they name the file that is absent, or stand at one line.
+            cause = reason if _NAMES_ITS_CAUSE.match(reason) else f"{at.file} {at.line} {reason}"
+            findings.append(note._replace(field=field, part_of=(cause, note.target) if reason else None))
     summary = summary._replace(
         unrendered=len({unit.name for unit in units if unit.gaps}),
         definitions=census.definitions,

@@ -290,6 +290,7 @@ def test_no_release_of_a_script_is_lost_to_another(write, chart, listed, script)
     ("file", "is_deployed", "code"),
     [
         ("chart/values-example.yaml", False, 0),
+        ("chart/values-example.yaml", True, 1),
         ("clusters/eu.example.com/values.yaml", False, 1),
     ],
 )
