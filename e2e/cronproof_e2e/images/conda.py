@@ -13,6 +13,7 @@ from cronproof_e2e.programs.conda import conda_install, host_platform
 
 # A name and perhaps a version. Not a channel or a URL.
 _SPEC = re.compile(r"[\w][\w.+-]*(?:\s*[=<>!~ ][\w.*,|=<>!~+ -]*)?")
+_GNU_TOOLS = re.compile(r"(?:coreutils|findutils|gawk|grep|gzip|sed|tar|wget)(?![\w-])")
 _NOT_FOR_RUNNING = re.compile(
     r"(conda-meta|include|man|share/(man|doc|info|ri|gir-1\.0)|lib/jvm/jmods)$|.*\.a$"
 )
@@ -40,10 +41,12 @@ def conda_image(
 
 
 def _installed(packages: Sequence[str], platform: str, folder: Path) -> Files:
-    conda_install(packages, folder, platform, runs_from=PREFIX)
+    # Debian's BusyBox `sh` runs its own tools whatever PATH holds, so bash must take its place.
+    has_tools = any(_GNU_TOOLS.match(spec) for spec in packages)
+    conda_install([*packages, *["bash"] * has_tools], folder, platform, runs_from=PREFIX)
     if platform == host_platform() and (python := folder / "bin/python3").exists():
         compile_python(python, {each.resolve() for each in folder.glob("lib/python3*/")}, folder, PREFIX)
     files = tree_files(folder, PREFIX, lambda path: bool(_NOT_FOR_RUNNING.match(path.as_posix())))
     if f"{PREFIX}/bin/bash" in files:
-        files["/bin/bash"] = Link(f"{PREFIX}/bin/bash")
+        files |= dict.fromkeys(["/bin/bash", *["/bin/sh"] * has_tools], Link(f"{PREFIX}/bin/bash"))
     return files

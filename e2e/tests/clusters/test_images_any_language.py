@@ -16,6 +16,7 @@ from cronproof_e2e.images import busybox, busybox_image, conda_image, default_ar
 from harness.programs import docker_registry
 
 JOBS = {
+    "findutils": ("job.sh", "touch /tmp/42; find /tmp/42 -printf '%f\\n' -delete", ["sh", "job/job.sh"]),
     "nodejs=22": ("job.js", "console.log(require('adder')(40, 2))", ["node", "job/job.js"]),
     "ruby": (
         "job.rb",

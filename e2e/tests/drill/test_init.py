@@ -6,6 +6,8 @@ import pytest
 import yaml
 
 from cronproof.cli import main
+from cronproof_e2e.drill.servers.base import Port
+from cronproof_e2e.drill.spec.needs import image_source
 from cronproof_e2e.drill.spec.subject import Subject
 
 pytestmark = pytest.mark.usefixtures("local_provider")
@@ -47,7 +49,9 @@ def test_it_proposes_servers_and_fakes_and_the_file_is_ready(bare, capsys):
         LOG="kafka://kafka.example.com",
     )
     assert [*written["servers"]] == ["postgres", "redis", "rabbitmq"]
-    assert written["fakes"] == {"chat.example.com": {}, "ledger.finance.svc": {"ports": {"http": 8080}}}
+    assert written["fakes"] == {"chat.example.com": {}, "ledger.finance.svc": {}}
+    ledger = next(one for one in Subject("drill.yaml").servers() if one.name == "ledger.finance.svc")
+    assert Port(8080) in ledger.ports
     assert written["env"] == {
         "DATABASE_URL": "postgresql://postgres@postgres/postgres",
         "TOKEN": "test-value",
@@ -173,3 +177,16 @@ def test_check_names_all_that_is_missing_with_whole_paths(draft, capsys):
     for field in ("env[1].valueFrom.secretKeyRef.name", "envFrom[0].configMapRef.name", "image"):
         assert f"{container}.{field}: " in said
     assert "always.in: no Service" in said
+
+
+@pytest.mark.parametrize(
+    ("image", "command", "source"),
+    [
+        ("postgres:17", "sh -c pg_dump -f x", {"builtin": "postgres"}),
+        ("postgres:17", "/bin/bash -c pg_dump -f x", {"conda": {"packages": ["postgresql=17", "bash"]}}),
+        ("busybox", "find /data -delete", {"conda": {"packages": ["findutils"]}}),
+        ("shop/app", "sh -c tidy; find /data -delete", {"pull": "shop/app"}),
+    ],
+)
+def test_a_built_in_image_is_proposed_only_if_it_has_the_programs(image, command, source):
+    assert image_source({"image": image, "command": command.split()}, []) == source

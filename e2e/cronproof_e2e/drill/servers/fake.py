@@ -37,7 +37,7 @@ def fake_ports(declaration: Mapping[str, Any]) -> dict[str, int]:
 class Fake(Server):
     """A known service is a subclass, which answers as the real one does where the file is silent."""
 
-    kind = "fake"
+    kind, tls_schemes = "fake", "https"
     IDEMPOTENCY: ClassVar[Mapping[str, Any]] = {}
 
     def __init__(self, host: str, declaration: Mapping[str, Any]) -> None:

@@ -41,7 +41,9 @@ _PACKAGES = {  # by a program's name: where it comes from
     "kubectl": ("conda", "kubernetes-client=1.34"),
     "aws": ("conda", "awscli"),
     **{name: ("conda", name) for name in ("restic", "rclone", "curl", "jq", "bash")},
+    "find": ("conda", "findutils"),  # Debian's BusyBox has no `-delete`
 }
+_HELPERS = {_PACKAGES["bash"], _PACKAGES["find"]}  # these do not tell what an unknown image holds
 _LANGUAGES = {  # by a script's suffix: the conda-forge package, and the files that go with it
     **dict.fromkeys(
         (".js", ".mjs", ".cjs"), ("nodejs=22", ("*.js", "*.[mc]js", "package.json", "node_modules"))
@@ -73,12 +75,8 @@ class Needs:
             kind: kind for kind, found in hosts.items() if any(self._is_absent(one.host) for one in found)
         }
         taken |= {address.host for address in hosts[self._database.kind]}
-        self.fakes: dict[str, Object] = {}
-        for host, port, scheme in settings.urls("https?"):
-            if host not in taken and self._is_absent(host):
-                fake = self.fakes.setdefault(host, {})
-                if port not in (None, 80, 443):
-                    fake.setdefault("ports", {})[scheme] = port
+        called = (one.host for one in settings.urls("https?") if one.host not in taken)
+        self.fakes: dict[str, Object] = {host: {} for host in called if self._is_absent(host)}
         for vendor, host in _VENDORS.items():
             if (values := settings.values(vendor)) and not any("://" in value for value in values):
                 self.fakes.setdefault(host, {})
@@ -135,11 +133,13 @@ def image_source(container: Object, folders: Sequence[Path]) -> Object:
     for script in (one for one in scripts if not one.is_absolute() and ".." not in one.parts):
         for folder in (folder.absolute() for folder in folders if (folder / script).is_file()):
             return _from_sources(folder, script)
-    if (name := split_reference(image).basename) in ("busybox", "postgres", "redis"):
+    found = [one for name, one in _PACKAGES.items() if re.search(rf"(?:^|[\s(|;]|bin/)(?:{name}) ", command)]
+    is_builtin = (name := split_reference(image).basename) in ("busybox", "postgres", "redis")
+    if is_builtin and (_HELPERS.isdisjoint(found) or ".sh" in command):
         return {"builtin": name}
-    found = [source for name, source in _PACKAGES.items() if re.search(rf"(?:^|[\s(|;])(?:{name}) ", command)]
     needs_own_files = scripts or ".sh" in command or not container.get("command")
-    if len(kinds := {kind for kind, _ in found}) != 1 or needs_own_files or found == [_PACKAGES["bash"]]:
+    is_unknown = not is_builtin and (needs_own_files or _HELPERS.issuperset(found))
+    if len(kinds := {kind for kind, _ in found}) != 1 or is_unknown:
         return {"pull": image}
     return {kinds.pop(): {"packages": [package for _, package in found]}}
 

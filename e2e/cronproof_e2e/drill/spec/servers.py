@@ -55,7 +55,10 @@ def make_servers(file: DrillFile, settings: JobSettings, services: Sequence[str]
             addresses[name].append(address)
     for name, server in servers.items():
         server.stand_at(addresses[name], settings)
-    return [*servers.values(), *(fake_for(host, fake) for host, fake in file.fakes.items())]
+    fakes = [fake_for(host, fake) for host, fake in file.fakes.items()]
+    for fake in fakes:
+        fake.stand_at([one for one in settings.urls("https?") if one.host == fake.name], settings)
+    return [*servers.values(), *fakes]
 
 
 def _variables(container: Object, objects: Sequence[Manifest]) -> Iterator[tuple[str, str | None]]:
