@@ -33,10 +33,12 @@ _FORMS = [
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 # A key that is made from a date by hashing differs whenever the date does.
 _DIGEST = re.compile(r"\b[0-9a-f]{8}(?:-?[0-9a-f]{4}){2,}\b")
+_WHOLE_MONTH = f"(?:{'|'.join(_MONTHS)})(?:r?uary|ch|il|e|y|ust|t?ember|ober)?"
+_DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 # These move with the clock, but do not say which day it is.
 _VAGUE = re.compile(
     rf"(?<!\d)(?:[0-3]\d[0-3]\d20\d\d{_TIME}|\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?)(?!\d)"
-    rf"|\b(?:{'|'.join(_MONTHS)}) +[0-3]?\d\b"
+    rf"|\b(?:{_WHOLE_MONTH} +{_DAY}|{_DAY} +{_WHOLE_MONTH})\b"
 )
 _WEEK = re.compile(r"\b20\d\d-?W\d\d\b|\b(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\b")
 

@@ -311,6 +311,10 @@ def test_lines_that_no_mask_can_steady_are_still_counted_where_observe_is_blind(
         "%d%m%Y",
         "year=%Y/month=%m/day=%d",
         "%A",
+        "%A, %B %d",
+        "%-d %B",
+        "%B %Y",
+        "%c",
         "%s",
     ],
 )

@@ -22,6 +22,7 @@ _CANNOT_START = (
     "Its program could not be started. If the manifest gives only `args`, an image that is built from "
     "packages needs an `entrypoint` beside them."
 )
+_GET_WORKS = " If a GET to a fake does the work, give its answer `effect: true`."
 _LONG_TAIL_SECONDS = 2
 _SLOWED_SECONDS, _LONGEST_DELAY = 2, 0.05  # of all the answers of the slowed run, and of one
 
@@ -169,5 +170,6 @@ def _check_effects_show(trial: DrillTrial, record: TrialRecord) -> None:
         what = "`observe` prints the same before and after a run" if file.observe else "a run changes nothing"
         raise Inconclusive(
             f"The job has no observable effect: {what}.{trial.stage.complaints()}",
-            "Have `setup` or `reset` leave work to do. An `observe` must print what the job changes.",
+            "Have `setup` or `reset` leave work to do. An `observe` must print what the job changes."
+            + _GET_WORKS * any(step.target in file.fakes for step in record.steps),
         )

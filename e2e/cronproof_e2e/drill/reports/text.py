@@ -43,6 +43,8 @@ def text_report(report: Report, paint: Painter = _plain) -> str:
             )
             lines += ["", title, *evidence(result, paint)]
     lines.append("")
+    if report.undisturbed.verdict != "pass":  # no drill was run, and the totals count them
+        everything = [report.undisturbed]
     width = max(len(label(report, result)) for result in everything)
     verdict_width = max(len(result.verdict) for result in everything)
     for result in everything:

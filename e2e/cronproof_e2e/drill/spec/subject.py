@@ -145,8 +145,9 @@ class Subject:
             ):
                 yield ("fakes", host), "a Service of the manifests has this name too"
         services = list(dict.fromkeys([*services, *(server.name for server in self.servers())]))
-        for name in sorted(self.file.guarantee.keys() - set(services)):
-            yield ("guarantee", name), f"no server or fake has this name{_choices(name, services)}"
+        stores = [*services, *(one.name for one in self.around if one.kind == "PersistentVolumeClaim")]
+        for name in sorted(self.file.guarantee.keys() - set(stores)):
+            yield ("guarantee", name), f"no server, fake or claim has this name{_choices(name, stores)}"
         for name in self.file.hang_services:
             if name not in services:
                 neither = f"{name} is neither a fake nor a Service with TCP ports alone"
