@@ -29,6 +29,8 @@ _UNUSED = (
     *("site-packages", "test", "idlelib", "tkinter", "_tkinter", "turtle", "lib2to3", "ensurepip"),
     *("pydoc_data", "config-", "_test", "__pycache__", "_sysconfigdata_"),
 )
+# A manylinux wheel may count on finding these beside glibc.
+_SYSTEM_LIBRARIES = ("libstdc++.so.6", "libgcc_s.so.1", "libz.so.1")
 # pip goes through sh where the interpreter's path is long or has a space.
 _SHEBANG = re.compile(rb"\A#!(?:/bin/sh\n'''exec' .*\n' '''|.*python.*)")
 # `--platform` chooses wheels, but pip still judges markers such as `sys_platform == "linux"` by this machine.
@@ -78,8 +80,9 @@ def _interpreter(architecture: str) -> Files:
         prefix / "ssl/cert.pem",
     ]
     links = {f"{PREFIX}/bin/{name}": Link(_PYTHON) for name in ("python", "python3")}
-    runtime = linux_prefix("libstdcxx", architecture, ["libstdcxx"])  # manylinux wheels may count on it
+    runtime = linux_prefix("libstdcxx", architecture, ["libstdcxx"])
     files = prefix_files(runtime, [runtime / "lib/libstdc++.so.6"]) | prefix_files(prefix, paths)
+    links |= {f"/lib64/{name}": Link(f"{PREFIX}/lib/{name}") for name in _SYSTEM_LIBRARIES}
     return {**_with_bytecode(files), **links}
 
 

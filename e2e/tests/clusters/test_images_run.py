@@ -8,6 +8,7 @@ import redis
 from cronproof_e2e.images import postgres_image, python_image, redis_image
 
 PROBE = """
+import pyarrow  # it looks for the C++ library beside glibc
 import datetime, json, os, ssl, sys, zoneinfo
 import psycopg, redis
 db = psycopg.connect(host="db", user="app", password="it's", dbname="ledger")
@@ -27,7 +28,9 @@ def test_python_reaches_postgres_and_redis_by_name(namespace, tmp_path):
     namespace.serve("db", postgres_image(), 5432, env=login, wait=False)
     namespace.serve("cache", redis_image(), 6379, wait=False)
     (tmp_path / "probe.py").write_text(PROBE)
-    image = python_image("probe", packages=["psycopg[binary]", "redis"], sources=[tmp_path / "probe.py"])
+    image = python_image(
+        "probe", packages=["psycopg[binary]", "redis", "pyarrow"], sources=[tmp_path / "probe.py"]
+    )
     namespace.cluster.load_image(image)
     namespace.wait_for_service("db")
 
