@@ -7,6 +7,7 @@ from cronproof_e2e.drill.effects import Difference
 from cronproof_e2e.drill.record import TrialRecord
 from cronproof_e2e.drill.results import Log
 
+FILE_ADVICE = "Write under a temporary name, check that every write succeeded, and only then rename the file."
 _BY_LOG = {  # of a run whose attempts all failed
     r"already locked|locked by|\block\w* (?:\S+ ){0,3}(?:held|exists)|(?:acquire|obtain) (?:\w+ )?lock": (
         "A lock outlived the attempt that took it, and blocks every retry. Give it a lease that runs out, "
@@ -58,6 +59,9 @@ def advice_for(record: TrialRecord, diff: Sequence[Difference], logs: Sequence[L
         return _NO_CONFIRM
     if len(diff) > 2 and all(" bytes, SHA-256 " in difference.line for difference in diff):
         return _UNREAD_FILES
+    claims = {step.target for step in record.steps if step.is_file}
+    if kinds == {"unexpected"} and any(codes) and all(one.line.partition(" ")[0] in claims for one in diff):
+        return FILE_ADVICE
     doubled = {difference.line.partition(" ")[0] for difference in diff if difference.kind == "doubled"}
     by_worker = doubled and doubled.isdisjoint(step.target for step in record.steps)
     for verbs, advice in _BY_REPEATED_VERB.items():

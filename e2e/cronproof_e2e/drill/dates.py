@@ -20,6 +20,7 @@ _FORMS = [
         rf"(?P<year>20\d\d)(?P<gap>[-/._]?)(?P<month>[01]\d)(?P=gap)(?P<day>[0-3]\d){_TIME}",
         rf"(?P<year>20\d\d)[-/](?P<month>[01]?\d)[-/](?P<day>[0-3]?\d){_TIME}",
         r"(?P<year>20\d\d)[-/](?P<month>[01]\d)",
+        rf"(?P<year>20\d\d)[-/]{_MONTH_NAME}(?:[-/](?P<day>[0-3]?\d){_TIME})?",
         r"year=(?P<year>20\d\d)/month=(?P<month>[01]?\d)(?:/day=(?P<day>[0-3]?\d))?(?:/hour=\d\d?)?",
         rf"(?P<day>[0-3]?\d)[-/._](?P<month>[01]?\d)[-/._](?P<year>20\d\d){_TIME}",
         rf"(?P<month>[01]?\d)[-/._](?P<day>[0-3]?\d)[-/._](?P<year>20\d\d){_TIME}",

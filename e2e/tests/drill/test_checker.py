@@ -315,6 +315,7 @@ def test_lines_that_no_mask_can_steady_are_still_counted_where_observe_is_blind(
         "%-d %B",
         "%B %Y",
         "%c",
+        "%Y/%b/%d",
         "%s",
     ],
 )

@@ -455,6 +455,13 @@ def test_a_put_replaces_unless_it_is_declared_an_effect(fake):
     assert it.added() == [("PUT /credit", "5"), ("PUT /credit", "6"), ("PUT /file", "6")]
 
 
+def test_metrics_for_a_pushgateway_are_no_effect(fake):
+    it, call = fake()
+    call("POST", "/metrics/job/payouts", "5")
+    call("POST", "/metrics", "6")
+    assert it.added() == [("POST /metrics", "6")]
+
+
 def test_only_declared_requests_are_answered_and_refusals_are_no_effects(fake):
     query = {"request": "GET /v1/charges?order=7", "body": "seven"}
     others = [{"request": "POST /token", "effect": False}, {"request": "* /closed/*", "status": 402}]

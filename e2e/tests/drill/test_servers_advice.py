@@ -59,3 +59,10 @@ def test_a_lost_publish(is_confirmed):
 def test_a_store_that_cannot_be_read(files):
     diff = [Difference(f"data /repo/{n}: (17 bytes, SHA-256 0a2e)", 0, 1) for n in range(files)]
     assert ("`observe`" in advice_for(TrialRecord(), diff, [], "")) == (files > 1)
+
+
+@pytest.mark.parametrize("source", ["data", "db"])
+def test_a_file_that_a_failed_attempt_left_half_written(source):
+    record = TrialRecord(attempts=[Attempt("a", 1)], steps=[Step("data", Request("write", ""), is_file=True)])
+    advice = advice_for(record, [Difference(f"{source} /backup/1.dump: ", 0, 1)], [], "")
+    assert ("temporary name" in advice) == (source == "data")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from cronproof_e2e.drill.advice import FILE_ADVICE
 from cronproof_e2e.drill.drills import calls, catch_up, faults, midnight, periods, repeats, signals, stall
 from cronproof_e2e.drill.drills.baseline import CleanRuns
 from cronproof_e2e.drill.drills.plan import DrillCase
@@ -30,7 +31,7 @@ CATALOGUE = {
     "refused-call": Drill(calls.refused_call_cases, calls.ADVICE, "A call was refused", True),
     "http-error": Drill(calls.http_error_cases, calls.ADVICE, "Answered with an error", True),
     "reorder": Drill(calls.reorder_cases, calls.ORDER_ADVICE, "A call was overtaken"),
-    "disk-full": Drill(calls.disk_full_cases, calls.FILE_ADVICE, "The disk was full", True),
+    "disk-full": Drill(calls.disk_full_cases, FILE_ADVICE, "The disk was full", True),
     "midnight": Drill(
         midnight.midnight_cases, midnight.ADVICE, "Killed before midnight and retried after it"
     ),

@@ -21,7 +21,6 @@ ADVICE = (
     "the period, the same in every attempt and every run: an idempotency key for an API, a UNIQUE column for "
     "a table. Mark an item as done only after its call has succeeded."
 )
-FILE_ADVICE = "Write under a temporary name, check that every write succeeded, and only then rename the file."
 ORDER_ADVICE = (
     "Calls that are made side by side end in any order. Record each item as done by itself, and move a "
     "checkpoint only past items that are all done."

@@ -19,6 +19,8 @@ from cronproof_e2e.drill.protocols.base import Protocol, generalised
 from cronproof_e2e.drill.protocols.http import SAFE_METHODS, Http, HttpRequest, HttpResponse, serve_http
 from cronproof_e2e.drill.servers.base import Port, Server, Site, Upstream
 
+_PUSHGATEWAY = "/metrics/job"  # what is pushed there tells of the work, and is none
+
 
 @dataclass
 class Accepted:
@@ -83,7 +85,7 @@ class Fake(Server):
 
     def effect_key(self, request: HttpRequest) -> Hashable | None:
         """None for a request that is no effect. One effect replaces an earlier one with the same key."""
-        if request.method in SAFE_METHODS:
+        if request.method in SAFE_METHODS or request.path.startswith(_PUSHGATEWAY):
             return None
         # By HTTP's own rule, a PUT or DELETE of one target replaces the one before it.
         return request.target if request.method in ("PUT", "DELETE") else object()
