@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -301,3 +302,9 @@ def test_an_example_is_excused_only_while_nothing_deploys_it(write, chart, run, 
         write("a.yaml", application("a", source=source("chart") | {"helm": {"valueFiles": [f"/{file}"]}}))
     ran = run("lint", ".")
     assert (ran.code, "invalid-schedule" in ran.out) == (code, True)
+
+
+def test_of_two_keys_with_one_value_the_same_is_blamed_in_every_run(chart, linted):
+    template = re.sub("image: .*", 'image: "{{ .Values.repository }}:{{ .Values.tag }}"', CLEAN_TEXT)
+    chart(template=template, values="repository: OVERRIDE\ntag: OVERRIDE")
+    assert linted() == [("image-digest", "chart", "chart/values.yaml", 2)]

@@ -181,7 +181,7 @@ def _values_line(
         same = outline.by_value.get(value, [])
         parts = [
             each
-            for word in words
+            for word in sorted(words, reverse=True)  # a tie must end alike in every run
             for each in outline.by_key.get(word, ())
             if len(each.value) > 2 and each.value in value
         ]

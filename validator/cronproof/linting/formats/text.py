@@ -89,8 +89,10 @@ def _unchecked(causes: Sequence[Cause], paint: Paint) -> str:
     rows = [f"{_place(each)}: {each.first.message}" for each in causes]
     if (more := len(rows) - _MAX_LINES) > 1:
         rows[_MAX_LINES:] = [f"and {more:,} more, which --all shows"]
+    has_targets = any(each.first.field == each.first.target for each in causes)
+    what = "definitions or targets" if has_targets else "CronJob definitions"
     lines = [
-        _head(causes[0].first, f"{count(len(causes), 'CronJob definition')} could not be checked", paint),
+        _head(causes[0].first, f"{len(causes):,} {what} could not be checked", paint),
         *(f"  {paint('-->', 'blue')} {printable(row)}" for row in rows),
     ]
     return "\n".join([*lines, *_help(causes[0].first, "  ", paint)]) + "\n\n"
