@@ -118,6 +118,17 @@ DEPLOYED = {
     "a job that deletes old rows": {"apps/delete-old/job.yaml": REFUSED},
     "an old folder that is applied": {"k8s/old/job.yaml": REFUSED, "up.sh": "kubectl apply -f ./k8s/old/"},
     "an old folder in an applied tree": {"k8s/old/job.yaml": REFUSED, "up.sh": "kubectl apply -R -f k8s"},
+    "an old chart that is installed": {
+        "old/c/Chart.yaml": CHART,
+        "old/c/templates/job.yaml": REFUSED,
+        "up.sh": 'helm upgrade a "./old/c"',
+    },
+    "an old module that is called": {
+        "old/main.tf": 'resource "kubernetes_manifest" "a" {\n'
+        '  manifest = yamldecode(file("${path.module}/job.yaml"))\n}\n',
+        "old/job.yaml": REFUSED,
+        "main.tf": 'module "a" {\n  source = "./old"\n}\n',
+    },
     "a job that archives": {"apps/archive/job.yaml": REFUSED},
     "a chart called tests": {"charts/tests/Chart.yaml": CHART, "charts/tests/templates/job.yaml": REFUSED},
     "vendored code that is included": {

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from lint_support import cronjob
 
 RELEASE = "releases:\n- name: pay\n  chart: ./chart\n"
 ENVIRONMENTS = "environments:\n  dev: {values: [{hour: 2}]}\n  prod: {values: [settings/prod.yml]}\n"
@@ -142,3 +143,10 @@ def test_files_of_one_name_that_two_helmfiles_lack_are_two_errors(write, chart, 
         chart(f"{folder}/pay")
         write(f"{folder}/helmfile.yaml", "releases: [{name: pay, chart: ./pay, values: [prod.yaml]}]")
     assert [each[0] for each in linted()] == ["render-error"] * 2
+
+
+def test_a_cronjob_that_is_set_from_a_file_is_rendered(write, chart, listed):
+    chart("extra", template="{{ .Values.objects }}", values="objects: ''")
+    write("job.txt", cronjob())
+    write("helmfile.yaml", "releases: [{name: a, chart: ./extra, set: [{name: objects, file: job.txt}]}]")
+    assert ("helmfile.yaml/a",) in listed().of("target")

@@ -181,7 +181,9 @@ def _has_no_cronjob(
         return False
     target.outcome.inputs.update(chart.folders)
     text = "\n".join([*texts, str(release.settings)])
-    is_in_view = not (chart.missing or "readFile" in text or any("*" in name for name in names))
+    sets = (each for key in ("setTemplate", "set") for each in mappings_at(release.settings, key))
+    reads_more = "readFile" in text or any("file" in each for each in sets)
+    is_in_view = not (chart.missing or reads_more or any("*" in name for name in names))
     has_sign = chart.marked or may_define(text.encode(errors="replace")) or "CronJob" in str(release.context)
     return is_in_view and not (has_sign or templates.renderer.options.is_needed_whole(target.outcome.inputs))
 

@@ -1,4 +1,4 @@
-"""What a repository's scripts and pipelines hand to helm and kubectl, read from their text alone."""
+"""What a repository's scripts and pipelines hand to helm, kubectl and Terraform, by their text alone."""
 
 import os
 import re
@@ -15,6 +15,7 @@ _BUILT = lazy_regex(
     rf"(?:\bapply\b[^\n|]{{0,200}}\s(?:-k|--kustomize)|kustomize(?: build)?(?: --\S+(?: Load\w+)?)*){_PATH}"
 )
 _ENTERED = lazy_regex(rf"(?:\bcd|\bpushd|\bworking[-_]directory:){_PATH}")
+_MODULE_SOURCE = lazy_regex(r'(?m)^[ \t]*source *= *"(\.[^"]*)"')
 _ITEM = lazy_regex(r"""(?:[-:,] |\[)["']?([\w.][-\w./]*)""")
 _VARIABLE = lazy_regex(r"\$\{\{.*?\}\}|\$\{.*?\}|\$\(.*?\)|\{\{.*?\}\}|\$\w+")
 _COMMENT_LINE = lazy_regex(r"(?m)^[ \t]*#.*")
@@ -30,10 +31,12 @@ class Scripts:
         self.values_files: set[str] = set()  # also those that reach helm through a variable
         self.helm_commands: set[tuple[str, ...]] = set()  # the values files of each, in their order
         self.kustomizations: set[str] = set()  # folders that are built and applied
-        self.manifests: set[str] = set()  # the files and folders of `kubectl apply -f`
-        self.trees: set[str] = set()  # those of them that are applied with all below them
+        self._deployed: set[str] = set()  # manifests, charts, values and Terraform's modules
+        self._trees: set[str] = set()  # folders that are applied with all below them
 
     def add(self, data: bytes) -> None:
+        if b'module "' in data:
+            self._deployed.update(map(_pattern, _MODULE_SOURCE.findall(os.fsdecode(data))))
         is_skaffold = b"apiVersion: skaffold/" in data
         if not (b"helm " in data or b" apply " in data or b"--set" in data or is_skaffold):
             return
@@ -41,10 +44,13 @@ class Scripts:
         self.set_keys.update(key for flag in _SET_FLAG.findall(text) for key in _SET_KEY.findall(flag))
         self.values_files.update(_files_in(text) if "helm " in text else ())
         text = _LINE_GOES_ON.sub(" ", _COMMENT_LINE.sub("", text))
-        self.helm_commands.update(_files_in(each.partition("\n")[0]) for each in text.split("helm ")[1:])
-        for command in (each.partition("\n")[0] for each in text.split(" apply")[1:]):
-            self.manifests.update(files := _files_in(command))
-            self.trees.update(files if _RECURSIVE_FLAG.search(command) else ())
+        for command in _lines_after("helm ", text):
+            self.helm_commands.add(files := _files_in(command))
+            paths = (word.strip("\"'") for word in command.split() if "/" in word)
+            self._deployed.update(files, map(_pattern, paths))
+        for command in _lines_after(" apply", text):
+            self._deployed.update(files := _files_in(command))
+            self._trees.update(files if _RECURSIVE_FLAG.search(command) else ())
         if is_skaffold:
             self.kustomizations.update(map(_pattern, _ITEM.findall(text)))
         elif " apply " in text and (built := _BUILT.findall(text)):
@@ -52,9 +58,12 @@ class Scripts:
 
     def retired_in_use(self) -> list[str]:
         """Patterns for the files that are deployed even where their folder is named as if out of use."""
-        paths = self.manifests.union(self.kustomizations, *self.helm_commands)
-        folders = {*map(retired_folder, paths), *self.trees} - {""}
+        folders = {*map(retired_folder, self._deployed | self.kustomizations), *self._trees} - {""}
         return ["*" if each == "." else f"*/{each}/*" for each in folders]
+
+
+def _lines_after(word: str, text: str) -> list[str]:
+    return [each.partition("\n")[0] for each in text.split(word)[1:]]
 
 
 def _files_in(command: str) -> tuple[str, ...]:
