@@ -24,6 +24,7 @@ _PLACEHOLDER = lazy_regex(
     r"|\b(?:REPLACE|CHANGE)_?(?:ME|WITH)\w{0,80}"
     r"|<(?!no value|nil)[A-Za-z][-\w]{1,80}>|(?i:[-_]{2}stand[-_])"  # a template may reshape our stand-in
 )
+FILLED_IN_BY_HAND = ("REPLACE", "CHANGE")  # how those start that no deployer fills in
 _VARIABLE = lazy_regex(r"\$\{[A-Z][A-Z0-9_]*(?::?[-=][^{}\n]{0,100})?\}")
 # A word in capitals where YAML wants a key, left for sed to replace.
 _BARE_TOKEN = r"[A-Z][A-Z0-9]*_[-A-Z0-9_]+(?:\|.*\|)?"

@@ -183,6 +183,11 @@ def test_a_broken_kustomization_in_an_old_folder_is_an_error_if_it_is_deployed(v
     assert verdict({"a.yaml": as_yaml(application("a", source=source("old")))}) == (1, {"render-error"})
 
 
+def test_a_value_left_to_be_replaced_is_an_error_once_a_deployer_applies_it(verdict):
+    assert verdict({"jobs/a.yaml": SOUND.replace("0 3 * * *", "REPLACE_ME")}) == (0, {"placeholder"})
+    assert verdict({"a.yaml": as_yaml(application("a", source=source("jobs")))}) == (1, {"invalid-schedule"})
+
+
 def test_a_cronjob_that_was_appended_in_another_encoding_is_not_passed(verdict):
     assert verdict({"a.yaml": b"# jobs\n---\n" + SOUND.encode("utf-16-le")}) == (1, {"yaml-syntax"})
 

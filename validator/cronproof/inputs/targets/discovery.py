@@ -20,6 +20,7 @@ from cronproof.inputs.targets.expansion import Expansion
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.targets.templates import found_in as text_templates
+from cronproof.inputs.unrendered import FILLED_IN_BY_HAND
 from cronproof.inputs.untyped import bytes_of
 from cronproof.support.errors import CronproofError
 
@@ -167,8 +168,10 @@ def _units(targets: list[Target], gaps: Mapping[Target, list[Gap]], *, is_discov
     units = []
     for target in targets:
         outcome, name = target.outcome, names[target]
+        deployment = Deployment("", target.environment, is_discovered)
+        literal = FILLED_IN_BY_HAND if target.parent else ()
         sources = [
-            each._replace(unit=name, deployment=Deployment("", target.environment, is_discovered))
+            each._replace(unit=name, deployment=deployment, literal=(*each.literal, *literal))
             for each in outcome.sources
         ]
         lineage, unset = list(target.lineage()), outcome.unset_variables
