@@ -37,7 +37,7 @@ _OPTIONS = {
 }
 
 
-class _Run:
+class _SharedCluster:
     """One pytest process's view of the run's cluster."""
 
     def __init__(self, config: pytest.Config) -> None:
@@ -125,7 +125,7 @@ class _Run:
         return dict(json.loads(file.read_text())) if file.exists() else {}
 
 
-_RUN = pytest.StashKey[_Run]()
+_RUN = pytest.StashKey[_SharedCluster]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -147,7 +147,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers", "needs(*capabilities): is reported as not run on a cluster without them"
     )
-    run = config.stash[_RUN] = _Run(config)
+    run = config.stash[_RUN] = _SharedCluster(config)
     config.add_cleanup(run.close)
     if run.options != ClusterOptions():
         try:

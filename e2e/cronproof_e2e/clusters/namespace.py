@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from cronproof.model.runs import Object, condition, outcome
+from cronproof.model.runs import Object, condition, container_id, has_ended, outcome
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.clusters import diagnostics
 from cronproof_e2e.clusters.access import ClusterAccess
@@ -71,8 +71,10 @@ class Namespace(Slots):
 
     def wait_for_pod(self, name: str, *, timeout: float = DEFAULT_TIMEOUT) -> Object:
         """The Pod, once it is ready. One that ends instead is an error."""
-        pod = self.wait_for("Pod", name, lambda pod: condition(pod, "Ready") or _ended(pod), timeout=timeout)
-        if _ended(pod):
+        pod = self.wait_for(
+            "Pod", name, lambda pod: condition(pod, "Ready") or has_ended(pod), timeout=timeout
+        )
+        if has_ended(pod):
             raise CronproofError(f"the Pod ended before it was seen ready. {summary(pod)}")
         return pod
 
@@ -113,7 +115,7 @@ class Namespace(Slots):
         status = container_status(found, container)
         if "running" not in status.get("state", {}):
             raise CronproofError(f"cannot kill a container that is not running. {summary(found)}")
-        self.cluster.kill_container(found["spec"]["nodeName"], status["containerID"].partition("://")[2])
+        self.cluster.kill_container(found["spec"]["nodeName"], container_id(status))
 
     def evict(self, pod: str) -> None:
         """Evict a Pod as a node drain does."""
@@ -157,10 +159,6 @@ class Namespace(Slots):
             for entry in container.get("ports", ())
         }
         return pod, named.get(ports[port], ports[port])
-
-
-def _ended(pod: Object) -> bool:
-    return pod["status"].get("phase") in ("Succeeded", "Failed")
 
 
 def _first_ready(pods: Objects) -> Object | None:

@@ -122,7 +122,7 @@ def check(record: TrialRecord, expected: Expectation, alternatives: Sequence[Eff
         diff = []
     if record.gave_up:
         return Failed(f"{when}, no retry succeeded and the Job failed ({record.gave_up}).", diff=diff)
-    if record.was_told and len(record.attempts) == 1 and any(is_left_undone(one, record) for one in diff):
+    if record.was_told and len(record.attempts) == 1 and left_undone(diff, record):
         summary = f"{when}, it exited with 0, which claims success, with {describe(diff)}."
         return Failed(summary, _SWALLOWED_ADVICE, diff)
     if diff:
@@ -135,14 +135,14 @@ def check(record: TrialRecord, expected: Expectation, alternatives: Sequence[Eff
 
 def _subject_of(table: str) -> str:
     """What its rows are: `job_locks` and `lock_keys` hold locks, and `lease_payments` does not."""
-    return re.sub(r"(?i)_(?:table|keys?|entry|entries|holders?|records?|state)$", "", table).rpartition("_")[
-        2
-    ]
+    name = re.sub(r"(?i)_(?:table|keys?|entry|entries|holders?|records?|state)$", "", table)
+    return name.rpartition("_")[2]
 
 
-def is_left_undone(line: Difference, record: TrialRecord) -> bool:
+def left_undone(diff: Sequence[Difference], record: TrialRecord) -> list[Difference]:
     """An item that was left shows as a line that is missing, or as one that is still there."""
-    return line.kind == "missing" or any(effect.text == line.line for effect in record.before)
+    before = {effect.text for effect in record.before}
+    return [one for one in diff if one.kind == "missing" or one.line in before]
 
 
 def _blind_spot(record: TrialRecord, expected: Expectation) -> Stop | None:

@@ -42,17 +42,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("-f", "--values", action="append", default=[], metavar="FILE", help="with --init: the chart's values")
     add("--check", action="store_true", help="only check the file and its manifests; start no cluster")
     add("--only", action="append", default=[], metavar="DRILL,...", help=", ".join(DRILLS))
-    add("--repeat", type=_between(1, 1000), default=1, metavar="N", help="run N rounds, each with a new seed")
+    add("--repeat", type=_up_to(1000), default=1, metavar="N", help="run N rounds, each with a new seed")
     add("--seed", type=int, metavar="N", help="decides the order of the trials (default: random)")
     add(
         "--points",
-        type=_between(1, 10_000),
+        type=_up_to(10_000),
         metavar="N",
         help="strike at no more than N points in each drill",
     )
-    add("--at", type=_between(1, 10**6), metavar="POINT", help="strike only at this point of the report")
+    add("--at", type=_up_to(10**6), metavar="POINT", help="strike only at this point of the report")
     add("--keep-going", action="store_true", help="try a drill's other points after it has failed at one")
-    add("--parallel", type=_between(1, 16), metavar="N", help="run N trials side by side")
+    add("--parallel", type=_up_to(16), metavar="N", help="run N trials side by side")
     add("--keep", action="store_true", help="leave the namespace and the cluster, to look at")
     add("--format", choices=_FORMATS, default="text", help="what to print (default: text)")
     add(
@@ -189,10 +189,10 @@ def _write(path: Path, text: str, mode: str) -> None:
         raise CronproofError(f"cannot write {path}: {error.strerror}") from error
 
 
-def _between(least: int, most: int) -> Callable[[str], int]:
+def _up_to(most: int) -> Callable[[str], int]:
     def number(text: str) -> int:
-        if not text.isdecimal() or not least <= int(text) <= most:
-            raise argparse.ArgumentTypeError(f"must be a whole number from {least} to {most}")
+        if not text.isdecimal() or not 1 <= int(text) <= most:
+            raise argparse.ArgumentTypeError(f"must be a whole number from 1 to {most}")
         return int(text)
 
     return number

@@ -29,7 +29,7 @@ _SIZE_TOLERANCE = 0.05
 _REMEMBERED = 256
 
 
-class _Place(NamedTuple):
+class _Position(NamedTuple):
     source: str
     collection: str
     label: str
@@ -43,10 +43,10 @@ class Masks:
         """Each sample is the effects of one undisturbed run."""
         self._collections = set.intersection(*({effect.collection for effect in one} for one in samples))
         self._labels: set[str] = set()
-        self._varying: dict[_Place, Container[str]] = {}  # with the words that stay there
-        self._sizes: dict[_Place, list[int]] = {}
-        self._lengths: dict[_Place, int] = {}  # where the word is long, and always as long
-        self._tokens: set[_Place] = set()  # where random text may have `-`, `+` or `/` in it
+        self._varying: dict[_Position, Container[str]] = {}  # with the words that stay there
+        self._sizes: dict[_Position, list[int]] = {}
+        self._lengths: dict[_Position, int] = {}  # where the word is long, and always as long
+        self._tokens: set[_Position] = set()  # where random text may have `-`, `+` or `/` in it
         if any(one != samples[0] for one in samples):
             self._learn(samples)
         self._sources = {place.source for place in self._varying}
@@ -71,7 +71,7 @@ class Masks:
         steady = set.intersection(*words)
         self._labels = {word for word in steady if word.replace("_", "").isalpha()}
         self._tokens = self._token_places(samples, steady)
-        seen = defaultdict[_Place, list[Counter[str]]](lambda: [Counter() for _ in samples])
+        seen = defaultdict[_Position, list[Counter[str]]](lambda: [Counter() for _ in samples])
         for index, sample in enumerate(samples):
             for effect, number in sample.items():
                 for place, found in self._places(effect):
@@ -91,9 +91,9 @@ class Masks:
             elif place.kind == "value" and len(lengths := set(map(len, others))) == 1 and min(lengths) > 24:
                 self._lengths[place] = min(lengths)
 
-    def _token_places(self, samples: Sequence[Effects], steady: set[str]) -> set[_Place]:
+    def _token_places(self, samples: Sequence[Effects], steady: set[str]) -> set[_Position]:
         """Those with a word in both cases of letter, and nothing joined to it that every run has."""
-        random, joined = set[_Place](), set[_Place]()
+        random, joined = set[_Position](), set[_Position]()
         for effect in (effect for one in samples for effect in one):
             for place, found in self._places(effect):
                 if place.kind == "value" and found[0] not in (found[0].lower(), found[0].upper()):
@@ -103,14 +103,14 @@ class Masks:
                     joined.add(place)
         return random - joined
 
-    def _places(self, effect: EffectLine) -> Iterator[tuple[_Place, re.Match[str]]]:
+    def _places(self, effect: EffectLine) -> Iterator[tuple[_Position, re.Match[str]]]:
         label, distance, collection, end = "", 0, self._collection(effect), 0
         while found := _WORD.search(effect.text, end):
             if not found.lastgroup or found[0] in self._labels:
                 label, distance = found[0].strip(), 0
             else:
                 distance += 1
-                place = _Place(effect.source, collection, label, distance, found.lastgroup)
+                place = _Position(effect.source, collection, label, distance, found.lastgroup)
                 if place in self._tokens:
                     start = found.start()
                     found = next(one for one in _TOKEN.finditer(effect.text, end) if one.end() > start)
@@ -132,7 +132,7 @@ class Masks:
                 end = found.end()
         return effect._replace(text="".join(parts) + effect.text[end:], collection=self._collection(effect))
 
-    def _is_usual(self, place: _Place, word: str) -> bool:
+    def _is_usual(self, place: _Position, word: str) -> bool:
         """Of bytes that cannot be read, only the size shows that they were cut short."""
         if not (sizes := self._sizes.get(place)):
             is_whole = len(word) >= self._lengths.get(place, 0) * (1 - _SIZE_TOLERANCE) - 2

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from cronproof.secrets import remember
 from cronproof.support.errors import CronproofError
-from cronproof.support.words import count, did_you_mean, listing
+from cronproof.support.words import choices_hint, count, listing
 from cronproof_e2e.clusters import Cluster
 from cronproof_e2e.drill.drills import CATALOGUE
 from cronproof_e2e.drill.drills.baseline import CleanRuns, learn
@@ -43,8 +43,7 @@ def chosen_drills(only: str | Sequence[str]) -> list[str]:
     ]
     for name in names:
         if name not in DRILLS:
-            hint = did_you_mean(name, DRILLS) or f"; there are {listing(DRILLS)}"
-            raise CronproofError(f"there is no drill {name!r}{hint}")
+            raise CronproofError(f"there is no drill {name!r}{choices_hint(name, DRILLS)}")
     return [name for name in DRILLS if name in names or not names]
 
 
@@ -59,10 +58,6 @@ class Drills:
         self._baseline: CleanRuns | None = None
         warm_ups: list[Callable[[], None]] = [partial(_warm_up, stage) for stage in stages[1:]]
         side_by_side([self._learn, *warm_ups])
-
-    @property
-    def namespaces(self) -> list[str]:
-        return [stage.namespace.name for stage in self._stages]
 
     def run(
         self,

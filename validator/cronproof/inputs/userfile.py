@@ -10,7 +10,7 @@ from cronproof.inputs.reading.types import Position, ReadError
 from cronproof.inputs.repository import leads_outside
 from cronproof.support.errors import CronproofError
 from cronproof.support.keypaths import KeyPath, path_text
-from cronproof.support.words import did_you_mean, listing
+from cronproof.support.words import choices_hint, did_you_mean, listing
 
 FORMAT_VERSION = 1
 _MAX_ERRORS_SHOWN = 10
@@ -89,7 +89,7 @@ class UserFile:
                 for key in error.instance.keys() - known.keys():
                     yield (
                         (*path, key),
-                        "unknown key" + (did_you_mean(key, known) or f"; there are {listing(known)}"),
+                        "unknown key" + choices_hint(key, known),
                     )
             elif error.validator == "enum":
                 choices = [str(choice) for choice in error.validator_value if choice is not False]

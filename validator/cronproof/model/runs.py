@@ -42,8 +42,7 @@ def job_from(
 
 def set_slot_variable(job: Object, slot: datetime) -> None:
     """Tells each container its slot, which the name of a Job made by hand does not."""
-    pod = job["spec"]["template"]["spec"]
-    for container in (*pod.get("initContainers", ()), *pod["containers"]):
+    for container in containers_of(job["spec"]["template"]["spec"]):
         others = [variable for variable in container.get("env", ()) if variable["name"] != SLOT_VARIABLE]
         container["env"] = [{"name": SLOT_VARIABLE, "value": stamp(slot)}, *others]
 
@@ -62,3 +61,16 @@ def outcome(job: Object) -> Object | None:
 def container_statuses(pod: Object) -> list[Object]:
     status = pod.get("status") or EMPTY
     return [*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())]
+
+
+def containers_of(pod_spec: Object) -> list[Object]:
+    return [*pod_spec.get("initContainers", ()), *pod_spec["containers"]]
+
+
+def container_id(status: Object) -> str:
+    """As its runtime knows it."""
+    return str(status["containerID"].partition("://")[2])
+
+
+def has_ended(pod: Object) -> bool:
+    return pod.get("status", {}).get("phase") in ("Succeeded", "Failed")

@@ -1,6 +1,6 @@
 """Small pieces of English for messages."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 _UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
 
@@ -46,3 +46,8 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 def quoted(text: str, limit: int = 100) -> str:
     """Users' text inside a message."""
     return f'"{text}"' if len(text) <= limit else f'"{text[:limit]}..."'
+
+
+def choices_hint(word: str, choices: Collection[str]) -> str:
+    """The likely choice, or else all of them."""
+    return did_you_mean(word, choices) or f"; there are {listing(choices)}"

@@ -49,9 +49,8 @@ class CleanRuns:
         return max((after.time - before.time for before, after in pairwise(self.steps)), default=0)
 
     def reset(self, trial: DrillTrial) -> None:
-        before, seen = trial.reset(), self.expected.seen
-        if before is not None and (diff := differences(seen(self.before), seen(before))):
-            raise Inconclusive(f"`reset` did not put the data back: {describe(diff)}.", RESET_ADVICE, diff)
+        if (before := trial.reset()) is not None:
+            _check_reset(self.expected, before)
         trial.record.before = self.before
 
     def learn_more(self, trial: DrillTrial) -> None:
@@ -86,8 +85,7 @@ def _repeated(trial: DrillTrial, first: TrialRecord, first_tail: float) -> Clean
     varied, _ = _run(trial, delay)
     expected = Expectation([first, second, varied], trial.file.guarantee)
     for other in (second, varied):
-        if diff := differences(expected.seen(first.before), expected.seen(other.before)):
-            raise Inconclusive(f"`reset` did not put the data back: {describe(diff)}.", RESET_ADVICE, diff)
+        _check_reset(expected, other.before)
     if diff := _disagreement(expected):
         raise Inconclusive(
             f"Undisturbed runs of one slot gave different effects: {describe(diff)}.",
@@ -107,6 +105,11 @@ def _repeated(trial: DrillTrial, first: TrialRecord, first_tail: float) -> Clean
     if not points or (works_on and trial.stage.has_unseen_work):
         points += timed_points(len(second.steps))
     return CleanRuns(expected, trial.pace, list(second.steps), took, tail, points, trial.stage.bypassed())
+
+
+def _check_reset(expected: Expectation, found: Effects) -> None:
+    if diff := differences(expected.seen(expected.clean[0].before), expected.seen(found)):
+        raise Inconclusive(f"`reset` did not put the data back: {describe(diff)}.", RESET_ADVICE, diff)
 
 
 def _disagreement(expected: Expectation) -> list[Difference]:

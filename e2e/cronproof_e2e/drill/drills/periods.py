@@ -15,7 +15,7 @@ from itertools import product
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from cronproof.model.runs import SLOT_VARIABLE
+from cronproof.model.runs import SLOT_VARIABLE, containers_of
 from cronproof.model.slots import is_interval, job_name, latest_slot
 from cronproof.schedule import Schedule
 from cronproof.support.keypaths import value_at
@@ -27,7 +27,6 @@ from cronproof_e2e.drill.effects import Effects, describe, differences, rewritte
 from cronproof_e2e.drill.results import Failed, Inconclusive, Skipped, Stop
 from cronproof_e2e.drill.runners.base import ROLE
 from cronproof_e2e.drill.spec.manifests import Manifest
-from cronproof_e2e.drill.stage.adapt import containers_of
 from cronproof_e2e.drill.stage.stage import Stage
 from cronproof_e2e.drill.stage.trial import DrillTrial
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from cronproof.support.errors import CronproofError
 from cronproof.support.words import duration
-from cronproof_e2e.drill.checker import is_left_undone
+from cronproof_e2e.drill.checker import left_undone
 from cronproof_e2e.drill.drills.baseline import CleanRuns
 from cronproof_e2e.drill.drills.midwork import catch
 from cronproof_e2e.drill.drills.plan import DrillCase, Plan, at_each
@@ -82,7 +82,7 @@ def _lockout(trial: DrillTrial, plan: Plan, point: Point) -> int:
         (run := trial.start()).wait(lambda: run.has_ended_once, left + 3 * plan.baseline.run_seconds)
         if run.is_complete:
             diff = plan.baseline.expected.differences(trial.effects())
-            if not diff or not all(is_left_undone(line, trial.record) for line in diff):
+            if not diff or left_undone(diff, trial.record) != diff:
                 is_prompt = is_first and longest(run.attempts) < 2 + 3 * plan.baseline.run_seconds
                 return 0 if is_prompt else math.ceil(time.monotonic() - killed)
         is_first = False

@@ -29,7 +29,7 @@ class Sweep(NamedTuple):
 
 class Tally:
     def __init__(self, cases: Sequence[DrillCase], did: str, sweep: Sweep, seed: int, command: str) -> None:
-        self._all, self._did, self._sweep, self._seed, self._command = cases, did, sweep, seed, command
+        self._did, self._sweep, self._seed, self._command = did, sweep, seed, command
         self._points = sorted({case.point for case in cases if case.point}, key=lambda point: point.number)
         chosen = (
             [p for p in self._points if p.number == sweep.at]

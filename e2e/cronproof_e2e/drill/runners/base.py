@@ -43,14 +43,18 @@ class Venue:
         return dict(json.loads(text))
 
 
+def has_shares(cronjob: CronJob) -> bool:
+    """Whether one Pod's success stands for only a part of the work."""
+    return max(cronjob.parallelism, cronjob.completions or 1) > 1
+
+
 class JobRun(ABC):
     """One Job of the CronJob. It starts at once, and each retry waits for `retry`."""
 
     def __init__(self, venue: Venue, slot: datetime, pod: Object, note: Callable[[str], None]) -> None:
         self._venue, self._note = venue, note
         self.name = job_name(venue.cronjob.name, slot)
-        self.has_shares = max(venue.cronjob.parallelism, venue.cronjob.completions or 1) > 1
-        """Whether one Pod's success stands for only a part of the work."""
+        self.has_shares = has_shares(venue.cronjob)
         self.is_complete = False
         self.gave_up = ""
         """Why there will be no more retries, in the Job controller's word."""

@@ -14,13 +14,14 @@ from datetime import datetime
 from typing import NamedTuple
 
 from cronproof.model.cronjob import CronJob
+from cronproof.model.runs import container_id, containers_of, has_ended
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.clusters import Object
 from cronproof_e2e.drill.record import Attempt
 from cronproof_e2e.drill.results import Log
 from cronproof_e2e.drill.runners.agent import AgentClient
-from cronproof_e2e.drill.runners.base import ROLE, JobRun, Venue
-from cronproof_e2e.drill.runners.watch import check_can_start, has_ended, running
+from cronproof_e2e.drill.runners.base import ROLE, JobRun, Venue, has_shares
+from cronproof_e2e.drill.runners.watch import check_can_start, running
 from cronproof_e2e.node_agent import HELD
 
 _NEEDS_KUBELET = ("restartPolicy", "lifecycle", "livenessProbe", "startupProbe")
@@ -29,12 +30,11 @@ _PREFIXES = ("", "batch.kubernetes.io/")
 
 def can_run_directly(cronjob: CronJob) -> bool:
     pod = cronjob.pod
-    containers = [*pod.get("initContainers", ()), *pod["containers"]]
     return not (
-        max(cronjob.parallelism, cronjob.completions or 1) > 1
+        has_shares(cronjob)
         or cronjob.job.get("completionMode") == "Indexed"
         or (len(pod["containers"]) > 1 and (cronjob.restarts_in_place or pod.get("shareProcessNamespace")))
-        or any(field in container for container in containers for field in _NEEDS_KUBELET)
+        or any(field in container for container in containers_of(pod) for field in _NEEDS_KUBELET)
         or any("downwardAPI" in volume or "ephemeral" in volume for volume in pod.get("volumes", ()))
     )
 
@@ -65,7 +65,7 @@ class PodTemplates:
             check_can_start(pod := self._venue.watch.latest("Pod", template.pod))
             if has_ended(pod):
                 raise CronproofError("the Pod that the attempts are copied from has ended")
-            found = {status["name"]: status["containerID"].split("//")[1] for status in running(pod)}
+            found = {status["name"]: container_id(status) for status in running(pod)}
             return found if len(found) == len(pod["spec"]["containers"]) else None
 
         if not (found := self._venue.watch.wait(made, self._venue.timeout)):

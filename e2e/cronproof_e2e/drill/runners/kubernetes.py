@@ -9,7 +9,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from cronproof.kube.connection import ApiError
-from cronproof.model.runs import SLOT_ANNOTATION, job_from
+from cronproof.model.runs import SLOT_ANNOTATION, container_id, has_ended, job_from
 from cronproof.support.errors import CronproofError
 from cronproof.support.keypaths import value_at
 from cronproof_e2e.clusters import Object, condition
@@ -20,7 +20,6 @@ from cronproof_e2e.drill.runners.watch import (
     Exit,
     check_can_start,
     exits,
-    has_ended,
     has_stopped,
     has_succeeded,
     running,
@@ -114,10 +113,10 @@ class KubernetesRun(JobRun):
     def kill(self) -> bool:
         refused: set[str] = set()
         while pod := self._running_pod(refused):
-            victims = {status["containerID"] for status in running(pod)} - refused
+            victims = set(map(container_id, running(pod))) - refused
             for container in victims:
                 try:
-                    self._namespace.cluster.kill_container(pod["spec"]["nodeName"], container.split("//")[1])
+                    self._namespace.cluster.kill_container(pod["spec"]["nodeName"], container)
                 except CronproofError as error:  # the status lags: an init container has just ended, say
                     if not re.search("not found|already finished|no running task|not running", str(error)):
                         raise Inconclusive(f"Cannot send SIGKILL: {error}") from error
@@ -156,7 +155,7 @@ class KubernetesRun(JobRun):
         victims = running(pod) if pod else []
 
         def freeze(frozen: bool) -> None:
-            for container in (status["containerID"].split("//")[1] for status in victims):
+            for container in map(container_id, victims):
                 if agent:
                     agent.ask("freeze", container, frozen)
                 else:
@@ -240,7 +239,7 @@ class KubernetesRun(JobRun):
 
     def _running_pod(self, ended: set[str]) -> Object | None:
         def found() -> Object | None:
-            alive = (pod for pod in self._pods if any(s["containerID"] not in ended for s in running(pod)))
+            alive = (pod for pod in self._pods if set(map(container_id, running(pod))) - ended)
             return next(alive, None)
 
         before = len(self._attempts)

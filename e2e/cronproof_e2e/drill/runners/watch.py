@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
-from cronproof.model.runs import container_statuses
+from cronproof.model.runs import container_statuses, has_ended
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.clusters import Namespace, Object
 from cronproof_e2e.drill.results import Cancelled
@@ -81,10 +81,6 @@ class Exit(NamedTuple):
     id: str
     code: int
     reason: str
-
-
-def has_ended(pod: Object) -> bool:
-    return pod.get("status", {}).get("phase") in ("Succeeded", "Failed")
 
 
 def has_succeeded(pod: Object) -> bool:

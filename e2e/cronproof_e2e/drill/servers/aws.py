@@ -7,9 +7,10 @@ from abc import abstractmethod
 from functools import cache, partial
 from typing import Any
 
+from cronproof.model.runs import containers_of
 from cronproof_e2e.clusters import Object
 from cronproof_e2e.drill.protocols.http import HttpRequest, HttpResponse, serve_http
-from cronproof_e2e.drill.servers.base import Server, Site, Upstream
+from cronproof_e2e.drill.servers.base import Server, Site
 from cronproof_e2e.drill.servers.settings import JobSettings
 
 REGION = "us-east-1"
@@ -42,7 +43,7 @@ class AwsServer(Server):
 
     def prepare(self, pod: Object, address: str) -> None:
         region = dict.fromkeys(("AWS_REGION", "AWS_DEFAULT_REGION"), regions_in(self.settings)[0])
-        for container in (*pod.get("initContainers", ()), *pod["containers"]):
+        for container in containers_of(pod):
             given = {entry["name"] for entry in container.setdefault("env", [])} | set(
                 self.settings.variables
             )
@@ -56,10 +57,7 @@ class AwsServer(Server):
         super().start(site)
         with LOCK:
             _application(self.kind)
-        self._port = site.serve(partial(serve_http, self.respond))
-
-    def upstream(self, port: int) -> Upstream:
-        return Upstream("127.0.0.1", self._port, is_local=True)
+        self.local_port = site.serve(partial(serve_http, self.respond))
 
     @abstractmethod
     def respond(self, request: HttpRequest) -> HttpResponse: ...

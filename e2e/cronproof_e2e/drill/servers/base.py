@@ -83,6 +83,8 @@ class Server(ABC):
     is_database: ClassVar[bool] = False
     """DB_HOST and its like may name it too."""
     site: Site
+    local_port = 0
+    """From `site.serve`, for a server that runs in this process."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -142,6 +144,8 @@ class Server(ABC):
         self.site = site
 
     def upstream(self, port: int) -> Upstream:
+        if self.local_port:
+            return Upstream("127.0.0.1", self.local_port, is_local=True)
         return Upstream(self.site.host, self.ports[0].number)
 
     @abstractmethod

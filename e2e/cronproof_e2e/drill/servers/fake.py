@@ -17,7 +17,7 @@ from urllib.parse import unquote
 from cronproof_e2e.drill.items import Item, content
 from cronproof_e2e.drill.protocols.base import Protocol, generalised
 from cronproof_e2e.drill.protocols.http import SAFE_METHODS, Http, HttpRequest, HttpResponse, serve_http
-from cronproof_e2e.drill.servers.base import Port, Server, Site, Upstream
+from cronproof_e2e.drill.servers.base import Port, Server, Site
 
 _PUSHGATEWAY = "/metrics/job"  # what is pushed there tells of the work, and is none
 
@@ -56,10 +56,7 @@ class Fake(Server):
 
     def start(self, site: Site) -> None:
         super().start(site)
-        self._port = site.serve(partial(serve_http, self._respond))
-
-    def upstream(self, port: int) -> Upstream:
-        return Upstream("127.0.0.1", self._port, is_local=True)
+        self.local_port = site.serve(partial(serve_http, self._respond))
 
     def snapshot(self) -> None:
         self._snapshot = copy.deepcopy(self.accepted)

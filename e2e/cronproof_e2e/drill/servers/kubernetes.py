@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from cronproof.kube.connection import ApiError
+from cronproof.model.runs import containers_of
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.clusters import Object
 from cronproof_e2e.drill.items import Item
@@ -29,7 +30,7 @@ _NOT_THE_JOBS = re.compile(
 )
 
 
-class _Resource(NamedTuple):
+class _Endpoint(NamedTuple):
     group: str
     """As its path begins, such as /apis/apps/v1."""
     plural: str
@@ -39,7 +40,10 @@ class _Resource(NamedTuple):
         return self.group.rpartition("/")[0], self.plural
 
 
-_REVISIONS = (_Resource("/apis/apps/v1", "replicasets"), _Resource("/apis/apps/v1", "controllerrevisions"))
+_REVISIONS = (
+    _Endpoint("/apis/apps/v1", "replicasets"),
+    _Endpoint("/apis/apps/v1", "controllerrevisions"),
+)
 
 
 class KubernetesApi(Server):
@@ -52,8 +56,8 @@ class KubernetesApi(Server):
         """`home` is the namespace that the manifests were written for."""
         super().__init__(name)
         self._home = home
-        self._written: set[_Resource] = set()
-        self._saved: dict[_Resource, dict[str, Object]] = {}
+        self._written: set[_Endpoint] = set()
+        self._saved: dict[_Endpoint, dict[str, Object]] = {}
 
     def protocol(self, port: int) -> Protocol:
         return KubernetesProtocol(self._home, self.site.namespace.name, self._written)
@@ -72,7 +76,7 @@ class KubernetesApi(Server):
             },
         ]
         pod.setdefault("volumes", []).append({"name": "cronproof-token", "projected": {"sources": sources}})
-        for container in (*pod.get("initContainers", ()), *pod["containers"]):
+        for container in containers_of(pod):
             mounts = [one for one in container.get("volumeMounts", ()) if one["mountPath"] != _TOKEN_FOLDER]
             container["volumeMounts"] = [*mounts, {"name": "cronproof-token", "mountPath": _TOKEN_FOLDER}]
             container.setdefault("env", []).append({"name": "KUBERNETES_SERVICE_HOST", "value": _HOST})
@@ -94,7 +98,7 @@ class KubernetesApi(Server):
             with suppress(ApiError):  # an extension's server is down, or we may not read it
                 for entry in api.request("GET", group)["resources"]:
                     if entry["namespaced"] and {"list", "create"} <= set(entry["verbs"]):
-                        resource = _Resource(group, entry["name"])
+                        resource = _Endpoint(group, entry["name"])
                         self._saved[resource] = self._list(resource)
         self._written.clear()
         self._known_revisions = set(self._revisions())
@@ -124,7 +128,7 @@ class KubernetesApi(Server):
             if key not in self._known_revisions:
                 yield Item("rollouts", {"": owner})
 
-    def _changes(self) -> Iterator[tuple[_Resource, str, Object | None, Object | None]]:
+    def _changes(self) -> Iterator[tuple[_Endpoint, str, Object | None, Object | None]]:
         written = {resource.in_any_version for resource in self._written.copy()}
         for resource in sorted(one for one in self._saved if one.in_any_version in written):
             saved, found = self._saved[resource], self._list(resource)
@@ -136,12 +140,12 @@ class KubernetesApi(Server):
     def _rolls_out(self) -> bool:
         return any(resource.plural in _ROLLED_OUT for resource in self._written.copy())
 
-    def _revisions(self) -> dict[tuple[_Resource, str], tuple[str, bool]]:
+    def _revisions(self) -> dict[tuple[_Endpoint, str], tuple[str, bool]]:
         """Each with its workload, and whether it is that one's newest."""
 
         def are_noticed() -> bool:
             workloads = (
-                one for kind in _ROLLED_OUT for one in self._list(_Resource("/apis/apps/v1", kind)).values()
+                one for kind in _ROLLED_OUT for one in self._list(_Endpoint("/apis/apps/v1", kind)).values()
             )
             return all(
                 one["status"].get("observedGeneration") == one["metadata"]["generation"] for one in workloads
@@ -160,16 +164,16 @@ class KubernetesApi(Server):
         newest = dict(sorted(numbers.values()))
         return {key: (owner, number == newest[owner]) for key, (owner, number) in numbers.items()}
 
-    def _list(self, resource: _Resource) -> dict[str, Object]:
+    def _list(self, resource: _Endpoint) -> dict[str, Object]:
         found = self.site.namespace.api.items(
             self._path(resource), labelSelector="!cronproof/role,!cronproof/server"
         )
         return {one["metadata"]["name"]: one for one in found if "deletionTimestamp" not in one["metadata"]}
 
-    def _path(self, resource: _Resource) -> str:
+    def _path(self, resource: _Endpoint) -> str:
         return f"{resource.group}/namespaces/{self.site.namespace.name}/{resource.plural}"
 
-    def _put_back(self, resource: _Resource, name: str, saved: Object | None, found: Object | None) -> None:
+    def _put_back(self, resource: _Endpoint, name: str, saved: Object | None, found: Object | None) -> None:
         api, path = self.site.namespace.api, f"{self._path(resource)}/{name}"
         if saved and found:
             with suppress(ApiError):  # a field that cannot be changed
@@ -191,7 +195,7 @@ class KubernetesApi(Server):
         if saved:
             wait_until(lambda: self._create(resource, saved), f"{resource.plural}/{name} to go", interval=0.1)
 
-    def _create(self, resource: _Resource, saved: Object) -> bool:
+    def _create(self, resource: _Endpoint, saved: Object) -> bool:
         body = json.loads(json.dumps(saved))
         body["metadata"] = {key: body["metadata"].get(key) for key in ("name", "labels", "annotations")}
         if resource.plural == "jobs":  # its selector names the Job that is gone
@@ -213,7 +217,7 @@ def _is_kept_up(one: Object) -> bool:
     return any(owner.get("controller") and owner["kind"] != "CronJob" for owner in owners)
 
 
-def _fields(resource: _Resource, one: Object | None) -> dict[str, str]:
+def _fields(resource: _Endpoint, one: Object | None) -> dict[str, str]:
     fields = {key: value for key, value in _leaves(one or {}, ()) if not _NOT_THE_JOBS.match(key)}
     if resource.plural == "secrets":
         hidden = (key for key in fields if key.startswith("data."))
@@ -242,7 +246,7 @@ class KubernetesProtocol(Http):
         }
     )
 
-    def __init__(self, home: str, namespace: str, written: set[_Resource]) -> None:
+    def __init__(self, home: str, namespace: str, written: set[_Endpoint]) -> None:
         super().__init__()
         self._home, self._namespace, self._written = home, namespace, written
 
@@ -263,7 +267,7 @@ class KubernetesProtocol(Http):
             return Request("", "")  # discovery
         group, plural, name = found.groups()
         if commits := request.method not in SAFE_METHODS:
-            self._written.add(_Resource(group, plural))
+            self._written.add(_Endpoint(group, plural))
         verb = _VERBS.get(request.method) or (
             "watch" if "watch" in request.query else "get" if name else "list"
         )

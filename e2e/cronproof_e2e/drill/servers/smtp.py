@@ -11,7 +11,7 @@ from typing import Any
 from cronproof_e2e.drill.items import Item, content
 from cronproof_e2e.drill.protocols.base import CONNECT, Answer, Piece, Protocol, Request
 from cronproof_e2e.drill.protocols.http import TROUBLE
-from cronproof_e2e.drill.servers.base import Port, Server, Site, Upstream
+from cronproof_e2e.drill.servers.base import Port, Server, Site
 
 _IMPLICIT_TLS = 465
 _ERRORS = {"451": f"451 4.3.0 {TROUBLE}\r\n".encode()}
@@ -36,10 +36,7 @@ class Smtp(Server):
 
     def start(self, site: Site) -> None:
         super().start(site)
-        self._port = site.serve(self._serve)
-
-    def upstream(self, port: int) -> Upstream:
-        return Upstream("127.0.0.1", self._port, is_local=True)
+        self.local_port = site.serve(self._serve)
 
     def snapshot(self) -> None:
         self._kept = len(self._mail)

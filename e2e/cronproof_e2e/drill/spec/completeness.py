@@ -61,7 +61,7 @@ def stand_ins(file: DrillFile, job: CronJob, around: Sequence[Manifest]) -> Iter
     named = {(one.kind, one.name) for one in references_of(job) if one.kind in _MAY_BE_EMPTY}
     for kind, name in sorted(named - {("ServiceAccount", "default"), *((m.kind, m.name) for m in around)}):
         data = {"apiVersion": "v1", "kind": kind, "metadata": {"name": name}, **_MAY_BE_EMPTY[kind]}
-        yield Manifest(*file.placed(data, "cronjob"))
+        yield Manifest(*file.object_at(data, "cronjob"))
 
 
 def _selects(service: Manifest, server: Manifest) -> bool:

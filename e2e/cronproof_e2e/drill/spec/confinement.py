@@ -4,14 +4,13 @@ import base64
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
 
 from cronproof.support.errors import CronproofError
-from cronproof.support.keypaths import KeyPath
+from cronproof.support.keypaths import KeyPath, texts_in
 from cronproof_e2e.drill.spec.drillfile import DrillFile
 from cronproof_e2e.drill.spec.manifests import POD_TEMPLATES, RENDER_NAMESPACE, Manifest
 
-Problems = Iterator[tuple[KeyPath, str]]
+_Breaches = Iterator[tuple[KeyPath, str]]
 
 _APPLIED = {
     "v1": {"Pod", "Service", "ConfigMap", "Secret", "ServiceAccount", "PersistentVolumeClaim"},
@@ -70,7 +69,7 @@ def check_confined(manifests: Sequence[Manifest], file: DrillFile, stood_in: Seq
             raise file.error(path, f"{problem}, so it lies outside the drill's namespace")
 
 
-def _reaches(manifest: Manifest, homes: list[str]) -> Problems:
+def _reaches(manifest: Manifest, homes: list[str]) -> _Breaches:
     if not stays_inside(manifest):
         yield ("kind",), f"a {manifest.kind} of {manifest.data['apiVersion']} is not known to stay inside it"
         return
@@ -92,7 +91,7 @@ def _reaches(manifest: Manifest, homes: list[str]) -> Problems:
                 yield path, "it gives rights to someone outside the namespace"
 
 
-def _pod(manifest: Manifest, pod: KeyPath) -> Problems:
+def _pod(manifest: Manifest, pod: KeyPath) -> _Breaches:
     for field in ("hostNetwork", "hostPID", "hostIPC"):
         if manifest.at(*pod, field):
             yield (*pod, field), "it shares a namespace with the node"
@@ -114,14 +113,14 @@ def _pod(manifest: Manifest, pod: KeyPath) -> Problems:
                 yield (*port_path, "hostPort"), "it opens a port on the node"
 
 
-def _claim(manifest: Manifest, spec: KeyPath) -> Problems:
+def _claim(manifest: Manifest, spec: KeyPath) -> _Breaches:
     for field in ("volumeName", "selector", "dataSource", "dataSourceRef"):
         if manifest.at(*spec, field):
             yield (*spec, field), "it claims data that exists already"
 
 
-def _addresses(manifest: Manifest, services: set[tuple[str, str]], replaced: Collection[str]) -> Problems:
-    for path, text in _texts(manifest.data, ()):
+def _addresses(manifest: Manifest, services: set[tuple[str, str]], replaced: Collection[str]) -> _Breaches:
+    for path, text in texts_in(manifest.data):
         is_variable = (manifest.kind == "CronJob" or manifest.is_worker) and path[-3:-2] == ("env",)
         if "metadata" in path or (is_variable and manifest.at(*path[:-1], "name") in replaced):
             continue
@@ -134,14 +133,6 @@ def _foreign_addresses(text: str, services: set[tuple[str, str]]) -> Iterator[st
     for match in _SERVICE_ADDRESS.finditer(text):
         if (match[1].lower(), match[2].lower()) not in services:
             yield f"{match[0]} is not a Service of these manifests"
-
-
-def _texts(node: Any, path: KeyPath) -> Iterator[tuple[KeyPath, str]]:
-    if isinstance(node, str):
-        yield path, node
-    elif isinstance(node, dict | list):
-        for key, child in node.items() if isinstance(node, dict) else enumerate(node):
-            yield from _texts(child, (*path, key))
 
 
 def decoded(value: object) -> str:

@@ -118,7 +118,7 @@ class DrillFile(UserFile):
     def reset_text(self) -> str:
         return "\n".join(command.text for command in self.reset)
 
-    def placed(self, data: dict[str, Any], *key: str | int) -> SourcedObject:
+    def object_at(self, data: dict[str, Any], *key: str | int) -> SourcedObject:
         """An object that the file itself gives, at that key."""
         return SourcedObject(data, Source(self.path, "file"), self._document, key)
 

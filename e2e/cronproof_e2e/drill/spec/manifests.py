@@ -9,10 +9,11 @@ from typing import Any
 from cronproof.inputs import is_chart, load_units
 from cronproof.inputs.objects import SourcedObject, Unreadable, objects_of
 from cronproof.inputs.options import NO_HELM_OPTIONS, HelmOptions, LoadOptions
+from cronproof.model.cronjob import POD
 from cronproof.model.objects import is_cronjob
 from cronproof.support.errors import CronproofError
 from cronproof.support.keypaths import KeyPath, path_text, value_at
-from cronproof.support.words import did_you_mean, listing
+from cronproof.support.words import choices_hint, did_you_mean, listing
 from cronproof_e2e.clusters import Object
 from cronproof_e2e.drill.servers import SERVERS
 from cronproof_e2e.drill.spec.drillfile import DrillFile
@@ -118,7 +119,7 @@ def with_workers(file: DrillFile, cronjob: Manifest, objects: list[Manifest]) ->
     for name, worker in file.workers.items():
         key, labels = ("workers", name), {**WORKER_LABELS, "cronproof/worker": name}
         if script := worker.get("run"):
-            spec = copy.deepcopy(cronjob.at(*POD_TEMPLATES["CronJob"], "spec"))
+            spec = copy.deepcopy(cronjob.at(*POD))
             command = ["sh", "-ec", script] if isinstance(script, str) else script
             spec["containers"] = [spec["containers"][0] | {"command": command, "args": []}]
             spec |= {"restartPolicy": "Always", "activeDeadlineSeconds": None}
@@ -138,13 +139,13 @@ def with_workers(file: DrillFile, cronjob: Manifest, objects: list[Manifest]) ->
 
 def _made(file: DrillFile, key: tuple[str, str], kind: str, labels: Object, spec: Object) -> Manifest:
     data = {"apiVersion": "v1", "kind": kind, "metadata": {"name": key[1], "labels": labels}, "spec": spec}
-    return Manifest(*file.placed(data, *key))
+    return Manifest(*file.object_at(data, *key))
 
 
 def _listed(file: DrillFile) -> Iterator[Manifest]:
     for index, entry in enumerate(file.data.get("manifests", ())):
         if isinstance(entry, dict):
-            yield _named(file.placed(entry, "manifests", index))
+            yield _named(file.object_at(entry, "manifests", index))
         elif found := list(read_objects(path := file.path_at("manifests", index))):
             yield from found
         else:
@@ -188,8 +189,7 @@ def _choose(file: DrillFile, cronjobs: list[Manifest]) -> Manifest:
     ):
         if len(matches) == 1:
             return matches[0]
-    hint = did_you_mean(name, names) or f"; there are {listing(names)}"
-    raise file.error(("cronjob", "name"), f"no single CronJob has this name{hint}")
+    raise file.error(("cronjob", "name"), f"no single CronJob has this name{choices_hint(name, names)}")
 
 
 def read_objects(path: Path, helm: HelmOptions = NO_HELM_OPTIONS) -> Iterator[Manifest]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from cronproof.model.cronjob import POD
 from cronproof.support.keypaths import value_at
 from cronproof_e2e.clusters import Object
 from cronproof_e2e.drill.servers import SERVERS, fake_for
@@ -24,7 +25,7 @@ def variables_of(cronjob: Manifest, objects: Sequence[Manifest]) -> dict[str, st
 def settings_of(cronjob: Manifest, objects: Sequence[Manifest], env: Mapping[str, str]) -> JobSettings:
     variables = {name: value or "" for name, value in variables_of(cronjob, objects).items()} | dict(env)
     texts = [" ".join(command_of(container)) for _, container in cronjob.containers()]
-    for _, volume in cronjob.entries("spec", "jobTemplate", "spec", "template", "spec", "volumes"):
+    for _, volume in cronjob.entries(*POD, "volumes"):
         texts += _data(objects, "ConfigMap", value_at(volume, ("configMap", "name"))).values()
         texts += _data(objects, "Secret", value_at(volume, ("secret", "secretName"))).values()
 

@@ -149,7 +149,7 @@ def _left_to_do(needs: Needs, stubs: Sequence[Object], has_data: bool, images: O
 
 
 def _yaml(data: Object, folder: Path) -> str:
-    class Dumper(yaml.SafeDumper):
+    class StarterDumper(yaml.SafeDumper):
         def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
             super().increase_indent(flow, False)
 
@@ -157,6 +157,6 @@ def _yaml(data: Object, folder: Path) -> str:
         written = Path(os.path.relpath(value, folder)).as_posix() if isinstance(value, Path) else value
         return dumper.represent_scalar("tag:yaml.org,2002:str", written, "|" if "\n" in written else None)
 
-    Dumper.add_representer(str, text)
-    Dumper.add_multi_representer(Path, text)
-    return yaml.dump(data, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=1000)
+    StarterDumper.add_representer(str, text)
+    StarterDumper.add_multi_representer(Path, text)
+    return yaml.dump(data, Dumper=StarterDumper, sort_keys=False, allow_unicode=True, width=1000)

@@ -10,7 +10,7 @@ from cronproof.model.slots import latest_slot
 from cronproof.schedule import Schedule, ScheduleError, ZoneError
 from cronproof.support.errors import CronproofError
 from cronproof.support.keypaths import KeyPath
-from cronproof.support.words import did_you_mean, listing
+from cronproof.support.words import choices_hint, listing
 from cronproof_e2e.drill.servers import SERVERS
 from cronproof_e2e.drill.servers.base import Server
 from cronproof_e2e.drill.servers.kubernetes import KubernetesApi
@@ -170,7 +170,7 @@ def checked_cronjob(cronjob: Manifest) -> CronJob:
 def _choices(word: str, names: list[str]) -> str:
     if not names:
         return "; list what the job needs under `manifests`"
-    return did_you_mean(word, names) or f"; there are {listing(dict.fromkeys(names))}"
+    return choices_hint(word, dict.fromkeys(names))
 
 
 def check_shape(manifest: Manifest) -> None:

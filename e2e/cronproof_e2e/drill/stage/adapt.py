@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from cronproof.model.runs import containers_of
 from cronproof.support.keypaths import value_at
 from cronproof_e2e.clusters import Object
 from cronproof_e2e.drill.spec.confinement import decoded
@@ -71,10 +72,6 @@ class Adapter:
         for container in containers_of(pod):
             if key := image_key(container["image"], self._images):
                 container.update(image=self._images[key], imagePullPolicy="IfNotPresent")
-
-
-def containers_of(pod: Object) -> list[Object]:
-    return [*pod.get("initContainers", ()), *pod["containers"]]
 
 
 def set_env(pod: Object, env: Mapping[str, str], *, replace: bool = True) -> None:

@@ -9,6 +9,7 @@ from datetime import datetime
 from subprocess import CompletedProcess
 from urllib.parse import urlencode
 
+from cronproof.model.runs import container_id
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.clusters import Namespace, Object
 from cronproof_e2e.clusters.objects import container_status
@@ -33,8 +34,7 @@ def execute(
     name, words, stdin = pod["metadata"]["name"], command.arguments(slot), command.stdin.encode()
     container = command.container or pod["spec"]["containers"][0]["name"]
     if agent and "running" in (found := container_status(pod, container)).get("state", {}):
-        identity = found["containerID"].split("//")[1]
-        code, *outputs = agent.ask("execute", identity, words, stdin, timeout, MAX_OUTPUT_BYTES)
+        code, *outputs = agent.ask("execute", container_id(found), words, stdin, timeout, MAX_OUTPUT_BYTES)
         if code is None:
             raise CronproofError(
                 _TOO_MUCH if len(outputs[0]) > MAX_OUTPUT_BYTES else f"it did not end within {timeout:.0f} s"

@@ -10,6 +10,7 @@ from functools import partial
 
 from cronproof.kube.connection import ApiError
 from cronproof.model.cronjob import CronJob
+from cronproof.model.runs import container_id, containers_of
 from cronproof.secrets import remember
 from cronproof.support.errors import CronproofError
 from cronproof.support.keypaths import value_at
@@ -26,7 +27,7 @@ from cronproof_e2e.drill.spec.drillfile import PodCommand
 from cronproof_e2e.drill.spec.manifests import POD_TEMPLATES, Manifest
 from cronproof_e2e.drill.spec.subject import Subject
 from cronproof_e2e.drill.stage import network
-from cronproof_e2e.drill.stage.adapt import Adapter, containers_of, set_env
+from cronproof_e2e.drill.stage.adapt import Adapter, set_env
 from cronproof_e2e.drill.stage.data import Data
 from cronproof_e2e.drill.stage.surroundings import SHELL_LABELS, Surroundings
 from cronproof_e2e.drill.stage.trust import Authority, trust_authority
@@ -38,7 +39,7 @@ _FENCE_SECONDS = 10  # for a new policy to take hold
 
 
 @dataclass
-class _Site:
+class _StageSite:
     namespace: Namespace
     host: str
     proxy: Proxy
@@ -155,7 +156,7 @@ class Stage:
         self.clock_offset = seconds
         services = (r.service for r in self._routes if r.service and self.has_movable_clock(r.name))
         pods = (pod for service in services for pod in self.around.pods(service["spec"]["selector"]))
-        containers = [status["containerID"].split("//")[1] for pod in pods for status in running(pod)]
+        containers = [container_id(status) for pod in pods for status in running(pod)]
         return bool(self.venue.agent.ask("move_clock", seconds, containers))
 
     def has_movable_clock(self, target: str) -> bool:
@@ -269,8 +270,8 @@ class Stage:
             return None
 
         self.proxy = self.around.await_(connected, "the drill's proxy")
-        patience = _FENCE_SECONDS * (cluster.enforces_network_policy is None)
-        is_fenced = bool(self.watch.wait(lambda: network.is_fenced(cluster, self.proxy), patience, pause=1))
+        seconds = _FENCE_SECONDS * (cluster.enforces_network_policy is None)
+        is_fenced = bool(self.watch.wait(lambda: network.is_fenced(cluster, self.proxy), seconds, pause=1))
         self.egress_note = network.egress_note(cluster, self.file.egress, is_fenced)
         if not is_fenced and not allow_unfenced:
             raise CronproofError(
@@ -285,7 +286,7 @@ class Stage:
         for route in self._routes:
             if route.service and self.around.pods(route.service["spec"]["selector"]):
                 self.around.await_(partial(route.is_open, self.proxy), f"the Service {route.name}")
-            site = _Site(self.namespace, route.host, self.proxy, partial(self._run_in, route.name))
+            site = _StageSite(self.namespace, route.host, self.proxy, partial(self._run_in, route.name))
             if route.server:
                 self._closing.callback(route.server.close)
                 route.server.start(site)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import TypeVar
 
+from cronproof.model.runs import has_ended
 from cronproof.secrets import redact
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.clusters import Namespace, Object, condition
@@ -12,7 +13,7 @@ from cronproof_e2e.clusters.objects import summary
 from cronproof_e2e.commands import Result
 from cronproof_e2e.drill.runners.agent import AgentClient
 from cronproof_e2e.drill.runners.base import ROLE
-from cronproof_e2e.drill.runners.watch import Watch, check_can_start, exits, has_ended
+from cronproof_e2e.drill.runners.watch import Watch, check_can_start, exits
 from cronproof_e2e.drill.spec.drillfile import PodCommand
 from cronproof_e2e.drill.spec.manifests import POD_TEMPLATES, Manifest
 from cronproof_e2e.drill.spec.subject import Subject

@@ -4,9 +4,10 @@ import base64
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from cronproof.model.runs import containers_of
 from cronproof_e2e.clusters import Object
 from cronproof_e2e.drill.servers.base import CA_CONFIG_MAP
-from cronproof_e2e.drill.stage.adapt import containers_of, set_env
+from cronproof_e2e.drill.stage.adapt import set_env
 
 _FOLDER = f"/etc/{CA_CONFIG_MAP}"
 _BUNDLE_VARIABLES = (
@@ -48,7 +49,7 @@ class Authority:
         return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "binaryData": data}
 
 
-def trust_authority(pod: Object, bundles: Mapping[str, Sequence[str]] | None = None) -> None:
+def trust_authority(pod: Object, bundles: Mapping[str, Sequence[str]]) -> None:
     """`bundles` are each image's own lists of authorities. Some libraries, Stripe's too, read no other."""
     pod.setdefault("volumes", []).append({"name": CA_CONFIG_MAP, "configMap": {"name": CA_CONFIG_MAP}})
     set_env(pod, dict.fromkeys(_BUNDLE_VARIABLES, f"{_FOLDER}/ca.pem"))
@@ -58,7 +59,7 @@ def trust_authority(pod: Object, bundles: Mapping[str, Sequence[str]] | None = N
         mounts.append({"name": CA_CONFIG_MAP, "mountPath": _FOLDER})
         mounts += [
             {"name": CA_CONFIG_MAP, "mountPath": path, "subPath": "ca.pem"}
-            for path in (bundles or {}).get(container["image"], ())
+            for path in bundles.get(container["image"], ())
             if not any(map(Path(path).is_relative_to, covered))
         ]
         java = next((entry for entry in container["env"] if entry["name"] == "JAVA_TOOL_OPTIONS"), None)

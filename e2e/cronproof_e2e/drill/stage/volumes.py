@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path, PurePosixPath
 
+from cronproof.model.runs import containers_of
 from cronproof.support.keypaths import value_at
 from cronproof_e2e.clusters import Object
 from cronproof_e2e.drill.items import Item, content
@@ -15,7 +16,6 @@ from cronproof_e2e.drill.protocols.base import Request, generalised
 from cronproof_e2e.drill.proxy import forwarder
 from cronproof_e2e.drill.proxy.proxy import Caller, Proxy
 from cronproof_e2e.drill.record import Step
-from cronproof_e2e.drill.stage.adapt import containers_of
 
 _SQLITE = b"SQLite format 3\0"
 _SQLITE_SUFFIXES = ("-journal", "-wal", "-shm")
