@@ -10,9 +10,8 @@ from cronproof.diff.model import Side
 from cronproof.diff.output import as_json, as_markdown, as_text
 from cronproof.diff.sources import sides_from
 from cronproof.inputs.flags import add_input_flags
-from cronproof.model.slots import DEFAULT_ZONE
+from cronproof.inputs.subjects import common_zone
 from cronproof.schedule.times import parse_instant
-from cronproof.schedule.zones import load_zone
 from cronproof.support.errors import CronproofError
 from cronproof.support.terminal import Paint
 
@@ -45,8 +44,7 @@ def run(args: argparse.Namespace) -> int:
         _excuse(new, args.baseline)
     now, at = int(time.time()), None
     if args.at is not None:
-        zones = {version.subject.zone for version in new.versions or old.versions}
-        zone = load_zone(zones.pop() if len(zones) == 1 else DEFAULT_ZONE)
+        zone = common_zone(version.subject for version in new.versions or old.versions)
         at = now if args.at == "now" else parse_instant(args.at, zone, "--at")
     comparison = compare(old, new, at, now)
     if args.format == "json":

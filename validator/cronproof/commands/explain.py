@@ -11,10 +11,8 @@ from cronproof.explain.facts import facts_of
 from cronproof.explain.output import as_json, as_text
 from cronproof.inputs.flags import add_input_flags, units_from
 from cronproof.inputs.objects import cronjobs_of
-from cronproof.inputs.subjects import Subjects, from_expression, from_manifests
-from cronproof.model.slots import DEFAULT_ZONE
+from cronproof.inputs.subjects import Subjects, common_zone, from_expression, from_manifests
 from cronproof.schedule.times import parse_instant, utc_text
-from cronproof.schedule.zones import load_zone
 from cronproof.support.errors import CronproofError
 from cronproof.support.terminal import Paint
 
@@ -46,8 +44,7 @@ def run(args: argparse.Namespace) -> int:
     subjects.report()
     if not 1 <= args.count * len(subjects.usable) <= MAX_RUNS:
         raise CronproofError(f"--count must be at least 1, and the limit is {MAX_RUNS:,} runs in all")
-    zones = {subject.zone for subject in subjects.usable}
-    clock = load_zone(zones.pop() if len(zones) == 1 else DEFAULT_ZONE)
+    clock = common_zone(subjects.usable)
     after = int(time.time()) if args.after is None else parse_instant(args.after, clock, "--after")
     explained = [(each, facts_of(each.schedule, each.zone, after, args.count)) for each in subjects.usable]
     if args.format == "json":

@@ -9,8 +9,7 @@ from typing import TextIO
 
 from cronproof.inputs.flags import add_input_flags
 from cronproof.inputs.overwriting import check_output
-from cronproof.model.slots import DEFAULT_ZONE
-from cronproof.schedule.zones import load_zone
+from cronproof.inputs.subjects import common_zone
 from cronproof.simulate.arguments import scenario_from
 from cronproof.simulate.cases import cases_from, subjects_from
 from cronproof.simulate.json_output import json_chunks
@@ -124,8 +123,7 @@ def _write(report: Simulation, args: argparse.Namespace) -> int:
 def _report(args: argparse.Namespace) -> Simulation:
     subjects = subjects_from(args)
     cases = cases_from(args, subjects.usable)
-    zones = {case.spec.zone for case in cases}
-    zone = load_zone(zones.pop() if len(zones) == 1 else DEFAULT_ZONE)
+    zone = common_zone(subjects.usable)
     player = Player(scenario_from(args, zone))
     report = Simulation(player.scenario, zone, player.play_all(cases), subjects, args.compare)
     if len(subjects.usable) > 1:

@@ -11,6 +11,7 @@ from cronproof.diff.matching import match
 from cronproof.diff.model import Change, Comparison, Effect, Omission, Side, Version
 from cronproof.diff.unseen import unseen_changes
 from cronproof.diff.windows import risky_windows
+from cronproof.model.cronjob import RELEASE_ANNOTATION
 from cronproof.schedule.zones import load_zone
 from cronproof.secrets import redact
 from cronproof.simulate.status import status_of
@@ -83,7 +84,7 @@ def _added(version: Version, at: int) -> Change:
 
 
 def _is_foreign_to_helm(version: Version) -> bool:
-    return version.origin == "cluster" and "meta.helm.sh/release-name" not in version.subject.job.annotations
+    return version.origin == "cluster" and RELEASE_ANNOTATION not in version.subject.job.annotations
 
 
 def _removed(version: Version, origin: str) -> Change:

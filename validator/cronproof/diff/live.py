@@ -8,10 +8,10 @@ from cronproof.diff.model import Need, Omission, Side, Supplier, Version
 from cronproof.diff.sides import Durations, durations_of, side_of
 from cronproof.inputs.cluster import cluster_unit, lacks_namespace
 from cronproof.kube.batch import collection
-from cronproof.kube.connection import ApiError, Connection
+from cronproof.kube.connection import ApiError, Connection, unless_status
+from cronproof.model.cronjob import RELEASE_ANNOTATION
 from cronproof.support.keypaths import value_at
 
-_RELEASE = "meta.helm.sh/release-name"
 # These remove a field that they wrote once it is gone from the manifest.
 _DEPLOYERS = ("helm", "kubectl-client-side-apply", "argocd", "kustomize-controller")
 
@@ -35,9 +35,11 @@ def sides_with_cluster(connection: Connection, new: Side, namespace: str | None)
     versions = [_as_deployed(each._replace(place=""), live.get(each.subject.name)) for each in versions]
     names = {each.subject.name for each in versions}
     releases = {each.subject.job.labels.get("app.kubernetes.io/instance") for each in versions}
-    releases |= {live[name].subject.job.annotations.get(_RELEASE) for name in names & live.keys()}
+    releases |= {live[name].subject.job.annotations.get(RELEASE_ANNOTATION) for name in names & live.keys()}
     old.versions = [
-        each for each in old.versions if each.subject.job.annotations.get(_RELEASE) in {None, *releases}
+        each
+        for each in old.versions
+        if each.subject.job.annotations.get(RELEASE_ANNOTATION) in {None, *releases}
     ]
     old.unread = {("", each.message) for each in old.omissions}
     suppliers = {need: [each._replace(place="") for each in found] for need, found in new.suppliers.items()}
@@ -64,17 +66,14 @@ def _add_config_maps(
             if error.status == 403 and need in written:
                 old.omissions.append(Omission(f"{namespace}/{need.name}", "you may not read this ConfigMap"))
             continue
-        if need in written or value_at(found, ("metadata", "annotations", _RELEASE)) in releases:
+        if need in written or value_at(found, ("metadata", "annotations", RELEASE_ANNOTATION)) in releases:
             old.suppliers.setdefault(need, []).append(Supplier(str(need), namespace, "", "", found))
 
 
 def _durations(connection: Connection, namespace: str) -> Durations:
-    try:
+    with unless_status(403):
         return durations_of(connection.items(collection("jobs", namespace)))
-    except ApiError as error:
-        if error.status != 403:
-            raise
-        return {}  # a note then says that a deadline was not checked
+    return {}  # a note then says that a deadline was not checked
 
 
 def _as_deployed(new: Version, live: Version | None) -> Version:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from cronproof.inputs.walk import MANIFEST_SUFFIXES
 from cronproof.support.lazy_regex import lazy_regex
 
 # manifest: a document of its own. nested: inside another YAML or JSON object. code: in another language.
@@ -64,7 +65,6 @@ _OBJECTS = lazy_regex(
 _JOB_TEMPLATE = lazy_regex(r"job_?[tT]emplate")
 _JOB_TEMPLATE_KEY = lazy_regex(r"""(?m)^[^#\n]*(?<![\w./])jobTemplate["']?\s*:""")
 _ANY_KIND = lazy_regex(rf"(?m)^[^#\n]*?(?<![\w.$])(?={_Q}kind{_Q}\s*:)")
-_DATA_SUFFIXES = (".yaml", ".yml", ".json")
 _REACH = 400  # lines around a `kind` in which its object's other keys are looked for
 
 
@@ -124,7 +124,7 @@ def definitions_in(file: str, text: str, *, is_values: bool = False) -> Iterator
     may_be_template = "{" in text or "$" in text or "<" in text  # one character is found ten times as fast
     if "/*" in text or (may_be_template and "{#" in text):
         text = _TEMPLATE_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
-    is_data = file.lower().endswith(_DATA_SUFFIXES)
+    is_data = file.lower().endswith(MANIFEST_SUFFIXES)
     unplain: list[int] = []
     number = start = 0
     for word in _WORD.finditer(text):  # most are plain manifests, for which the text is never split

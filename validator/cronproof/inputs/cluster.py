@@ -5,13 +5,13 @@ from typing import Any
 
 from cronproof.inputs.source import Source, Unit
 from cronproof.kube.batch import collection
-from cronproof.kube.connection import ApiError, Connection
+from cronproof.kube.connection import ApiError, Connection, unless_status
+from cronproof.model.cronjob import LAST_APPLIED_ANNOTATION
 from cronproof.model.objects import object_name
 from cronproof.support.errors import CronproofError
 from cronproof.support.words import quoted
 
 _KEPT_METADATA = ("name", "namespace", "labels", "annotations")
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _UNIT = "<cluster>"
 
 
@@ -28,20 +28,16 @@ def cluster_unit(connection: Connection, namespace: str | None) -> Unit:
 
 def services_of(connection: Connection, namespace: str | None) -> list[Source] | None:
     """None if the user may not list them."""
-    try:
-        return [
-            _source(item, "v1", "Service") for item in connection.items(collection("services", namespace))
-        ]
-    except ApiError as error:
-        if error.status != 403:
-            raise
+    with unless_status(403):
+        services = connection.items(collection("services", namespace))
+        return [_source(item, "v1", "Service") for item in services]
     return None
 
 
 def _source(item: dict[str, Any], api_version: str, kind: str) -> Source:
     """Its text is the object as written: without the status and the metadata that are added to it."""
     metadata = {key: item["metadata"][key] for key in _KEPT_METADATA if key in item["metadata"]}
-    metadata.get("annotations", {}).pop(_LAST_APPLIED, None)
+    metadata.get("annotations", {}).pop(LAST_APPLIED_ANNOTATION, None)
     manifest = {"apiVersion": api_version, "kind": kind, "metadata": metadata, "spec": item["spec"]}
     text = json.dumps(manifest, indent=2)
     name = f"{_UNIT}/{kind.lower()}s/{object_name(manifest)}"

@@ -37,15 +37,10 @@ def add_input_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def units_from(
-    args: argparse.Namespace,
-    paths: Sequence[str],
-    options: LoadOptions | None = None,
-    *,
-    reports_gaps: bool = False,
+    args: argparse.Namespace, paths: Sequence[str], options: LoadOptions | None = None
 ) -> list[Unit]:
-    """A caller that `reports_gaps` obeys --require-rendered itself, once it has shown them."""
     units = input_from(args, paths, options or configured(paths)).units
-    if args.require_rendered and not reports_gaps:
+    if args.require_rendered:
         require_rendered([unit.name for unit in units if unit.gaps])
     return units
 

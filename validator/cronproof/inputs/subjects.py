@@ -13,7 +13,7 @@ from cronproof.model.slots import DEFAULT_ZONE
 from cronproof.schedule.dialects import translate
 from cronproof.schedule.english import remarks
 from cronproof.schedule.grammar import Every, ScheduleError, parse
-from cronproof.schedule.zones import zone_names
+from cronproof.schedule.zones import Zone, load_zone, zone_names
 from cronproof.support.errors import CronproofError
 from cronproof.support.keypaths import KeyPath, value_at
 from cronproof.support.terminal import printable
@@ -74,6 +74,12 @@ def zone_problem(zone: str) -> str | None:
         return None
     hint = did_you_mean(zone, sorted(zone_names())) or ", such as Etc/UTC or Europe/Berlin"
     return f"{quoted(zone)} is not an IANA time zone{hint}"
+
+
+def common_zone(subjects: Iterable[ScheduledJob]) -> Zone:
+    """In which to read and show times: the one that all have, or else UTC."""
+    names = {subject.zone for subject in subjects}
+    return load_zone(names.pop() if len(names) == 1 else DEFAULT_ZONE)
 
 
 def check_flags(schedule: str | None, zone: str | None) -> None:

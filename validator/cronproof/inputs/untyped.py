@@ -31,9 +31,8 @@ def has_mark(data: bytes, mark: re.Pattern[bytes] = MARK) -> bool:
 def searchable_text(data: bytes) -> str:
     """As `decode`, but it refuses nothing: a file that kubectl would refuse may still hold a CronJob."""
     text = data.decode(json.detect_encoding(data), "replace")
-    return with_line_feeds(
-        text.replace("\0", "")
-    )  # PowerShell's `>>` appends UTF-16 to a file of any encoding
+    # PowerShell's `>>` appends UTF-16 to a file of any encoding, and no one codec reads both parts.
+    return with_line_feeds(text.replace("\0", ""))
 
 
 def as_utf8(data: bytes) -> bytes:

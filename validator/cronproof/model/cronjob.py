@@ -24,6 +24,9 @@ JOB: KeyPath = (*SPEC, "jobTemplate", "spec")
 POD_METADATA: KeyPath = (*JOB, "template", "metadata")
 POD: KeyPath = (*JOB, "template", "spec")
 
+LAST_APPLIED_ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration"
+RELEASE_ANNOTATION = "meta.helm.sh/release-name"  # Helm's
+
 EMPTY: Mapping = {}
 
 DEFAULT_BACKOFF_LIMIT = 6

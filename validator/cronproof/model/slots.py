@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 
 from cronproof.schedule import Schedule, fire_times
 from cronproof.schedule.grammar import Every, Fields, parse
-from cronproof.schedule.search import day_matches
+from cronproof.schedule.search import runs_on
 from cronproof.schedule.zones import DAY, date_of, load_zone
 
 DEFAULT_ZONE = "Etc/UTC"  # assumed for the controller's own
@@ -144,5 +144,5 @@ def estimate_slots(expression: str, start: int, end: int) -> int:
     if isinstance(timing, Every):
         return (end - start) // timing.seconds
     days = [date_of(instant) for instant in range(start, end, DAY)]
-    matching = sum(day.month in timing.months and day_matches(timing, day) for day in days)
+    matching = sum(runs_on(timing, day) for day in days)
     return min(matching * len(timing.hours) * len(timing.minutes), (end - start) // 60)

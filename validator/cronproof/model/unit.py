@@ -39,9 +39,8 @@ class Members:
         self.by_group: dict[tuple[str, str], list[Member]] = defaultdict(list)
         self.by_namespace: dict[tuple[str, str, str], list[Member]] = defaultdict(list)
         self.groups: set[str] = set()  # those that hold more than CronJobs
-        self.holders: dict[tuple[str, str, str], set[str]] = defaultdict(
-            set
-        )  # a group's units with such a job
+        # A group's units with such a job.
+        self.holders: dict[tuple[str, str, str], set[str]] = defaultdict(set)
         self.indexes: dict[Hashable, dict[Hashable, list[Any]]] = {}
         self.by_name: dict[tuple[str, str, str], list[Member]] = defaultdict(list)
         self.by_selector: dict[str, dict[tuple[str, ...], dict[tuple[str, ...], list[Member]]]] = {}

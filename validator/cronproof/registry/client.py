@@ -44,7 +44,6 @@ class RegistryError(CronproofError):
 
 class ImageManifest(NamedTuple):
     digest: str
-    media_type: str
     content: bytes
 
 
@@ -104,7 +103,7 @@ class Registries:
         digest = f"sha256:{hashlib.sha256(content).hexdigest()}"
         if reference.digest and digest != reference.digest:
             raise RegistryError(f"{reference.host} sent a manifest that does not match {reference.digest}")
-        return ImageManifest(digest, media_type, content)
+        return ImageManifest(digest, content)
 
     def download(self, reference: ImageReference, digest: str, path: Path) -> None:
         """Writes a blob of the reference's repository to `path`, and checks it."""

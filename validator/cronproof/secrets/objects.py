@@ -10,7 +10,7 @@ from cronproof.secrets.commands import in_command, in_nested_script, in_value
 from cronproof.secrets.names import Credential, is_secret_name, merged
 from cronproof.secrets.scalars import documents_in
 from cronproof.secrets.signs import is_ordinary
-from cronproof.support.keypaths import KeyPath
+from cronproof.support.keypaths import KeyPath, children_of
 from cronproof.support.lazy_regex import lazy_regex
 
 _MAX_DEPTH = 100
@@ -132,7 +132,7 @@ def _in_mapping(node: dict[Any, Any], path: KeyPath) -> Iterator[Occurrence]:
 
 def _scalars(node: Any, path: KeyPath, depth: int = 3) -> Iterator[tuple[KeyPath, Any]]:
     if isinstance(node, dict | list) and depth:
-        for key, item in node.items() if isinstance(node, dict) else enumerate(node):
+        for key, item in children_of(node):
             yield from _scalars(item, (*path, key), depth - 1)
     elif isinstance(node, str | int | float):
         yield path, node

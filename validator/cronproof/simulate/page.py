@@ -5,6 +5,7 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
+from cronproof.model.cronjob import LAST_APPLIED_ANNOTATION
 from cronproof.model.slots import NEVER
 from cronproof.schedule.times import readable
 from cronproof.secrets import redact, redact_data
@@ -18,8 +19,6 @@ _ASSETS = Path(__file__).parent / "assets"
 _SCRIPTS = ("base.js", "charts.js", "tables.js", "main.js")
 _MAX_SAMPLES = 10_080  # a week of minutes
 _MAX_ANNOTATION = 500
-# It repeats the whole manifest, with any secrets in its environment, and pages get passed around.
-_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 def page(report: Simulation) -> str:
@@ -125,7 +124,8 @@ def _row(report: Simulation, played: Played, timeline_index: int) -> dict[str, A
     facts += [
         (str(key)[:_MAX_ANNOTATION], str(value)[:_MAX_ANNOTATION])
         for key, value in redact_data(annotations).items()
-        if key != _LAST_APPLIED
+        # It repeats the whole manifest, with any secrets in its environment, and pages get passed around.
+        if key != LAST_APPLIED_ANNOTATION
     ]
     return {
         "label": case.subject.name if report.demand else case.spec.policy,

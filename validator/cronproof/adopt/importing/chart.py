@@ -32,10 +32,8 @@ def builtin_jobs() -> Mapping:
 
 
 @cache
-def chart_keys() -> Mapping:
-    """The schema of each of a job's settings."""
-    schema = json.loads((CHART / "values.schema.json").read_text("utf-8"))
-    return cast("Mapping", schema["definitions"]["job"]["properties"])
+def values_schema() -> Mapping:
+    return cast("Mapping", json.loads((CHART / "values.schema.json").read_text("utf-8")))
 
 
 def render(values: str, release: str) -> dict[str, CronJob]:

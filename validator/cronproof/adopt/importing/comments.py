@@ -7,11 +7,11 @@ from typing import Any
 import yaml
 
 from cronproof.adopt.importing.original import Comment
+from cronproof.inputs.reading.exact import LOADER
 from cronproof.secrets import redact
 from cronproof.secrets.known import KnownValues
 from cronproof.support.terminal import printable
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _KEY = re.compile(r"""[- ]*(?:name: *["']?([-\w.]+)|["']?([-\w./]+)["']?:)""")
 _SWITCHED_OFF = re.compile(r"#+\s*(?:- |[a-z][-\w./]*:(?: +\S+ *| +[\[{\"'].*)?$)")  # YAML, not prose
 _OF_THE_WHOLE_JOB = {"apiVersion", "kind", "metadata", "spec", "jobTemplate", "template", "containers"}
@@ -20,7 +20,7 @@ _OF_THE_WHOLE_JOB = {"apiVersion", "kind", "metadata", "spec", "jobTemplate", "t
 def comments_in_manifest(text: str) -> Iterator[Comment]:
     """Each describes the key on its own line, or else on the next line that has one."""
     try:
-        scalars = [token for token in yaml.scan(text, _LOADER) if isinstance(token, yaml.ScalarToken)]
+        scalars = [token for token in yaml.scan(text, LOADER) if isinstance(token, yaml.ScalarToken)]
     except yaml.YAMLError:  # JSON that is not YAML has no comments
         return
     starts = [0, *(token.end_mark.index for token in scalars)]
@@ -35,7 +35,7 @@ def comments_in_manifest(text: str) -> Iterator[Comment]:
 
 def with_comments(values: str, comments: Mapping[str, Sequence[Comment]], known: KnownValues) -> str:
     """`comments` are by the CronJob's name. One whose key the values lack goes above its job."""
-    top = _entries(yaml.compose(values, _LOADER))
+    top = _entries(yaml.compose(values, LOADER))
     shared = _keys_in(top["defaults"][1]) if "defaults" in top else {}
     above: dict[int, list[str]] = {}
     for name, (key, job) in _entries(top["jobs"][1]).items():

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from cronproof.inputs.policies import facts
-from cronproof.model.cronjob import CronJob
+from cronproof.model.cronjob import RELEASE_ANNOTATION, CronJob
 from cronproof.registry.reference import ImageReference, InvalidReference, parse_reference
 from cronproof.schedule.dialects import split_zone_prefix
 
@@ -47,7 +47,7 @@ def tidied(job: CronJob, where: str) -> Original:
     if prefixed := split_zone_prefix(job.spec.get("schedule", "")):
         job.spec["timeZone"], job.spec["schedule"] = prefixed
         notes.append("The zone in front of its schedule has moved to timeZone.")
-    if release := job.annotations.get("meta.helm.sh/release-name"):
+    if release := job.annotations.get(RELEASE_ANNOTATION):
         notes.append(
             f"It belongs to the Helm release {release}, which will delete it on an upgrade that no longer "
             "has it. First annotate it with helm.sh/resource-policy=keep."

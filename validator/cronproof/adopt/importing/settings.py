@@ -4,7 +4,7 @@ import copy
 import re
 from collections.abc import Iterable
 
-from cronproof.adopt.importing.chart import chart_defaults, chart_keys
+from cronproof.adopt.importing.chart import chart_defaults, values_schema
 from cronproof.adopt.importing.original import CannotImport
 from cronproof.model.cronjob import EMPTY, Container, CronJob, Mapping
 from cronproof.registry.reference import parse_reference
@@ -77,7 +77,7 @@ def _kubernetes_defaults() -> Mapping:
         "successfulJobsHistoryLimit": 3,
         "failedJobsHistoryLimit": 1,
         "serviceAccountName": "default",
-        "leaveUnset": chart_keys()["leaveUnset"]["items"]["enum"],
+        "leaveUnset": values_schema()["definitions"]["job"]["properties"]["leaveUnset"]["items"]["enum"],
         "resources": {},
         "securityContext": {},
         "podSecurityContext": {},

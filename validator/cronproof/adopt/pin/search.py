@@ -1,13 +1,12 @@
 """The targets that some paths feed, and the files below them in which a digest may be written."""
 
-import json
 import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from cronproof.adopt.importing.chart import CHART
+from cronproof.adopt.importing.chart import CHART, values_schema
 from cronproof.editing.files import EditableFile
 from cronproof.editing.proof import Proof, all_targets_around, files_of, named_targets
 from cronproof.editing.text import CannotEdit
@@ -79,8 +78,7 @@ class Search:
 
 def _suits_own_chart(file: EditableFile) -> bool:
     """cronproof's chart is seldom in the repository of its values, but it comes with the command."""
-    known = json.loads((CHART / "values.schema.json").read_text("utf-8"))["properties"]
-    return bool(file.passages[0].document.data.keys() <= known.keys())
+    return bool(file.passages[0].document.data.keys() <= values_schema()["properties"].keys())
 
 
 def _files(paths: Sequence[str], options: LoadOptions) -> Iterator[EditableFile]:

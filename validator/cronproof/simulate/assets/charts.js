@@ -11,7 +11,7 @@ const PATTERNS = {
 const TICK_STEPS = [10, 30, 60, 120, 180, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200].concat(
   [1, 2, 7, 14, 28, 56, 91, 182, 364, 728, 1456].map((days) => days * 86400),
 );
-const MAX_LANES = 8;
+const MAX_TRACKS = 8;
 const colour = (outcome) => `var(--${slug(outcome)})`;
 const xOf = (instant) => ((instant - view.from) / (view.to - view.from)) * view.width;
 const clampedX = (instant) => Math.min(Math.max(xOf(instant), -20), view.width + 20);
@@ -94,11 +94,11 @@ function eventShapes(events, height, labelled) {
     });
 }
 
-// Bars, in as many lanes as overlap needs, with a dotted line from each slot to its start.
+// Bars, in as many tracks as overlap needs, with a dotted line from each slot to its start.
 function eachRun(runs, [first, last], size, hits) {
-  const [paths, laneEnds] = [{}, []];
+  const [paths, trackEnds] = [{}, []];
   let [waits, slots, backoffs, cuts, bottom] = ["", "", "", "", size.top + size.bar];
-  const laneTop = (lane) => size.top + lane * (size.bar + 4);
+  const trackTop = (track) => size.top + track * (size.bar + 4);
   const held = (index) => runs.start[index] > runs.due[index] || Number.isNaN(runs.start[index]);
   const hasWaits = size.detailed && runs.due.subarray(first, last).some((_, index) => held(first + index));
   for (let index = first; index < last; index++) {
@@ -111,10 +111,10 @@ function eachRun(runs, [first, last], size, hits) {
       hits.push({ left: slotX - 5, right: slotX + 5, y: waitY, run });
       continue;
     }
-    let lane = laneEnds.findIndex((end) => end <= run.start);
-    if (lane < 0) lane = laneEnds.length < size.lanes ? laneEnds.length : index % size.lanes;
-    laneEnds[lane] = run.end;
-    const [left, top] = [clampedX(run.start), laneTop(lane) + (hasWaits ? 18 : 0)];
+    let track = trackEnds.findIndex((end) => end <= run.start);
+    if (track < 0) track = trackEnds.length < size.tracks ? trackEnds.length : index % size.tracks;
+    trackEnds[track] = run.end;
+    const [left, top] = [clampedX(run.start), trackTop(track) + (hasWaits ? 18 : 0)];
     const width = Math.max(clampedX(run.end) - left - (size.detailed ? 2 : 0), 1);
     // In a fleet's thin rows, bars are too narrow for patterns, so height tells trouble too.
     const height = size.detailed || run.outcome !== "on time" ? size.bar : size.bar / 2;
@@ -198,8 +198,8 @@ function timelineChart(row, leastHeight) {
   const [runs, hits, detailed] = [runsOf(row), [], !data.fleet];
   const events = [...data.events, ...runs.suspensions.map(([start, end]) => [start, end ?? data.last, "suspended"])];
   const size = detailed
-    ? { top: events.length ? 20 : 12, bar: 20, lanes: MAX_LANES, detailed }
-    : { top: 3, bar: 13, lanes: 1 };
+    ? { top: events.length ? 20 : 12, bar: 20, tracks: MAX_TRACKS, detailed }
+    : { top: 3, bar: 13, tracks: 1 };
   const range = rangeInView(runs);
   const draw = range[1] - range[0] > view.width / 5 ? runsByOutcome : eachRun;
   const { shapes, bottom } = draw(runs, range, size, hits);
