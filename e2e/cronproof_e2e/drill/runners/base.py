@@ -51,7 +51,7 @@ def has_shares(cronjob: CronJob) -> bool:
 class JobRun(ABC):
     """One Job of the CronJob. It starts at once, and each retry waits for `retry`."""
 
-    def __init__(self, venue: Venue, slot: datetime, pod: Object, note: Callable[[str], None]) -> None:
+    def __init__(self, venue: Venue, slot: datetime, note: Callable[[str], None]) -> None:
         self._venue, self._note = venue, note
         self.name = job_name(venue.cronjob.name, slot)
         self.has_shares = has_shares(venue.cronjob)

@@ -155,7 +155,7 @@ class DirectRun(JobRun):
     def __init__(
         self, venue: Venue, slot: datetime, pod: Object, note: Callable[[str], None], templates: PodTemplates
     ) -> None:
-        super().__init__(venue, slot, pod, note)
+        super().__init__(venue, slot, note)
         assert venue.agent
         self.agent: AgentClient = venue.agent
         self.templates, self.uid, self._spec = templates, str(uuid.uuid4()), pod

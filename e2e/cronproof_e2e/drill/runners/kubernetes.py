@@ -35,7 +35,7 @@ _LOG_LINES = 60
 
 class KubernetesRun(JobRun):
     def __init__(self, venue: Venue, slot: datetime, pod: Object, note: Callable[[str], None]) -> None:
-        super().__init__(venue, slot, pod, note)
+        super().__init__(venue, slot, note)
         self._namespace, self._watch = venue.namespace, venue.watch
         self._retried = 0  # how many lost Pods may be replaced
         self._hurries = False
