@@ -256,7 +256,8 @@ def test_rabbitmq(stack, start):
     it = Standing(stack, SERVERS["rabbitmq"]("mq"), {5672: port, 15672: management})
     address = pika.URLParameters(f"amqp://anyone:word@{HERE}:{it.port()}/shop")
     with pika.BlockingConnection(address) as connection:
-        connection.channel().basic_publish("", "work", b"seeded")
+        (channel := connection.channel()).confirm_delivery()  # or the snapshot may come before the message
+        channel.basic_publish("", "work", b"seeded")
     it.begin()
     with pika.BlockingConnection(address) as connection:
         plain, confirmed = connection.channel(), connection.channel()
