@@ -78,6 +78,13 @@ class Expectation:
     def differences(self, effects: Effects) -> list[Difference]:
         return self.breaches(self.effects, self.seen(effects))
 
+    def shifts(self, record: TrialRecord) -> list[Difference]:
+        lines = self.masks.hiding_a_shift(self._counted(record.effects), record.clock_offset)
+        return [Difference(line.text, 0, 1) for line in lines if self._is_exact(line.source)]
+
+    def _is_exact(self, source: str) -> bool:
+        return self.guarantee.get(source, "exactly-once") == "exactly-once"
+
     def _lasting(self, effects: Effects) -> Effects:
         """A lock that runs out is no effect, and nor is a draft that a dead attempt left lying."""
         kept = (e for e in effects if not self._is_lock(e) and self._drafts.isdisjoint(self._paths(e)))
@@ -120,6 +127,8 @@ def check(record: TrialRecord, expected: Expectation, alternatives: Sequence[Eff
     diff = expected.breaches(right, expected.seen(record.effects))
     if any(expected.agree_but_for_dates(one, record.effects) for one in alternatives):
         diff = []
+    elif not alternatives:
+        diff = diff or expected.shifts(record)
     if record.gave_up:
         return Failed(f"{when}, no retry succeeded and the Job failed ({record.gave_up}).", diff=diff)
     if record.was_told and len(record.attempts) == 1 and left_undone(diff, record):

@@ -40,6 +40,7 @@ _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 _VAGUE = re.compile(
     rf"(?<!\d)(?:[0-3]\d[0-3]\d20\d\d{_TIME}|\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?)(?!\d)"
     rf"|\b(?:{_WHOLE_MONTH} +{_DAY}|{_DAY} +{_WHOLE_MONTH})\b"
+    r"|(?:(?<=[_a-z-])20[2-9]\dm?|(?<!\d)20[2-9]\d_)(?:0[1-9]|1[0-2])(?!\d)"  # as partitions are named
 )
 _WEEK = re.compile(r"\b20\d\d-?W\d\d\b|\b(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\b")
 
@@ -47,6 +48,17 @@ _WEEK = re.compile(r"\b20\d\d-?W\d\d\b|\b(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri
 def dates_in(effects: Effects) -> dict[str, datetime]:
     """Each text that reads as a date, and about when that is: the time of day is not read."""
     return dict(found for effect in effects for found in _dates(effect.text))
+
+
+def seconds_of(word: str) -> float | None:
+    """Since 1970, if the word is a date and time as ISO 8601 or Unix writes it."""
+    if unix := re.fullmatch(r"([12]\d{9})(?:\d{3}){0,3}(?:\.\d+)?", word):
+        return int(unix[1])
+    with suppress(ValueError):
+        if re.match(r"\d{4}-", word):
+            instant = datetime.fromisoformat(word)
+            return instant.replace(tzinfo=instant.tzinfo or UTC).timestamp()
+    return None
 
 
 def undated(effects: Effects) -> Effects:

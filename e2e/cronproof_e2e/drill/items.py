@@ -1,15 +1,23 @@
 """What a server or a volume holds, in a form that can be compared."""
 
+import bz2
 import hashlib
 import io
+import lzma
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 _LONGEST_UNPACKED = 64 * 2**20
+_PACKINGS: dict[bytes, tuple[str, Callable[[], Any]]] = {
+    b"\x1f\x8b": ("gzip", partial(zlib.decompressobj, wbits=31)),
+    b"BZh": ("bzip2", bz2.BZ2Decompressor),
+    b"\xfd7zXZ": ("xz", lzma.LZMADecompressor),
+}
 
 
 class Item(NamedTuple):
@@ -24,23 +32,29 @@ class Item(NamedTuple):
 
 
 def content(data: bytes, opens_archives: bool = True) -> str:
-    """A file's bytes as a field: its text, out of any gzip, tar or zip, or else its size and digest."""
-    prefix = ""
-    if data.startswith(b"\x1f\x8b"):
-        unpacker = zlib.decompressobj(wbits=31)
-        try:
-            unpacked = unpacker.decompress(data, _LONGEST_UNPACKED)
-        except zlib.error:
-            prefix = "(broken gzip) "
-        else:
-            if not unpacker.unconsumed_tail and not unpacker.unused_data:
-                data, prefix = unpacked, "(gzip) " if unpacker.eof else "(unfinished gzip) "
+    """A file's bytes as a field: its text, unpacked if it is packed, or else its size and digest."""
+    data, prefix = _unpacked(data)
     if opens_archives and (members := _members(data)):
         return prefix + "\n".join(f"{name}: {content(one, False)}" for name, one in sorted(members))
     text = data.decode(errors="replace")
     if "\0" in text or "\ufffd" in text:
         text = f"({len(data)} bytes, SHA-256 {hashlib.sha256(data).hexdigest()[:16]})"
     return prefix + text
+
+
+def _unpacked(data: bytes) -> tuple[bytes, str]:
+    """With a word on how it was packed. A file that is appended to has one stream after another."""
+    for magic, (name, new_unpacker) in _PACKINGS.items():
+        rest, whole = data, b""
+        while rest.startswith(magic) and len(whole) < _LONGEST_UNPACKED:
+            unpacker = new_unpacker()
+            try:
+                whole += unpacker.decompress(rest, _LONGEST_UNPACKED)
+            except (zlib.error, lzma.LZMAError, OSError):
+                return data, f"(broken {name}) "
+            if len(whole) < _LONGEST_UNPACKED and not (rest := unpacker.unused_data):
+                return whole, f"({name}) " if unpacker.eof else f"(unfinished {name}) "
+    return data, ""
 
 
 def _members(data: bytes) -> list[tuple[str, bytes]]:

@@ -10,6 +10,7 @@ from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from cronproof_e2e.drill.dates import seconds_of
 from cronproof_e2e.drill.effects import EffectLine, Effects
 
 _WORD = re.compile(
@@ -27,6 +28,8 @@ _TOKEN = re.compile(r"[\w+/-]+")
 _NOTHING = ("null", "none", "nil", "undefined", "nan")
 _SIZE_TOLERANCE = 0.05
 _REMEMBERED = 256
+_SAME_SECONDS = 3600  # between undisturbed runs
+_DRIFT_SECONDS = 20 * 3600  # longer than a sweep, and shorter than a day
 
 
 class _Position(NamedTuple):
@@ -46,6 +49,7 @@ class Masks:
         self._varying: dict[_Position, Container[str]] = {}  # with the words that stay there
         self._sizes: dict[_Position, list[int]] = {}
         self._lengths: dict[_Position, int] = {}  # where the word is long, and always as long
+        self._instants: dict[_Position, list[float]] = {}  # where times vary only as the clock goes on
         self._tokens: set[_Position] = set()  # where random text may have `-`, `+` or `/` in it
         if any(one != samples[0] for one in samples):
             self._learn(samples)
@@ -65,6 +69,23 @@ class Masks:
         for effect, number in effects.items():
             masked[self._masked(effect) if effect.source in self._sources else effect] += number
         return masked
+
+    def hiding_a_shift(self, effects: Effects, clock_offset: float) -> list[EffectLine]:
+        """Those with a masked time far from any undisturbed run's, such as an expiry extended twice."""
+
+        def is_shifted(place: _Position, word: str) -> bool:
+            usual, found = self._instants.get(place), seconds_of(word)
+            if not usual or found is None or word in self._varying[place]:
+                return False
+            return min(abs(found - one) for one in usual) > _DRIFT_SECONDS + abs(clock_offset)
+
+        sources = {place.source for place in self._instants}
+        return [
+            effect
+            for effect in effects
+            if effect.source in sources
+            and any(is_shifted(place, found[0]) for place, found in self._places(effect))
+        ]
 
     def _learn(self, samples: Sequence[Effects]) -> None:
         words = ({found[0] for effect in one for found in _WORD.finditer(effect.text)} for one in samples)
@@ -86,6 +107,8 @@ class Masks:
             if is_chance or counts[0].keys() == stable:
                 stable = {word for word in stable if not _is_small(word)}
             self._varying[place] = stable
+            if instants := _steady_instants([one.keys() - stable for one in counts]):
+                self._instants[place] = instants
             if place.kind == "size":
                 self._sizes[place] = [int(word) for one in counts for word in one]
             elif place.kind == "value" and len(lengths := set(map(len, others))) == 1 and min(lengths) > 24:
@@ -138,6 +161,19 @@ class Masks:
             is_whole = len(word) >= self._lengths.get(place, 0) * (1 - _SIZE_TOLERANCE) - 2
             return is_whole and word.lower() not in _NOTHING
         return any(abs(int(word) - size) <= max(16, size * _SIZE_TOLERANCE) for size in sizes)
+
+
+def _steady_instants(samples: Sequence[set[str]]) -> list[float]:
+    """The first sample's times, to the minute, if each run has about the same."""
+    first, *others = (
+        sorted({found // 60 * 60 for found in map(seconds_of, words) if found is not None})
+        for words in samples
+    )
+    is_steady = all(
+        one and all(min(abs(time - usual) for usual in first) < _SAME_SECONDS for time in one)
+        for one in (others if first else ())
+    )
+    return first if is_steady else []
 
 
 def _is_small(word: str) -> bool:

@@ -29,7 +29,7 @@ class Step:
 
     @property
     def needs_room(self) -> bool:
-        return self.is_file and self.request.verb not in ("remove", "truncate")
+        return self.is_file and self.request.verb not in ("remove", "truncate", "chmod")
 
 
 class Attempt(NamedTuple):
@@ -74,3 +74,5 @@ class TrialRecord:
     """Why there were no more retries, if no attempt succeeded."""
     effects: Effects = field(default_factory=Effects)
     """In the end."""
+    clock_offset: int = 0
+    """By how many seconds the clock had been moved by then."""

@@ -8,7 +8,7 @@ set -- --no-defaults --user="$(id -un)" --datadir="$data/mysql" --socket="$data/
   --character-set-server=utf8mb4 --collation-server=utf8mb4_0900_ai_ci --performance-schema=OFF \
   --innodb-buffer-pool-size=32M --innodb-redo-log-capacity=8M --innodb-doublewrite=OFF \
   --innodb-flush-method=nosync --innodb-flush-log-at-trx-commit=0 --innodb-use-native-aio=OFF \
-  --innodb-log-writer-threads=OFF --innodb-file-per-table=OFF --innodb-stats-persistent=OFF \
+  --innodb-log-writer-threads=OFF --innodb-stats-persistent=OFF \
   --mysql-native-password=ON --tls-version= \
   --auto-generate-certs=OFF --sha256-password-auto-generate-rsa-keys=OFF \
   --caching-sha2-password-auto-generate-rsa-keys=OFF --log-error-verbosity=1 "$@"

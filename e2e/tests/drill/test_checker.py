@@ -1,8 +1,10 @@
 """Verdicts on recorded trials, with no cluster."""
 
 import base64
+import bz2
 import gzip
 import itertools
+import lzma
 import os
 import random
 import re
@@ -139,6 +141,30 @@ def test_only_a_table_of_locks_is_no_effect(table, expected):
 
     found = payments(1) + changed([Item(table, {"owner": "ann"})])
     assert verdict(lambda: payments(1), found, steps=steps)[0] == expected
+
+
+@pytest.mark.parametrize("form", ["%F %T.%f+00", "%FT%TZ", "%s"])
+def test_a_time_that_varies_does_not_hide_that_it_was_extended_twice(form):
+    ticks = itertools.count()
+
+    def renewed(days=30, jitter=0):
+        later = timedelta(days=days + jitter * next(ticks), seconds=7 * next(ticks))
+        until = datetime.fromisoformat("2026-03-14T03:00:00Z") + later
+        return changed([Item("plans", {"id": "7", "until": until.strftime(form)})])
+
+    assert verdict(renewed, renewed(30.2)) == ("pass", [])
+    assert verdict(renewed, renewed(31)) == verdict(renewed, renewed(60)) == ("fail", ["unexpected"])
+    assert verdict(renewed, renewed(31), clock_offset=86400) == ("pass", [])
+    assert verdict(renewed, renewed(60), {"db": "at-least-once"}) == ("pass", [])
+    assert verdict(lambda: renewed(jitter=1), renewed(90)) == ("pass", [])
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress])
+def test_a_packed_file_is_read_through_all_its_streams(pack):
+    assert content(pack(b"a\n") + pack(b"b\n")) == content(pack(b"a\nb\n"))
+    assert content(pack(b"a\nb\n")).endswith(") a\nb\n")
+    assert content(pack(b"a\nb\n")[:-3]).startswith("(unfinished ")
+    assert "SHA-256" in content(pack(b"a\n") + b"rest")
 
 
 def test_a_doubled_write_that_observe_cannot_see_is_no_pass():
@@ -316,6 +342,9 @@ def test_lines_that_no_mask_can_steady_are_still_counted_where_observe_is_blind(
         "%B %Y",
         "%c",
         "%Y/%b/%d",
+        "p%Y%m",
+        "%Y_%m",
+        "y%Ym%m",
         "%s",
     ],
 )

@@ -13,6 +13,7 @@ import subprocess
 import tempfile
 import threading
 from contextlib import ExitStack, closing, contextmanager
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -103,6 +104,19 @@ class Standing:
     def trap(self, verb, side, fault=faults.cut):
         self.proxy.do(self.proxy.first.traps.append, Trap("it", {"verb": verb}, 1, side, fault))
 
+    def unread(self):
+        return [step.request.unread for step in self.proxy.first.steps if step.request.unread]
+
+    def check_sees(self, do, changes):
+        """Each change leaves an effect of its own, and none is left by the reset."""
+        seen = [self.before]
+        for change in changes:
+            do(change)
+            self.proxy.drain()
+            assert self.held() not in seen, change
+            seen.append(self.held())
+            self.check_restores()
+
     def check_restores(self):
         assert self.held() != self.before
         self.proxy.clear()
@@ -180,6 +194,67 @@ def test_mysql(stack, start, tmp_path):
     it.check_restores()
     it.run(client, "ALTER TABLE t DROP d; CREATE DATABASE more; CREATE TABLE more.t (n int)")
     it.check_restores()
+    parts = "PARTITION BY RANGE (n) (PARTITION old VALUES LESS THAN (1), PARTITION new VALUES LESS THAN (2))"
+    it.run(client, f"CREATE TABLE log (n int) {parts}; CREATE VIEW v AS SELECT n FROM log WHERE n IN (1, 2)")
+    it.begin()
+    changes = [
+        "ALTER TABLE log DROP PARTITION old",
+        "CREATE INDEX i ON t (d)",
+        "CREATE UNIQUE INDEX i ON t (d)",
+        "ALTER VIEW v AS SELECT n FROM log",
+        "CREATE TRIGGER x BEFORE INSERT ON t FOR EACH ROW SET NEW.d = NULL",
+    ]
+    it.check_sees(partial(it.run, client), changes)
+    it.run(client, "CREATE USER reader; GRANT SELECT ON t TO reader; SET GLOBAL read_only = 0")
+    assert it.unread() == ["(accounts)", "(accounts)", "(settings)"]
+
+
+def test_postgres_shows_more_than_rows(stack):
+    port = stack.enter_context(local_servers()).postgres.partition(":")[2]
+    env = {"PATH": f"{conda_prefix('postgresql')}/bin:{os.defpath}", "PGHOST": HERE, "PGPORT": port}
+    it = Standing(stack, SERVERS["postgres"]("db"), {5432: int(port)}, env)
+    psql = partial(it.run, f"psql -q -p {it.port()} -U postgres")
+    psql("""
+        CREATE TABLE t (n int, state varchar(9) CHECK (state IN ('a', 'b')));
+        INSERT INTO t VALUES (1, 'a'), (1, 'b');
+        CREATE TABLE log (n int) PARTITION BY LIST (n); CREATE TABLE one (n int);
+        CREATE VIEW v AS SELECT n FROM t WHERE state IN ('a', 'b'); SELECT lo_from_bytea(0, 'scan');
+    """)
+    it.begin()
+    changes = [
+        "CREATE INDEX ON t (n)",
+        "CREATE UNIQUE INDEX CONCURRENTLY ON t (n)",  # fails, and leaves an invalid one
+        "ALTER TABLE log ATTACH PARTITION one FOR VALUES IN (1)",
+        "ALTER TABLE t DROP CONSTRAINT t_state_check",
+        "GRANT SELECT ON t TO PUBLIC",
+        "CREATE OR REPLACE VIEW v AS SELECT n FROM one",
+        "CREATE SCHEMA tenant",
+        "SELECT lo_unlink(oid) FROM pg_largeobject_metadata",
+    ]
+    it.check_sees(psql, changes)
+    for script, unread in {
+        "NOTIFY paid": ["(notifications)"],
+        "BEGIN; SELECT pg_notify('paid', n::text) FROM t FOR UPDATE; COMMIT": ["(notifications)"],
+        "BEGIN; NOTIFY paid; UPDATE t SET n = 2; COMMIT": [],
+        "CREATE ROLE reader": ["(accounts)"],
+    }.items():
+        it.proxy.clear()
+        psql(script)
+        assert it.unread() == unread, script
+
+
+def test_redis_shows_more_than_values(stack):
+    port = int(stack.enter_context(local_servers()).redis.partition(":")[2])
+    it = Standing(stack, SERVERS["redis"]("cache"), {6379: port})
+    client = stack.enter_context(redis.Redis(HERE, port))
+    for command in ("SET session ann", "XADD orders * n 1", "XGROUP CREATE orders billing 0", "PUBLISH a b"):
+        client.execute_command(*command.split())
+    it.begin()
+    changes = ["EXPIRE session 86400", "XREADGROUP GROUP billing me STREAMS orders >", "PUBLISH paid 7"]
+    it.check_sees(lambda command: client.execute_command(*command.split()), changes)
+    for channel in ("paid", "paid", "redisson_lock__channel:{job}", "bull:mail:waiting"):
+        client.publish(channel, "7")
+    assert it.added() == [("(published) paid", "7")] * 2
 
 
 def test_postgres_and_redis_accept_any_login(stack):
@@ -244,6 +319,18 @@ def test_mongodb(stack, start):
     assert it.steps()[2] == 'insert shop.orders {"documents": [{"_id": 2}]}'
     client.other.things.insert_one({})
     it.check_restores()
+    shop = stack.enter_context(pymongo.MongoClient(HERE, port, directConnection=True)).shop
+    shop.create_collection("usage", timeseries={"timeField": "at", "metaField": "of"})
+    shop.usage.insert_one({"at": datetime(2026, 1, 1, tzinfo=UTC), "of": "ann"})
+    shop.create_collection("open", viewOn="orders", pipeline=[])
+    it.begin()
+    changes = [
+        lambda: shop.orders.create_index("at", expireAfterSeconds=60),
+        lambda: shop.usage.insert_one({"at": datetime(2026, 1, 2, tzinfo=UTC), "of": "bob"}),
+        shop.usage.drop,
+        shop.open.drop,
+    ]
+    it.check_sees(lambda change: change(), changes)
 
 
 def test_rabbitmq(stack, start):
@@ -352,6 +439,25 @@ def test_s3(stack):
     for _ in range(2):
         it.check_restores()
         s3.put_object(Bucket="exports", Key="old", Body=b"changed")
+
+
+def test_s3_shows_more_than_content(stack):
+    it = Standing(stack, SERVERS["s3"]("s3"))
+    s3, old = aws(it, "s3"), {"Bucket": "exports", "Key": "old"}
+    s3.put_bucket_versioning(Bucket="exports", VersioningConfiguration={"Status": "Enabled"})
+    assert it.unread() == ["(settings)"]
+    first, _ = (s3.put_object(**old, Body=b"a")["VersionId"] for _ in range(2))
+    it.begin()
+    s3.put_object(**old, Body=b"a", Metadata={"mtime": "7"})
+    assert it.held() == it.before
+    changes = [
+        partial(s3.put_object_tagging, Tagging={"TagSet": [{"Key": "expire", "Value": ""}]}),
+        partial(s3.put_object_acl, ACL="public-read"),
+        partial(s3.put_object, Body=b"a", StorageClass="STANDARD_IA"),
+        partial(s3.put_object, Body=b"a", Metadata={"loaded": "yes"}),
+        partial(s3.delete_object, VersionId=first),
+    ]
+    it.check_sees(lambda change: change(**old), changes)
 
 
 def test_sqs(stack):

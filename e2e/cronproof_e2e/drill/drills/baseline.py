@@ -154,6 +154,7 @@ def _check_effects_show(trial: DrillTrial, record: TrialRecord) -> None:
     file, readable = trial.file, trial.stage.data.names | {*trial.file.bookkeeping, *trial.file.workers}
     written = {step.target for step in record.steps if step.request.commits}
     beyond = {f"{step.target}/{step.request.unread}" for step in record.steps if step.request.unread}
+    beyond = {name for name in beyond if name.partition("/")[0] not in file.bookkeeping}
     if not file.observe and (unread := sorted((written | beyond) - readable)):
         raise Inconclusive(
             f"The job writes to {listing(unread)}, which the drill cannot read by itself.",

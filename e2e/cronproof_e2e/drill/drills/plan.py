@@ -38,6 +38,7 @@ class Plan:
         return found  # type: ignore[no-any-return]
 
     def judge(self, trial: DrillTrial, alternatives: Sequence[Effects] = ()) -> None:
+        trial.record.clock_offset = trial.stage.clock_offset
         if stop := check(trial.record, self.baseline.expected, alternatives):
             raise stop
         trial.note(

@@ -21,6 +21,9 @@ _LOCK = re.compile(r"(?<![a-z])(?<!skip )(?:(?:red|shed)?lock|lease|mutex)", re.
 AFTER_THE_WORK = "504"
 """Of a request's `errors`, the one that a gateway gives although the server has done the work."""
 
+ACCOUNTS, SETTINGS, NOTIFICATIONS = "(accounts)", "(settings)", "(notifications)"
+"""What a request may leave `unread`. The brackets tell these from tables."""
+
 LONGEST_LEASE = 3600
 """A key that lives longer, and is never given back, is a mark that something is done, and not a lock."""
 

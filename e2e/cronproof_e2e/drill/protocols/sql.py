@@ -11,7 +11,16 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from cronproof_e2e.drill.protocols.base import LONGEST_LEASE, Lease, Request, generalised, names_a_lock
+from cronproof_e2e.drill.protocols.base import (
+    ACCOUNTS,
+    LONGEST_LEASE,
+    NOTIFICATIONS,
+    SETTINGS,
+    Lease,
+    Request,
+    generalised,
+    names_a_lock,
+)
 
 _LONGEST_PARSED = 20_000  # characters; a longer statement is bulk data, and is taken for a write
 _QUERIES = ("SELECT", "WITH", "VALUES", "TABLE", "(")
@@ -19,6 +28,12 @@ _LEAVE_NOTHING = (
     *("SHOW", "SET", "RESET", "USE", "BEGIN", "START", "ROLLBACK", "SAVEPOINT", "RELEASE", "LOCK"),
     *("DECLARE", "FETCH", "CLOSE", "PREPARE", "DEALLOCATE", "DESCRIBE", "DISCARD"),
 )
+_UNREAD = {
+    ACCOUNTS: re.compile(r"(?i)(?:CREATE|ALTER|DROP|RENAME) (?:ROLE|USER|GROUP)\b|SET PASSWORD\b"),
+    SETTINGS: re.compile(r"(?i)ALTER (?:SYSTEM|DEFAULT PRIVILEGES)\b|SET (?:GLOBAL|PERSIST)\b"),
+}
+_NOTIFIES = re.compile(r"(?i)^NOTIFY\b|\bpg_notify\b")
+_CHANGES_ROWS = re.compile(r"(?i)\b(?:INSERT|(?<!FOR )UPDATE|DELETE|MERGE)\b")
 _INTERVALS = [
     re.compile(form, re.IGNORECASE)
     for form in (
@@ -53,6 +68,7 @@ class SqlSession:
         self._dialect = dialect
         self.in_transaction = False
         self._uncommitted = ""  # the last write of the transaction, which names its COMMIT
+        self._notifies = self._changes_rows = False  # the transaction, so far
 
     def request(self, sent: Sequence[tuple[str, Sequence[str]]]) -> Request:
         """Of texts that were sent together, each with its parameters as SQL would write them."""
@@ -75,7 +91,20 @@ class SqlSession:
         if written and not self.in_transaction and " " not in main.shape:
             text = f"{text} after {written}"
         shape = ";".join(dict.fromkeys(statement.shape for statement, _ in found))
-        return Request(main.verb, text, shape, [*values, *main.values], commits, lease=lease)
+        unread = self._unread([statement.shape for statement, _ in found])
+        return Request(main.verb, text, shape, [*values, *main.values], commits, lease=lease, unread=unread)
+
+    def _unread(self, shapes: Sequence[str]) -> str:
+        """A notification that commits with a change of rows happens just as often as that does."""
+        self._notifies |= any(map(_NOTIFIES.search, shapes))
+        self._changes_rows |= any(map(_CHANGES_ROWS.search, shapes))
+        found = [name for name, pattern in _UNREAD.items() if any(map(pattern.match, shapes))]
+        if self._dialect == "mysql" and any(re.match("(?i)GRANT|REVOKE", shape) for shape in shapes):
+            found.append(ACCOUNTS)
+        if not self.in_transaction:
+            found += [NOTIFICATIONS] * (self._notifies and not self._changes_rows)
+            self._notifies = self._changes_rows = False
+        return found[0] if found else ""
 
 
 @lru_cache(maxsize=4096)

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.drill.items import Item
-from cronproof_e2e.drill.protocols.base import Answer, Piece, Protocol, Request, generalised
+from cronproof_e2e.drill.protocols.base import ACCOUNTS, Answer, Piece, Protocol, Request, generalised
 from cronproof_e2e.drill.servers.base import Port, Server, Site
 from cronproof_e2e.drill.servers.settings import JobSettings, ServerAddress
 from cronproof_e2e.images import Image, mongodb_image
@@ -96,6 +96,7 @@ class Mongodb(Server):
                     collection.drop()
                     if saved:
                         collection.database.command("create", key[1], **saved.options)
+                    if saved and saved.indexes:
                         collection.database.command("createIndexes", key[1], indexes=saved.indexes)
                 if saved and saved.documents:
                     collection.insert_many(saved.documents, bypass_document_validation=True)
@@ -112,6 +113,9 @@ class Mongodb(Server):
             for document in (decode(raw.raw) for raw in collection.documents):
                 ids = {key: "ObjectId" for key, value in document.items() if isinstance(value, ObjectId)}
                 yield Item(f"{database}.{name}", {key: _text(value) for key, value in document.items()}, ids)
+            indexes = (index for index in collection.indexes if index["name"] != "_id_")
+            for definition in filter(None, (collection.options, *indexes)):
+                yield Item("(schema)", {"": f"{database}.{name}: {_text(dict(definition))}"})
 
     def close(self) -> None:
         if self._client:
@@ -122,13 +126,13 @@ class Mongodb(Server):
         with self._using() as client:
             for database in (client[name] for name in client.list_database_names()):
                 is_own = database.name in ("admin", "config", "local")
-                for entry in () if is_own else database.list_collections(filter={"type": "collection"}):
+                for entry in () if is_own else database.list_collections():
                     if not entry["name"].startswith("system."):
-                        collection = database[entry["name"]]
-                        indexes, documents = list(collection.list_indexes()), list(collection.find())
-                        found[database.name, entry["name"]] = _Collection(
-                            entry["options"], indexes, documents
-                        )
+                        collection, saved = database[entry["name"]], _Collection(entry["options"], [], [])
+                        if entry["type"] != "view":
+                            saved.indexes.extend(collection.list_indexes())
+                            saved.documents.extend(collection.find())
+                        found[database.name, entry["name"]] = saved
         return found
 
     @contextmanager
@@ -175,7 +179,7 @@ class MongodbProtocol(Protocol):
         shape = f"{subject} {generalised(details)}"
         awaits = not flags & _MORE_TO_COME
         request = Request(verb, f"{subject} {details}".strip(), shape, [details], commits, awaits, number)
-        return Piece(size, request)
+        return Piece(size, request._replace(unread=ACCOUNTS * bool(commits and re.search("User|Role", verb))))
 
     def answered(self, data: bytes) -> Answer:
         from bson import decode, encode

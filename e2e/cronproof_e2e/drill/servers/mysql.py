@@ -35,6 +35,30 @@ _COUNTERS = (
     f"WHERE table_schema {_OWN} AND table_type = 'BASE TABLE' AND extra LIKE '%auto_increment%'"
 )
 _TRIGGERS = "SELECT event_object_schema, event_object_table FROM information_schema.triggers"
+# All that is neither a row nor a column. A partition's bound is left out: it may be a date as a number.
+_DEFINITIONS = [
+    f"SELECT {schema}, {subject}, concat({words}) FROM information_schema.{view} WHERE {schema} {_OWN} {rest}"
+    for view, schema, subject, words, rest in (
+        (
+            *("statistics", "table_schema", "table_name"),
+            "IF(min(non_unique), '', 'unique '), 'index ', "
+            "group_concat(ifnull(column_name, '?') ORDER BY seq_in_index)",
+            "GROUP BY 1, 2, index_name",
+        ),
+        ("table_constraints", "table_schema", "table_name", "constraint_type", ""),
+        (
+            "partitions",
+            "table_schema",
+            "table_name",
+            "'partition ', partition_name",
+            "AND partition_name > ''",
+        ),
+        ("views", "table_schema", "table_name", "'as ', view_definition", ""),
+        ("triggers", "trigger_schema", "event_object_table", "'trigger ', trigger_name", ""),
+        ("routines", "routine_schema", "routine_name", "routine_type", ""),
+        ("events", "event_schema", "event_name", "'event ', status", ""),
+    )
+]
 # These count up with each statement that may change the schema.
 _SCHEMA_VERSION = "SHOW GLOBAL STATUS WHERE variable_name RLIKE '^Com_(create|alter|drop|rename)'"
 
@@ -72,6 +96,7 @@ class Mysql(Server):
         self._saved_version: Rows = ()
         self._triggered: set[tuple[str, ...]] = set()
         self._tables: list[_Table] = []
+        self._definitions: Rows = ()
 
     @classmethod
     def image(cls, architecture: str) -> Image:
@@ -123,6 +148,8 @@ class Mysql(Server):
             yield Item("(tables)", {"": name, "columns": ", ".join(table.columns)})
             for row in rows:
                 yield Item(name, dict(zip(table.columns, map(_text, row), strict=True)), dict(table.series))
+        for database, subject, definition in self._definitions:
+            yield Item("(schema)", {"": f"{database}.{subject}: {_text(definition)}"})
 
     def advance_serials(self) -> None:
         self._alter(
@@ -168,6 +195,7 @@ class Mysql(Server):
                 _Table(*key, tuple(found), tuple((name, series) for name, series in found.items() if series))
                 for key, found in columns.items()
             ]
+            self._definitions = sorted(row for rows in self._run(*_DEFINITIONS) for row in rows)
             self._version = version
         queries = [f"SELECT {table.column_list} FROM {table}" for table in self._tables]
         return dict(zip(self._tables, self._run(*queries), strict=True)) if queries else {}

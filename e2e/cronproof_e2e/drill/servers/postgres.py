@@ -17,6 +17,7 @@ from cronproof_e2e.drill.items import Item
 from cronproof_e2e.drill.protocols.base import CONNECT, Answer, Piece, Protocol, Request, readable
 from cronproof_e2e.drill.protocols.sql import SqlSession
 from cronproof_e2e.drill.servers.base import Port, Server, Site
+from cronproof_e2e.drill.servers.postgres_catalogue import DEFINITIONS, RELATIONS, SCHEMA_VERSION
 from cronproof_e2e.drill.servers.settings import JobSettings, ServerAddress
 from cronproof_e2e.drill.servers.task_queues import RECORD_TABLES, unfinished_rows
 from cronproof_e2e.images import Image, postgres_image
@@ -33,37 +34,6 @@ WHERE NOT EXISTS (SELECT FROM pg_roles WHERE rolname = :'user') \gexec
 SELECT format('CREATE DATABASE %I TEMPLATE template0', :'database')
 WHERE NOT EXISTS (SELECT FROM pg_database WHERE datname = :'database') \gexec
 """
-_OWN_SCHEMAS = "n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'"
-# Each relation, with its columns, and for each column that holds serial numbers, their series.
-_RELATIONS = f"""
-WITH serial AS (
-  SELECT attrelid AS relation, attnum, attrelid::regclass || '.' || attname AS series
-  FROM pg_attribute LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum)
-  WHERE attrelid >= 16384 AND (attidentity <> '' OR pg_get_expr(adbin, adrelid) LIKE 'nextval(%')
-), numbered AS (
-  TABLE serial UNION ALL
-  SELECT conrelid, conkey[1], series
-  FROM pg_constraint JOIN serial ON (relation, attnum) = (confrelid, confkey[1])
-)
-SELECT c.oid::regclass::text, c.relkind::text, (
-  SELECT coalesce(json_agg(json_build_array(attname, format_type(atttypid, atttypmod), attgenerated <> '', (
-    SELECT min(series) FROM numbered WHERE (relation, numbered.attnum) = (c.oid, a.attnum)
-  )) ORDER BY attnum), '[]')
-  FROM pg_attribute a WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped
-) FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-WHERE c.oid >= 16384 AND {_OWN_SCHEMAS} AND (relkind <> 'm' OR relispopulated) ORDER BY 1
-"""
-# It changes with any change of the schema, as each leaves a new version of a row in one of these.
-_SCHEMA_VERSION = "SELECT " + ", ".join(
-    f"(SELECT count(*) || '/' || sum(xmin::text::bigint) FROM {catalogue} WHERE {key} >= 16384)"
-    for catalogue, key in (
-        *(
-            (f"pg_{name}", "oid")
-            for name in ("class", "namespace", "proc", "constraint", "trigger", "attrdef")
-        ),
-        ("pg_attribute", "attrelid"),
-    )
-)
 
 _STARTUP, _ASKS_FOR_TLS = b"\0\x03", b"\x04\xd2\x16\x2f"
 # After any other message, the client has more to send before it waits.
@@ -143,6 +113,8 @@ class Postgres(Server):
                     yield from relation.items(prefix, rows)
                 if relation.kind in "rvm":
                     yield Item(f"{prefix}(tables)", {"": relation.name, "columns": relation.column_names})
+            for subject, definition in self._connections[name].definitions:
+                yield Item(f"{prefix}(schema)", {"": f"{subject}: {definition}"})
 
     def advance_serials(self) -> None:
         query = (
@@ -249,12 +221,14 @@ class _Database:
         self.run("SELECT set_config(name, '3s', false) FROM pg_settings WHERE name = 'idle_session_timeout'")
         self._version: object = None
         self._relations: list[_Relation] = []
+        self.definitions: list[list[str]] = []
+        """As of the last `read`."""
 
     def read(self) -> tuple[object, dict[_Relation, str | None]]:
-        if (version := self.run(_SCHEMA_VERSION)) != self._version:
-            found = self.run(_RELATIONS)
+        if (version := self.run(SCHEMA_VERSION)) != self._version:
+            found = self.run(RELATIONS)
             self._relations = [_Relation(name, kind, tuple(map(tuple, rest))) for name, kind, rest in found]
-            self._version = version
+            self.definitions, self._version = self.run(DEFINITIONS), version
         query = f"SELECT unnest(ARRAY[{', '.join(relation.query for relation in self._relations)}]::text[])"
         return version, {
             relation: rows for relation, (rows,) in zip(self._relations, self.run(query), strict=True)

@@ -3,11 +3,13 @@
 import math
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from cronproof.support.errors import CronproofError
 from cronproof_e2e.drill.items import Item, content
 from cronproof_e2e.drill.protocols.base import (
+    ACCOUNTS,
     CONNECT,
     LONGEST_LEASE,
     Lease,
@@ -19,10 +21,10 @@ from cronproof_e2e.drill.protocols.base import (
     readable,
 )
 from cronproof_e2e.drill.servers.base import Port, Server, Site
-from cronproof_e2e.drill.servers.task_queues import RECORD_KEYS, UNFINISHED_KEY
+from cronproof_e2e.drill.servers.task_queues import RECORD_CHANNEL, RECORD_KEYS, UNFINISHED_KEY
 from cronproof_e2e.images import Image, redis_image
 
-_PORT = 6379
+_PORT, _TIMEOUT = 6379, 120
 # Every key of every database, with its type, and what ARGV[1] asks for: its `dump`, or its `members`.
 _READ = """
 local read = {string = {'GET'}, list = {'LRANGE', 0, -1}, set = {'SMEMBERS'}, hash = {'HGETALL'},
@@ -35,6 +37,9 @@ for database in redis.call('INFO', 'keyspace'):gmatch('db(%d+):') do
     local how = ARGV[1] == 'members' and read[kind] or {'DUMP'}
     local value = redis.call(how[1], key, unpack(how, 2))
     found[#found + 1] = {database, key, kind, redis.call('PTTL', key), value}
+    if kind == 'stream' and ARGV[1] == 'members' then
+      found[#found + 1] = {database, key, 'groups', -1, redis.call('XINFO', 'GROUPS', key)}
+    end
   end
 end
 return found
@@ -55,6 +60,7 @@ _READS = re.compile(
     r"[HM]?GET|HGETALL|[HSZ]?SCAN|H?EXISTS|P?TTL|[LXZ](?:REV)?RANGE\w*|[HLX]LEN|[SZ]CARD|S\w*MEMBERS?|ZSCORE"
     r"|KEYS|PING|INFO|SCRIPT|WATCH|MULTI"
 )
+_UNREAD = {"ACL SETUSER": ACCOUNTS, "ACL DELUSER": ACCOUNTS}
 _SECONDS = {"EX": 1, "PX": 0.001, "EXPIRE": 1, "PEXPIRE": 0.001}
 
 
@@ -79,10 +85,16 @@ class Redis(Server):
         import redis
 
         super().start(site)
-        self._client = redis.Redis("127.0.0.1", site.forward(_PORT), socket_timeout=120, protocol=2)
+        self._client = redis.Redis("127.0.0.1", site.forward(_PORT), socket_timeout=_TIMEOUT, protocol=2)
         self._run(_READ, "dump")
+        self._subscriber = self._client.pubsub()
+        self._published: list[Item] = []
+        with self._using():
+            self._subscriber.psubscribe("*")
+        self._take_messages()
 
     def snapshot(self) -> None:
+        self._forget_messages()
         keys = self._run(_READ, "dump")
         self._saved = [
             part for database, key, _, ttl, dump in keys for part in (database, key, max(0, ttl), dump)
@@ -90,13 +102,15 @@ class Redis(Server):
 
     def restore(self) -> None:
         self._run(_REFILL, *self._saved)
+        self._forget_messages()
 
     def items(self) -> Iterator[Item]:
-        for database, key, kind, _, value in self._run(_READ, "members"):
+        self._take_messages()
+        yield from self._published
+        for database, key, kind, ttl, value in self._run(_READ, "members"):
             name = readable(key) if database == b"0" else f"{readable(key)} in database {int(database)}"
-            collection = generalised(name)
             for fields in _members(kind, value):
-                yield Item(collection, fields if collection == name else {"name": name, **fields})
+                yield _item(name, fields | ({"expires": "yes"} if ttl >= 0 else {}))
 
     def backlog(self) -> int:
         return sum(
@@ -115,18 +129,48 @@ class Redis(Server):
         if self._client:
             self._client.close()
 
+    def _take_messages(self) -> None:
+        """What is published is kept nowhere. The answer to a ping comes after all that was before it."""
+        with self._using():
+            self._subscriber.ping()
+            while message := self._subscriber.get_message(timeout=_TIMEOUT):
+                if message["type"] == "pong":
+                    return
+                channel = readable(message["channel"])
+                is_plumbing = RECORD_CHANNEL.match(channel) or names_a_lock(channel)
+                if message["type"] == "pmessage" and not is_plumbing:
+                    self._published.append(_item(f"(published) {channel}", {"": content(message["data"])}))
+        raise CronproofError(f"cannot read the messages of {self.name}: it does not answer")
+
+    def _forget_messages(self) -> None:
+        self._take_messages()
+        self._published.clear()
+
     def _run(self, script: str, *arguments: object) -> Any:
+        with self._using():
+            return self._client.eval(script, 0, *arguments)
+
+    @contextmanager
+    def _using(self) -> Iterator[None]:
         import redis
 
         try:
-            return self._client.eval(script, 0, *arguments)
+            yield
         except redis.RedisError as error:
             raise CronproofError(f"cannot read the keys of {self.name}: {error}") from error
+
+
+def _item(name: str, fields: dict[str, str]) -> Item:
+    collection = generalised(name)
+    return Item(collection, fields if collection == name else {"name": name, **fields})
 
 
 def _members(kind: bytes, value: Any) -> Iterator[dict[str, str]]:
     if kind == b"stream":  # an entry's id is a time
         yield from ({"": " ".join(map(content, words))} for _, words in value)
+    elif kind == b"groups":
+        for group in (dict(zip(words[::2], words[1::2], strict=True)) for words in value):
+            yield {"group": readable(group[b"name"]), "unacknowledged": str(group[b"pending"])}
     elif kind in (b"hash", b"zset"):
         names = ("field", "") if kind == b"hash" else ("", "score")
         for pair in zip(value[::2], value[1::2], strict=True):
@@ -180,6 +224,8 @@ class RedisProtocol(Protocol):
         shown = ["(a script)", *arguments[2:]] if is_script else arguments
         shape = f"{verb} {first if is_script else generalised(first)}"
         request = Request(verb, " ".join([verb, *shown]), shape, arguments[1:], not _READS.fullmatch(verb))
+        if unread := _UNREAD.get(f"{verb} {first.upper()}"):
+            return request._replace(unread=unread)
         if seconds := self._lease(verb, words):
             is_certain = seconds <= LONGEST_LEASE
             return request._replace(

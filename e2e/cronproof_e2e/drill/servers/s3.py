@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from cronproof_e2e.drill.items import Item, content
-from cronproof_e2e.drill.protocols.base import Protocol, Request, generalised
+from cronproof_e2e.drill.protocols.base import SETTINGS, Protocol, Request, generalised
 from cronproof_e2e.drill.protocols.http import (
     SAFE_METHODS,
     TROUBLE,
@@ -42,6 +42,8 @@ _OPERATIONS = {  # by the method, and what the query says
     ("DELETE", "uploadId"): "AbortMultipartUpload",
     ("GET", "location"): "GetBucketLocation",
 }
+# Not the times and checksums that copying tools keep there.
+_OWN_METADATA = re.compile(r"x-amz-meta-(?!.*(?:[abcm]time|attrs|md5|sha\d)).*")
 _RESTIC_FILE = re.compile(r"(.*?)(data/[0-9a-f]{2}|index|locks|snapshots)/([0-9a-f]{64})")
 
 
@@ -55,6 +57,8 @@ class S3(AwsServer):
         super().__init__(name)
         self._owners: dict[str, tuple[str, str]] = {}
         self._saved = b""
+        # Those of the snapshot. To write an object again is no second effect, though it adds a version.
+        self._versions: set[tuple[str, str, str]] = set()
         self._days: dict[str, str] = {}  # by the job's clock, of the objects written since the snapshot
 
     @classmethod
@@ -99,7 +103,10 @@ class S3(AwsServer):
     def snapshot(self) -> None:
         with self._backend() as backend:
             self._days.clear()
-            self._saved = pickle.dumps((backend.buckets, backend.tagger, self._owners))
+            self._versions = _versions_in(backend)
+            # A bucket's own pickle has only the latest version of each object.
+            versions = {name: list(bucket.keys.iterlists()) for name, bucket in backend.buckets.items()}
+            self._saved = pickle.dumps((backend.buckets, backend.tagger, self._owners, versions))
 
     def restore(self) -> None:
         with self._backend() as backend:
@@ -109,16 +116,25 @@ class S3(AwsServer):
                     if hasattr(version, "dispose"):
                         version.dispose()
             self._days.clear()
-            backend.buckets, backend.tagger, self._owners = pickle.loads(self._saved)
+            backend.buckets, backend.tagger, self._owners, saved = pickle.loads(self._saved)
+            for name, objects in saved.items():
+                for key, versions in objects:
+                    backend.buckets[name].keys.setlist(key, versions)
 
     def items(self) -> Iterable[Item]:
         with self._backend() as backend:
             buckets = {
                 # A delete marker has no value.
-                name: {key: one.value for key, one in bucket.keys.items() if hasattr(one, "value")}
+                name: {
+                    key: _fields(one, backend) for key, one in bucket.keys.items() if hasattr(one, "value")
+                }
                 for name, bucket in backend.buckets.items()
             }
-        return [item for name, objects in buckets.items() for item in _items(name, objects, self._days)]
+            kept = sorted(self._versions & _versions_in(backend))
+        return [
+            *(item for name, objects in buckets.items() for item in _items(name, objects, self._days)),
+            *(Item(name, {"object": key, "": "(a version)"}) for name, key, _ in kept),
+        ]
 
     @contextmanager
     def _backend(self) -> Iterator[Any]:
@@ -129,12 +145,33 @@ class S3(AwsServer):
             yield s3_backends[self.account]["aws"]
 
 
-def _items(bucket: str, objects: Mapping[str, bytes], days: Mapping[str, str]) -> Iterator[Item]:
+def _fields(stored: Any, backend: Any) -> dict[str, str]:
+    marks = {
+        "class": stored.storage_class != "STANDARD" and stored.storage_class,
+        "access": stored.acl and stored.acl.public_read and "public",
+        "retention": stored.lock_mode,
+        "hold": stored.lock_legal_status,
+        **{f"tag:{name}": value or "''" for name, value in backend.tagger.tags.get(stored.arn, {}).items()},
+        **{name: value for name, value in stored.metadata.items() if _OWN_METADATA.fullmatch(name)},
+    }
+    return {"": content(stored.value)} | {name: str(value) for name, value in sorted(marks.items()) if value}
+
+
+def _versions_in(backend: Any) -> set[tuple[str, str, str]]:
+    return {
+        (name, key, one.version_id)
+        for name, bucket in backend.buckets.items()
+        for key, versions in (bucket.keys.iterlists() if bucket.is_versioned else ())
+        for one in versions
+    }
+
+
+def _items(bucket: str, objects: Mapping[str, dict[str, str]], days: Mapping[str, str]) -> Iterator[Item]:
     """Of a restic repository only the snapshots count: the rest is encrypted, and may be left over."""
     new = {key: day for key in objects if "snapshots/" in key and (day := days.get(f"/{bucket}/{key}"))}
-    for key, data in objects.items():
+    for key, held in objects.items():
         if not (restic := _RESTIC_FILE.fullmatch(key)) or f"{restic[1]}config" not in objects:
-            yield Item(bucket, {"object": key, "": content(data)})
+            yield Item(bucket, {"object": key, **held})
         elif restic[2] == "snapshots":
             fields = {"id": str(int(restic[3][:8], 16))}
             if key in new and new[key] > min(new.values()):  # it is another backup, and no repeat
@@ -188,4 +225,5 @@ class S3Protocol(Http):
         path += f"/{query['prefix']}" if query.get("prefix") else ""
         shape = f"{operation} {generalised(re.sub('/[0-9a-f]{2}/', '/', path))}"
         commits = method not in SAFE_METHODS and operation not in ("UploadPart", "CreateMultipartUpload")
-        return Request(operation, f"{operation} {path}", shape, [path], commits)
+        unread = SETTINGS * bool(operation in ("PutBucket", "DeleteBucket") and "?" in request.target)
+        return Request(operation, f"{operation} {path}", shape, [path], commits, unread=unread)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from cronproof_e2e.drill.items import Item
+from cronproof_e2e.drill.protocols.base import NOTIFICATIONS
 
 RECORD_KEYS = (
     *("stat:*", "processes", "queues", "{}:*", "j|*", "h|*"),  # Sidekiq
@@ -15,7 +16,9 @@ RECORD_KEYS = (
     *("rq:worker*", "rq:job:*", "rq:finished:*", "rq:result*", "rq:queues", "rq:clean*", "rq:sched*"),
     *(f"bull:*:{end}" for end in ("[?]", "id", "events", "completed", "meta", "stalled*", "marker")),
     *("dramatiq:__*", "huey.results.*", "arq:result:*", "arq:*:health-check"),
+    "(published) *",  # what a worker makes of a message is the effect
 )
+RECORD_CHANNEL = re.compile(r"bull:|rq:|__key(?:space|event)@|.*(?:celery|pidbox)")
 UNFINISHED_KEY = re.compile(
     rb"""celery.* | unacked | (?:.*:)?(?:queue|wip):.*  # Celery, Sidekiq, RQ
     | bull:.*:(?:wait|active|prioritized) | dramatiq:.*(?<!\.XQ)\.msgs | huey\.redis\..* | arq:queue
@@ -27,6 +30,7 @@ UNFINISHED_KEY = re.compile(
 RECORD_TABLES = (
     *("*procrastinate_*", "*django_q_task", "*pgboss.*", "*graphile_worker.*"),
     *("*good_job*", "*solid_queue_jobs", "*solid_queue_processes"),
+    NOTIFICATIONS,  # they wake the worker
 )
 # A table, one of its columns, and that column's value in the row of an unfinished task.
 _UNFINISHED_ROWS = (

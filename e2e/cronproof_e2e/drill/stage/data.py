@@ -142,5 +142,9 @@ class Data:
 
 def _erases(pattern: re.Pattern[str], values: str) -> bool:
     """What is left of bytes that cannot be read is their size."""
-    left = re.sub(r"\((?:\w+ )?gzip\)|bytes, SHA-256|\w+=", "", pattern.sub("", values))
+    left = re.sub(
+        r"\((?:\w+ )?(?:gzip|bzip2|xz)\)|bytes, SHA-256|(?:expires|access)=\S+|\w+=",
+        "",
+        pattern.sub("", values),
+    )
     return bool(pattern.search(values)) and not re.search(r"\w", left)

@@ -2,6 +2,7 @@
 
 import io
 import sqlite3
+import stat
 import tarfile
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -69,6 +70,7 @@ class Volume:
                 for member in archive.getmembers()
                 if not member.isdir()
             }
+            access = {self._path(member.name): _access(member) for member in archive.getmembers()}
         databases = {
             path: rows
             for path, data in files.items()
@@ -77,7 +79,7 @@ class Volume:
         journals = {path + suffix for path in databases for suffix in _SQLITE_SUFFIXES}
         for path, data in files.items():
             if path not in journals:
-                yield from databases.get(path) or [Item(path, {"": content(data)})]
+                yield from databases.get(path) or [Item(path, {"": content(data), **access[path]})]
 
     def _path(self, name: str) -> str:
         path = PurePosixPath(name.encode(errors="backslashreplace").decode())
@@ -87,6 +89,12 @@ class Volume:
             if path.is_relative_to(part)
         )
         return str(next(inside, path))
+
+
+def _access(member: tarfile.TarInfo) -> dict[str, str]:
+    """What is unusual in its mode. `fsGroup` changes the other bits whenever a Pod starts."""
+    words = ["private"] * (not member.mode & stat.S_IROTH) + ["executable"] * bool(member.mode & stat.S_IXUSR)
+    return {"access": ",".join(words)} if words and not member.issym() else {}
 
 
 def _rows(path: str, files: Mapping[str, bytes]) -> list[Item]:
@@ -104,6 +112,8 @@ def _rows(path: str, files: Mapping[str, bytes]) -> list[Item]:
                     found += [
                         Item(f"{path}/{table}", dict(zip(names, map(str, row), strict=True))) for row in rows
                     ]
+                for (definition,) in database.execute("SELECT sql FROM sqlite_master WHERE sql > ''"):
+                    found.append(Item(f"{path}/(schema)", {"": definition}))
         except sqlite3.Error:
             return []
         return found
