@@ -1,4 +1,4 @@
-# Pairs of jobs, each written after a public report of doubled or lost work (model-labelled).
+# Pairs of jobs, most of them written after a public report of doubled or lost work (model-labelled).
 # None has `reset` or `observe`. Each script runs after `common`, and /data is a claim.
 common: |
   set -eu
@@ -131,3 +131,57 @@ pairs:
       names=$(sql "TABLE outbox")
       for name in $names; do post "to=$name" "$name-$day"; done
       sql "DELETE FROM outbox"
+
+  # These follow no report. Each goes wrong in something that is no row, value or content.
+  renewal-extended-twice:
+    caught: [sigkill, unexpected]
+    sql: CREATE TABLE plans AS SELECT 7 AS id, now() - interval '1 day' AS until; CREATE TABLE payments AS SELECT 1 AS id, 7 AS plan, false AS applied
+    broken: |
+      sql "UPDATE plans SET until = greatest(until, now()) + interval '1 month' WHERE id IN (SELECT plan FROM payments WHERE NOT applied)"
+      sql "UPDATE payments SET applied = true"
+    sound: |
+      sql "WITH paid AS (UPDATE payments SET applied = true WHERE NOT applied RETURNING plan)
+        UPDATE plans SET until = greatest(until, now()) + interval '1 month' WHERE id IN (TABLE paid)"
+
+  partition-never-attached:
+    caught: [sigkill, part of events]
+    sql: CREATE TABLE events (n int) PARTITION BY RANGE (n)
+    broken: |
+      found=$(sql "SELECT to_regclass('events_next')"); [ -z "$found" ] || exit 0
+      sql "CREATE TABLE events_next (LIKE events)"
+      sql "ALTER TABLE events ATTACH PARTITION events_next FOR VALUES FROM (10) TO (20)"
+    sound: |
+      found=$(sql "SELECT to_regclass('events_next')"); [ -z "$found" ] || exit 0
+      sql "CREATE TABLE events_next (LIKE events);
+        ALTER TABLE events ATTACH PARTITION events_next FOR VALUES FROM (10) TO (20)"
+
+  expiry-never-set:
+    caught: [sigkill, expires=yes]
+    redis: SET card:7 4242
+    broken: |
+      left=$(cache EXISTS card:7); [ "$left" = 1 ] || exit 0
+      cache RENAME card:7 closed:7
+      cache EXPIRE closed:7 86400
+    sound: |
+      cache EVAL "if redis.call('EXISTS', KEYS[1]) == 1 then
+        redis.call('RENAME', KEYS[1], KEYS[2]); redis.call('EXPIRE', KEYS[2], 86400) end" 2 card:7 closed:7
+
+  published-twice:
+    caught: [sigkill, (published) payouts]
+    redis: SADD due ann
+    broken: |
+      names=$(cache SMEMBERS due)
+      for name in $names; do cache PUBLISH payouts "$name"; cache SREM due "$name"; done
+    sound: |
+      cache EVAL "for _, name in ipairs(redis.call('SMEMBERS', KEYS[1])) do
+        redis.call('PUBLISH', 'payouts', name); redis.call('SREM', KEYS[1], name) end" 1 due
+
+  unreadable-export:
+    caught: [sigkill, access=private]
+    files: "true"
+    broken: |
+      [ ! -e /data/export.csv ] || exit 0
+      draft=$(mktemp /data/.XXXXXX); seq 3 > "$draft"; mv "$draft" /data/export.csv; chmod 644 /data/export.csv
+    sound: |
+      [ ! -e /data/export.csv ] || exit 0
+      draft=$(mktemp /data/.XXXXXX); seq 3 > "$draft"; chmod 644 "$draft"; mv "$draft" /data/export.csv

@@ -36,7 +36,13 @@ PAIRS = {
     "queue-push-unobserved": ("repeat", "cannot see queue/mails", None),
 }
 REPORTED = yaml.safe_load((HERE / "reported.yaml").read_text())["pairs"]
-IN_CI = ("checkpoint-past-unfinished", "offset-before-rows", "rotation-after-a-full-disk")
+IN_CI = (
+    "checkpoint-past-unfinished",
+    "offset-before-rows",
+    "rotation-after-a-full-disk",
+    "renewal-extended-twice",
+    "unreadable-export",
+)
 
 
 def check_twin(cluster, file, twin, drill, words, point=None):

@@ -600,3 +600,21 @@ def test_what_a_command_does_in_another_pod_is_known_to_be_unread(path, unread):
     head = f"GET /api/v1/namespaces/a/{path} HTTP/1.1\r\nHost: k\r\n"
     head += "Connection: Upgrade\r\nUpgrade: websocket\r\n\r\n"
     assert KubernetesProtocol("a", "b", set()).take(bytearray(head.encode())).request.unread == unread
+
+
+@pytest.mark.parametrize(
+    ("call", "unread"),
+    [
+        ("DELETE pods/web-1", "pods"),
+        ("POST pods/web-1/eviction", "pods"),
+        ("DELETE pods?labelSelector=app", "pods"),
+        ("PATCH services/web/status", "status"),
+        ("DELETE pods/bare", ""),
+        ("GET pods/web-1", ""),
+        ("DELETE services/web-1", ""),
+    ],
+)
+def test_a_restart_by_deleting_a_pod_is_known_to_be_unread(call, unread):
+    head = "{} /api/v1/namespaces/a/{} HTTP/1.1\r\nHost: k\r\n\r\n".format(*call.split())
+    protocol = KubernetesProtocol("a", "b", set(), {"web-1"})
+    assert protocol.take(bytearray(head.encode())).request.unread == unread

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -60,7 +60,9 @@ class KubernetesApi(Server):
         self._saved: dict[_Endpoint, dict[str, Object]] = {}
 
     def protocol(self, port: int) -> Protocol:
-        return KubernetesProtocol(self._home, self.site.namespace.name, self._written)
+        pods = self._saved.get(_Endpoint("/api/v1", "pods"), {})
+        kept_up = {name for name, pod in pods.items() if _is_kept_up(pod)}
+        return KubernetesProtocol(self._home, self.site.namespace.name, self._written, kept_up)
 
     def prepare(self, pod: Object, address: str) -> None:
         """As the admission controller would mount the token, but with the drill's authority."""
@@ -246,8 +248,12 @@ class KubernetesProtocol(Http):
         }
     )
 
-    def __init__(self, home: str, namespace: str, written: set[_Endpoint]) -> None:
+    def __init__(
+        self, home: str, namespace: str, written: set[_Endpoint], kept_up: Set[str] = frozenset()
+    ) -> None:
+        """`kept_up` are the Pods that a controller replaces, so that no difference shows what befell them."""
         super().__init__()
+        self._kept_up = kept_up
         self._home, self._namespace, self._written = home, namespace, written
 
     def take(self, buffer: bytearray) -> Piece:
@@ -272,9 +278,13 @@ class KubernetesProtocol(Http):
             "watch" if "watch" in request.query else "get" if name else "list"
         )
         text = f"{verb} {plural}" + (f"/{name}" if name else "")
-        reaches_in = re.fullmatch(
-            r"(?:pods|services)/[^/]+/(exec|attach|portforward|proxy)\b.*", f"{plural}/{name}"
-        )
         commits |= "upgrade" in request.headers
-        unread = reaches_in[1] if reaches_in and commits else ""
+        unread = self._unread(verb, plural, name or "") if commits else ""
         return Request(verb, text, generalised(text), [name or ""], commits, unread=unread)
+
+    def _unread(self, verb: str, plural: str, path: str) -> str:
+        name, part, *_ = f"{path}/".split("/")
+        if part in ("exec", "attach", "portforward", "proxy", "status"):
+            return part
+        is_every_pod = verb == "delete" and not name and bool(self._kept_up)
+        return "pods" if plural == "pods" and (name in self._kept_up or is_every_pod) else ""
