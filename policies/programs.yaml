@@ -26,7 +26,7 @@ uploaders:
   restic: backup copy restore
   s3cmd: cp mv put sync
 # They reshape text or make ready for the work, so their failure alone is reported under `strict` only.
-preparations: awk base64 cat chmod chown cut grep head jq ln mkdir pip pip3 sed sha256sum sort tail tee touch tr uniq unzip wait wc which yq
+preparations: awk base64 cat chmod chown cut grep head jq ln mkdir pip pip3 sed sha256sum sort ssh-add ssh-keyscan tail tee touch tr uniq unzip wait wc which yq
 # Subcommands of any program that do the same.
 preparing: alias auth config configure init install login mkdir unlock
 # Subcommands that change nothing, so that where their output only goes to the log they are no work.

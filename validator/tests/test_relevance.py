@@ -5,7 +5,7 @@ import json
 import pytest
 from lint_support import CLEAN_TEXT, as_yaml, cronjob
 from rule_cases.commands import NO_UID, runs, sh, variables
-from rule_cases.neighbours import DNS, policy, service, thing, workload
+from rule_cases.neighbours import CLAIMED, DNS, HOLDER, claim, policy, service, thing, workload
 from rule_cases.shapes import REPLACE
 
 FETCH = "curl -L -o /tmp/sync.sh https://example.com/sync.sh\n"
@@ -75,6 +75,14 @@ def replaced(script):
 
 def cut_off(*command):
     return [thing("Namespace", "jobs"), cronjob(**runs(*command)), policy(egress=[])]
+
+
+def erased_after(seconds):
+    return job({"spec": {"schedule": "7 4 * * *"}, "job": {"ttlSecondsAfterFinished": seconds}})
+
+
+def sharing(**spec):
+    return [cronjob(**CLAIMED), claim("ReadWriteOnce", **spec), HOLDER]
 
 
 def let_out_to(port):
@@ -166,6 +174,16 @@ def let_out_to(port):
         ("shell-sigterm", replaced("cp a b && chmod +x b"), replaced("cp a b && python charge.py")),
         ("unchecked-error", told_after("kubectl delete pod a"), told_after("kubectl get pod a")),
         ("unchecked-error", told_after("renew", "'Renewal complete'"), told_after("check", "'It expires'")),
+        ("failure-erased", erased_after(3600), erased_after(300)),
+        ("claim-in-use", sharing(), sharing(storageClassName="gp3")),
+        ("shell-errexit", job(sh("gpg --import /k; gpg -e a")), job(sh("gpg -e a; gpg -e b"))),
+        ("shell-errexit", job(sh("git clone $R /a\nreport /a")), job(sh("git clone $R /a\necho /a"))),
+        ("shell-errexit", job(sh("cp /k ~/.ssh/id\nssh nas a")), job(sh("cp /k /data/id\nssh nas a"))),
+        (
+            "shell-errexit",
+            job(sh('[ -n "$A" ] && report >/dev/null 2>&1; echo done')),
+            job(sh("report >/dev/null 2>&1; echo done")),
+        ),
         ("network-policy", cut_off("/app/convert"), cut_off("/app/convert", "http://web")),
         ("network-policy", let_out_to(8080), let_out_to(9)),
     ],
@@ -190,6 +208,33 @@ def test_dash_runs_a_command_with_both_streams_redirected_in_the_background(
 ):
     found = findings(*job(sh(script, image=image)), profile="recommended")
     assert [each.severity for each in found if each.rule == "shell-dialect"] == severities
+
+
+@pytest.mark.parametrize(
+    ("script", "image", "severity"),
+    [
+        ("set -eo pipefail; report", "postgres:17-bookworm", "error"),
+        ("set -eo pipefail; report", "node:lts-slim", "warning"),
+        ('if [ -n "$A" ]; then set -o pipefail; fi; report', "postgres:17-bookworm", "warning"),
+    ],
+)
+def test_pipefail_is_fatal_where_the_tag_names_an_old_dash(findings, script, image, severity):
+    found = findings(*job(sh(script, image=image)), profile="recommended")
+    assert [each.severity for each in found if each.rule == "shell-dialect"] == [severity]
+
+
+def test_a_hidden_backup_is_named_before_other_steps(findings):
+    [found] = findings(*job(sh("prepare\nsqlite3 /data/db '.backup /tmp/db'\nreport")), profile="recommended")
+    assert "`sqlite3`" in found.message
+
+
+@pytest.mark.parametrize(("after", "severity"), [("", "error"), (" && verify", "warning")])
+def test_a_mounted_script_loses_a_dump_unless_its_caller_looks(findings, after, severity):
+    changes = sh(f"sh /scripts/dump.sh{after}", volumeMounts=[{"name": "scripts", "mountPath": "/scripts"}])
+    changes["pod"] = {"volumes": [{"name": "scripts", "configMap": {"name": "web"}}]}
+    scripts = thing("ConfigMap", data={"dump.sh": "pg_dump -h db | gzip > /data/a.gz"})
+    found = findings(cronjob(**changes), scripts, profile="recommended")
+    assert [each.severity for each in found if each.rule == "shell-pipefail"] == [severity]
 
 
 def test_an_options_value_is_not_taken_for_an_uploads_destination(findings):

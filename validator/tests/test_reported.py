@@ -164,8 +164,7 @@ def test_a_neighbour_of_any_shape_is_survived(findings, data, value):
         ({"job": {"ttlSecondsAfterFinished": REMOVED, "backoffLimit": REMOVED}}, set()),
         ({"job": {"ttlSecondsAfterFinished": REMOVED}, "spec": {"failedJobsHistoryLimit": 100}}, {"ttl"}),
         ({"job": UNBOUNDED}, set()),
-        ({"job": UNBOUNDED, "spec": {"schedule": "*/10 * * * *"}}, {"backoff-limit"}),
-        ({"job": UNBOUNDED, "spec": {"concurrencyPolicy": "Allow"}}, {"backoff-limit"}),
+        ({"job": UNBOUNDED, "spec": {"schedule": "*/10 * * * *", "concurrencyPolicy": "Allow"}}, set()),
     ],
 )
 def test_defaults_are_warned_of_only_where_harm_is_likely(findings, changes, rules):

@@ -470,10 +470,11 @@ CASES = {
         [sh("apk info", image=ALPINE), with_tmp(sh("pip install --target /tmp/lib a && report"))],
     ),
     "asks-for-input": (
-        [runs("mysqlcheck", "-p", "$(LOG_LEVEL)"), sh("psql -W -c vacuum")],
+        [runs("mysqlcheck", "-p", "$(LOG_LEVEL)"), sh("psql -W -c vacuum", tty=True)],
         [
+            sh("psql -W -c vacuum"),
             runs("mysqlcheck", "-p$(LOG_LEVEL)"),
-            bash("cat /pw | psql -W -c vacuum"),
+            bash("cat /pw | psql -W -c vacuum", stdin=True),
             runs("psql", "-p", "5432"),
         ],
     ),

@@ -41,14 +41,22 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
     fed = {call.program: call for call in reversed(ranked) if call.is_piped_to and not call.is_tested}
     steps = [(each, by_place.get(each) or fed.get(each.program)) for each in culprits]
     moves = [(each, call) for each, call in steps if call and moves_data(call)]
-    for culprit, call in moves[:_MAX_WEIGHED] if script in launch.scripts[:1] else ():
+    # Nothing runs after it that could look at what it has left.
+    is_outermost = script in launch.scripts[:1] or (bool(calls) and calls[-1] is launch.calls[-1])
+    for culprit, call in moves[:_MAX_WEIGHED] if is_outermost else ():
         if not _may_be_noticed(call, [each for each in calls if each.line >= call.line]):
             return Weighed(culprit, Harm.SILENT_LOSS, "always")
     if moves:
         return Weighed(moves[0][0], None, "always")
-    steps.sort(key=lambda step: step[0].program in programs_that_are("local"))
+    steps.sort(
+        key=lambda step: (not (step[1] and _saves(step[1])), step[0].program in programs_that_are("local"))
+    )
     is_aside, read = asides_among(calls), variables_read(launch)
-    works = (each for each, call in steps if call and _is_work(call, read) and not is_aside(call))
+    works = (
+        each
+        for each, call in steps
+        if call and _is_work(call, read) and not is_aside(call) and not _feeds_the_end(call, calls[-1])
+    )
     work = next(works, None) if calls else steps[0][0]
     return Weighed(work or culprits[0], None, "always" if work else "strict")
 
@@ -115,6 +123,20 @@ def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
         )
 
     return is_aside
+
+
+def _feeds_the_end(call: Call, last: Call) -> bool:
+    """It puts in place what the script's last command works with, so that one fails in its place."""
+    is_fetch = call.program == "git" and call.operands[:1] == ("clone",)
+    return (
+        last.line > call.line
+        and last.program not in programs_that_are("local")
+        and ((is_fetch and call.words[-1] in last.words) or (call.program == "cp" and _is_a_key(call)))
+    )
+
+
+def _is_a_key(call: Call) -> bool:
+    return bool(re.search(r"/\.(?:ssh|gnupg|aws|kube|config|docker|pgpass|netrc)\b", call.words[-1]))
 
 
 def _sends_a_file(call: Call) -> bool:
@@ -216,5 +238,13 @@ def _is_work(call: Call, read: set[str]) -> bool:
         or call.kept_in
         or call.is_substituted
         or call.has(*_DOES_NO_WORK)
-        or any(operator == "2>" and target == "/dev/null" for operator, target in call.redirects)
+        or (call.program == "gpg" and call.has("--import"))
+        or _is_silenced(call)
     )
+
+
+def _is_silenced(call: Call) -> bool:
+    """Whoever throws its errors away does not want to hear of them."""
+    redirects = set(call.redirects)
+    is_quiet = {(">", "/dev/null"), ("2>&", "1")} <= redirects  # on the main work, that is a crontab's habit
+    return ("2>", "/dev/null") in redirects or (is_quiet and call.is_conditional)

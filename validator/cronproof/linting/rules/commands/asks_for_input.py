@@ -1,7 +1,8 @@
 """A command stops to ask a question, and nobody is there to answer.
 
 `mysqldump -p secret` prompts for a password and takes `secret` for a database, since the value must touch the
-option. `psql -W` prompts even when `PGPASSWORD` is set, and `apt-get install` asks unless it has `-y`.
+option. `psql -W` waits for a password if the container has a `tty` or `stdin`, and `apt-get install` asks
+unless it has `-y`.
 """
 
 from collections.abc import Iterator
@@ -32,7 +33,9 @@ def _question(call: Call, launch: Launch) -> str | None:
     if call.is_fed:
         return None
     if program in ("psql", "pg_dump", "pg_dumpall", "pg_restore", "vacuumdb") and call.has("-W"):
-        return "for a password because of `-W`"
+        # At the end of its input it goes on, with PGPASSWORD.
+        waits = launch.container.spec.get("tty") or launch.container.spec.get("stdin")
+        return "for a password because of `-W`" if waits else None
     is_install = program in ("apt", "apt-get", "yum", "dnf") and "install" in call.operands
     if is_install and launch.image.name and not _says_yes(call, launch):
         return "whether to go on, since it has no `-y`"

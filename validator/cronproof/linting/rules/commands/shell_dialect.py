@@ -3,7 +3,8 @@
 `/bin/sh` is dash in Debian and Ubuntu images, and BusyBox's shell in Alpine. Neither has arrays or `<<<`.
 dash also lacks `[[` and `source`, and before Debian 13 it had no `pipefail`. A `#!/bin/bash` line has no
 effect in `sh -c` or `sh FILE`. The shell of each public image is listed in `policies/images.yaml`. A script
-that first tests which shell it has is left alone.
+that first tests which shell it has is left alone. `pipefail` ends the script at once, so it is an error where
+the tag names its system.
 
 dash reads `work &> log` as `work &` and then `> log`, so the work runs in the background and counts as a
 success. For a dump or a transfer that is an error. Where the image's `sh` is not known, it is reported under
@@ -13,6 +14,7 @@ success. For a dump or a transfer that is an error. Where the image's `sh` is no
 from collections.abc import Iterator
 
 from cronproof.linting.rules.commands import for_each_container
+from cronproof.linting.runtime.facts import base_named_in
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.runtime.losses import moves_data
 from cronproof.model.problems import Harm, Problem
@@ -36,9 +38,22 @@ def check(launch: Launch) -> Iterator[Problem]:
                 feature, line = lacking
                 name = "BusyBox's shell" if shell == "busybox" else "dash"
                 use = f"line {line} of {script.name} uses" if line else "its options ask for"
+                is_fatal = feature == "`pipefail`" and _is_base_fixed(launch)
                 yield Problem(
-                    script.path, f"`{script.shell}` here is {name}, and {use} {feature}, which it lacks"
+                    script.path,
+                    f"`{script.shell}` here is {name}, and {use} {feature}, which it lacks",
+                    harm=Harm.FAILURE if is_fatal and _is_sure_to_run(script, line, launch) else None,
                 )
+
+
+def _is_base_fixed(launch: Launch) -> bool:
+    """A tag that does not name its system's release moves on to newer ones."""
+    return launch.image.is_checked and base_named_in(launch.image.tag) not in ("", "slim", "debian", "ubuntu")
+
+
+def _is_sure_to_run(script: Script, line: int, launch: Launch) -> bool:
+    calls = (call for call in launch.calls_of("set") if call.script is script and call.line == line)
+    return not line or any(not call.is_conditional for call in calls)
 
 
 def _backgrounded(script: Script, launch: Launch, *, is_sure: bool) -> Iterator[Problem]:

@@ -1,9 +1,10 @@
 """A failed run is deleted before anyone can see it.
 
 With `failedJobsHistoryLimit: 0` it goes at once. With a TTL shorter than the gap to the next run, there are
-hours in which no Job, log or metric shows that the last run failed. A job that runs several times a day soon
-fails again, so there a TTL of a minute or more is reported under `strict` only. Thresholds: `minTtlSeconds`
-and `sufficientTtlSeconds`.
+hours in which no Job, log or metric shows that the last run failed. Two cases are reported under `strict`
+only: a TTL over the 15 minutes for which the usual `KubeJobFailed` alert waits, and one of a minute or more
+for a job that runs several times a day, and so soon fails again. Thresholds: `minTtlSeconds` and
+`sufficientTtlSeconds`.
 """
 
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from cronproof.support.words import duration
 HARM = Harm.MISTAKE
 HELP = "keep failures:\n  failedJobsHistoryLimit: 5"
 
-_HALF_A_DAY = 43200
+_HALF_A_DAY, _ALERT_SECONDS = 43200, 900
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
@@ -36,5 +37,5 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
             (*JOB, "ttlSecondsAfterFinished"),
             f"a failed Job and its logs are deleted after {duration(ttl)}, {until}",
             f"keep it for at least:\n  ttlSecondsAfterFinished: {needed}",
-            shown="always" if gap >= _HALF_A_DAY or ttl < 60 else "strict",
+            shown="always" if ttl < 60 or (gap >= _HALF_A_DAY and ttl <= _ALERT_SECONDS) else "strict",
         )

@@ -3,7 +3,7 @@
 Whenever the job's Pod lands on another node, it waits with a multi-attach error until its deadline. A
 `ReadWriteOncePod` claim cannot be shared even on one node. A job with a required Pod affinity, or tied to one
 node, is left alone, and so are claims on local storage, on a file server, or on a volume that was made by
-hand.
+hand. A claim that names no storage class is reported under `strict` only, as the default may be local.
 """
 
 import re
@@ -46,7 +46,9 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 continue
             path = (*POD, "volumes", index, "persistentVolumeClaim", "claimName")
             message = f"{described(holder)} holds the claim {quoted(name)}, which {effect}"
-            yield Problem(path, message, part_of=(f"{described(holder)} {effect}", quoted(name)))
+            is_likely = modes == ["ReadWriteOncePod"] or claim.get("storageClassName")
+            part_of = f"{described(holder)} {effect}", quoted(name)
+            yield Problem(path, message, shown="always" if is_likely else "strict", part_of=part_of)
             break
 
 

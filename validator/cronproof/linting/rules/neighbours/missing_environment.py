@@ -21,6 +21,8 @@ from cronproof.support.words import listing, quoted
 HARM = Harm.MISTAKE
 HELP = "give the job the same settings:\n  envFrom:\n    - secretRef: {name: my-app}"
 
+_HOLD_SETTINGS = {"configMap", "secret", "projected", "persistentVolumeClaim"}
+
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for launch in context.launches:
@@ -28,9 +30,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         if launch.image is not UNKNOWN or not launch.is_alone or launch.runs_only("clients", "local"):
             continue
         twins = context.unit.look_up(_by_image, split_reference(spec.get("image", "")).repository)
-        has_files = any(
-            not {"configMap", "secret", "projected"}.isdisjoint(v) for v in job.pod.get("volumes", ())
-        )
+        has_files = any(not _HOLD_SETTINGS.isdisjoint(volume) for volume in job.pod.get("volumes", ()))
         is_bare = not (_imported(spec) or _picked(spec) or has_files)
         # Where the workloads differ among themselves, only what they all have is the application's.
         wanted = [_imported(twin) | (_picked(twin) if is_bare else set()) for _, twin in twins]
