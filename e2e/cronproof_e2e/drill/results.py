@@ -116,6 +116,9 @@ class Inconclusive(Stop):
     verdict = "inconclusive"
 
 
+MISSES_ALLOWED = 3
+
+
 class Missed(Inconclusive):
     """The disturbance did not land mid-work. The trial is tried again."""
 

@@ -63,6 +63,14 @@ def adapted(draft, own_cluster=True):
     return {manifest.kind: adapt(manifest) for manifest in subject.manifests}
 
 
+@pytest.mark.parametrize("field", ["serviceAccountName", "serviceAccount"])
+def test_a_job_with_a_role_gets_the_kubernetes_api(draft, field):
+    draft.pod[field] = draft.pod.pop("serviceAccountName")
+    binding = {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "RoleBinding", "metadata": {"name": "a"}}
+    draft.objects.append(binding | {"subjects": [{"kind": "ServiceAccount", "name": "payouts"}]})
+    assert "kubernetes" in [server.kind for server in Subject(draft.write()).servers()]
+
+
 def test_the_fixed_namespace_is_replaced_in_addresses_too(draft):
     text = "database.billing:5432 database.billing.svc database.billing.example.invalid my-database.billing"
     data = {"url": base64.b64encode(text.encode()).decode(), "binary": "/w=="}

@@ -59,7 +59,7 @@ def needs_of(job: CronJob) -> dict[Need, bool]:
     needs |= {
         Need("Secret", str(each.get("name"))): True for each in mappings_at(job.pod, "imagePullSecrets")
     }
-    needs[Need(_BINDINGS, job.pod.get("serviceAccountName") or "default")] = True
+    needs[Need(_BINDINGS, job.service_account)] = True
     return needs | {Need("Namespace", job.namespace): True}
 
 

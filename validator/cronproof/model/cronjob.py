@@ -193,7 +193,7 @@ class CronJob:
 
     @property
     def service_account(self) -> str:
-        return self.pod.get("serviceAccountName") or self.pod.get("serviceAccount") or "default"
+        return service_account_of(self.pod)
 
     @property
     def is_windows(self) -> bool:
@@ -211,3 +211,8 @@ def _timing(expression: str) -> tuple[Fields | Every | None, Gaps | None]:
     except ScheduleError:
         return None, None
     return timing, nominal_gaps(timing)
+
+
+def service_account_of(pod: Mapping) -> str:
+    """The API server still takes the field's old name."""
+    return str(pod.get("serviceAccountName") or pod.get("serviceAccount") or "default")

@@ -20,11 +20,19 @@ from cronproof_e2e.drill.drills.recovery import second_faults
 from cronproof_e2e.drill.drills.tally import Sweep, Tally
 from cronproof_e2e.drill.effects import Difference
 from cronproof_e2e.drill.record import TrialRecord
-from cronproof_e2e.drill.results import Inconclusive, Missed, Noted, OutOfReach, Result, Skipped, Stop
+from cronproof_e2e.drill.results import (
+    MISSES_ALLOWED,
+    Inconclusive,
+    Missed,
+    Noted,
+    OutOfReach,
+    Result,
+    Skipped,
+    Stop,
+)
 from cronproof_e2e.drill.stage.stage import Stage
 from cronproof_e2e.drill.stage.trial import DrillTrial, Pace, SecondFault
 
-_MISSES_ALLOWED = 3
 _HEAD, _TAIL = 180, 90  # of a long line of effects
 _NEEDS_BACK_OFF = "It recovers only if its retry waits for Kubernetes' back-off."
 _MAY_BE_NO_EFFECT = " If a line is no effect, such as a log of attempts, name it under `bookkeeping`."
@@ -86,7 +94,7 @@ class Round:
                 result = Result(name, "pass", step(trial))
             except Stop as stop:
                 misses += 1
-                if isinstance(stop, Missed) and misses < _MISSES_ALLOWED:
+                if isinstance(stop, Missed) and misses < MISSES_ALLOWED:
                     self._listener.step(name, f"{stop.summary} Trying again")
                     continue
                 if isinstance(stop, Noted):

@@ -15,7 +15,7 @@ from cronproof_e2e.drill.drills.repeats import judge_both, let_second_run_go_ahe
 from cronproof_e2e.drill.drills.signals import kill
 from cronproof_e2e.drill.protocols.base import LONGEST_LEASE, Lease
 from cronproof_e2e.drill.record import Step, longest
-from cronproof_e2e.drill.results import Failed, Inconclusive, Partial, Skipped
+from cronproof_e2e.drill.results import MISSES_ALLOWED, Failed, Inconclusive, Missed, Partial, Skipped
 from cronproof_e2e.drill.stage.stage import Stage
 from cronproof_e2e.drill.stage.trial import DrillTrial
 
@@ -62,14 +62,23 @@ def stall_cases(stage: Stage, baseline: CleanRuns) -> list[DrillCase]:
 def _measured_lease(stage: Stage, baseline: CleanRuns) -> tuple[int, Lease] | None:
     """In any protocol, a lease shows as the time for which a killed run keeps the next ones out."""
     for point in _writes(baseline) if stage.namespace.cluster.can_kill else ():
-        if point.step and not point.step.is_file and stage.may_keep_leases(point.step.target):
-            try:
-                seconds = _lockout(DrillTrial(stage, lambda _: None, baseline.pace), Plan(baseline), point)
-            except CronproofError as error:
-                raise Inconclusive(f"The drill could not go on: {error}") from error
-            if seconds:
-                return point.number, Lease("", seconds)
+        may_lock = point.step and not point.step.is_file and stage.may_keep_leases(point.step.target)
+        if may_lock and (seconds := _probe(stage, baseline, point)):
+            return point.number, Lease("", seconds)
     return None
+
+
+def _probe(stage: Stage, baseline: CleanRuns, point: Point, misses: int = 0) -> int:
+    trial = DrillTrial(stage, lambda _: None, baseline.pace)
+    trial.misses = misses
+    try:
+        return _lockout(trial, Plan(baseline), point)
+    except Missed:
+        if misses + 1 == MISSES_ALLOWED:
+            raise
+        return _probe(stage, baseline, point, misses + 1)
+    except CronproofError as error:
+        raise Inconclusive(f"The drill could not go on: {error}") from error
 
 
 def _lockout(trial: DrillTrial, plan: Plan, point: Point) -> int:

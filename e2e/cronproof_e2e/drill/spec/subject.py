@@ -61,7 +61,7 @@ class Subject:
         """New ones, for one stage."""
         services = [manifest.name for manifest in self.around if manifest.kind == "Service"]
         servers = make_servers(self.file, self.settings, services, self.home)
-        account = self.view.pod.get("serviceAccountName") or "default"
+        account = self.view.service_account
         bindings = (manifest for manifest in self.around if manifest.kind == "RoleBinding")
         has_role = any(who.get("name") == account for one in bindings for _, who in one.entries("subjects"))
         return [*servers, KubernetesApi("kubernetes", self.home)] if has_role else servers

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from cronproof.kube.connection import ApiError
-from cronproof.model.cronjob import CronJob
+from cronproof.model.cronjob import CronJob, service_account_of
 from cronproof.model.runs import container_id, containers_of
 from cronproof.secrets import remember
 from cronproof.support.errors import CronproofError
@@ -346,7 +346,8 @@ class Stage:
         """One that the manifests name but do not hold is made, with no rights."""
         for manifest in self.subject.manifests:
             template = POD_TEMPLATES.get(manifest.kind)
-            if template is not None and (name := manifest.at(*template, "spec", "serviceAccountName")):
+            pod = {} if template is None else manifest.at(*template, "spec") or {}
+            if (name := service_account_of(pod)) != "default":
                 self._apply(
                     manifest, {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": name}}
                 )

@@ -11,7 +11,7 @@ from collections.abc import Hashable, Iterator
 from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described, unless_excused, workloads
 from cronproof.linting.runtime.kubectl import ALL_NAMESPACES, ApiRequest, calls_as_the_pod, requests_of
-from cronproof.model.cronjob import POD, CronJob, Mapping
+from cronproof.model.cronjob import POD, CronJob, Mapping, service_account_of
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member, UnitView
 from cronproof.shell.calls import Call
@@ -85,7 +85,7 @@ def _by_subject(unit: UnitView) -> Iterator[tuple[Hashable, Member]]:
 
 
 def _by_account(unit: UnitView) -> Iterator[tuple[Hashable, Member]]:
-    return ((str(each.pod.get("serviceAccountName")), each.member) for each in workloads(unit))
+    return ((service_account_of(each.pod), each.member) for each in workloads(unit))
 
 
 def _is_own(subject: Mapping, binding: Member, job: CronJob) -> bool:

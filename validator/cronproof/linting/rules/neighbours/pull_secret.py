@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterator
 from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described, unless_excused, workloads
 from cronproof.linting.runtime.facts import UNKNOWN, image_of
-from cronproof.model.cronjob import CronJob, Mapping
+from cronproof.model.cronjob import CronJob, Mapping, service_account_of
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member, UnitView
 from cronproof.registry.reference import split_reference
@@ -41,8 +41,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
 def _by_image(unit: UnitView) -> Iterator[tuple[Hashable, Member]]:
     """The workloads that need a pull secret."""
     for workload in workloads(unit):
-        name = str(workload.pod.get("serviceAccountName", "default"))
-        account = unit.named("ServiceAccount", name, workload.member)
+        account = unit.named("ServiceAccount", service_account_of(workload.pod), workload.member)
         if mappings_at(workload.pod, "imagePullSecrets") or _has_secrets(account):
             images = {
                 split_reference(str(each.get("image"))).repository

@@ -20,7 +20,7 @@ from cronproof.inputs.unrendered import (
 )
 from cronproof.linting.rules import catalogue
 from cronproof.model.problems import Problem, Problems
-from cronproof.support.keypaths import KeyPath, value_at
+from cronproof.support.keypaths import KeyPath, children_of, value_at
 from cronproof.support.lazy_regex import lazy_regex
 from cronproof.support.words import first_few
 
@@ -116,9 +116,8 @@ def _unknown(node: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
         is_name = path[-1] in ("name", "mountPath")
         if match := _WHOLE.search(node) if is_name else _WHOLE.fullmatch(node):
             yield path, match[0]
-    elif isinstance(node, dict | list):
-        for key, child in node.items() if isinstance(node, dict) else enumerate(node):
-            yield from _unknown(child, (*path, key))
+    for key, child in children_of(node):
+        yield from _unknown(child, (*path, key))
 
 
 def _depends(rule: str, problem: Problem, unknown: KeyPath, manifest: dict[str, Any]) -> bool:

@@ -14,6 +14,7 @@ from cronproof.linting.context import Context
 from cronproof.linting.policy import Policy
 from cronproof.model.cronjob import POD, POD_METADATA, CronJob, Mapping
 from cronproof.model.problems import Harm, Problem
+from cronproof.support.keypaths import children_of
 from cronproof.support.words import quoted
 
 HARM = Harm.REFUSAL
@@ -102,9 +103,7 @@ def _tolerations_fault(text: str, kube_minor: int | None) -> str | None:
 
 def _fields_in(node: Any) -> Iterator[str]:
     """The names of the fields that are set, at any depth."""
-    for key, child in (
-        node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ()
-    ):
+    for key, child in children_of(node):
         if child and key not in _FREE_FORM:
             yield str(key)
             yield from _fields_in(child)
