@@ -190,3 +190,24 @@ def test_check_names_all_that_is_missing_with_whole_paths(draft, capsys):
 )
 def test_a_built_in_image_is_proposed_only_if_it_has_the_programs(image, command, source):
     assert image_source({"image": image, "command": command.split()}, []) == source
+
+
+def test_storage_from_outside_becomes_an_empty_claim(bare):
+    volumes = {
+        "nas": {"nfs": {"server": "example.invalid", "path": "/"}},
+        "disk": {"hostPath": {"path": "/mnt/backups"}},
+        "zone": {"hostPath": {"path": "/etc/localtime"}},
+        "key": {"hostPath": {"path": "/root/key", "type": "File"}},
+        "bound": {"persistentVolumeClaim": {"claimName": "old"}},
+    }
+    bare.pod["volumes"] = [{"name": name, **source} for name, source in volumes.items()]
+    bare.container["volumeMounts"] = [{"name": name, "mountPath": f"/{name}"} for name in volumes]
+    claim = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "old"}}
+    bare.objects.append(claim | {"spec": {"volumeName": "production"}})
+    init(bare)
+    subject = Subject("drill.yaml")
+    claims = {one.name: one.at("spec", "volumeName") for one in subject.around if one.kind == claim["kind"]}
+    assert claims == {"nas": None, "disk": None, "old": None}
+    assert [list(volume) for volume in subject.view.pod["volumes"]] == [["name", "persistentVolumeClaim"]] * 3
+    mounts = subject.view.pod["containers"][0]["volumeMounts"]
+    assert [mount["name"] for mount in mounts] == ["nas", "disk", "bound"]

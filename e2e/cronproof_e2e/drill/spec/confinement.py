@@ -43,6 +43,13 @@ def stays_inside(manifest: Manifest) -> bool:
     return manifest.kind in _APPLIED.get(manifest.data["apiVersion"], ())
 
 
+def outside_storage(manifest: Manifest) -> Iterator[str]:
+    """As `leaveOut` names it. Each then gets an empty claim in its place."""
+    if manifest.kind == "PersistentVolumeClaim" and any(_claim(manifest, ("spec",))):
+        yield f"{manifest.kind}/{manifest.name}"
+    yield from (f"Volume/{one.get('name')}" for _, one in manifest.volumes() if one.keys() - _OWN_VOLUMES)
+
+
 def home_of(manifests: Sequence[Manifest]) -> str | None:
     """The one namespace that the manifests were written for. The drill's namespace takes its place."""
     named = (manifest.at("metadata", "namespace") for manifest in manifests)
@@ -98,9 +105,10 @@ def _pod(manifest: Manifest, pod: KeyPath) -> _Breaches:
     for path in ((*pod, "hostAliases"), (*pod, "dnsConfig", "nameservers"), (*pod, "dnsConfig", "searches")):
         if manifest.at(*path):
             yield path, "it can lead a name to a server outside the namespace"
-    for path, volume in manifest.entries(*pod, "volumes"):
+    for path, volume in manifest.volumes():
         for source in sorted(volume.keys() - _OWN_VOLUMES):
-            yield (*path, source), "it mounts storage that is not the namespace's own"
+            remedy = f"for an empty claim in its place, name Volume/{volume.get('name')} under `leaveOut`"
+            yield (*path, source), f"it mounts storage that is not the namespace's own; {remedy}"
         yield from _claim(manifest, (*path, "ephemeral", "volumeClaimTemplate", "spec"))
     for path, _ in manifest.containers():
         if manifest.at(*path, "securityContext", "privileged"):

@@ -1,6 +1,7 @@
 """The objects that a drill file names, each with its place in a file."""
 
 import copy
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,6 +24,7 @@ from cronproof_e2e.programs import conda_program
 RENDER_NAMESPACE = "cronproof-drill-namespace"
 
 WORKER_LABELS = {"cronproof/role": "worker"}
+_SINGLE_FILE = re.compile(r"^(?:File|Socket|\w+Device)|/etc/(?:localtime|timezone)$|/zoneinfo/.|\.sock$")
 _TEMPLATE: KeyPath = ("spec", "template")
 POD_TEMPLATES: dict[str, KeyPath] = {
     "Pod": (),
@@ -63,6 +65,10 @@ class Manifest(SourcedObject):
             for group in ("initContainers", "containers"):
                 yield from self.entries(*POD_TEMPLATES[self.kind], "spec", group)
 
+    def volumes(self) -> Iterator[tuple[KeyPath, Object]]:
+        if self.kind in POD_TEMPLATES:
+            yield from self.entries(*POD_TEMPLATES[self.kind], "spec", "volumes")
+
     def problem(self, path: KeyPath, message: str) -> str:
         field = f"{path_text(path)}: " if path else ""
         return f"{self.where(path)}: {self.kind} {self.name}: {field}{message}"
@@ -75,16 +81,41 @@ def read_manifests(file: DrillFile) -> tuple[Manifest, list[Manifest]]:
     own += [*_servers(file), *_listed(file)]
     left_out = [entry.lower() for entry in file.data.get("leaveOut", ())]
     known = [name for manifest in own for name in _names(manifest)]
+    known += (_volume_name(volume) for manifest in own for _, volume in manifest.volumes())
     for index, entry in enumerate(left_out):
         if entry not in known:
             raise file.error(
                 ("leaveOut", index), f"no object has this kind or name{did_you_mean(entry, known)}"
             )
-    return cronjob, [
-        in_namespace(manifest, own)
+    return _less_volumes(cronjob, left_out), [
+        _less_volumes(in_namespace(manifest, own), left_out)
         for manifest in own
         if manifest.data != cronjob.data and _names(manifest).isdisjoint(left_out)
     ]
+
+
+def _volume_name(volume: Object) -> str:
+    return f"volume/{volume.get('name')}".lower()
+
+
+def _less_volumes(manifest: Manifest, left_out: list[str]) -> Manifest:
+    """A folder that is left out becomes a claim of its name. A single file of the node is not mounted."""
+    if not any(_volume_name(volume) in left_out for _, volume in manifest.volumes()):
+        return manifest
+    manifest = manifest._replace(manifest=copy.deepcopy(manifest.data))
+    for path, volume in list(manifest.volumes()):
+        if _volume_name(volume) not in left_out:
+            continue
+        name, of_node = volume["name"], [str(value_at(volume, ("hostPath", key))) for key in ("type", "path")]
+        volume.clear()
+        if not _SINGLE_FILE.search(" ".join(of_node)):
+            volume.update(name=name, persistentVolumeClaim={"claimName": name})
+            continue
+        manifest.at(*path[:-1]).remove(volume)
+        for at, container in manifest.containers():
+            mounts = manifest.entries(*at, "volumeMounts")
+            container["volumeMounts"] = [mount for _, mount in mounts if mount.get("name") != name]
+    return manifest
 
 
 def in_namespace(manifest: Manifest, objects: list[Manifest]) -> Manifest:

@@ -16,7 +16,7 @@ from cronproof.support.words import listing
 from cronproof_e2e.clusters import Object
 from cronproof_e2e.drill.servers import KNOWN_SERVICES
 from cronproof_e2e.drill.spec.completeness import missing_references
-from cronproof_e2e.drill.spec.confinement import is_needed, stays_inside
+from cronproof_e2e.drill.spec.confinement import is_needed, outside_storage, stays_inside
 from cronproof_e2e.drill.spec.manifests import Manifest, in_namespace, read_objects
 from cronproof_e2e.drill.spec.needs import Needs, image_source
 from cronproof_e2e.drill.spec.subject import check_shape, checked_cronjob
@@ -71,6 +71,7 @@ def starter(source: str, values: list[str], folder: Path) -> tuple[str, list[str
     around = list(filter(stays_inside, around))
     for manifest in around:
         check_shape(manifest)
+    left_out += sorted({name for manifest in (first, *around) for name in outside_storage(manifest)})
     needs, folders = (
         Needs(first, around),
         [folder, Path(source) if Path(source).is_dir() else Path(source).parent],
@@ -101,7 +102,11 @@ def starter(source: str, values: list[str], folder: Path) -> tuple[str, list[str
             images,
         ),
         section("# Throw-away servers, each behind a Service of its name.\n", "servers", needs.servers),
-        section("# Kinds that are not known to stay inside the drill's namespace.\n", "leaveOut", left_out),
+        section(
+            "# What may reach outside the drill's namespace. Storage becomes an empty claim.\n",
+            "leaveOut",
+            left_out,
+        ),
         section(_FAKE_HELP, "fakes", needs.fakes),
         section("# Test values for the job's variables.\n", "env", needs.env),
         section(
