@@ -5,7 +5,7 @@ import json
 import pytest
 from lint_support import CLEAN_TEXT, as_yaml, cronjob
 from rule_cases.commands import NO_UID, runs, sh, variables
-from rule_cases.neighbours import CLAIMED, DNS, HOLDER, claim, policy, service, thing, workload
+from rule_cases.neighbours import CLAIMED, DNS, HOLDER, OWN, budget, claim, policy, service, thing, workload
 from rule_cases.shapes import REPLACE
 
 FETCH = "curl -L -o /tmp/sync.sh https://example.com/sync.sh\n"
@@ -48,8 +48,8 @@ def pruned_after(step):
     return job(sh(f"{step} || exit; {PRUNE}; echo done"))
 
 
-def in_denver(schedule):
-    return job({"spec": {"schedule": schedule, "timeZone": "America/Denver"}})
+def in_denver(schedule, name="report"):
+    return job({"meta": {"name": name}, "spec": {"schedule": schedule, "timeZone": "America/Denver"}})
 
 
 def forbidding(schedule, deadline, starting_deadline=600):
@@ -69,16 +69,21 @@ def in_seoul(schedule):
     return job({"spec": {"schedule": schedule}} | variables(("TZ", "Asia/Seoul")))
 
 
-def replaced(script):
-    return job(sh(f"set -e; {script}") | {"spec": REPLACE})
+def replaced(script, schedule="7 * * * *"):
+    return job(sh(f"set -e; {script}") | {"spec": REPLACE | {"schedule": schedule}})
 
 
 def cut_off(*command):
     return [thing("Namespace", "jobs"), cronjob(**runs(*command)), policy(egress=[])]
 
 
-def erased_after(seconds):
-    return job({"spec": {"schedule": "7 4 * * *"}, "job": {"ttlSecondsAfterFinished": seconds}})
+def erased_after(seconds, program="pg_dump"):
+    timing = {"spec": {"schedule": "7 4 * * *"}, "job": {"ttlSecondsAfterFinished": seconds}}
+    return job(runs(program, "-h", "db") | timing)
+
+
+def budgeted(**spec):
+    return [cronjob(), budget({"matchLabels": OWN}, **spec), workload(OWN)]
 
 
 def sharing(**spec):
@@ -175,6 +180,12 @@ def let_out_to(port):
         ("unchecked-error", told_after("kubectl delete pod a"), told_after("kubectl get pod a")),
         ("unchecked-error", told_after("renew", "'Renewal complete'"), told_after("check", "'It expires'")),
         ("failure-erased", erased_after(3600), erased_after(300)),
+        ("failure-erased", erased_after(300, "report"), erased_after(30, "report")),
+        ("budget-selects-pods", budgeted(minAvailable=1), budgeted(maxUnavailable=1)),
+        ("schedule-clock-change", in_denver("0 2 * * *", "backup"), in_denver("0 2 * * 0", "backup")),
+        ("failure-discarded", job(sh("curl -f $A || true")), job(sh("curl -fT /data/a $A || true"))),
+        ("shell-sigterm", replaced("a; b", "7 4 * * *"), replaced("a; b")),
+        ("unchecked-error", job(sh("curl -o /a https://a/ca.pem")), job(sh("curl -o /a https://a/rows"))),
         ("claim-in-use", sharing(), sharing(storageClassName="gp3")),
         ("shell-errexit", job(sh("gpg --import /k; gpg -e a")), job(sh("gpg -e a; gpg -e b"))),
         ("shell-errexit", job(sh("git clone $R /a\nreport /a")), job(sh("git clone $R /a\necho /a"))),
@@ -221,6 +232,12 @@ def test_dash_runs_a_command_with_both_streams_redirected_in_the_background(
 def test_pipefail_is_fatal_where_the_tag_names_an_old_dash(findings, script, image, severity):
     found = findings(*job(sh(script, image=image)), profile="recommended")
     assert [each.severity for each in found if each.rule == "shell-dialect"] == [severity]
+
+
+@pytest.mark.parametrize(("end", "severity"), [("aws s3 cp - s3://a/b", "error"), ("report", "warning")])
+def test_whatever_is_piped_to_an_upload_is_data(findings, end, severity):
+    found = findings(*job(sh(f"psql -h db -c 'COPY t TO STDOUT' | age -r a | {end}")), profile="recommended")
+    assert [each.severity for each in found if each.rule == "shell-pipefail"] == [severity]
 
 
 def test_a_hidden_backup_is_named_before_other_steps(findings):

@@ -185,11 +185,32 @@ def test_check_names_all_that_is_missing_with_whole_paths(draft, capsys):
         ("postgres:17", "sh -c pg_dump -f x", {"builtin": "postgres"}),
         ("postgres:17", "/bin/bash -c pg_dump -f x", {"conda": {"packages": ["postgresql=17", "bash"]}}),
         ("busybox", "find /data -delete", {"conda": {"packages": ["findutils"]}}),
+        (
+            "postgres:17",
+            "sh -c pg_dump | aws s3 cp - x",
+            {"conda": {"packages": ["postgresql=17", "awscli"]}},
+        ),
+        ("postgres:17", "pg_dumpall -f x", {"conda": {"packages": ["postgresql=17"]}}),
+        ("mariadb:11", "bash -c mariadb-dump -A", {"debian": {"packages": ["mariadb-client"]}}),
+        ("python:3.12", "python -c pass", {"python": {}}),
         ("shop/app", "sh -c tidy; find /data -delete", {"pull": "shop/app"}),
     ],
 )
 def test_a_built_in_image_is_proposed_only_if_it_has_the_programs(image, command, source):
     assert image_source({"image": image, "command": command.split()}, []) == source
+
+
+def test_an_image_that_gets_only_args_keeps_its_entry_point():
+    source = image_source({"image": "rclone/rclone:1", "args": ["sync", "a", "b"]}, [])
+    assert source == {"conda": {"packages": ["rclone"], "entrypoint": ["rclone"]}}
+
+
+def test_test_values_fit_their_names(bare):
+    bare.pod["volumes"] = [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]
+    bare.container["volumeMounts"] = [{"name": "data", "mountPath": "/backups"}]
+    written = init(bare, "RETENTION_DAYS", "BACKUP_PATH", API="https://kubernetes.default.svc/healthz")
+    assert written["env"] == {"RETENTION_DAYS": "7", "BACKUP_PATH": "/backups"}
+    assert "fakes" not in written
 
 
 def test_storage_from_outside_becomes_an_empty_claim(bare):

@@ -64,7 +64,7 @@ _NO_SECRET = lazy_regex(
     r"|[-\w./\0]+\.(?:json|ya?ml|pem|key|txt|p12|crt|conf|gz|csv|sql)"
     r"|(?:[a-z][-+a-z0-9]*://|vault:|arn:|secret:|projects/|ssm:|env:|file:|ENC\[|@/).*"  # where one is kept
     r"|[-\w.]+@azurekeyvault.*|<[^<>]*>`?|__\w+__|\{\w*\}[)},]*|([%@])\w+\1|#\{.*\}#?"
-    r"|(?:your|replace|insert)[-_ ][-_ a-z]*|(?:change|replace)[-_]?me"
+    r"|(?:your|replace|insert)[-_ ][-_ a-z]*|(?:change|replace)[-_]?me|changeit"
 )
 _OBJECT_NAME = lazy_regex(
     r"[a-z0-9]+(?:[-./][a-z0-9]+)*[-./](?:secrets?|tls|certs?|certificate|creds|credentials|token|auth|keys?)"

@@ -18,12 +18,19 @@ from cronproof_e2e.clusters import Cluster
 from cronproof_e2e.drill.servers import SERVERS
 from cronproof_e2e.drill.spec.drillfile import DrillFile
 from cronproof_e2e.drill.spec.manifests import builtin_image
+from cronproof_e2e.images.base import PREFIX
 from cronproof_e2e.images.ca_bundles import bundles_in_archive, bundles_in_layers
 from cronproof_e2e.images.engine import installed_engines, save_image
+from cronproof_e2e.images.layers import Files
 
 Loader = Callable[[Cluster], str]
 """Gets an image into a cluster, and returns the name that Pods must use."""
 
+# A drill has no route to a mirror. An image that it builds has its packages already.
+_INSTALLER = re.compile(r"\b(apk|apt|apt-get|dnf|microdnf|yum)(?: +-\S+)* +(?:add|install|update)\b")
+_NO_INSTALL = (
+    b'#!/bin/sh\necho "cronproof: $0 does nothing here. List the packages under \\`images\\`." >&2\n'
+)
 _FROM_PACKAGES = {"conda": images.conda_image, "debian": images.debian_image, "node": images.node_image}
 
 
@@ -33,11 +40,12 @@ def image_key(reference: str, keys: Mapping[str, object]) -> str | None:
     return next((key for key in (reference, parts.tagged, parts.repository) if key in keys), None)
 
 
-def image_loaders(file: DrillFile, ca_bundles: dict[str, list[str]]) -> dict[str, Loader]:
-    """Each loader adds its image's lists of authorities to `ca_bundles`."""
+def image_loaders(file: DrillFile, ca_bundles: dict[str, list[str]], commands: str) -> dict[str, Loader]:
+    """Each loader adds its image's lists of authorities to `ca_bundles`. `commands` are the job's."""
     kinds = [kind for kind in file.servers.values() if SERVERS[kind].pod_ports()]
     loaders: dict[str, Loader] = {builtin_image(kind): partial(_load, _builtin(kind), None) for kind in kinds}
-    return loaders | {key: _loader(file, key, ca_bundles) for key in file.data.get("images", {})}
+    stubs = {f"{PREFIX}/bin/{name}": _NO_INSTALL for name in _INSTALLER.findall(commands)}
+    return loaders | {key: _loader(file, key, ca_bundles, stubs) for key in file.data.get("images", {})}
 
 
 def load_proxy_image(cluster: Cluster) -> str:
@@ -50,7 +58,7 @@ def load_proxy_image(cluster: Cluster) -> str:
         raise CronproofError(f"cannot load the image of the drill's proxy: {error}\n{advice}") from error
 
 
-def _loader(file: DrillFile, key: str, ca_bundles: dict[str, list[str]]) -> Loader:
+def _loader(file: DrillFile, key: str, ca_bundles: dict[str, list[str]], stubs: Files) -> Loader:
     at, source = ("images", key), file.data["images"][key]
     if "archive" in source:
         archive = file.path_at(*at, "archive")
@@ -87,7 +95,7 @@ def _loader(file: DrillFile, key: str, ca_bundles: dict[str, list[str]]) -> Load
         sources = file.paths_at(*at, "python", "sources")
         build = partial(images.python_image, "drill-python", packages=packages, sources=sources)
     entrypoint = value_at(source, (next(iter(source)), "entrypoint")) or ()
-    return partial(_load, build, ca_bundles, entrypoint=entrypoint)
+    return partial(_load, build, ca_bundles, entrypoint=entrypoint, stubs={} if "pull" in source else stubs)
 
 
 def _builtin(kind: str) -> Callable[..., Any]:
@@ -99,8 +107,10 @@ def _load(
     ca_bundles: dict[str, list[str]] | None,
     cluster: Cluster,
     entrypoint: Sequence[str] = (),
+    stubs: Files | None = None,
 ) -> str:
     image = build(architecture=cluster.architecture)
+    image = image.with_files(image.name, stubs) if stubs else image
     image = cluster.load_image(replace(image, entrypoint=entrypoint, command=()) if entrypoint else image)
     if ca_bundles is not None:
         ca_bundles[image.reference] = bundles_in_layers(layer.path for layer in image.layers)

@@ -22,6 +22,8 @@ _KNOWN_VALUES = {
     r"SLACK\w*_(?:URL|WEBHOOK)": "https://hooks.slack.com/services/test",
     "BROKER_URL": "amqp://rabbitmq",
     "_REGION": "us-east-1",
+    "(?:DAYS|HOURS|MINUTES|SECONDS|COUNT|SIZE|LIMIT|TIMEOUT|RETENTION|KEEP)": "7",
+    "SENTRY_DSN": "",
 }
 # Their libraries know the address, so no variable holds it.
 _VENDORS = {"STRIPE": "api.stripe.com", "SLACK": "slack.com", "SENDGRID": "api.sendgrid.com"}
@@ -40,10 +42,17 @@ _PACKAGES = {  # by a program's name: where it comes from
     "redis-cli": ("conda", "redis-server"),
     "kubectl": ("conda", "kubernetes-client=1.34"),
     "aws": ("conda", "awscli"),
-    **{name: ("conda", name) for name in ("restic", "rclone", "curl", "jq", "bash")},
+    "mariadb|mariadb-dump": ("debian", "mariadb-client"),
+    "mc": ("conda", "minio-client"),
+    "sqlite3": ("conda", "sqlite"),
+    "gpg": ("conda", "gnupg"),
+    **{name: ("conda", name) for name in ("restic", "rclone", "rsync", "age", "curl", "jq", "bash")},
     "find": ("conda", "findutils"),  # Debian's BusyBox has no `-delete`
 }
 _HELPERS = {_PACKAGES["bash"], _PACKAGES["find"]}  # these do not tell what an unknown image holds
+_BUILT_IN = {"postgres": {("conda", "postgresql=17")}, "redis": {("conda", "redis-server")}}
+# By an image's name: the program that is given `args`.
+_ENTRY_POINTS = {"aws-cli": "aws", **{name: name for name in ("curl", "kubectl", "mc", "rclone", "restic")}}
 _LANGUAGES = {  # by a script's suffix: the conda-forge package, and the files that go with it
     **dict.fromkeys(
         (".js", ".mjs", ".cjs"), ("nodejs=22", ("*.js", "*.[mc]js", "package.json", "node_modules"))
@@ -58,6 +67,7 @@ _LANGUAGES = {  # by a script's suffix: the conda-forge package, and the files t
 class Needs:
     def __init__(self, cronjob: Manifest, objects: Sequence[Manifest]) -> None:
         self._services = [manifest.name for manifest in objects if manifest.kind == "Service"]
+        self._folder = next(_claim_paths(cronjob), "/tmp")
         variables, given = variables_of(cronjob, objects), settings_of(cronjob, objects, {})
         self._database = _likely_database(" ".join([*variables, given.text]))
         self.env = {
@@ -107,12 +117,19 @@ class Needs:
                 return plain.get(found[1], server.url.format(server.kind))
         if found := re.fullmatch(r"([A-Z][A-Z0-9_]{0,40}?)_*(?:URL|URI|ENDPOINT|WEBHOOK)", name):
             return f"https://{found[1].lower().replace('_', '-')}.example.com"
-        return _TEST_VALUE
+        return self._folder if re.search("_(?:DIR|DIRECTORY|FOLDER|PATH)$", name) else _TEST_VALUE
 
     def _is_absent(self, host: str) -> bool:
         """It is no Service of the manifests."""
         in_cluster = re.fullmatch(r"([-\w]+)(?:\.[-\w]+(?:\.svc\b.*)?)?", host)
-        return not (in_cluster and in_cluster[1] in self._services)
+        return not (in_cluster and in_cluster[1] in (*self._services, "kubernetes"))
+
+
+def _claim_paths(cronjob: Manifest) -> Iterator[str]:
+    claims = {volume.get("name") for _, volume in cronjob.volumes() if "persistentVolumeClaim" in volume}
+    for path, _ in cronjob.containers():
+        mounts = cronjob.entries(*path, "volumeMounts")
+        yield from (str(mount.get("mountPath")) for _, mount in mounts if mount.get("name") in claims)
 
 
 def _likely_database(text: str) -> type[Server]:
@@ -133,15 +150,36 @@ def image_source(container: Object, folders: Sequence[Path]) -> Object:
     for script in (one for one in scripts if not one.is_absolute() and ".." not in one.parts):
         for folder in (folder.absolute() for folder in folders if (folder / script).is_file()):
             return _from_sources(folder, script)
-    found = [one for name, one in _PACKAGES.items() if re.search(rf"(?:^|[\s(|;]|bin/)(?:{name}) ", command)]
-    is_builtin = (name := split_reference(image).basename) in ("busybox", "postgres", "redis")
-    if is_builtin and (_HELPERS.isdisjoint(found) or ".sh" in command):
+    name = split_reference(image).basename
+    entry_point = [_ENTRY_POINTS[name]] if name in _ENTRY_POINTS and not container.get("command") else []
+    entry_point *= not re.match(r"(?:\S*/)?(?:sh|bash|curl)\b", command)  # curl's image runs these itself
+    lines = [*entry_point, *map(_less_prose, command_of(container))]
+    found = [
+        one
+        for pattern, one in _PACKAGES.items()
+        if re.search(rf"(?:^|[\s(|;]|bin/)(?:{pattern})\s", " ".join(lines))
+    ]
+    if any(kind == "debian" for kind, _ in found):
+        found = [one for one in found if one not in _HELPERS]  # every Debian system has these
+    is_builtin = name in ("busybox", "postgres", "redis")
+    needs_own_files = (
+        scripts or re.search(r"\.sh\b", command) or not (container.get("command") or entry_point)
+    )
+    if name == "python" and not (found or needs_own_files or "pip" in command):
+        return {"python": {}}
+    is_enough = set(found) <= _BUILT_IN.get(name, set()) and "pg_dumpall" not in command
+    if is_builtin and (is_enough or ".sh" in command):
         return {"builtin": name}
-    needs_own_files = scripts or ".sh" in command or not container.get("command")
     is_unknown = not is_builtin and (needs_own_files or _HELPERS.issuperset(found))
     if len(kinds := {kind for kind, _ in found}) != 1 or is_unknown:
         return {"pull": image}
-    return {kinds.pop(): {"packages": [package for _, package in found]}}
+    packages = [package for _, package in found]
+    return {kinds.pop(): {"packages": packages} | ({"entrypoint": entry_point} if entry_point else {})}
+
+
+def _less_prose(script: str) -> str:
+    """Without its comments, and the lines that only print."""
+    return re.sub(r"(?m)^[ \t]*(?:#.*|echo [^|;&(\n]*)$", "", script)
 
 
 def _from_sources(folder: Path, script: Path) -> Object:

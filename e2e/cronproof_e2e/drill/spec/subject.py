@@ -49,7 +49,7 @@ class Subject:
         self.slot = slot
         self.ca_bundles: dict[str, list[str]] = {}
         """For each image that has been loaded, the files in which it lists the authorities that it trusts."""
-        self.loaders = image_loaders(file, self.ca_bundles)
+        self.loaders = image_loaders(file, self.ca_bundles, self.settings.commands)
         if missing := [*self._lacks(), *(() if can_pull else self._images_not_given())]:
             raise CronproofError("\n".join(missing))
 

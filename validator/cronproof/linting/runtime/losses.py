@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _COMPRESSORS = ("gzip", "gunzip", "xz", "zstd")
 _UNPACKERS = (*_COMPRESSORS, "pg_restore", "tar")
 _NOTICE_A_BAD_FILE = ("chmod", "grep", "jq", "sha256sum")  # after chmod it is run
+_USED_AT_ONCE = (".zip", ".tgz", ".gz", ".xz", ".pem", ".crt")  # so an error page in its place is noticed
 _MAX_WEIGHED = 10  # dumps and transfers of one script, each against all that follows it
 _SAVES = r"tar -?[a-z]*c|sqlite3 .*\.(?:backup|dump)|redis-cli .*--rdb|.* snapshot save"
 _DOES_NO_WORK = ("--dry-run", "--dryrun", "--help", "--version")
@@ -40,7 +41,10 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
     # A command in a loop that a pipe feeds is on a later line than its statement, and a function is no call.
     fed = {call.program: call for call in reversed(ranked) if call.is_piped_to and not call.is_tested}
     steps = [(each, by_place.get(each) or fed.get(each.program)) for each in culprits]
-    moves = [(each, call) for each, call in steps if call and moves_data(call)]
+    streams = {call.line for call in calls if call.fed_by and "-" in call.words and moves_data(call)}
+    moves = [
+        (each, call) for each, call in steps if call and (moves_data(call) or _is_uploaded(call, streams))
+    ]
     # Nothing runs after it that could look at what it has left.
     is_outermost = script in launch.scripts[:1] or (bool(calls) and calls[-1] is launch.calls[-1])
     for culprit, call in moves[:_MAX_WEIGHED] if is_outermost else ():
@@ -61,10 +65,17 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
     return Weighed(work or culprits[0], None, "always" if work else "strict")
 
 
+def is_backup(name: str, launches: Sequence[Launch]) -> bool:
+    calls = (call for launch in launches for call in launch.calls)
+    return bool(re.search("backup|dump|snapshot", name)) or any(
+        call.program in programs_that_are("dumps") or _saves(call) for call in calls
+    )
+
+
 def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
     """Tells a message about the work, the pruning of old backups, and a download that is then used."""
-    is_backup = any(moves_data(call) or _saves(call) for call in calls)
-    has_other_work = is_backup or any(
+    keeps_data = any(moves_data(call) or _saves(call) for call in calls)
+    has_other_work = keeps_data or any(
         call.program in ("kubectl", "oc") and not _CHANGES.isdisjoint(call.operands[:1]) for call in calls
     )
     # A listing that feeds a transfer chooses what is saved.
@@ -105,18 +116,18 @@ def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
         if call.program in ("bunzip2", "mv"):
             return is_about_a_tool
         if call.program not in ("curl", "wget"):
-            return is_backup and _prunes(call) and not (call.piped_to and call.line <= last_fed_transfer)
+            return keeps_data and _prunes(call) and not (call.piped_to and call.line <= last_fed_transfer)
         is_kept = call.has("-o", "--output", "-O") or call.piped_to == "tar"
         is_named_by_url = call.has("-O", "--remote-name") if call.program == "curl" else not call.has("-O")
         is_news = has_other_work or any(re.search(_GOOD_NEWS, word) for word in call.words)
-        may_tell = is_news and not _sends_a_file(call)
+        may_tell = is_news and not sends_a_file(call)
         return (
             id(call) in before_failing
             or any(
                 re.search(_HEARTBEAT, word) or (may_tell and re.search(_CHAT, word)) for word in call.operands
             )
             or (is_named_by_url and is_about_a_tool)
-            or (is_kept and any(word.endswith((".zip", ".tgz", ".gz", ".xz")) for word in call.operands))
+            or (is_kept and any(word.endswith(_USED_AT_ONCE) for word in call.operands))
             or not read.isdisjoint(
                 call.values("-o", "--output") if call.program == "curl" else call.values("-O")
             )
@@ -139,7 +150,7 @@ def _is_a_key(call: Call) -> bool:
     return bool(re.search(r"/\.(?:ssh|gnupg|aws|kube|config|docker|pgpass|netrc)\b", call.words[-1]))
 
 
-def _sends_a_file(call: Call) -> bool:
+def sends_a_file(call: Call) -> bool:
     return call.has("-T", "--upload-file", "--post-file", "--body-file") or any(
         re.match(r"(?:-\w+|[-\w]+=)?@[-\w$/.]", word) for word in call.words
     )
@@ -171,6 +182,11 @@ def moves_data(call: Call) -> bool:
         )
         return is_copy and (call.program in ("restic", "rclone") or not is_download)
     return call.program in programs_that_are("dumps", "transfers")
+
+
+def _is_uploaded(call: Call, streams: set[int]) -> bool:
+    """It is the first stage of a pipe that ends in an upload of its input."""
+    return bool(call.piped_to) and not call.is_piped_to and not call.is_substituted and call.line in streams
 
 
 def _may_be_noticed(call: Call, later: Sequence[Call]) -> bool:

@@ -3,14 +3,14 @@
 After `work || true` the run succeeds whatever happens. So it does after `work &` with no `wait $!`, after
 `set +e`, and after `dump && upload; echo done`, since `set -e` does not apply before `&&`. A step that is
 tolerated after other work is left alone, since it may be a clean-up. Where the work is a dump or a transfer,
-the finding is an error.
+the finding is an error. A request that the script tolerates with `||` is reported under `strict` only.
 """
 
 from collections.abc import Iterator
 
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.runtime.losses import worst_of
+from cronproof.linting.runtime.losses import sends_a_file, worst_of
 from cronproof.model.problems import Harm, Problem
 
 HARM = Harm.MISTAKE
@@ -23,8 +23,13 @@ def check(launch: Launch) -> Iterator[Problem]:
         if script in launch.scripts[:1] and not launch.container.is_init and faults.discarded:
             culprit, how = faults.discarded
             message = f"{culprit.name} on line {culprit.line} of {script.name} {how}"
+            is_best_effort = "`||`" in how and any(
+                call.line == culprit.line and not sends_a_file(call)
+                for call in launch.calls_of(*{culprit.program} & {"curl", "wget"})
+            )
             yield Problem(
                 script.path,
                 f"{message}, so the run succeeds if it fails",
+                shown="strict" if is_best_effort else "always",
                 harm=worst_of([culprit], script, launch).harm,
             )

@@ -2,7 +2,8 @@
 
 It neither stops nor passes the signal on, so the old run works on beside the new one until it is killed. A
 lone command, `exec`, a trap for TERM, or an init such as tini avoids that. A script that only handles
-files or calls kubectl or curl ends soon, and is reported under `strict` only.
+files or calls kubectl or curl ends soon, and a run seldom lasts half a day. Where either keeps it from being
+replaced, the finding is reported under `strict` only.
 """
 
 from collections.abc import Iterator
@@ -32,6 +33,8 @@ def check(launch: Launch) -> Iterator[Problem]:
 
 
 def _is_brief(launch: Launch) -> bool:
+    if launch.job.gaps and launch.job.gaps.shortest >= 43200:
+        return True
     runs_a_file = any(call.file for call in launch.calls[1:])
     if runs_a_file or launch.calls_of(*programs_that_are("dumps", "transfers")):
         return False

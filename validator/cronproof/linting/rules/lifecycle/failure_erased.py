@@ -1,9 +1,9 @@
 """A failed run is deleted before anyone can see it.
 
 With `failedJobsHistoryLimit: 0` it goes at once. With a TTL shorter than the gap to the next run, there are
-hours in which no Job, log or metric shows that the last run failed. Two cases are reported under `strict`
-only: a TTL over the 15 minutes for which the usual `KubeJobFailed` alert waits, and one of a minute or more
-for a job that runs several times a day, and so soon fails again. Thresholds: `minTtlSeconds` and
+hours in which no Job, log or metric shows that the last run failed. `recommended` reports a TTL under a
+minute. For a backup that runs once or twice a day, whose failure nothing else would show, it also reports one
+within the 15 minutes for which the usual `KubeJobFailed` alert waits. Thresholds: `minTtlSeconds` and
 `sufficientTtlSeconds`.
 """
 
@@ -37,5 +37,13 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
             (*JOB, "ttlSecondsAfterFinished"),
             f"a failed Job and its logs are deleted after {duration(ttl)}, {until}",
             f"keep it for at least:\n  ttlSecondsAfterFinished: {needed}",
-            shown="always" if ttl < 60 or (gap >= _HALF_A_DAY and ttl <= _ALERT_SECONDS) else "strict",
+            shown="always"
+            if ttl < 60 or (gap >= _HALF_A_DAY and _hides_a_backup(ttl, job, context))
+            else "strict",
         )
+
+
+def _hides_a_backup(ttl: int, job: CronJob, context: Context) -> bool:
+    from cronproof.linting.runtime.losses import is_backup  # a plain lint does not load the shell's rules
+
+    return ttl <= _ALERT_SECONDS and is_backup(job.name, context.launches)

@@ -2,8 +2,8 @@
 
 With `maxUnavailable` or a percentage, the budget needs the scale of each Pod's owner. A Job has none, so the
 budget cannot be computed, and it blocks every drain. With a whole number in `minAvailable`, the job's Pod
-counts as one of the application's, so a drain can take a real one too many. A budget of that form that
-selects only the job is left alone.
+counts as one of the application's, so a drain can take a real one too many. That needs a drain during a
+run, so it is reported under `strict` only. A budget of that form that selects only the job is left alone.
 """
 
 from collections.abc import Hashable, Iterator
@@ -27,14 +27,20 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         spec = mapping_at(budget.manifest, "spec")
         if not selects(spec.get("selector"), job.pod_labels):
             continue
-        if spec.get("maxUnavailable") is not None or str(spec.get("minAvailable")).endswith("%"):
+        needs_scale = spec.get("maxUnavailable") is not None or str(spec.get("minAvailable")).endswith("%")
+        if needs_scale:
             effect = "a Job has no scale, so the budget cannot be computed and blocks drains"
         elif spec.get("minAvailable") and workloads_matching(spec["selector"], context.unit):
             effect = "they count as available replicas of the application"
         else:
             continue
         message = f"{described(budget)} selects the job's Pods; {effect}"
-        yield Problem((*POD_METADATA, "labels"), message, part_of=("labels", described(budget)))
+        yield Problem(
+            (*POD_METADATA, "labels"),
+            message,
+            shown="always" if needs_scale else "strict",
+            part_of=("labels", described(budget)),
+        )
 
 
 def _by_selector(unit: UnitView) -> Iterator[tuple[Hashable, Member]]:

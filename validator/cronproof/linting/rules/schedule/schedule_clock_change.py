@@ -3,7 +3,7 @@
 Kubernetes never runs a wall time that is skipped, and runs a repeated one twice; crontab makes up for both.
 Changes at midnight or by half an hour can also lose or add runs later that day. The next five years are
 searched. A job that runs in every hour keeps its rhythm and is left alone. One that runs in six hours of the
-day or more soon makes up for a run, and is reported under `strict` only.
+day or more soon makes up for a run, as does a daily backup, so those are reported under `strict` only.
 """
 
 from collections.abc import Iterator
@@ -35,6 +35,14 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 SCHEDULE,
                 f"the run of {wall_text(run.wall)} {_EFFECTS[run.kind]}, "
                 f"because the clocks change in {job.spec['timeZone']}",
-                shown="always" if len(job.timing.hours) < 6 else "strict",
+                shown="always"
+                if len(job.timing.hours) < 6 and not _is_daily_backup(job, context)
+                else "strict",
             )
             return
+
+
+def _is_daily_backup(job: CronJob, context: Context) -> bool:
+    from cronproof.linting.runtime.losses import is_backup  # a plain lint does not load the shell's rules
+
+    return bool(job.gaps and job.gaps.longest <= 86400) and is_backup(job.name, context.launches)

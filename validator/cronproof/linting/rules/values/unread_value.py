@@ -56,7 +56,8 @@ def check_values(manifest: Mapping, origin: HelmOrigin) -> Iterator[tuple[Proble
                 Problem(
                     (),
                     message + (f"; did you mean `{meant}`?" if meant else ""),
-                    shown="always" if key in usual else "strict",
+                    # Without a pull secret that it needs, a job does not fail in silence.
+                    shown="always" if key in usual and key != "imagePullSecrets" else "strict",
                 ),
                 value.location_of(depth),
             )
