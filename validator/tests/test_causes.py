@@ -10,7 +10,8 @@ from cronproof import lint
 
 def test_the_claims_of_one_holder_are_one_finding(findings):
     volumes = [{"name": name, "persistentVolumeClaim": {"claimName": name}} for name in "ab"]
-    claims = [thing("PersistentVolumeClaim", name, spec={"accessModes": ["ReadWriteOnce"]}) for name in "ab"]
+    spec = {"accessModes": ["ReadWriteOnce"], "storageClassName": "gp3"}
+    claims = [thing("PersistentVolumeClaim", name, spec=spec) for name in "ab"]
     holder = workload()
     holder["spec"]["template"]["spec"]["volumes"] = volumes
     [found] = findings(cronjob(pod={"volumes": volumes}), holder, *claims, profile="recommended")

@@ -28,6 +28,10 @@ _UNREAD_FILES = (
     "These files are in a format that the drill cannot read. If they are a program's own store, print what "
     "it holds under `observe`, as `borg list` does, and name the claim under `bookkeeping`."
 )
+_TIME_IN_NAME = (
+    "Each attempt writes under a new name, made from the time. Make the name from the slot, so that a repeat "
+    "replaces it. If one more copy does no harm, declare `guarantee: {{{}: at-least-once}}`."
+)
 _NO_CONFIRM = (
     "The broker does not answer a publish, so the job cannot know that it was lost. Turn on publisher "
     "confirms, which Celery calls `confirm_publish` in `broker_transport_options`."
@@ -63,6 +67,9 @@ def advice_for(record: TrialRecord, diff: Sequence[Difference], logs: Sequence[L
     if kinds == {"unexpected"} and any(codes) and all(one.line.partition(" ")[0] in claims for one in diff):
         return FILE_ADVICE
     doubled = {difference.line.partition(" ")[0] for difference in diff if difference.kind == "doubled"}
+    named = [re.match(r"(\S+) (?:/|\S+: object=)\S*<(?:time|value)>", one.line) for one in diff]
+    if kinds == {"doubled"} and all(named) and named[0]:
+        return _TIME_IN_NAME.format(named[0][1])
     by_worker = doubled and doubled.isdisjoint(step.target for step in record.steps)
     for verbs, advice in _BY_REPEATED_VERB.items():
         for step in (step for step in record.steps if re.fullmatch(verbs, step.request.verb)):

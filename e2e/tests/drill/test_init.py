@@ -200,6 +200,19 @@ def test_a_built_in_image_is_proposed_only_if_it_has_the_programs(image, command
     assert image_source({"image": image, "command": command.split()}, []) == source
 
 
+@pytest.mark.parametrize(
+    ("script", "variables", "setup"),
+    [
+        ("restic backup /data", ["RESTIC_REPOSITORY"], [{"in": "job", "run": "restic init"}]),
+        ("restic snapshots || restic init; restic backup /data", ["RESTIC_REPOSITORY"], None),
+        ("restic -r s3:http://s3:9000/a backup /data", [], None),
+    ],
+)
+def test_a_repository_is_made_only_where_the_job_needs_that(bare, script, variables, setup):
+    bare.container["command"] = ["sh", "-c", script]
+    assert init(bare, *variables).get("setup") == setup
+
+
 def test_an_image_that_gets_only_args_keeps_its_entry_point():
     source = image_source({"image": "rclone/rclone:1", "args": ["sync", "a", "b"]}, [])
     assert source == {"conda": {"packages": ["rclone"], "entrypoint": ["rclone"]}}

@@ -214,6 +214,7 @@ def test_postgres_shows_more_than_rows(stack):
     env = {"PATH": f"{conda_prefix('postgresql')}/bin:{os.defpath}", "PGHOST": HERE, "PGPORT": port}
     it = Standing(stack, SERVERS["postgres"]("db"), {5432: int(port)}, env)
     psql = partial(it.run, f"psql -q -p {it.port()} -U postgres")
+    assert "PASSWORD" not in it.run("pg_dumpall -U postgres --roles-only")  # it would differ between stages
     psql("""
         CREATE TABLE t (n int, state varchar(9) CHECK (state IN ('a', 'b')));
         INSERT INTO t VALUES (1, 'a'), (1, 'b');

@@ -3,6 +3,7 @@
 import pytest
 
 from cronproof_e2e.drill.advice import advice_for
+from cronproof_e2e.drill.drills.rounds import _shown
 from cronproof_e2e.drill.effects import Difference
 from cronproof_e2e.drill.protocols.base import Request
 from cronproof_e2e.drill.record import Attempt, Step, TrialRecord
@@ -44,6 +45,26 @@ def test_a_doubled_message(target, verb, doubled, words):
     record = TrialRecord(steps=[Step("database", Request("INSERT", "")), Step(target, Request(verb, ""))])
     advice = advice_for(record, [Difference(f"{doubled} things: 1", 1, 2)], [], "")
     assert words in advice if words else not advice
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("nas /backups/db-<time>.gz: rows", "{nas: at-least-once}"),
+        ("s3 backups: object=db/<value>.gz rows", "{s3: at-least-once}"),
+        ("nas /log: at <time>", ""),
+    ],
+)
+def test_a_backup_that_is_named_by_its_time(line, words):
+    advice = advice_for(TrialRecord(), [Difference(line, 1, 2)], [], "")
+    assert words in advice if words else not advice
+
+
+def test_two_long_lines_are_shown_where_they_part():
+    lines = [f"{'a' * 900} {word} {'b' * 900}" for word in ("paid", "owed")]
+    shown = _shown([Difference(lines[0], 1, 0), Difference(lines[1], 0, 1)])
+    assert [word in one.line for word, one in zip(("paid", "owed"), shown, strict=True)] == [True, True]
+    assert max(len(one.line) for one in shown) < 320
 
 
 @pytest.mark.parametrize("is_confirmed", [True, False])

@@ -1,5 +1,6 @@
 """One round of drills: their trials shared out over the stages, each tried until it gives a verdict."""
 
+import os
 import queue
 import shlex
 import threading
@@ -100,7 +101,7 @@ class Round:
                 if isinstance(stop, Noted):
                     self.notes.append(stop.summary)
                 verdict = "skipped" if isinstance(stop, OutOfReach) else stop.verdict
-                advice, diff, logs = stop.advice, list(map(_shown, stop.diff)), trial.logs()
+                advice, diff, logs = stop.advice, _shown(stop.diff), trial.logs()
                 if verdict == "fail":
                     fitting = advice_for(trial.record, diff, logs, stage.subject.settings.commands)
                     advice = fitting or advice or CATALOGUE[name].advice
@@ -206,11 +207,18 @@ def _time_was_moved(stage: Stage, record: TrialRecord) -> bool:
     )
 
 
-def _shown(difference: Difference) -> Difference:
-    line = redact(difference.line)
-    if len(line) > _HEAD + _TAIL + 30:
-        line = f"{line[:_HEAD]}... ({len(line):,} characters) ...{line[-_TAIL:]}"
-    return replace(difference, line=line.replace("\n", "\\n"))
+def _shown(diff: Sequence[Difference]) -> list[Difference]:
+    """Of a long line: its start, and then the place where it parts from its neighbour, or else its end."""
+    lines, shown = [redact(difference.line) for difference in diff], []
+    for index, (difference, line) in enumerate(zip(diff, lines, strict=True)):
+        if len(line) > _HEAD + _TAIL + 30:
+            neighbours = (*lines[max(0, index - 1) : index], *lines[index + 1 : index + 2])
+            alike = max((len(os.path.commonprefix([line, other])) for other in neighbours), default=0)  # noqa: RUF071
+            start = min(alike - _TAIL // 3 if alike > _HEAD else len(line), len(line) - _TAIL)
+            part = line[start : start + _TAIL] + "..." * (start + _TAIL < len(line))
+            line = f"{line[:_HEAD]}... ({len(line):,} characters) ...{part}"
+        shown.append(replace(difference, line=line.replace("\n", "\\n")))
+    return shown
 
 
 def side_by_side(tasks: Sequence[Callable[[], None]]) -> None:

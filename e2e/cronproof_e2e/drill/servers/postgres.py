@@ -28,6 +28,12 @@ _PORT = 5432
 _ROLE = "cronproof"
 _AS_OWNER = '-U "${POSTGRES_USER:-postgres}"'
 _PSQL = f"psql {_AS_OWNER} -q -d template1"
+# With a password only where one is asked for: pg_dumpall would show its hash, which differs between stages.
+_OWN_ROLE = rf"""
+CREATE ROLE {_ROLE} LOGIN SUPERUSER;
+SELECT 'ALTER ROLE {_ROLE} PASSWORD ''{{}}'''
+FROM pg_hba_file_rules WHERE auth_method <> 'trust' LIMIT 1 \gexec
+"""
 _ADMIT = r"""
 SELECT format('CREATE ROLE %I LOGIN SUPERUSER', :'user')
 WHERE NOT EXISTS (SELECT FROM pg_roles WHERE rolname = :'user') \gexec
@@ -81,8 +87,7 @@ class Postgres(Server):
 
     def start(self, site: Site) -> None:
         super().start(site)
-        role = f"CREATE ROLE {_ROLE} LOGIN SUPERUSER PASSWORD '{self._password}'"
-        site.run(_PSQL, role)
+        site.run(_PSQL, _OWN_ROLE.format(self._password))
         self._port = site.forward(_PORT)
 
     def snapshot(self) -> None:

@@ -31,7 +31,6 @@ _PREPARATIONS = {  # by what the job runs: what has to have run before
     r"(?:\S*python\S* )?\S*manage\.py|django-admin": "{} migrate",
     r"(?:bundle exec )?(?:\S*/)?(?:rails|rake)(?= )": "{} db:schema:load",
     r"php \S*artisan": "{} migrate --force",
-    r"\brestic(?= )": "{} init",
 }
 _PACKAGES = {  # by a program's name: where it comes from
     "pt-[a-z-]+": ("debian", "percona-toolkit"),
@@ -98,6 +97,10 @@ class Needs:
         for pattern, script in _PREPARATIONS.items():
             if self.servers and (found := re.search(pattern, self.settings.commands)):
                 yield {"in": "job", "run": script.format(found[0])}
+        # A script that names its repository itself is left to make it.
+        uses_restic = self.settings.values("^RESTIC_REPOSITORY$") and "restic " in self.settings.commands
+        if uses_restic and not re.search(r"\brestic\b.* init\b", self.settings.commands):
+            yield {"in": "job", "run": "restic init"}
         names = re.findall(rf"(?:{self._database.schemes})://[^/\s]+/([\w-]+)", self.settings.text)
         names += self.settings.values(rf"(?:{ANY_DATABASE}|{self._database.stem})_?(?:NAME|DATABASE|DB)$")
         script = self._database.sql_loader(next((one for one in names if re.fullmatch(r"\w[\w-]*", one)), ""))
