@@ -334,6 +334,13 @@ def test_mongodb(stack, start):
     it.check_sees(lambda change: change(), changes)
 
 
+def test_mongodb_knows_a_login_that_is_given_as_options():
+    server = SERVERS["mongodb"]("db")
+    script = 'mongodump \\\n --username=ann --password="one" | gzip; mongosh -u bob -p two; mysql -u a -p b'
+    server.stand_at([], JobSettings({}, script))
+    assert server._users == {"ann": "one", "bob": "two"}
+
+
 def test_rabbitmq(stack, start):
     port, management = free_port(), free_port()
     ports = {"PORT": port, "MANAGEMENT_PORT": management, "RABBITMQ_DIST_PORT": free_port()}
