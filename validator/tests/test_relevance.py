@@ -189,6 +189,7 @@ def let_out_to(port):
         ("claim-in-use", sharing(), sharing(storageClassName="gp3")),
         ("shell-errexit", job(sh("gpg --import /k; gpg -e a")), job(sh("gpg -e a; gpg -e b"))),
         ("shell-errexit", job(sh("git clone $R /a\nreport /a")), job(sh("git clone $R /a\necho /a"))),
+        ("shell-errexit", job(sh("scan -o /a\nsend /a")), job(sh("scan -o /a\nsend /b"))),
         ("shell-errexit", job(sh("cp /k ~/.ssh/id\nssh nas a")), job(sh("cp /k /data/id\nssh nas a"))),
         (
             "shell-errexit",

@@ -77,6 +77,9 @@ def test_a_generators_ignored_file_is_stood_in_for(write, base, linted, listed):
     assert "prod/.env cannot be read" in listed().reasons["prod"]
     write(".gitignore", ".env")
     assert linted() == [("stand-in-file", "prod", "prod/kustomization.yaml", 1)]
+    write(".gitignore", "")
+    write("prod/.env.example", "KEY=")
+    assert linted() == [("stand-in-file", "prod", "prod/kustomization.yaml", 1)]
 
 
 def test_without_kustomize_the_files_are_judged_alone(write, base, linted, on_path):

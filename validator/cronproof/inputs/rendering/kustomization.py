@@ -200,10 +200,15 @@ class _References:
         entry = _with_usual_keys(entry)
         return entry | {"path": self._file(text_at(entry, "path"))} if entry.get("path") else entry
 
+    def _is_made_by_hand(self, path: str) -> bool:
+        """Git ignores it, or has only a pattern for it."""
+        patterns = (Path(f"{path}.{suffix}") for suffix in ("example", "sample", "template"))
+        return self.repository.ignores(path) or any(map(Path.is_file, patterns))
+
     def _generator(self, kind: str, entry: Data) -> Data:
         def file(name: str) -> str:
             path = "" if _REMOTE.match(name) else self.repository.resolve(self.folder, name)
-            if path and (Path(path).exists() or not self.repository.ignores(path)):
+            if path and (Path(path).exists() or not self._is_made_by_hand(path)):
                 self.staging.generator_files.append(self.repository.shown(path))
                 return self._file(name)
             with suppress(CannotRender):

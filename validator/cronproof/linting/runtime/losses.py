@@ -139,10 +139,14 @@ def asides_among(calls: Sequence[Call]) -> Callable[[Call], bool]:
 def _feeds_the_end(call: Call, last: Call) -> bool:
     """It puts in place what the script's last command works with, so that one fails in its place."""
     is_fetch = call.program == "git" and call.operands[:1] == ("clone",)
+    made = [call.words[-1]] if is_fetch else call.values("-o", "--output")
     return (
         last.line > call.line
         and last.program not in programs_that_are("local")
-        and ((is_fetch and call.words[-1] in last.words) or (call.program == "cp" and _is_a_key(call)))
+        and (
+            any("/" in file and file in last.words for file in made)
+            or (call.program == "cp" and _is_a_key(call))
+        )
     )
 
 
