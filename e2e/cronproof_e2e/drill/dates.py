@@ -51,13 +51,13 @@ def dates_in(effects: Effects) -> dict[str, datetime]:
 
 
 def seconds_of(word: str) -> float | None:
-    """Since 1970, if the word is a date and time as ISO 8601 or Unix writes it."""
-    if unix := re.fullmatch(r"([12]\d{9})(?:\d{3}){0,3}(?:\.\d+)?", word):
+    """Since 1970, for a Unix time, or a date and time that starts with the year. Its zone is not read."""
+    if unix := re.fullmatch(r"((?:1[6-9]|2[01])\d{8})(?:\d{3}){0,3}(?:\.\d+)?", word):
         return int(unix[1])
-    with suppress(ValueError):
-        if re.match(r"\d{4}-", word):
-            instant = datetime.fromisoformat(word)
-            return instant.replace(tzinfo=instant.tzinfo or UTC).timestamp()
+    if found := re.match(r"(20\d\d)-?(\d\d)-?(\d\d)[T _-]* ?(\d\d)[-:]?(\d\d)", word):
+        year, month, day, hour, minute = map(int, found.groups())
+        with suppress(ValueError):
+            return datetime(year, month, day, hour, minute, tzinfo=UTC).timestamp()
     return None
 
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-_LONGEST_UNPACKED = 64 * 2**20
+_LONGEST_UNPACKED, _MOST_STREAMS = 64 * 2**20, 200
 _PACKINGS: dict[bytes, tuple[str, Callable[[], Any]]] = {
     b"\x1f\x8b": ("gzip", partial(zlib.decompressobj, wbits=31)),
     b"BZh": ("bzip2", bz2.BZ2Decompressor),
@@ -46,7 +46,9 @@ def _unpacked(data: bytes) -> tuple[bytes, str]:
     """With a word on how it was packed. A file that is appended to has one stream after another."""
     for magic, (name, new_unpacker) in _PACKINGS.items():
         rest, whole = data, b""
-        while rest.startswith(magic) and len(whole) < _LONGEST_UNPACKED:
+        for _ in range(_MOST_STREAMS):  # each copies the rest
+            if not rest.startswith(magic) or len(whole) >= _LONGEST_UNPACKED:
+                break
             unpacker = new_unpacker()
             try:
                 whole += unpacker.decompress(rest, _LONGEST_UNPACKED)

@@ -49,12 +49,12 @@ class Masks:
         self._varying: dict[_Position, Container[str]] = {}  # with the words that stay there
         self._sizes: dict[_Position, list[int]] = {}
         self._lengths: dict[_Position, int] = {}  # where the word is long, and always as long
-        self._instants: dict[_Position, list[float]] = {}  # where times vary only as the clock goes on
         self._tokens: set[_Position] = set()  # where random text may have `-`, `+` or `/` in it
         if any(one != samples[0] for one in samples):
             self._learn(samples)
         self._sources = {place.source for place in self._varying}
         self._masked = lru_cache(_REMEMBERED)(self._mask)  # most lines come again in every trial
+        self._instants = self._steady_instants(samples)
 
     @property
     def places(self) -> list[str]:
@@ -72,20 +72,38 @@ class Masks:
 
     def hiding_a_shift(self, effects: Effects, clock_offset: float) -> list[EffectLine]:
         """Those with a masked time far from any undisturbed run's, such as an expiry extended twice."""
-
-        def is_shifted(place: _Position, word: str) -> bool:
-            usual, found = self._instants.get(place), seconds_of(word)
-            if not usual or found is None or word in self._varying[place]:
-                return False
-            return min(abs(found - one) for one in usual) > _DRIFT_SECONDS + abs(clock_offset)
-
-        sources = {place.source for place in self._instants}
         return [
             effect
-            for effect in effects
-            if effect.source in sources
-            and any(is_shifted(place, found[0]) for place, found in self._places(effect))
+            for effect in (effects if self._instants else ())
+            if any(
+                min(abs(time - one) for one in self._instants[key]) > _DRIFT_SECONDS + abs(clock_offset)
+                for key, time in self._masked_times(effect)
+                if key in self._instants
+            )
         ]
+
+    def _steady_instants(self, samples: Sequence[Effects]) -> dict[tuple[EffectLine, int], set[float]]:
+        """The first sample's, where each run has about the same."""
+        found = defaultdict[tuple[EffectLine, int], list[set[float]]](lambda: [set() for _ in samples])
+        for index, sample in enumerate(samples):
+            for key, time in (pair for effect in sample for pair in self._masked_times(effect)):
+                found[key][index].add(time // 60 * 60)
+        return {
+            key: first
+            for key, (first, *others) in found.items()
+            if first
+            and all(others)
+            and all(min(abs(time - one) for one in first) < _SAME_SECONDS for time in set().union(*others))
+        }
+
+    def _masked_times(self, effect: EffectLine) -> Iterator[tuple[tuple[EffectLine, int], float]]:
+        """Each with the line as it is compared, and its place in it."""
+        for index, (place, found) in enumerate(
+            self._places(effect) if effect.source in self._sources else ()
+        ):
+            is_masked = place in self._varying and found[0] not in self._varying[place]
+            if is_masked and (time := seconds_of(found[0])) is not None:
+                yield (self._masked(effect), index), time
 
     def _learn(self, samples: Sequence[Effects]) -> None:
         words = ({found[0] for effect in one for found in _WORD.finditer(effect.text)} for one in samples)
@@ -107,8 +125,6 @@ class Masks:
             if is_chance or counts[0].keys() == stable:
                 stable = {word for word in stable if not _is_small(word)}
             self._varying[place] = stable
-            if instants := _steady_instants([one.keys() - stable for one in counts]):
-                self._instants[place] = instants
             if place.kind == "size":
                 self._sizes[place] = [int(word) for one in counts for word in one]
             elif place.kind == "value" and len(lengths := set(map(len, others))) == 1 and min(lengths) > 24:
@@ -161,19 +177,6 @@ class Masks:
             is_whole = len(word) >= self._lengths.get(place, 0) * (1 - _SIZE_TOLERANCE) - 2
             return is_whole and word.lower() not in _NOTHING
         return any(abs(int(word) - size) <= max(16, size * _SIZE_TOLERANCE) for size in sizes)
-
-
-def _steady_instants(samples: Sequence[set[str]]) -> list[float]:
-    """The first sample's times, to the minute, if each run has about the same."""
-    first, *others = (
-        sorted({found // 60 * 60 for found in map(seconds_of, words) if found is not None})
-        for words in samples
-    )
-    is_steady = all(
-        one and all(min(abs(time - usual) for usual in first) < _SAME_SECONDS for time in one)
-        for one in (others if first else ())
-    )
-    return first if is_steady else []
 
 
 def _is_small(word: str) -> bool:

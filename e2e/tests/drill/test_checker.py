@@ -143,14 +143,14 @@ def test_only_a_table_of_locks_is_no_effect(table, expected):
     assert verdict(lambda: payments(1), found, steps=steps)[0] == expected
 
 
-@pytest.mark.parametrize("form", ["%F %T.%f+00", "%FT%TZ", "%s"])
+@pytest.mark.parametrize("form", ["%F %T.%f+00", "%FT%TZ", "%s", "%Y%m%dT%H%M%SZ", "%F_%H-%M-%S"])
 def test_a_time_that_varies_does_not_hide_that_it_was_extended_twice(form):
     ticks = itertools.count()
 
     def renewed(days=30, jitter=0):
-        later = timedelta(days=days + jitter * next(ticks), seconds=7 * next(ticks))
-        until = datetime.fromisoformat("2026-03-14T03:00:00Z") + later
-        return changed([Item("plans", {"id": "7", "until": until.strftime(form)})])
+        now = datetime.fromisoformat("2026-03-14T03:00:00Z") + timedelta(seconds=7 * next(ticks))
+        ends = {"7": now + timedelta(days + jitter * next(ticks)), "8": now + timedelta(60)}
+        return changed([Item("plans", {"id": n, "until": end.strftime(form)}) for n, end in ends.items()])
 
     assert verdict(renewed, renewed(30.2)) == ("pass", [])
     assert verdict(renewed, renewed(31)) == verdict(renewed, renewed(60)) == ("fail", ["unexpected"])
@@ -165,6 +165,7 @@ def test_a_packed_file_is_read_through_all_its_streams(pack):
     assert content(pack(b"a\nb\n")).endswith(") a\nb\n")
     assert content(pack(b"a\nb\n")[:-3]).startswith("(unfinished ")
     assert "SHA-256" in content(pack(b"a\n") + b"rest")
+    assert "SHA-256" in content(pack(b"a\n") * 50_000)
 
 
 def test_a_doubled_write_that_observe_cannot_see_is_no_pass():

@@ -213,6 +213,18 @@ def test_a_repository_is_made_only_where_the_job_needs_that(bare, script, variab
     assert init(bare, *variables).get("setup") == setup
 
 
+@pytest.mark.parametrize(
+    ("image", "script"),
+    [
+        ("shop/app", "/app/export > a && gpg -c a"),
+        ("shop/app", "app purge --by age 30"),
+        ("shop/python", "python -c 'import requests'"),
+    ],
+)
+def test_an_image_with_programs_of_its_own_is_pulled(image, script):
+    assert image_source({"image": image, "command": ["sh", "-c", script]}, []) == {"pull": image}
+
+
 def test_an_image_that_gets_only_args_keeps_its_entry_point():
     source = image_source({"image": "rclone/rclone:1", "args": ["sync", "a", "b"]}, [])
     assert source == {"conda": {"packages": ["rclone"], "entrypoint": ["rclone"]}}
@@ -221,8 +233,10 @@ def test_an_image_that_gets_only_args_keeps_its_entry_point():
 def test_test_values_fit_their_names(bare):
     bare.pod["volumes"] = [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]
     bare.container["volumeMounts"] = [{"name": "data", "mountPath": "/backups"}]
-    written = init(bare, "RETENTION_DAYS", "BACKUP_PATH", API="https://kubernetes.default.svc/healthz")
-    assert written["env"] == {"RETENTION_DAYS": "7", "BACKUP_PATH": "/backups"}
+    written = init(
+        bare, "RETENTION_DAYS", "BACKUP_PATH", "ACCOUNT", API="https://kubernetes.default.svc/healthz"
+    )
+    assert written["env"] == {"RETENTION_DAYS": "7", "BACKUP_PATH": "/backups", "ACCOUNT": "test-value"}
     assert "fakes" not in written
 
 
@@ -238,8 +252,20 @@ def test_storage_from_outside_becomes_an_empty_claim(bare):
     bare.container["volumeMounts"] = [{"name": name, "mountPath": f"/{name}"} for name in volumes]
     claim = {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "old"}}
     bare.objects.append(claim | {"spec": {"volumeName": "production"}})
+    bare.objects.append(bare.database)
+    bare.database["spec"]["template"]["spec"]["volumes"] = [
+        {"name": "disk", "emptyDir": {"medium": "Memory"}},
+        {"name": "logs", "hostPath": {"path": "/logs"}},
+        {"name": "nas", **volumes["nas"]},
+    ]
     init(bare)
     subject = Subject("drill.yaml")
+    [server] = (one for one in subject.around if one.kind == "Deployment")
+    assert [volume for _, volume in server.volumes()] == [
+        {"name": "disk", "emptyDir": {"medium": "Memory"}},
+        {"name": "logs", "emptyDir": {}},
+        {"name": "nas", "persistentVolumeClaim": {"claimName": "nas"}},
+    ]
     claims = {one.name: one.at("spec", "volumeName") for one in subject.around if one.kind == claim["kind"]}
     assert claims == {"nas": None, "disk": None, "old": None}
     assert [list(volume) for volume in subject.view.pod["volumes"]] == [["name", "persistentVolumeClaim"]] * 3

@@ -237,7 +237,11 @@ def test_postgres_shows_more_than_rows(stack):
         "NOTIFY paid": ["(notifications)"],
         "BEGIN; SELECT pg_notify('paid', n::text) FROM t FOR UPDATE; COMMIT": ["(notifications)"],
         "BEGIN; NOTIFY paid; UPDATE t SET n = 2; COMMIT": [],
-        "CREATE ROLE reader": ["(accounts)"],
+        "NOTIFY cache, 'update'": ["(notifications)"],
+        "BEGIN; NOTIFY paid; ROLLBACK": [],
+        "CREATE FUNCTION f() RETURNS void AS $$ SELECT pg_notify('a', 'b') $$ LANGUAGE sql": [],
+        "CREATE ROLE reader; GRANT SELECT ON t TO reader; GRANT reader TO postgres": ["(accounts)"] * 2,
+        "ALTER DATABASE postgres SET work_mem = 4096": ["(settings)"],
     }.items():
         it.proxy.clear()
         psql(script)
@@ -253,9 +257,11 @@ def test_redis_shows_more_than_values(stack):
     it.begin()
     changes = ["EXPIRE session 86400", "XREADGROUP GROUP billing me STREAMS orders >", "PUBLISH paid 7"]
     it.check_sees(lambda command: client.execute_command(*command.split()), changes)
-    for channel in ("paid", "paid", "redisson_lock__channel:{job}", "bull:mail:waiting"):
+    client.client_kill_filter(_type="pubsub")
+    assert it.added() == []
+    for channel in ("lease.paid", "lease.paid", "redisson_lock__channel:{job}", "bull:mail:waiting"):
         client.publish(channel, "7")
-    assert it.added() == [("(published) paid", "7")] * 2
+    assert it.added() == [("(published) lease.paid", "7")] * 2
 
 
 def test_postgres_and_redis_accept_any_login(stack):
@@ -337,8 +343,9 @@ def test_mongodb(stack, start):
 def test_mongodb_knows_a_login_that_is_given_as_options():
     server = SERVERS["mongodb"]("db")
     script = 'mongodump \\\n --username=ann --password="one" | gzip; mongosh -u bob -p two; mysql -u a -p b'
-    server.stand_at([], JobSettings({}, script))
-    assert server._users == {"ann": "one", "bob": "two"}
+    script += '; mongosh -u cy -p"two words"; mongosh -u root -p "$P"'
+    server.stand_at([], JobSettings({"MONGO_USER": "root", "MONGO_PASSWORD": "set"}, script))
+    assert server._users == {"ann": "one", "bob": "two", "cy": "two words", "root": "set"}
 
 
 def test_rabbitmq(stack, start):

@@ -29,10 +29,14 @@ _LEAVE_NOTHING = (
     *("DECLARE", "FETCH", "CLOSE", "PREPARE", "DEALLOCATE", "DESCRIBE", "DISCARD"),
 )
 _UNREAD = {
-    ACCOUNTS: re.compile(r"(?i)(?:CREATE|ALTER|DROP|RENAME) (?:ROLE|USER|GROUP)\b|SET PASSWORD\b"),
-    SETTINGS: re.compile(r"(?i)ALTER (?:SYSTEM|DEFAULT PRIVILEGES)\b|SET (?:GLOBAL|PERSIST)\b"),
+    ACCOUNTS: re.compile(
+        r"(?i)(?:CREATE|ALTER|DROP|RENAME) (?:ROLE|USER|GROUP)\b|SET PASSWORD\b|(?:GRANT|REVOKE) (?!.* ON )"
+    ),
+    SETTINGS: re.compile(
+        r"(?i)ALTER (?:SYSTEM|DEFAULT PRIVILEGES|DATABASE \S+ (?:RE)?SET)\b|SET (?:@@)?(?:GLOBAL|PERSIST)\b"
+    ),
 }
-_NOTIFIES = re.compile(r"(?i)^NOTIFY\b|\bpg_notify\b")
+_NOTIFIES = re.compile(r"(?i)NOTIFY\b|(?!CREATE\b).*\bpg_notify\b")
 _CHANGES_ROWS = re.compile(r"(?i)\b(?:INSERT|(?<!FOR )UPDATE|DELETE|MERGE)\b")
 _INTERVALS = [
     re.compile(form, re.IGNORECASE)
@@ -96,7 +100,9 @@ class SqlSession:
 
     def _unread(self, shapes: Sequence[str]) -> str:
         """A notification that commits with a change of rows happens just as often as that does."""
-        self._notifies |= any(map(_NOTIFIES.search, shapes))
+        shapes = [re.sub(r"'[^']*'", "''", shape) for shape in shapes]
+        self._notifies |= any(map(_NOTIFIES.match, shapes))
+        self._notifies &= shapes[-1].upper() != "ROLLBACK"
         self._changes_rows |= any(map(_CHANGES_ROWS.search, shapes))
         found = [name for name, pattern in _UNREAD.items() if any(map(pattern.match, shapes))]
         if self._dialect == "mysql" and any(re.match("(?i)GRANT|REVOKE", shape) for shape in shapes):

@@ -56,7 +56,7 @@ class Mongodb(Server):
             map(unquote, pair) for pair in re.findall(r"mongodb://([^:/@\s]+):([^@\s]+)@", settings.text)
         ]
         named = (settings.values(f"(MONGO|DB|DATABASE).*{word}") for word in ("USER", "PASS"))
-        self._users = dict([*zip(*named, strict=False), *map(tuple, pairs), *_logins_in(settings.commands)])
+        self._users = dict([*_logins_in(settings.commands), *zip(*named, strict=False), *map(tuple, pairs)])
         # A client goes on to the members that the first one names.
         member = f"{self.name}:{_PORT}"
         self._identity = {"hosts": [member], "primary": member, "me": member}
@@ -204,11 +204,11 @@ def _logins_in(commands: str) -> Iterator[tuple[str, str]]:
     """Those that a tool is given as options."""
     for line in re.findall(r"\bmongo\w*\s[^\n|;&]*", commands.replace("\\\n", " ")):
         user, password = (
-            re.search(rf"""\s(?:{names})[= ]["']?([^\s"']+)""", line)
-            for names in ("-u|--username", "-p|--password")
+            re.search(rf"""\s(?:-{letter} ?|--{name}[= ])(["']?)(.+?)\1(?:\s|$)""", line)
+            for letter, name in (("u", "username"), ("p", "password"))
         )
-        if user and password:
-            yield user[1], password[1]
+        if user and password and not re.search("[$`]", user[2] + password[2]):  # or the script works it out
+            yield user[2], password[2]
 
 
 def _whole(buffer: bytearray) -> bytes:

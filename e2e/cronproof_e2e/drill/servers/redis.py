@@ -2,8 +2,9 @@
 
 import math
 import re
+import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from cronproof.support.errors import CronproofError
@@ -12,6 +13,7 @@ from cronproof_e2e.drill.protocols.base import (
     ACCOUNTS,
     CONNECT,
     LONGEST_LEASE,
+    NOTIFICATIONS,
     Lease,
     Piece,
     Protocol,
@@ -60,7 +62,7 @@ _READS = re.compile(
     r"[HM]?GET|HGETALL|[HSZ]?SCAN|H?EXISTS|P?TTL|[LXZ](?:REV)?RANGE\w*|[HLX]LEN|[SZ]CARD|S\w*MEMBERS?|ZSCORE"
     r"|KEYS|PING|INFO|SCRIPT|WATCH|MULTI"
 )
-_UNREAD = {"ACL SETUSER": ACCOUNTS, "ACL DELUSER": ACCOUNTS}
+_UNREAD = {"ACL SETUSER": ACCOUNTS, "ACL DELUSER": ACCOUNTS, "SPUBLISH": NOTIFICATIONS}
 _SECONDS = {"EX": 1, "PX": 0.001, "EXPIRE": 1, "PEXPIRE": 0.001}
 
 
@@ -90,6 +92,8 @@ class Redis(Server):
         self._subscriber = self._client.pubsub()
         self._published: list[Item] = []
         with self._using():
+            with suppress(redis.ResponseError):  # the user's own server may not allow it
+                self._client.config_set("client-output-buffer-limit", "pubsub 0 0 0")
             self._subscriber.psubscribe("*")
         self._take_messages()
 
@@ -132,14 +136,15 @@ class Redis(Server):
     def _take_messages(self) -> None:
         """What is published is kept nowhere. The answer to a ping comes after all that was before it."""
         with self._using():
-            self._subscriber.ping()
+            self._subscriber.ping(mark := secrets.token_hex().encode())
             while message := self._subscriber.get_message(timeout=_TIMEOUT):
-                if message["type"] == "pong":
+                if message["type"] == "pong" and message["data"] == mark:
                     return
-                channel = readable(message["channel"])
-                is_plumbing = RECORD_CHANNEL.match(channel) or names_a_lock(channel)
-                if message["type"] == "pmessage" and not is_plumbing:
-                    self._published.append(_item(f"(published) {channel}", {"": content(message["data"])}))
+                if message["type"] == "psubscribe":  # on a new connection, which may have missed the ping
+                    self._subscriber.ping(mark)
+                elif message["type"] == "pmessage" and not RECORD_CHANNEL.match(message["channel"]):
+                    name = f"(published) {readable(message['channel'])}"
+                    self._published.append(_item(name, {"": content(message["data"])}))
         raise CronproofError(f"cannot read the messages of {self.name}: it does not answer")
 
     def _forget_messages(self) -> None:
@@ -224,7 +229,7 @@ class RedisProtocol(Protocol):
         shown = ["(a script)", *arguments[2:]] if is_script else arguments
         shape = f"{verb} {first if is_script else generalised(first)}"
         request = Request(verb, " ".join([verb, *shown]), shape, arguments[1:], not _READS.fullmatch(verb))
-        if unread := _UNREAD.get(f"{verb} {first.upper()}"):
+        if unread := _UNREAD.get(verb) or _UNREAD.get(f"{verb} {first.upper()}"):
             return request._replace(unread=unread)
         if seconds := self._lease(verb, words):
             is_certain = seconds <= LONGEST_LEASE

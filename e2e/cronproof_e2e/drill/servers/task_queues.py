@@ -18,7 +18,9 @@ RECORD_KEYS = (
     *("dramatiq:__*", "huey.results.*", "arq:result:*", "arq:*:health-check"),
     "(published) *",  # what a worker makes of a message is the effect
 )
-RECORD_CHANNEL = re.compile(r"bull:|rq:|__key(?:space|event)@|.*(?:celery|pidbox)")
+RECORD_CHANNEL = re.compile(
+    rb"bull:|rq:|redisson_\w+__channel|__key(?:space|event)@|celery-task-meta-|.*(?:celeryev|\.pidbox)"
+)
 UNFINISHED_KEY = re.compile(
     rb"""celery.* | unacked | (?:.*:)?(?:queue|wip):.*  # Celery, Sidekiq, RQ
     | bull:.*:(?:wait|active|prioritized) | dramatiq:.*(?<!\.XQ)\.msgs | huey\.redis\..* | arq:queue

@@ -8,7 +8,7 @@ from contextlib import suppress
 from cronproof.support.errors import CronproofError
 from cronproof.support.keypaths import KeyPath, texts_in
 from cronproof_e2e.drill.spec.drillfile import DrillFile
-from cronproof_e2e.drill.spec.manifests import POD_TEMPLATES, RENDER_NAMESPACE, Manifest
+from cronproof_e2e.drill.spec.manifests import OWN_VOLUMES, POD_TEMPLATES, RENDER_NAMESPACE, Manifest
 
 _Breaches = Iterator[tuple[KeyPath, str]]
 
@@ -23,8 +23,6 @@ _NOT_NEEDED = {
     *("CronJob", "Namespace", "NetworkPolicy", "PodDisruptionBudget", "HorizontalPodAutoscaler"),
     *("ResourceQuota", "LimitRange", "PrometheusRule", "ServiceMonitor", "PodMonitor"),
 }
-_OWN_VOLUMES = {"name", "configMap", "secret", "emptyDir", "downwardAPI", "projected", "image"}
-_OWN_VOLUMES |= {"persistentVolumeClaim", "ephemeral"}
 _BASELINE_CAPABILITIES = {
     *("AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "MKNOD", "NET_BIND_SERVICE"),
     *("SETFCAP", "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT"),
@@ -47,7 +45,7 @@ def outside_storage(manifest: Manifest) -> Iterator[str]:
     """As `leaveOut` names it. Each then gets an empty claim in its place."""
     if manifest.kind == "PersistentVolumeClaim" and any(_claim(manifest, ("spec",))):
         yield f"{manifest.kind}/{manifest.name}"
-    yield from (f"Volume/{one.get('name')}" for _, one in manifest.volumes() if one.keys() - _OWN_VOLUMES)
+    yield from (f"Volume/{one.get('name')}" for one in manifest.outside_volumes())
 
 
 def home_of(manifests: Sequence[Manifest]) -> str | None:
@@ -106,7 +104,7 @@ def _pod(manifest: Manifest, pod: KeyPath) -> _Breaches:
         if manifest.at(*path):
             yield path, "it can lead a name to a server outside the namespace"
     for path, volume in manifest.volumes():
-        for source in sorted(volume.keys() - _OWN_VOLUMES):
+        for source in sorted(volume.keys() - OWN_VOLUMES):
             remedy = f"for an empty claim in its place, name Volume/{volume.get('name')} under `leaveOut`"
             yield (*path, source), f"it mounts storage that is not the namespace's own; {remedy}"
         yield from _claim(manifest, (*path, "ephemeral", "volumeClaimTemplate", "spec"))

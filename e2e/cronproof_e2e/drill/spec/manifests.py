@@ -24,7 +24,12 @@ from cronproof_e2e.programs import conda_program
 RENDER_NAMESPACE = "cronproof-drill-namespace"
 
 WORKER_LABELS = {"cronproof/role": "worker"}
-_SINGLE_FILE = re.compile(r"^(?:File|Socket|\w+Device)|/etc/(?:localtime|timezone)$|/zoneinfo/.|\.sock$")
+OWN_VOLUMES = {"name", "configMap", "secret", "emptyDir", "downwardAPI", "projected", "image"}
+OWN_VOLUMES |= {"persistentVolumeClaim", "ephemeral"}
+_SINGLE_FILE = re.compile(
+    r"^(?:File|Socket|\w+Device)|^None .*\.(?:sock|conf|json|ya?ml|toml|pem|crt|key|env|sh)$"
+    r"|/etc/(?:localtime|timezone)$|/zoneinfo/."
+)
 _TEMPLATE: KeyPath = ("spec", "template")
 POD_TEMPLATES: dict[str, KeyPath] = {
     "Pod": (),
@@ -69,6 +74,10 @@ class Manifest(SourcedObject):
         if self.kind in POD_TEMPLATES:
             yield from self.entries(*POD_TEMPLATES[self.kind], "spec", "volumes")
 
+    def outside_volumes(self) -> list[Object]:
+        """Those whose storage is not the namespace's own."""
+        return [volume for _, volume in self.volumes() if volume.keys() - OWN_VOLUMES]
+
     def problem(self, path: KeyPath, message: str) -> str:
         field = f"{path_text(path)}: " if path else ""
         return f"{self.where(path)}: {self.kind} {self.name}: {field}{message}"
@@ -81,14 +90,15 @@ def read_manifests(file: DrillFile) -> tuple[Manifest, list[Manifest]]:
     own += [*_servers(file), *_listed(file)]
     left_out = [entry.lower() for entry in file.data.get("leaveOut", ())]
     known = [name for manifest in own for name in _names(manifest)]
-    known += (_volume_name(volume) for manifest in own for _, volume in manifest.volumes())
+    known += (_volume_name(volume) for manifest in own for volume in manifest.outside_volumes())
     for index, entry in enumerate(left_out):
         if entry not in known:
             raise file.error(
                 ("leaveOut", index), f"no object has this kind or name{did_you_mean(entry, known)}"
             )
-    return _less_volumes(cronjob, left_out), [
-        _less_volumes(in_namespace(manifest, own), left_out)
+    lasting = set(map(_volume_name, cronjob.outside_volumes()))
+    return _less_volumes(cronjob, left_out, lasting), [
+        _less_volumes(in_namespace(manifest, own), left_out, lasting)
         for manifest in own
         if manifest.data != cronjob.data and _names(manifest).isdisjoint(left_out)
     ]
@@ -98,20 +108,20 @@ def _volume_name(volume: Object) -> str:
     return f"volume/{volume.get('name')}".lower()
 
 
-def _less_volumes(manifest: Manifest, left_out: list[str]) -> Manifest:
-    """A folder that is left out becomes a claim of its name. A single file of the node is not mounted."""
-    if not any(_volume_name(volume) in left_out for _, volume in manifest.volumes()):
+def _less_volumes(manifest: Manifest, left_out: list[str], lasting: set[str]) -> Manifest:
+    """A folder becomes a claim of its name if the job has it, or else an empty one. A file is not mounted."""
+    if not any(_volume_name(volume) in left_out for volume in manifest.outside_volumes()):
         return manifest
     manifest = manifest._replace(manifest=copy.deepcopy(manifest.data))
-    for path, volume in list(manifest.volumes()):
-        if _volume_name(volume) not in left_out:
-            continue
-        name, of_node = volume["name"], [str(value_at(volume, ("hostPath", key))) for key in ("type", "path")]
+    for volume in (one for one in manifest.outside_volumes() if _volume_name(one) in left_out):
+        name, is_lasting = volume.get("name"), _volume_name(volume) in lasting
+        of_node = " ".join(str(value_at(volume, ("hostPath", key))) for key in ("type", "path"))
         volume.clear()
-        if not _SINGLE_FILE.search(" ".join(of_node)):
-            volume.update(name=name, persistentVolumeClaim={"claimName": name})
+        if not _SINGLE_FILE.search(of_node):
+            claim = {"persistentVolumeClaim": {"claimName": name}}
+            volume.update({"name": name, **(claim if is_lasting else {"emptyDir": {}})})
             continue
-        manifest.at(*path[:-1]).remove(volume)
+        manifest.at(*POD_TEMPLATES[manifest.kind], "spec", "volumes").remove(volume)
         for at, container in manifest.containers():
             mounts = manifest.entries(*at, "volumeMounts")
             container["volumeMounts"] = [mount for _, mount in mounts if mount.get("name") != name]

@@ -22,7 +22,7 @@ _KNOWN_VALUES = {
     r"SLACK\w*_(?:URL|WEBHOOK)": "https://hooks.slack.com/services/test",
     "BROKER_URL": "amqp://rabbitmq",
     "_REGION": "us-east-1",
-    "(?:DAYS|HOURS|MINUTES|SECONDS|COUNT|SIZE|LIMIT|TIMEOUT|RETENTION|KEEP)": "7",
+    "(?:^|_)(?:DAYS|HOURS|MINUTES|SECONDS|COUNT|SIZE|LIMIT|TIMEOUT|RETENTION|KEEP)": "7",
     "SENTRY_DSN": "",
 }
 # Their libraries know the address, so no variable holds it.
@@ -34,7 +34,7 @@ _PREPARATIONS = {  # by what the job runs: what has to have run before
 }
 _PACKAGES = {  # by a program's name: where it comes from
     "pt-[a-z-]+": ("debian", "percona-toolkit"),
-    "celery call": ("python", "celery"),
+    r"celery\scall": ("python", "celery"),
     "psql|pg_dump|pg_dumpall": ("conda", "postgresql=17"),
     "mysql|mysqldump": ("conda", "mysql-client=8"),
     "mongo(?:dump|restore|import|export)": ("conda", "mongo-tools"),
@@ -48,6 +48,9 @@ _PACKAGES = {  # by a program's name: where it comes from
     **{name: ("conda", name) for name in ("restic", "rclone", "rsync", "age", "curl", "jq", "bash")},
     "find": ("conda", "findutils"),  # Debian's BusyBox has no `-delete`
 }
+# What stands before a program's name. `age` is a common word, so it has to start a command.
+_STARTS = r"(?m)(?:^|[(|;]|bin/|\s(?!age\s)|[|&] *)"
+_OWN_PROGRAM = r"(?m)\.sh\b|(?:^|[|;&] *)\.?/(?:app|opt|srv|scripts)/"
 _HELPERS = {_PACKAGES["bash"], _PACKAGES["find"]}  # these do not tell what an unknown image holds
 _BUILT_IN = {"postgres": {("conda", "postgresql=17")}, "redis": {("conda", "redis-server")}}
 # By an image's name: the program that is given `args`.
@@ -156,19 +159,18 @@ def image_source(container: Object, folders: Sequence[Path]) -> Object:
     name = split_reference(image).basename
     entry_point = [_ENTRY_POINTS[name]] if name in _ENTRY_POINTS and not container.get("command") else []
     entry_point *= not re.match(r"(?:\S*/)?(?:sh|bash|curl)\b", command)  # curl's image runs these itself
-    lines = [*entry_point, *map(_less_prose, command_of(container))]
-    found = [
-        one
-        for pattern, one in _PACKAGES.items()
-        if re.search(rf"(?:^|[\s(|;]|bin/)(?:{pattern})\s", " ".join(lines))
-    ]
+    text = "\n".join([*entry_point, *map(_less_prose, command_of(container))])
+    found = [one for pattern, one in _PACKAGES.items() if re.search(rf"{_STARTS}(?:{pattern})\s", text)]
     if any(kind == "debian" for kind, _ in found):
         found = [one for one in found if one not in _HELPERS]  # every Debian system has these
+    is_official_python = re.fullmatch(
+        r"(?:docker\.io/)?(?:library/)?python", split_reference(image).repository
+    )
     is_builtin = name in ("busybox", "postgres", "redis")
     needs_own_files = (
-        scripts or re.search(r"\.sh\b", command) or not (container.get("command") or entry_point)
+        scripts or re.search(_OWN_PROGRAM, text) or not (container.get("command") or entry_point)
     )
-    if name == "python" and not (found or needs_own_files or "pip" in command):
+    if is_official_python and not (found or needs_own_files or "pip" in command):
         return {"python": {}}
     is_enough = set(found) <= _BUILT_IN.get(name, set()) and "pg_dumpall" not in command
     if is_builtin and (is_enough or ".sh" in command):
