@@ -56,7 +56,8 @@ class Mongodb(Server):
             map(unquote, pair) for pair in re.findall(r"mongodb://([^:/@\s]+):([^@\s]+)@", settings.text)
         ]
         named = (settings.values(f"(MONGO|DB|DATABASE).*{word}") for word in ("USER", "PASS"))
-        self._users = dict([*_logins_in(settings.commands), *zip(*named, strict=False), *map(tuple, pairs)])
+        options = _logins_in(settings.command_lines(self.clients))
+        self._users = dict([*options, *zip(*named, strict=False), *map(tuple, pairs)])
         # A client goes on to the members that the first one names.
         member = f"{self.name}:{_PORT}"
         self._identity = {"hosts": [member], "primary": member, "me": member}
@@ -200,9 +201,9 @@ class MongodbProtocol(Protocol):
         return Answer(b"".join(messages), numbers)
 
 
-def _logins_in(commands: str) -> Iterator[tuple[str, str]]:
+def _logins_in(command_lines: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Those that a tool is given as options."""
-    for line in re.findall(r"\bmongo\w*\s[^\n|;&]*", commands.replace("\\\n", " ")):
+    for line in command_lines:
         user, password = (
             re.search(rf"""\s(?:-{letter} ?|--{name}[= ])(["']?)(.+?)\1(?:\s|$)""", line)
             for letter, name in (("u", "username"), ("p", "password"))

@@ -3,7 +3,7 @@
 import math
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -113,8 +113,8 @@ class Redis(Server):
         yield from self._published
         for database, key, kind, ttl, value in self._run(_READ, "members"):
             name = readable(key) if database == b"0" else f"{readable(key)} in database {int(database)}"
-            for fields in _members(kind, value):
-                yield _item(name, fields | ({"expires": "yes"} if ttl >= 0 else {}))
+            expiry = {"expires": "yes"} if ttl >= 0 else {}
+            yield from _items(name, (fields | expiry for fields in _members(kind, value)))
 
     def backlog(self) -> int:
         return sum(
@@ -144,7 +144,7 @@ class Redis(Server):
                     self._subscriber.ping(mark)
                 elif message["type"] == "pmessage" and not RECORD_CHANNEL.match(message["channel"]):
                     name = f"(published) {readable(message['channel'])}"
-                    self._published.append(_item(name, {"": content(message["data"])}))
+                    self._published += _items(name, [{"": content(message["data"])}])
         raise CronproofError(f"cannot read the messages of {self.name}: it does not answer")
 
     def _forget_messages(self) -> None:
@@ -165,9 +165,10 @@ class Redis(Server):
             raise CronproofError(f"cannot read the keys of {self.name}: {error}") from error
 
 
-def _item(name: str, fields: dict[str, str]) -> Item:
+def _items(name: str, members: Iterable[dict[str, str]]) -> Iterator[Item]:
     collection = generalised(name)
-    return Item(collection, fields if collection == name else {"name": name, **fields})
+    for fields in members:
+        yield Item(collection, fields if collection == name else {"name": name, **fields})
 
 
 def _members(kind: bytes, value: Any) -> Iterator[dict[str, str]]:

@@ -126,7 +126,9 @@ class S3(AwsServer):
             buckets = {
                 # A delete marker has no value.
                 name: {
-                    key: _fields(one, backend) for key, one in bucket.keys.items() if hasattr(one, "value")
+                    key: (one.value, _marks(one, backend))
+                    for key, one in bucket.keys.items()
+                    if hasattr(one, "value")
                 }
                 for name, bucket in backend.buckets.items()
             }
@@ -145,7 +147,7 @@ class S3(AwsServer):
             yield s3_backends[self.account]["aws"]
 
 
-def _fields(stored: Any, backend: Any) -> dict[str, str]:
+def _marks(stored: Any, backend: Any) -> dict[str, str]:
     marks = {
         "class": stored.storage_class != "STANDARD" and stored.storage_class,
         "access": stored.acl and stored.acl.public_read and "public",
@@ -154,7 +156,7 @@ def _fields(stored: Any, backend: Any) -> dict[str, str]:
         **{f"tag:{name}": value or "''" for name, value in backend.tagger.tags.get(stored.arn, {}).items()},
         **{name: value for name, value in stored.metadata.items() if _OWN_METADATA.fullmatch(name)},
     }
-    return {"": content(stored.value)} | {name: str(value) for name, value in sorted(marks.items()) if value}
+    return {name: str(value) for name, value in sorted(marks.items()) if value}
 
 
 def _versions_in(backend: Any) -> set[tuple[str, str, str]]:
@@ -166,12 +168,14 @@ def _versions_in(backend: Any) -> set[tuple[str, str, str]]:
     }
 
 
-def _items(bucket: str, objects: Mapping[str, dict[str, str]], days: Mapping[str, str]) -> Iterator[Item]:
+def _items(
+    bucket: str, objects: Mapping[str, tuple[bytes, dict[str, str]]], days: Mapping[str, str]
+) -> Iterator[Item]:
     """Of a restic repository only the snapshots count: the rest is encrypted, and may be left over."""
     new = {key: day for key in objects if "snapshots/" in key and (day := days.get(f"/{bucket}/{key}"))}
-    for key, held in objects.items():
+    for key, (data, marks) in objects.items():
         if not (restic := _RESTIC_FILE.fullmatch(key)) or f"{restic[1]}config" not in objects:
-            yield Item(bucket, {"object": key, **held})
+            yield Item(bucket, {"object": key, "": content(data), **marks})
         elif restic[2] == "snapshots":
             fields = {"id": str(int(restic[3][:8], 16))}
             if key in new and new[key] > min(new.values()):  # it is another backup, and no repeat

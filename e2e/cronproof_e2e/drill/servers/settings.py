@@ -54,9 +54,13 @@ class JobSettings(NamedTuple):
                 for address in _address(place.partition("/")[0], scheme):
                     yield address._replace(port=address.port or next(iter(ports), None))
 
+    def command_lines(self, programs: str) -> list[str]:
+        """Each call of a program that matches a pattern, with its arguments."""
+        return re.findall(rf"\b(?:{programs})\s[^\n|;&]*", self.commands.replace("\\\n", " "))
+
     def host_flags(self, programs: str) -> Iterator[ServerAddress]:
         """The hosts that such programs are given on their command line."""
-        for line in re.findall(rf"\b(?:{programs})\s[^\n|;&]*", self.commands.replace("\\\n", " ")):
+        for line in self.command_lines(programs):
             port = re.search(r"\s(?:--port|-[pP])[= ]?(\d{4,5})\b", line)
             for host in re.findall(r"(?:\s--host[= ]|\s-h ?|[\s=,](?:h|host)=)[\"']?([\w.:-]+)", line):
                 for address in _address(host, ""):
