@@ -6,7 +6,9 @@
 # They call other machines, and listen on no port.
 clients: aws az curl gcloud gsutil helm kubectl mariadb mariadb-dump mc mongodump mongorestore mongosh mysql mysqladmin mysqldump oc pg_basebackup pg_dump pg_dumpall pg_isready pg_restore psql rclone redis-cli reindexdb restic s3cmd vacuumdb wget
 # They need no network.
-local: awk base64 basename bzip2 cat cd chmod chown cp cut date df dirname du echo envsubst exit export false find grep gunzip gzip head jq ls mkdir mktemp mv printf pwd read rm rmdir sed set sha256sum sleep sort tail tar tee test touch tr trap true umask uniq unzip wait wc xz zip zstd . [
+local: awk base64 basename bc bzip2 cat cd chmod chown cmp cp cut date df diff dirname du echo envsubst exit export expr false find grep gunzip gzip head hostname id jq ls md5sum mkdir mktemp mv numfmt paste pigz printf pwd read readlink realpath rm rmdir sed seq set sha256sum sleep sort stat sync tac tail tar tee test touch tr trap true umask uname uniq unzip wait wc whoami xz zip zstd . [
+# They pick from their input, or reshape it.
+filters: awk column cut egrep grep head jq sed sort tail tr uniq wc yq
 # They serve until they are stopped.
 servers: httpd-foreground memcached mongod mysqld postgres redis-server supercronic
 # They leave `*` to the shell.
@@ -103,21 +105,27 @@ databases:
     port: -p
     default: 6379
 # What GNU's program takes and BusyBox's refuses: any of `options`, with a value that starts as `value` says.
+# `package` is Alpine's with GNU's program. `bsd` is the option that scripts fall back on, which BusyBox lacks too.
 not-in-busybox:
   - program: date
+    package: coreutils
+    bsd: -v
     options: -d --date
     value: '[-+]?[0-9$][\w{}]* *(sec|min|hour|day|week|month|year)|yesterday|tomorrow|today|now|last |next '
     what: a relative date
     instead: 'date -d "@$(( $(date +%s) - 7 * 86400 ))"'
   - program: grep
+    package: grep
     options: -P --perl-regexp
     what: '`-P`'
     instead: grep -E
   - program: find
+    package: findutils
     options: -printf -newermt -daystart -regextype
     what: '`-printf`, `-newermt`, `-daystart` or `-regextype`'
     instead: find DIR -mtime +7 -exec stat -c '%Y %n' {} +
   - program: xargs
+    package: findutils
     options: -d --delimiter
     what: '`-d`'
     instead: tr '\n' '\0' | xargs -0

@@ -12,6 +12,8 @@ FETCH = "curl -L -o /tmp/sync.sh https://example.com/sync.sh\n"
 TELL = 'curl -d done "$SLACK_URL"'
 PRUNE = "find /data -mtime +7 -delete"
 PRUNE_BUCKET = "aws s3 ls s3://a | xargs -rn1 aws s3 rm"
+SCALE = "kubectl scale deploy/web --replicas=0 -n"
+EACH = "cut -f1 | while read name; do echo $name; done"
 REFERENCE = {"name": "HOST", "valueFrom": {"secretKeyRef": {"name": "db", "key": "host"}}}
 PLAIN = {"name": "HOST", "value": "db"}
 
@@ -22,6 +24,10 @@ def job(changes):
 
 def after_dump(step):
     return job(sh(f"pg_dump -f /data/a || exit 1; {step}"))
+
+
+def dated(script):
+    return sh(script, env=[{"name": "DAY", "value": "$(date +%F)"}])
 
 
 def json_after(kind):
@@ -130,7 +136,7 @@ def let_out_to(port):
         ("shell-dialect", job(sh("report &> /tmp/a")), job(sh("report &> /tmp/a", image="debian:13"))),
         ("duplicate-key", [CLEAN_TEXT + "kind: CronJob\n"], ["kind: Job\n" + CLEAN_TEXT]),
         ("duplicate-key", json_after("CronJob"), json_after("Job")),
-        ("shell-errexit", job(sh("pg_dump | gzip > a; echo done")), job(sh("pg_dump | gzip > a; report; :"))),
+        ("shell-errexit", job(sh("pg_dump | gzip > a; :")), job(sh("pg_dump | gzip > a\nscp a nas:\n:"))),
         (
             "shell-pipefail",
             after_dump("aws s3api list-objects | report"),
@@ -196,6 +202,21 @@ def let_out_to(port):
             job(sh('[ -n "$A" ] && report >/dev/null 2>&1; echo done')),
             job(sh("report >/dev/null 2>&1; echo done")),
         ),
+        (
+            "shell-errexit",
+            job(sh(f"{SCALE} dev\n{SCALE} uat")),
+            job(sh(f"{SCALE} dev\n{SCALE} uat\necho done")),
+        ),
+        ("shell-errexit", job(sh("aws rds stop a\naws rds stop b")), job(sh("charge a\ncharge b"))),
+        ("shell-errexit", job(sh("kubectl delete pods -A; :")), job(sh("kubectl delete pod web-0; :"))),
+        ("shell-errexit", job(sh("find /var/log -delete; :")), job(sh("find /data/exports -delete; :"))),
+        ("shell-errexit", job(sh("find /a -exec chmod a+r {} +; :")), job(sh("find /a -exec send {} +; :"))),
+        ("shell-errexit", job(sh("pg_dump | gzip > a\nreport\n:")), job(sh("find | sort\nreport\n:"))),
+        ("shell-pipefail", job(sh("curl -f $A | jq .")), job(sh("curl -f $A | jq . > /data/rates"))),
+        ("shell-pipefail", job(sh("curl -f $A | jq .")), job(sh("curl -fX POST $A | jq ."))),
+        ("shell-pipefail", job(sh(f"kubectl get po | {EACH}")), job(sh(f"aws s3 ls s3://a | {EACH}"))),
+        ("plain-secret", job(variables(("PASSWORD", "admin"))), job(variables(("PASSWORD", "admin4711")))),
+        ("env-reference", job(dated("echo a")), job(dated("echo $DAY"))),
         ("network-policy", cut_off("/app/convert"), cut_off("/app/convert", "http://web")),
         ("network-policy", let_out_to(8080), let_out_to(9)),
     ],
@@ -360,3 +381,39 @@ def test_a_misplaced_key_is_reported_where_it_is_spelt(write, run, on_path, line
     assert [found["source"]["file"] for found in report["findings"] if found["rule"] == "unknown-field"] == [
         file
     ]
+
+
+@pytest.mark.parametrize(
+    ("later", "severity"),
+    [('if [ -n "$A" ]; then echo a; fi', "error"), ('if [ -n "$A" ]; then exit 1; fi', "warning")],
+)
+def test_a_later_test_can_tell_of_a_lost_upload_only_if_it_can_fail_the_run(findings, later, severity):
+    found = findings(*job(sh(f"pg_dump -h db | aws s3 cp - s3://a/b\n{later}")), profile="recommended")
+    assert [each.severity for each in found if each.rule == "shell-pipefail"] == [severity]
+
+
+@pytest.mark.parametrize(
+    ("script", "image", "user", "is_refused"),
+    [
+        ("echo a > /root/.netrc", "alpine:3.20", 1000, True),
+        ("wget -O /usr/local/bin/mc $URL", "alpine:3.20", 1000, True),
+        ("echo a > /root/.netrc", "alpine:3.20", 0, False),
+        ("echo a > /rooted", "alpine:3.20", 1000, False),
+        ("echo a > /root/.netrc", "registry.example.com/own", 1000, False),
+    ],
+)
+def test_only_root_writes_to_its_own_folders(findings, script, image, user, is_refused):
+    found = findings(*job(sh(script, image=image, securityContext={"runAsUser": user})))
+    assert ("read-only-write" in {each.rule for each in found}) == is_refused
+
+
+@pytest.mark.parametrize(("between", "is_reported"), [("\n", False), (" && ", True)])
+def test_a_chmod_that_fails_without_effect_is_no_finding(findings, between, is_reported):
+    changes = sh(f"chmod +x /s/a{between}/s/a", volumeMounts=[{"name": "s", "mountPath": "/s"}])
+    changes["pod"] = {"volumes": [{"name": "s", "configMap": {"name": "web", "defaultMode": 0o555}}]}
+    assert ("read-only-write" in {each.rule for each in findings(cronjob(**changes))}) == is_reported
+
+
+def test_a_script_that_cannot_be_parsed_is_not_passed_in_silence(findings):
+    [found] = findings(*job(sh("report; " + "( " * 60 + "report" + " )" * 60)), profile="recommended")
+    assert (found.rule, found.severity) == ("not-checked", "note")

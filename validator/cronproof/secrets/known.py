@@ -95,6 +95,11 @@ def _telling_parts(written: Occurrence) -> Iterator[str]:
     yield from (part for part in parts if not _COMMON.fullmatch(part))
 
 
+def is_stock(value: str) -> bool:
+    """A word that anyone would try first."""
+    return value.isalpha() and bool(_COMMON.fullmatch(value))
+
+
 def is_distinctive(key: str, value: str) -> bool:
     """Whether a manifest would not have a Secret's value by chance, as it might a host or `postgres`."""
     value = value.strip()

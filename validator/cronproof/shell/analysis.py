@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from cronproof.shell import read_options
 from cronproof.shell.calls import unwrapped
@@ -42,11 +42,14 @@ class Culprit(NamedTuple):
         return f"`{self.program}`" if re.fullmatch(r"[-a-z0-9_.]{1,30}", self.program) else "a command"
 
 
+Discard = Literal["background", "fallback", "and-list", "errexit-off", "trap"]
+
+
 class ScriptFaults(NamedTuple):
     unguarded_pipes: tuple[Culprit, ...] = ()
     hidden_failures: tuple[Culprit, ...] = ()
     swallows_sigterm: bool = False
-    discarded: tuple[Culprit, str] | None = None  # the last work, whose result is thrown away, and how
+    discarded: tuple[Culprit, Discard] | None = None  # the last work, whose result is thrown away, and how
     endless_loop: int | None = None  # its line
 
 
@@ -242,7 +245,7 @@ def _swallows_sigterm(script: Block) -> bool:
     return len(commands) > 1 and any(_fallible(command) or command.program == "sleep" for command in commands)
 
 
-def _discarded(script: Block) -> tuple[Culprit, str] | None:
+def _discarded(script: Block) -> tuple[Culprit, Discard] | None:
     working = (at for at in reversed(range(len(script))) if any(map(_does_work, script[at].commands)))
     places = list(islice(working, 2))
     if not places or any(each.reads_status for each in script):
@@ -259,16 +262,17 @@ def _discarded(script: Block) -> tuple[Culprit, str] | None:
     ):
         return None
     fallback, is_only = statement.pipelines[-1][-1], len(places) == 1
+    how: Discard
     if statement.is_background:  # `wait` with no argument succeeds whatever its children did
-        how = "runs in the background, and nothing waits for its result"
+        how = "background"
     elif is_only and statement.operators[-1:] == ("||",) and not _can_fail(fallback):
-        how = "is followed by `||` and a command that succeeds"
+        how = "fallback"
     elif after and set(statement.operators) == {"&&"} and fallback.program not in _LEAVES:
-        how = "is followed by `&&`, where `set -e` does not apply"
+        how = "and-list"
     elif is_only and after and ("set", "+e") in before and not statement.operators:
-        how = "runs after `set +e`, and nothing reads its result"
+        how = "errexit-off"
     elif any(words[:2] == ("trap", "exit 0") and {"EXIT", "0"} & set(words) for words in before):
-        how = "has its result replaced by a trap that exits with 0"
+        how = "trap"
     else:
         return None
     return Culprit(statement.line, program), how

@@ -55,6 +55,11 @@ class Call(NamedTuple):
         return [target for operator, target in self.redirects if operator.lstrip("12&") in (">", ">>", ">|")]
 
     @property
+    def all_words(self) -> set[str]:
+        """With the targets of its redirections."""
+        return {*self.words, *(target for _, target in self.redirects)}
+
+    @property
     def is_logged(self) -> bool:
         """Whether what it prints reaches the Pod's log."""
         files = [target for operator, target in self.redirects if operator.lstrip("1&") in (">", ">>", ">|")]

@@ -110,6 +110,8 @@ CASES = {
             sh(f"set -e\nx=$(curl -f {URL})\necho $x", image=ALPINE),
             mounted("#!/bin/bash\ndate\n", image=ALPINE),
             mounted("#!/bin/sh\njq . /a\n", image=ALPINE),
+            sh("set -e; stat /data/a; curl -fT /data/a $PWD", image=ALPINE),
+            sh("if command -v aws; then aws s3 cp /data/a s3://b; fi", image=ALPINE),
         ],
         [
             runs("bash", "-c", "date", image="registry.example.com/team/alpine:3"),
@@ -117,6 +119,7 @@ CASES = {
             sh("date", image="gcr.io/distroless/base:debug"),
             sh(f"if command -v curl; then curl -f {URL}; else wget {URL}; fi", image=ALPINE),
             sh("jq() { cat; }; jq", image=ALPINE),
+            sh("if which aws; then aws s3 cp /a s3://b; else rclone copy /a b:; fi", image="rclone/rclone"),
             sh("set -e; python -m installer; aws s3 ls", image="python:3.12-slim"),
             sh("set -e; ./get-helm.sh; helm version", image="golang:1.23"),
             bash(f"curl -f {URL} | bash; helm version", image="python:3.12"),
@@ -133,11 +136,15 @@ CASES = {
             sh('echo "$(date -d "7 days ago" +%F)"', image=ALPINE),
             sh("date -u --date=yesterday", image="busybox"),
             runs("grep", "-oP", "a", "/data/log", image=ALPINE),
+            sh("date -d yesterday 2>/dev/null || date -v-1d", image=ALPINE),
+            sh("apk add aws-cli || :; date -d yesterday", image=ALPINE),
         ],
         [
             sh("date -d yesterday", image=DEBIAN),
             sh("date -d @86400 +%F", image=ALPINE),
             sh("date -d yesterday || date -d @1", image=ALPINE),
+            sh("apk add coreutils || :; date -d yesterday", image=ALPINE),
+            sh("apk add $TOOLS || :; date -d yesterday", image=ALPINE, env=[{"name": "TOOLS"}]),
         ],
     ),
     "shell-dialect": (

@@ -38,6 +38,7 @@ class Launch:
         inline = script_of(container.spec, container.path)
         self.inline = inline and inline._replace(code=self._expanded(inline.text))
         self.scripts: list[Script] = []  # the inline one, then those mounted from a ConfigMap in view
+        self.unparsed: list[Script] = []  # those of them that the parser cannot follow
         self.calls: list[Call] = []
         self._by_program: dict[str, list[int]] = {}
         self._found_words: dict[str, bool] = {}
@@ -209,7 +210,9 @@ class Launch:
     def _follow(self, script: Script, caller: Call | None) -> None:
         self.scripts.append(script)
         calls = calls_in(script.code, not script.options.isdisjoint(("x", "xtrace")))
-        self.is_followed &= calls is not None
+        if calls is None:
+            self.is_followed = False
+            self.unparsed.append(script)
         flags = ("is_tested", "is_conditional", "is_captured", "is_background", "is_bounded")
         inherited: dict[str, Any] = {flag: True for flag in flags if caller and getattr(caller, flag)}
         for call in calls or ():

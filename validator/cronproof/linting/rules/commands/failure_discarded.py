@@ -10,11 +10,20 @@ from collections.abc import Iterator
 
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.runtime.losses import sends_a_file, worst_of
+from cronproof.linting.runtime.losses import worst_of
+from cronproof.linting.runtime.steps import sends_a_file
 from cronproof.model.problems import Harm, Problem
 
 HARM = Harm.MISTAKE
 HELP = 'keep the failure:\n  /app/report || { echo "report failed"; exit 1; }'
+
+_HOW = {
+    "background": "runs in the background, and nothing waits for its result",
+    "fallback": "is followed by `||` and a command that succeeds",
+    "and-list": "is followed by `&&`, where `set -e` does not apply",
+    "errexit-off": "runs after `set +e`, and nothing reads its result",
+    "trap": "has its result replaced by a trap that exits with 0",
+}
 
 
 @for_each_container
@@ -22,8 +31,8 @@ def check(launch: Launch) -> Iterator[Problem]:
     for script, faults in launch.faults():
         if script in launch.scripts[:1] and not launch.container.is_init and faults.discarded:
             culprit, how = faults.discarded
-            message = f"{culprit.name} on line {culprit.line} of {script.name} {how}"
-            is_best_effort = "`||`" in how and any(
+            message = f"{culprit.name} on line {culprit.line} of {script.name} {_HOW[how]}"
+            is_best_effort = how == "fallback" and any(
                 call.line == culprit.line and not sends_a_file(call)
                 for call in launch.calls_of(*{culprit.program} & {"curl", "wget"})
             )

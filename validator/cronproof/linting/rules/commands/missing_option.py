@@ -1,7 +1,8 @@
 """The job gives BusyBox's version of a tool an argument that only GNU's takes.
 
 In Alpine and BusyBox images, `date -d yesterday`, `grep -P` and `find -printf` fail. The arguments are listed
-in `policies/programs.yaml`. A script that installs packages, or has a fallback after `||`, is left alone.
+in `policies/programs.yaml`. A script that installs the GNU tool is left alone. So is one with a fallback
+after `||`, unless that is macOS's `date -v`, which BusyBox lacks too.
 """
 
 import re
@@ -16,14 +17,21 @@ from cronproof.shell.calls import Call
 HARM = Harm.LIKELY_FAILURE
 HELP = "use a form that BusyBox has, or an image with GNU's tools:\n  image: docker.io/library/debian:13-slim"
 
+_MAY_BRING_ANY = r"\$|alpine-sdk|cmd:"  # among the operands of apk
+
 
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
-    if launch.image.utilities != "busybox" or launch.calls_of("apk"):
+    if launch.image.utilities != "busybox":
         return
+    installed = " ".join(word for call in launch.calls_of("apk") for word in call.operands)
     for entry in programs()["not-in-busybox"]:
-        for call in launch.calls_of(entry["program"]):
-            if not call.is_tested and _is_given(call, entry["options"].split(), entry.get("value", "")):
+        is_gnus = re.search(rf"\b{entry['package']}\b|{_MAY_BRING_ANY}", installed)
+        calls = [] if is_gnus else launch.calls_of(entry["program"])
+        lines_with_bsds = {call.line for call in calls if "bsd" in entry and call.has(entry["bsd"])}
+        for call in calls:
+            has_fallback = call.is_tested and call.line not in lines_with_bsds
+            if not has_fallback and _is_given(call, entry["options"].split(), entry.get("value", "")):
                 yield Problem(
                     launch.place(call),
                     f"`{call.program}`{call.where} is BusyBox's in this image, and refuses {entry['what']}",

@@ -2,9 +2,9 @@
 
 Alpine has no bash or curl, and the upstream kubectl image has no shell at all. An `emptyDir` that is mounted
 over a program hides it. What each public image lacks is listed in `policies/images.yaml`; a team's own images
-are not judged. A job that mounts its tools, looks whether the tool is there, or first runs a program that
-could install it, is left alone. A call that may not run, or whose failure the script tolerates, is reported
-under `strict` only, unless it would upload data: that is a warning.
+are not judged. A job that mounts its tools, or first runs a program that could install one, is left alone. So
+is one that looks whether the tool is there. A call that may not run, or whose failure the script tolerates,
+is reported under `strict` only. An upload that is skipped in either of the last two ways is a warning.
 """
 
 import re
@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.facts import programs, programs_that_are
 from cronproof.linting.runtime.launch import Launch
+from cronproof.linting.runtime.steps import moves_data
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell import SHELLS
 from cronproof.shell.calls import Call, interpreter_of
@@ -34,10 +35,13 @@ def check(launch: Launch) -> Iterator[Problem]:
     if not lacks or _has_tools_from_elsewhere(launch):
         return
     installs = [_may_install(call, launch) for call in launch.calls]
-    ever_installs, expected = any(installs), _expected(launch)
+    ever_installs, expected = any(installs), _put_in_place(launch)
+    looked_for = _looked_for(launch)
     for call, may_install in zip(launch.calls, installs, strict=True):
         folder, _, name = _program_file(call, launch).rpartition("/")
         is_missing = name in lacks and folder in _SYSTEM_FOLDERS and expected.isdisjoint((name, *_BINS))
+        if name in looked_for and not _is_only_upload(call, launch):
+            is_missing = False
         if may_install and not is_missing:
             return
         # A function's body is written before the commands that run ahead of it.
@@ -45,7 +49,8 @@ def check(launch: Launch) -> Iterator[Problem]:
             seen.add(name)
             what = "no shell" if name in SHELLS and launch.image.sh == "none" else f"no `{name}`"
             effect = f"the command{call.where} fails" if call.script else "the container never starts"
-            is_sure = not (call.is_tested or call.is_conditional)
+            effect = f"the upload{call.where} never happens" if name in looked_for else effect
+            is_sure = not (call.is_tested or call.is_conditional or name in looked_for)
             is_upload = name in programs()["uploaders"]
             yield Problem(
                 launch.place(call),
@@ -111,9 +116,20 @@ def _has_tools_from_elsewhere(launch: Launch) -> bool:
     )
 
 
-def _expected(launch: Launch) -> set[str]:
-    """The last parts of the paths that the script looks for first, or puts in place."""
-    looks = launch.calls_of("command", "which", "type", "hash")
-    looks += [call for call in launch.calls_of("[", "test") if "-x" in call.words]
-    calls = (*looks, *launch.calls_of("cp", "mv", "chmod", "tar", "unzip"))
+def _is_only_upload(call: Call, launch: Launch) -> bool:
+    """The script has no other way to send its data."""
+    others = {*programs()["uploaders"], "curl", "rsync", "scp"} - {call.program} - launch.image.lacks
+    return call.program in programs()["uploaders"] and moves_data(call) and not launch.calls_of(*others)
+
+
+def _looked_for(launch: Launch) -> set[str]:
+    tests = (call for call in launch.calls_of("[", "test") if "-x" in call.words)
+    return _last_parts([*launch.calls_of("command", "which", "type", "hash"), *tests])
+
+
+def _put_in_place(launch: Launch) -> set[str]:
+    return _last_parts(launch.calls_of("cp", "mv", "chmod", "tar", "unzip"))
+
+
+def _last_parts(calls: list[Call]) -> set[str]:
     return {word.rstrip("/").rpartition("/")[2] for call in calls for word in call.words[1:]}

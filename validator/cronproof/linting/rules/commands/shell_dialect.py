@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.facts import base_named_in
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.runtime.losses import moves_data
+from cronproof.linting.runtime.steps import moves_data
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell import Script
 from cronproof.shell.dialects import first_lacking

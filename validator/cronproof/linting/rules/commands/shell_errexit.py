@@ -2,9 +2,10 @@
 
 `migrate; echo done` always succeeds. Commands that are followed by `||` or a look at `$?` are left alone. A
 `#!/bin/sh -e` line has no effect in `sh -c`. Scripts that are mounted from a ConfigMap in view are read too.
-Where the step is a dump or a transfer, and nothing later could notice its failure, the finding is an error. A
-step that only prepares another, such as `mkdir` or `name=$(...)`, or that prunes old backups, is reported
-under `strict` only.
+Where the step is a dump or a transfer, and nothing later could notice its failure, the finding is an error.
+These are reported under `strict` only: a step that prepares another, such as `mkdir` or `name=$(...)`; one
+that sweeps up old backups, logs or finished Pods; and a request to a cluster or cloud that the last command
+repeats for another object.
 """
 
 from collections.abc import Iterator
@@ -26,10 +27,12 @@ def check(launch: Launch) -> Iterator[Problem]:
             piped = set(faults.unguarded_pipes)
             own = [each for each in faults.hidden_failures if each not in piped]
             culprit, harm, shown = worst_of(own or faults.hidden_failures, script, launch)
+            # The help of that rule's error turns on both options.
+            is_covered = not harm and piped and worst_of(faults.unguarded_pipes, script, launch).harm
             yield Problem(
                 script.path,
                 f"without `set -e`, {script.name} goes on and can succeed "
                 f"after {culprit.name} fails on its line {culprit.line}",
-                shown=shown if own else "strict",
+                shown=shown if own and not is_covered else "strict",
                 harm=harm,
             )

@@ -3,7 +3,8 @@
 `pg_dump | gzip` succeeds with an empty backup. Pipes in conditions, after `echo`, ending in `|| true`, or
 whose result the script tests are left alone, and so is everything after the script sources a file. Where the
 step is a dump or a transfer, and nothing later could notice its failure, the finding is an error. A step that
-only prepares another, such as `mkdir` or `name=$(...)`, is reported under `strict` only.
+only prepares another, such as `name=$(...)`, and a query whose answer is only filtered, such as
+`kubectl get pods | grep Error`, are reported under `strict` only.
 """
 
 from collections.abc import Iterator

@@ -10,8 +10,9 @@ import re
 from collections.abc import Iterator
 
 from cronproof.linting.rules.commands import for_each_container
+from cronproof.linting.runtime.flow import Flow
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.runtime.losses import asides_among, variables_read
+from cronproof.linting.runtime.steps import sends, variables_read
 from cronproof.model.problems import Harm, Problem, Shown
 from cronproof.shell.calls import Call
 
@@ -30,7 +31,7 @@ def check(launch: Launch) -> Iterator[Problem]:
     causes = [(call, cause) for call in calls if _counts(call) and (cause := _cause(call, read, launch))]
     if not causes:
         return
-    is_aside = asides_among(launch.calls)
+    is_aside = Flow(launch.calls).is_aside
     for call, cause in sorted(causes, key=lambda each: is_aside(each[0])):
         if call.program not in seen:
             seen.add(call.program)
@@ -40,8 +41,7 @@ def check(launch: Launch) -> Iterator[Problem]:
 
 def _counts(call: Call) -> bool:
     """`if curl URL` may only ask whether the host is up, but what is sent must be accepted."""
-    sends = call.has("-X", "--request", "-d", "--data", "--json", "-T")
-    return not call.is_tested or (call.is_asked and sends and not call.is_captured)
+    return not call.is_tested or (call.is_asked and sends(call) and not call.is_captured)
 
 
 def _cause(call: Call, read: set[str], launch: Launch) -> str | None:

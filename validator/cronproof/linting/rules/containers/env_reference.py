@@ -14,7 +14,6 @@ from cronproof.linting.context import Context
 from cronproof.linting.runtime.environment import imported, may_come_from_elsewhere, references_in
 from cronproof.model.cronjob import Container, CronJob, Mapping
 from cronproof.model.problems import Harm, Problem
-from cronproof.model.unit import UnitView
 from cronproof.shell import script_of
 from cronproof.support.keypaths import KeyPath
 
@@ -32,6 +31,7 @@ _INDEX_HELP = (
 # A value with other words in it may be a script.
 _SUBSTITUTION = r"\S{0,200}?(?<!\$)(?:\$\(|`)(?:date|hostname|pwd|whoami|uuidgen|cat)(?: [^)`]*)?[)`]\S*$"
 _EVALUATED = r"TEMPLATE|FORMAT|PATTERN|EXPR|CMD|COMMAND"  # such a variable is text for the job to evaluate
+_CLIENTS_OWN = ("AWS_", "PG", "RCLONE_", "RESTIC_")  # settings that clients read without being told
 _PATTERN_PROGRAMS = (b"awk", b"egrep", b"expr", b"grep", b"jq", b"perl", b"sed")
 
 
@@ -40,11 +40,11 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         spec = container.spec
         texts = [entry.get("value", "") for entry in spec.get("env", ())]
         if "$" in (text := "".join((*texts, *spec.get("command", ()), *spec.get("args", ())))) or "`" in text:
-            yield from _unexpanded(job, container, context.unit)
+            yield from _unexpanded(job, container, context)
 
 
-def _unexpanded(job: CronJob, container: Container, unit: UnitView) -> Iterator[Problem]:
-    variables, is_whole = imported(container, unit)
+def _unexpanded(job: CronJob, container: Container, context: Context) -> Iterator[Problem]:
+    variables, is_whole = imported(container, context.unit)
     defined, entries = set(variables), container.spec.get("env", ())
     listed_names = {entry.get("name") for entry in entries}
     for index, entry in enumerate(entries):
@@ -63,7 +63,9 @@ def _unexpanded(job: CronJob, container: Container, unit: UnitView) -> Iterator[
                 )
         if re.match(_SUBSTITUTION, text) and not re.search(_EVALUATED, entry.get("name", "")):
             message = "no shell reads `env`, so the job gets the text of this command and not its output"
-            yield Problem(path, message, "set it in the script:\n  REPORT_DAY=$(date -u +%F)")
+            hint = "set it in the script:\n  REPORT_DAY=$(date -u +%F)"
+            is_read = _may_be_read(entry.get("name", ""), container, context)
+            yield Problem(path, message, hint, shown="always" if is_read else "strict")
         elif meant := _in_shell_form(entry, defined):
             yield Problem(path, f"Kubernetes expands only `$({meant})`, so this stays as text")
         defined.add(entry.get("name", ""))
@@ -77,6 +79,13 @@ def _unexpanded(job: CronJob, container: Container, unit: UnitView) -> Iterator[
                 yield from sorted(_in_script(text, path, defined, is_whole), key=lambda each: each.shown)[:1]
             elif names := [name for name in _references(text, defined) if is_whole and _must_be_listed(name)]:
                 yield Problem(path, f"`$({names[0]})` names no variable in `env`, so it stays as text")
+
+
+def _may_be_read(name: str, container: Container, context: Context) -> bool:
+    launch = next((each for each in context.launches if each.container is container), None)
+    if not (launch and launch.scripts and launch.runs_only("clients", "local")):
+        return True
+    return name in launch.variables.named or launch.has_word(re.escape(name)) or name.startswith(_CLIENTS_OWN)
 
 
 def _in_script(text: str, path: KeyPath, defined: set[str], is_whole: bool) -> Iterator[Problem]:

@@ -44,6 +44,6 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
 
 
 def _hides_a_backup(ttl: int, job: CronJob, context: Context) -> bool:
-    from cronproof.linting.runtime.losses import is_backup  # a plain lint does not load the shell's rules
+    from cronproof.linting.runtime.steps import is_backup  # a plain lint does not load the shell's rules
 
     return ttl <= _ALERT_SECONDS and is_backup(job.name, context.launches)

@@ -43,6 +43,6 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
 
 
 def _is_daily_backup(job: CronJob, context: Context) -> bool:
-    from cronproof.linting.runtime.losses import is_backup  # a plain lint does not load the shell's rules
+    from cronproof.linting.runtime.steps import is_backup  # a plain lint does not load the shell's rules
 
     return bool(job.gaps and job.gaps.longest <= 86400) and is_backup(job.name, context.launches)

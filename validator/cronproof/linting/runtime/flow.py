@@ -1,0 +1,143 @@
+"""What the rest of a script makes of one of its steps."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import takewhile
+
+from cronproof.linting.runtime.facts import programs_that_are
+from cronproof.linting.runtime.steps import moves_data, only_reads, prunes, saves, sends_a_file
+from cronproof.shell.calls import Call
+
+_NOTICE_A_BAD_FILE = ("chmod", "grep", "jq", "sha256sum")  # after chmod it is run
+_USED_AT_ONCE = (".zip", ".tgz", ".gz", ".xz", ".pem", ".crt")  # so an error page in its place is noticed
+# A heartbeat that does not arrive raises the alarm by itself.
+_HEARTBEAT = r"(?i)hc-ping|healthchecks|uptime|kuma|cronitor|nosnch|pushgateway"
+_GOOD_NEWS = r"(?i)\b(?:completed?|success\w*|succeeded)\b"
+_CHAT = r"(?i)slack|discord|telegram|ntfy|gotify|pushover|mattermost|webhook|notif"
+_CHANGES = {"apply", "create", "delete", "drain", "patch", "rollout", "scale"}
+_KEY_FOLDERS = r"/\.(?:ssh|gnupg|aws|kube|config|docker|pgpass|netrc)\b"
+_LONGEST_PIPE = 20
+
+
+class Flow:
+    def __init__(self, calls: Sequence[Call]) -> None:
+        self._calls = calls
+        self._places = {id(call): place for place, call in enumerate(calls)}
+        self._keeps_data = any(moves_data(call) or saves(call) for call in calls)
+
+    def is_aside(self, call: Call) -> bool:
+        """A message about the work, the pruning of old backups, or a download that is then looked at."""
+        if call.program in ("curl", "wget"):
+            return self._is_a_message(call) or self._is_checked_download(call)
+        if call.program in ("bunzip2", "mv"):
+            return self._is_about_a_tool(call)
+        return (
+            self._keeps_data and prunes(call) and not (call.piped_to and call.line <= self._last_fed_transfer)
+        )
+
+    def fails_later(self, call: Call) -> bool:
+        """Another step fails in its place: one that needs what it makes, or the same request at the end."""
+        last = self._calls[-1]
+        if call.program == "cp" and re.search(_KEY_FOLDERS, call.words[-1]):
+            return last is not call and last.program not in programs_that_are("local")
+        if call.program == "cp" and any(word.rpartition("/")[2] in self._run for word in call.operands):
+            return True
+        is_needed = (self._needed.get(file, 0) > self._places[id(call)] for file in _made_by(call))
+        return any(is_needed) or (last is not call and _is_same_request(call, last))
+
+    def is_a_query(self, call: Call) -> bool:
+        """It feeds a pipe that only picks from its answer, to show it or to choose what to do."""
+        place = self._places[id(call)] + 1
+        later = self._calls[place : place + _LONGEST_PIPE] if call.piped_to and only_reads(call) else ()
+        stages = list(
+            takewhile(lambda each: each.fed_by and each.program in programs_that_are("filters"), later)
+        )
+        if not stages or any(not file.startswith(("/tmp/", "/dev/")) for file in stages[-1].output_files):
+            return False
+        return not stages[-1].piped_to or (stages[-1].piped_to == "while" and not prunes(call))
+
+    def _is_a_message(self, call: Call) -> bool:
+        is_news = self._has_other_work or any(re.search(_GOOD_NEWS, word) for word in call.words)
+        may_tell = is_news and not sends_a_file(call)
+        return id(call) in self._before_failing or any(
+            re.search(_HEARTBEAT, word) or (may_tell and re.search(_CHAT, word)) for word in call.operands
+        )
+
+    def _is_checked_download(self, call: Call) -> bool:
+        is_curl = call.program == "curl"
+        is_kept = call.has("-o", "--output", "-O") or call.piped_to == "tar"
+        is_named_by_url = call.has("-O", "--remote-name") if is_curl else not call.has("-O")
+        return (
+            (is_named_by_url and self._is_about_a_tool(call))
+            or (is_kept and any(word.endswith(_USED_AT_ONCE) for word in call.operands))
+            or not self._looked_at.isdisjoint(call.values("-o", "--output") if is_curl else call.values("-O"))
+        )
+
+    def _is_about_a_tool(self, call: Call) -> bool:
+        return any(word.rpartition("/")[2].removesuffix(".bz2") in self._tools for word in call.operands)
+
+    @cached_property
+    def _has_other_work(self) -> bool:
+        kubectls = (call for call in self._calls if call.program in ("kubectl", "oc"))
+        return self._keeps_data or any(not _CHANGES.isdisjoint(call.operands[:1]) for call in kubectls)
+
+    @cached_property
+    def _last_fed_transfer(self) -> int:
+        """Its line. A listing that feeds a transfer chooses what is saved."""
+        fed = (call for call in self._calls if call.is_piped_to and not call.fed_by and moves_data(call))
+        return max((call.line for call in fed), default=-1)
+
+    @cached_property
+    def _looked_at(self) -> set[str]:
+        readers = (call for call in self._calls if call.program in _NOTICE_A_BAD_FILE or call.kept_in)
+        read = {word for call in readers if call.program not in ("curl", "wget") for word in call.all_words}
+        return read | {call.file for call in self._calls if call.file}
+
+    @cached_property
+    def _run(self) -> set[str]:
+        return {call.file.rpartition("/")[2] for call in self._calls if call.file}
+
+    @cached_property
+    def _tools(self) -> set[str]:
+        """The names of the files that the script makes executable."""
+        chmods = (call for call in self._calls if call.program == "chmod" and call.operands)
+        files = (word for call in chmods if call.operands[0].endswith("+x") for word in call.operands[1:])
+        return {file.rpartition("/")[2] for file in files} - {""}
+
+    @cached_property
+    def _needed(self) -> dict[str, int]:
+        """By each word, the place of the last step that would fail without such a file."""
+        last = self._calls[-1]
+        return {
+            word.rpartition("=")[2]: place
+            for place, call in enumerate(self._calls)
+            if not call.is_tested
+            if call.program not in programs_that_are("local") or (call is last and call.program == "chmod")
+            for word in call.words[1:]
+        }
+
+    @cached_property
+    def _before_failing(self) -> set[int]:
+        """The ids of the messages that are sent just before `exit 1`."""
+        found, is_failing = set(), False
+        for call in reversed(self._calls):
+            is_message = call.program in ("curl", "wget", "echo") and not call.is_tested
+            is_failing = call.words == ("exit", "1") or (is_failing and is_message)
+            if is_failing:
+                found.add(id(call))
+        return found
+
+
+def _made_by(call: Call) -> list[str]:
+    if call.program == "cp":
+        is_one_file = len(call.words) == 3 and not re.search(r"\*|/$", call.words[1] + call.words[2])
+        return [call.words[2]] if is_one_file else []
+    is_clone = call.program == "git" and call.operands[:1] == ("clone",)
+    return [file for file in (call.words[-1:] if is_clone else call.values("-o", "--output")) if "/" in file]
+
+
+def _is_same_request(call: Call, other: Call) -> bool:
+    """To a cluster or a cloud, about another object. Lost credentials or an outage fail both."""
+    is_admin = call.program in ("kubectl", "oc", "aws", "gcloud", "az") and call.is_logged
+    return is_admin and other.program == call.program and other.operands[:2] == call.operands[:2]

@@ -1,0 +1,119 @@
+"""What one step of a script is for, going by the step alone."""
+
+import re
+from collections.abc import Sequence
+
+from cronproof.linting.runtime.facts import programs, programs_that_are
+from cronproof.linting.runtime.launch import Launch
+from cronproof.shell.calls import Call
+
+_SAVES = r"tar -?[a-z]*c|sqlite3 .*\.(?:backup|dump)|redis-cli .*--rdb|.* snapshot save"
+_DOES_NO_WORK = ("--dry-run", "--dryrun", "--help", "--version")
+_SENDS = ("-X", "--request", "-d", "--data", "--data-binary", "--data-raw", "--json", "-F", "-T")
+_LEFTOVERS = r"(?:pods?|po|jobs?|rs|replicasets?)(?:[,./]|$)"
+_SCRATCH = r"(?i)\.(?:log|tmp)\b|/(?:logs?|tmp|temp|cache)\b"
+
+
+def moves_data(call: Call) -> bool:
+    """It is a dump or a transfer."""
+    if call.has(*_DOES_NO_WORK):
+        return False
+    if call.program in programs()["uploaders"]:
+        is_copy = not set(programs()["uploaders"][call.program].split()).isdisjoint(call.operands)
+        *sources, destination = call.operands or ("",)
+        is_download = destination.startswith(("/", ".", "-")) or (
+            any("://" in each for each in sources) and not re.search("[:$]", destination)
+        )
+        return is_copy and (call.program in ("restic", "rclone") or not is_download)
+    return call.program in programs_that_are("dumps", "transfers")
+
+
+def saves(call: Call) -> bool:
+    """It makes a backup by other means than those of `moves_data`."""
+    return bool(re.match(_SAVES, " ".join(call.words[:12])))
+
+
+def is_backup(name: str, launches: Sequence[Launch]) -> bool:
+    calls = (call for launch in launches for call in launch.calls)
+    return bool(re.search("backup|dump|snapshot", name)) or any(
+        call.program in programs_that_are("dumps") or saves(call) for call in calls
+    )
+
+
+def sends_a_file(call: Call) -> bool:
+    return call.has("-T", "--upload-file", "--post-file", "--body-file") or any(
+        re.match(r"(?:-\w+|[-\w]+=)?@[-\w$/.]", word) for word in call.words
+    )
+
+
+def sends(call: Call) -> bool:
+    """For curl: it does more than fetch."""
+    return call.has(*_SENDS)
+
+
+def prunes(call: Call) -> bool:
+    """If it fails, more is kept than was meant."""
+    if call.program == "find":
+        return not {"-delete", "rm"}.isdisjoint(call.words)
+    if call.program in programs()["uploaders"]:
+        is_listing = call.piped_to and any(word.startswith(("ls", "list-")) for word in call.operands[:2])
+        return bool(is_listing) or not {"rm", "del", "delete"}.isdisjoint(call.operands[:2])
+    return call.program == "rm" or (call.program == "xargs" and "rm" in call.words)
+
+
+def only_reads(call: Call) -> bool:
+    if call.program == "curl":
+        return not sends(call)
+    is_client = call.program in programs_that_are("clients")
+    return is_client and not programs_that_are("showing").isdisjoint(call.operands[:2])
+
+
+def is_work(call: Call, read: set[str]) -> bool:
+    """Neither housekeeping, nor a step that prepares the next one, which then fails in its place."""
+    subcommands = {word.partition(" ")[0] for word in call.operands[:2]}
+    if call.program in programs_that_are("local"):  # in `tar -cf a config`, config is a folder
+        subcommands = set()
+    if call.program == "ssh":
+        subcommands = {call.words[-1].partition(" ")[0]}
+    if call.program == "curl" and call.kept_in and sends(call):
+        return call.kept_in not in read
+    if _is_housekeeping(call):
+        return False
+    if call.program == "rm":  # it tidies up, unless it chooses among files
+        return any("*" in word for word in call.operands)
+    return not (
+        call.program in programs_that_are("preparations")
+        or subcommands & programs_that_are("preparing")
+        or (subcommands & programs_that_are("showing") and call.is_logged)
+        or (call.program == "find" and call.piped_to not in ("", "cpio", "tar"))
+        or call.program in programs()["installers"]
+        or call.kept_in
+        or call.is_substituted
+        or call.has(*_DOES_NO_WORK)
+        or (call.program == "gpg" and call.has("--import"))
+        or _is_silenced(call)
+    )
+
+
+def _is_housekeeping(call: Call) -> bool:
+    """It sweeps up what nobody keeps, and the next run finds all that this one has left."""
+    if call.program in ("kubectl", "oc"):
+        verb, kind, *names = (*call.operands, "", "")
+        is_sweep = not any(names) and "/" not in kind and not call.has("-l", "--selector")
+        return verb == "delete" and is_sweep and bool(re.match(_LEFTOVERS, kind))
+    if call.program == "find" and not {"chmod", "chown"}.isdisjoint(call.words):
+        return True
+    return call.program in ("find", "rm") and prunes(call) and bool(re.search(_SCRATCH, " ".join(call.words)))
+
+
+def _is_silenced(call: Call) -> bool:
+    """Whoever throws its errors away does not want to hear of them."""
+    redirects = set(call.redirects)
+    is_quiet = {(">", "/dev/null"), ("2>&", "1")} <= redirects  # on the main work, that is a crontab's habit
+    return ("2>", "/dev/null") in redirects or (is_quiet and call.is_conditional)
+
+
+def variables_read(launch: Launch) -> set[str]:
+    """Those that the script does more with than print."""
+    uses = (call for call in launch.calls if not (call.program in ("echo", "printf") and call.is_logged))
+    return {name for call in uses for name in call.variables} | launch.variables.switched_on
