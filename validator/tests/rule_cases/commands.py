@@ -137,14 +137,14 @@ CASES = {
             sh("date -u --date=yesterday", image="busybox"),
             runs("grep", "-oP", "a", "/data/log", image=ALPINE),
             sh("date -d yesterday 2>/dev/null || date -v-1d", image=ALPINE),
-            sh("apk add aws-cli || :; date -d yesterday", image=ALPINE),
+            sh("if apk add aws-cli; then date -d yesterday; fi", image=ALPINE),
         ],
         [
             sh("date -d yesterday", image=DEBIAN),
             sh("date -d @86400 +%F", image=ALPINE),
             sh("date -d yesterday || date -d @1", image=ALPINE),
-            sh("apk add coreutils || :; date -d yesterday", image=ALPINE),
-            sh("apk add $TOOLS || :; date -d yesterday", image=ALPINE, env=[{"name": "TOOLS"}]),
+            sh("if apk add coreutils; then date -d yesterday; fi", image=ALPINE),
+            sh("if apk add $TOOLS; then date -d yesterday; fi", image=ALPINE, env=[{"name": "TOOLS"}]),
         ],
     ),
     "shell-dialect": (
