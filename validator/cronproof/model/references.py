@@ -1,7 +1,7 @@
 """The other objects that a CronJob's Pod cannot start without."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from cronproof.model.cronjob import POD, CronJob
@@ -51,7 +51,7 @@ def references_of(job: CronJob) -> Iterator[Reference]:
         *((container.path, _IN_CONTAINER) for container in job.containers),
     ):
         for kind, pattern in patterns:
-            for path in _matches(job.manifest, base, pattern.split(".")):
+            for path in _matches(value_at(job.manifest, base), base, pattern.split(".")):
                 name = value_at(job.manifest, path)
                 if (kind, name) not in seen and not value_at(job.manifest, (*path[:-1], "optional")):
                     seen.add((kind, name))
@@ -59,7 +59,7 @@ def references_of(job: CronJob) -> Iterator[Reference]:
 
 
 def pull_secrets_of(job: CronJob) -> Iterator[Reference]:
-    for path in _matches(job.manifest, POD, ["imagePullSecrets", "*", "name"]):
+    for path in _matches(job.pod, POD, ["imagePullSecrets", "*", "name"]):
         yield _reference(job, "Secret", path)
 
 
@@ -69,10 +69,10 @@ def _reference(job: CronJob, kind: str, path: KeyPath) -> Reference:
     return Reference(kind, name, url, path)
 
 
-def _matches(manifest: object, path: KeyPath, steps: list[str]) -> Iterator[KeyPath]:
-    node = value_at(manifest, path)
+def _matches(node: Any, path: KeyPath, steps: list[str]) -> Iterator[KeyPath]:
+    """`node` is what stands at `path`."""
     if node and not steps:
         yield path
     elif node:
         for key in range(len(node)) if steps[0] == "*" else steps[:1]:
-            yield from _matches(manifest, (*path, key), steps[1:])
+            yield from _matches(value_at(node, (key,)), (*path, key), steps[1:])

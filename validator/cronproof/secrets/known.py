@@ -15,6 +15,7 @@ from cronproof.support.lazy_regex import lazy_regex
 
 _MOST_UNREAD = 4  # so that a program that loads input again and again does not keep it all
 _SECRET_KIND = lazy_regex(r"""kind["']?: *["']?Secret\b""")
+_MOST_TEXTS_KEPT = 2000
 _SHORTEST = 4
 _SHORTEST_PART = 6
 # Hiding these wherever they occur would garble a report, and tell its reader the password.
@@ -32,6 +33,7 @@ _PLAIN = lazy_regex(r"(?:\w+://)?/?[A-Za-z]+[0-9]{0,2}(?:[-./:_]+(?:[A-Za-z]+[0-
 class KnownValues:
     def __init__(self, found: Iterable[Occurrence] = (), among: Any = None) -> None:
         self._by_start: dict[str, set[str]] = {}
+        self._found: dict[str, list[Credential]] = {}  # a report repeats its messages and its help
         self.add(found, among)
 
     def add(self, found: Iterable[Occurrence], among: Any = None) -> None:
@@ -45,6 +47,7 @@ class KnownValues:
 
     def _add_spellings(self, value: str) -> None:
         """With the spellings that it takes in JSON, a URL, YAML's single quotes and a Secret's `data`."""
+        self._found.clear()
         data = value.encode(errors="replace")
         spellings = [
             value,
@@ -59,8 +62,17 @@ class KnownValues:
 
     def find(self, text: str) -> list[Credential]:
         """Whole values, and the start of one that a message has cut short."""
+        if not self._by_start:
+            return []
+        if len(self._found) > _MOST_TEXTS_KEPT:
+            self._found.clear()
+        if text not in self._found:
+            self._found[text] = self._search(text)
+        return list(self._found[text])
+
+    def _search(self, text: str) -> list[Credential]:
         found = []
-        for start in range(len(text) - _SHORTEST + 1) if self._by_start else ():
+        for start in range(len(text) - _SHORTEST + 1):
             for value in self._by_start.get(text[start : start + _SHORTEST], ()):
                 end = start + len(value)
                 if text.startswith(value, start):
@@ -129,14 +141,14 @@ def remember_later(files: Callable[[], Iterable[str]]) -> None:
 
 def remembered() -> KnownValues:
     while _unread:
-        parts = (part for text in filter(_has_secret, _unread.pop()()) for part in text.split("\n---"))
-        for part in set(filter(_has_secret, parts)):  # a chart's environments repeat most of its Secrets
+        parts = (part for text in filter(has_secret, _unread.pop()()) for part in text.split("\n---"))
+        for part in set(filter(has_secret, parts)):  # a chart's environments repeat most of its Secrets
             for data, _, _ in documents_in(part):
                 remember(data)
     return _remembered
 
 
-def _has_secret(text: str) -> bool:
+def has_secret(text: str) -> bool:
     return "secretGenerator" in text or ("Secret" in text and bool(_SECRET_KIND.search(text)))
 
 

@@ -26,9 +26,13 @@ _MIXED = lazy_regex(r"[0-9!#^&*](?:[a-z]|(?<=[a-z].)|(?<![0-9])[0-9])")
 _ORDINARY = lazy_regex(r"""[("'`]*+(?:[-a-z0-9_./:=,]*+|[-A-Za-z_./:=,]*+)[)"'`.,:;|>]*+""")
 
 
+def _has_strong_sign(lowered: str) -> bool:
+    return bool(_HINT.search(lowered) or (len(lowered) >= 16 and _LONG_RUN.search(lowered)))
+
+
 @lru_cache(maxsize=2**15)
 def _sign_in_word(word: str) -> int:
-    if _HINT.search(lowered := word.lower()) or (len(word) >= 16 and _LONG_RUN.search(lowered)):
+    if _has_strong_sign(lowered := word.lower()):
         return _STRONG
     if _WEAK_HINT.search(lowered):
         return _WEAK
@@ -55,4 +59,4 @@ def may_hold_one(text: str) -> bool:
 
 def may_be_certain(text: str) -> bool:
     """Whether it may hold a credential that would be a finding."""
-    return (sign := _sign_in(text)) == _STRONG or (sign != _NONE and has_a_known_option(text))
+    return _has_strong_sign(lowered := text.lower()) or "sudo -s" in lowered or has_a_known_option(text)

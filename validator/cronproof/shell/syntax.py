@@ -111,8 +111,8 @@ def nodes_of(root: Node) -> list[Node]:
     nodes, pending = [], [root]
     while pending:
         nodes.append(node := pending.pop())
-        if children := node.children:
-            pending += children[::-1]
+        if node.child_count:
+            pending += node.children[::-1]
     return nodes
 
 
@@ -316,8 +316,8 @@ class _Walk:
             # A length, an alternative value or a few characters do not give the value away.
             found.variables.update(re.findall(r"^\s*\$\{?(\w++)(?!:?\+|:[ 0-9])", text))
             return text if re.fullmatch(r"\s*\$(?:\w+|\W|\{\w+\})", text) else "$"
-        if parts := node.children:
-            return "".join([self.word(part, found, depth + 1) for part in parts if part.type != '"'])
+        if node.child_count:
+            return "".join([self.word(part, found, depth + 1) for part in node.children if part.type != '"'])
         text = self.text(node)
         if kind in ("raw_string", "ansi_c_string"):
             return text.removeprefix("$")[1:-1]

@@ -16,6 +16,7 @@ from cronproof.inputs.source import Deployment, Source
 from cronproof.inputs.targets.scripts import Scripts
 from cronproof.inputs.untyped import as_utf8, searchable_text
 from cronproof.inputs.walk import KUSTOMIZATION_NAMES, MANIFEST_SUFFIXES, walk
+from cronproof.secrets.known import has_secret
 from cronproof.support.lazy_regex import lazy_regex
 
 _SNIFFED_BYTES = 2**16
@@ -122,11 +123,14 @@ class FileIndex:
 
     def _count(self, file: str) -> bytes:
         data = _content(file)
-        for each in _definitions(file, data):
+        definitions = _definitions(file, data)
+        for each in definitions:
             (self.hints if each.form == "hint" else self.definitions).append(each)
-        if data and b"ecret" not in data:
+        if data and not (b"ecret" in data and has_secret(searchable_text(data))):
             self.without_secrets.add(file)
-        self.scripts.add(data)
+        # What a CronJob runs does not say how the repository is deployed, but a script may hold a manifest.
+        if not (definitions and definitions[0].form == "manifest" and file.endswith(MANIFEST_SUFFIXES)):
+            self.scripts.add(data)
         return data
 
     def drop_repeats(self) -> None:

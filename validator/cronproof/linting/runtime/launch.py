@@ -41,10 +41,11 @@ class Launch:
         self.unparsed: list[Script] = []  # those of them that the parser cannot follow
         self.calls: list[Call] = []
         self._by_program: dict[str, list[int]] = {}
+        self._sees_config_maps = unit.has_any("ConfigMap")
         self._found_words: dict[str, bool] = {}
         self.is_followed = bool(self.argv)  # `calls` holds all that the manifest has the container run
         if self.argv:
-            self._add(call_of(self.argv))
+            self._add(call_of(self.argv), {})
         if self.inline and (self.command or self.image.entrypoint in ("", "none")):
             self._follow(self.inline, self.calls[0] if self.calls else None)
 
@@ -141,12 +142,13 @@ class Launch:
         return mount_of(self.job, self.container, whole) if whole else None
 
     def file(self, path: str) -> File | None:
-        mount = self.mount(path)
-        return file_in(mount, self.unit) if mount and "$" not in path else None
+        mount = None if "$" in path else self.mount(path)
+        return file_in(mount, self.unit) if mount else None
 
     def calls_of(self, *programs: str) -> list[Call]:
-        if not (present := self._by_program.keys() & programs):
+        if self._by_program.keys().isdisjoint(programs):
             return []
+        present = self._by_program.keys() & programs
         indexes = sorted(index for program in present for index in self._by_program[program])
         return [self.calls[index] for index in indexes]
 
@@ -163,11 +165,8 @@ class Launch:
 
     def runs_only(self, *groups: str) -> bool:
         """Whether all that it runs is known, and in these groups of `policies/programs.yaml`."""
-        known = programs_that_are(*groups) | {"", ":", *SHELLS}
-        shells = len(self.calls_of(*SHELLS))
-        return (
-            self.is_followed and shells <= len(self.scripts) and all(c.program in known for c in self.calls)
-        )
+        others = self._by_program.keys() - programs_that_are(*groups) - SHELLS - {"", ":"}
+        return self.is_followed and not others and len(self.calls_of(*SHELLS)) <= len(self.scripts)
 
     @property
     def image_harm(self) -> Harm | None:
@@ -216,13 +215,12 @@ class Launch:
         flags = ("is_tested", "is_conditional", "is_captured", "is_background", "is_bounded")
         inherited: dict[str, Any] = {flag: True for flag in flags if caller and getattr(caller, flag)}
         for call in calls or ():
-            self._add(call._replace(script=script, **inherited))
+            self._add(call, {"script": script, **inherited})
 
-    def _add(self, call: Call) -> None:
+    def _add(self, call: Call, surroundings: dict[str, Any]) -> None:
         self._by_program.setdefault(call.program, []).append(len(self.calls))
-        valued = valued_options(call.program)
-        self.calls.append(call._replace(valued=valued) if valued else call)
-        if self.unit.has_any("ConfigMap") and len(self.scripts) < _MAX_SCRIPTS:
+        self.calls.append(call := call._replace(valued=valued_options(call.program), **surroundings))
+        if self._sees_config_maps and len(self.scripts) < _MAX_SCRIPTS:
             script = self._mounted_script(call)
             if script and all(script.file != other.file for other in self.scripts):
                 self._follow(script, call)

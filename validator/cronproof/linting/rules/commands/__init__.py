@@ -1,6 +1,6 @@
 """What a container runs: its command line and its shell scripts."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from cronproof.linting.context import Check, Context
 from cronproof.linting.runtime.launch import Launch
@@ -11,10 +11,12 @@ from cronproof.model.problems import Problem
 def for_each_container(judge: Callable[[Launch], Iterable[Problem]]) -> Check:
     """The check that judges what each container runs, one at a time."""
 
-    def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    def check(job: CronJob, context: Context) -> list[Problem]:
+        problems = []
         for launch in context.launches:
             for problem in judge(launch):
-                yield _in_its_script(problem, launch)
+                problems.append(_in_its_script(problem, launch))
+        return problems
 
     return check
 

@@ -19,13 +19,14 @@ HELP = "let `fsGroup` and `runAsUser` do the work, or add it back:\n  capabiliti
 
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
-    security = launch.container.security
+    needs, security = programs()["capabilities"], launch.container.security
+    if not (calls := launch.calls_of(*needs)) or security.get("privileged"):
+        return
     dropped, added = (
         {name.upper().removeprefix("CAP_") for name in security.get("capabilities", EMPTY).get(side, ())}
         for side in ("drop", "add")
     )
-    needs = programs()["capabilities"]
-    for call in launch.calls_of(*needs) if dropped and not security.get("privileged") else ():
+    for call in calls:
         either = {needs[call.program], "ALL"}
         if either & dropped and not either & added and not call.is_tested and _needs_it(call, launch):
             message = f"`{call.program}`{call.where} needs {needs[call.program]}, which the container drops"

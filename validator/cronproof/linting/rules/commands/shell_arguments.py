@@ -19,13 +19,15 @@ HELP = 'put the whole command line in one item:\n  command: ["/bin/sh", "-c", "/
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
     script = launch.inline
-    if script is None or reads_arguments(script.code) or launch.calls_of("getopts", ".", "source"):
+    if script is None or script.path == launch.path_of(len(launch.words) - 1):
+        return
+    if reads_arguments(script.code) or launch.calls_of("getopts", ".", "source"):
         return
     index = next(index for index in range(len(launch.words)) if launch.path_of(index) == script.path) + 1
     extra = launch.words[index:]
     is_a_name = len(extra) == 1 and (
         extra[0] in ("", "-", "--", "_") or extra[0].rpartition("/")[2] in SHELLS
     )
-    if extra and not is_a_name:
+    if not is_a_name:
         message = "only the first item after `-c` is the script, so this one and any after it are dropped"
         yield Problem(launch.path_of(index), message)

@@ -25,7 +25,8 @@ _ALWAYS_SET = (
 
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
-    if not launch.scripts or not launch.environment.is_whole or launch.calls_of(".", "source", "eval"):
+    is_any_used = any(call.variables for call in launch.calls)
+    if not is_any_used or not launch.environment.is_whole or launch.calls_of(".", "source", "eval"):
         return
     variables = launch.environment.variables
     unused = sorted(variables.keys() - launch.variables.named - launch.filled_in)

@@ -52,7 +52,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
 
 def _is_worth_a_search(container: Container) -> bool:
     spec = container.spec
-    texts = [" ".join(spec.get("command", []) + spec.get("args", []))]
+    texts = spec.get("command", []) + spec.get("args", [])
     for variable in spec.get("env", ()):
         texts += (variable.get("name", ""), variable["value"]) if "value" in variable else ()
-    return any(map(may_be_certain, texts))
+    return may_be_certain(" ".join(texts))
