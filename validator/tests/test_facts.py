@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from lint_support import cronjob
 
 from cronproof.inputs.policies import policy_file
 from cronproof.linting.runtime.facts import image_of, programs
@@ -121,3 +122,55 @@ def test_kubectls_help_gives_a_value_to_each_option_that_is_said_to_take_one(on_
 )
 def test_an_official_tag_has_the_shell_of_its_base(image, sh):
     assert image_of(image).sh == sh
+
+
+def running(image, script, field="command"):
+    container = {"name": "job", "image": image, field: ["/bin/sh", "-c", script]}
+    return cronjob(pod={"containers": [container], "securityContext": {"runAsNonRoot": True}})
+
+
+@pytest.mark.parametrize(
+    ("script", "broken", "sound"),
+    [
+        ("true", "ghcr.io/siderolabs/talosctl:v1.9.0", "ghcr.io/fluxcd/flux-cli:v2.4.0"),
+        ("true", "quay.io/coreos/etcd:v3.5.7", "quay.io/coreos/etcd:v3.5.6"),
+        ("true", "velero/velero:v1.7.0", "velero/velero:v1.6.3"),
+        ("true", "gcr.io/go-containerregistry/crane", "gcr.io/go-containerregistry/crane:debug"),
+        ("true", "registry.k8s.io/kubectl:v1.28.0", "registry.k8s.io/kubectl:v1.29.0-alpha.1"),
+        ("kubectl get pods", "aquasec/trivy:0.58.0", "ghcr.io/fluxcd/flux-cli:v2.4.0"),
+        ("helm list", "bitnami/kubectl:1.31", "alpine/k8s:1.31.2"),
+        ("curl -f $HOSTNAME", "quay.io/keycloak/keycloak:21.0", "quay.io/keycloak/keycloak:20.0"),
+        ("curl -f $HOSTNAME", "postgis/postgis:17-3.5", "postgis/postgis:17-master"),
+        ("curl -f $HOSTNAME", "minio/mc", "minio/minio"),
+        ("wget $HOSTNAME", "postgres:17", "postgres:17-alpine"),
+        ("wget $HOSTNAME", "pgvector/pgvector:pg17", "timescale/timescaledb:2.17.2-pg17"),
+        ("grep a b", "minio/mc:RELEASE.2023-10-30T18-43-32Z", "minio/mc:RELEASE.2023-10-14T01-57-03Z"),
+        ("jq . a", "minio/mc:RELEASE.2023-01-28T20-29-38Z", "minio/mc:RELEASE.2023-02-16T19-20-11Z"),
+        ("jq . a", "amazon/aws-cli:2.27.56", "amazon/aws-cli:2.27.57"),
+        ("jq . a", "hashicorp/vault:1.18", "mongo:7"),
+        ("find /tmp", "amazon/aws-cli:2.27.51", "amazon/aws-cli:2.27.50"),
+        ("mysqldump shop", "mariadb:11.4", "mariadb:10.11"),
+        ("pg_dump shop", "python:3.12", "bitnami/postgresql:17"),
+    ],
+)
+def test_a_program_is_missing_only_from_the_tags_that_lack_it(findings, script, broken, sound):
+    for image in (broken, sound):
+        rules = {found.rule for found in findings(running(image, script))}
+        assert ("missing-program" in rules) == (image == broken), image
+
+
+@pytest.mark.parametrize(
+    ("rule", "broken", "sound"),
+    [
+        ("shell-dialect", "pgvector/pgvector:pg17", "pgvector/pgvector:pg17-trixie"),
+        ("shell-dialect", "kopia/kopia:0.18", "postgis/postgis:17-3.5-alpine"),
+        ("entrypoint-arguments", "aquasec/trivy", "nicolaka/netshoot"),
+        ("entrypoint-arguments", "certbot/certbot", "pgvector/pgvector:pg17"),
+        ("image-user", "mikefarah/yq:4", "ghcr.io/fluxcd/flux-cli:v2.4.0"),
+        ("image-user", "pgvector/pgvector:pg17", "ghcr.io/cloudnative-pg/postgresql:17"),
+    ],
+)
+def test_an_images_shell_entry_point_and_user_decide_the_finding(findings, rule, broken, sound):
+    for image in (broken, sound):
+        job = running(image, "set -o pipefail; true", "command" if rule == "shell-dialect" else "args")
+        assert (rule in {found.rule for found in findings(job)}) == (image == broken), image
