@@ -15,11 +15,12 @@ from cronproof.model.problems import Harm, Problem
 HARM = Harm.MISTAKE
 HELP = "correct the name, or add the variable to the container's `env`"
 
-# What shells, official images, the kubelet and well-known webhooks set.
+# What shells, public images, the kubelet and well-known webhooks set.
 _ALWAYS_SET = (
     r"HOME|HOSTNAME|PATH|PWD|OLDPWD|USER|LANG|TERM|SHELL|TMPDIR|IFS|RANDOM|SECONDS|LINENO|REPLY|OPT\w+|E?UID|PPID"
     r"|FUNCNAME|PIPESTATUS|EPOCH\w+|OSTYPE|JOB_COMPLETION_INDEX|GO\w+|\w+_(?:VERSION|MAJOR|HOME|PORT|SERVICE_\w+)"
     r"|(?:BASH|PG|AWS|AZURE|DD|KUBERNETES|OTEL|CURL|CLOUDSDK)\w*|\w+_PORT_[0-9]+_\w+|\w+_PROXY"
+    r"|(?:BITNAMI|OS|MC|MINIO|KC|CLICKHOUSE|POSTGIS)_\w+|NAME|VERSION|TZ|LC_ALL"
 )
 
 
