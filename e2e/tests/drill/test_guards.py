@@ -86,7 +86,7 @@ def test_it_makes_its_own_cluster_and_removes_it_on_sigterm(endless, production)
         assert process.wait() == 143
         assert "Traceback" not in process.stderr.read()
     assert not own.folder.exists()
-    assert "this cluster does not enforce it" in said
+    assert "this cluster has no route out" in said
 
 
 @pytest.mark.provider("local")

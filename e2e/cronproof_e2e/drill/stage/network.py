@@ -60,11 +60,9 @@ def egress_note(cluster: ClusterAccess, allowed: Sequence[dict[str, Any]], is_en
     policy = f"A NetworkPolicy denies egress from the namespace, except to {exceptions}"
     if is_enforced:
         return f"{policy}."
-    is_open = cluster.has_route_out is not False
-    reach = (
-        "The job may reach whatever any Pod can" if is_open else "Its Pods have no route out of the cluster"
-    )
-    return f"{policy}, but this cluster does not enforce it. {reach}."
+    if cluster.has_route_out is False:
+        return "The job cannot reach a real service, since this cluster has no route out."
+    return f"{policy}, but this cluster does not enforce it. The job may reach whatever any Pod can."
 
 
 def names_of(
