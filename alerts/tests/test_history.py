@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cronproof.model.causes import run_of
+from cronproof.model.causes import JobEvents, run_of
 from cronproof.model.cronjob import CronJob
 from cronproof.model.evidence import bring_up_to_date
 from cronproof.model.history import History
@@ -229,3 +229,17 @@ def test_a_rerun_that_an_event_told_of_first_still_counts_for_its_slot():
     jobs = [run_of(one, "a") for one in (job(1, "Failed"), job(1, "Complete", by_hand=2.2))]
     bring_up_to_date(record, live, jobs, at(2.5), recalled=[jobs[1]._replace(slot=None, author=None)])
     assert History(live, record, at(2.5)).slots(at(1), at(1))[0].state == "succeeded"
+
+
+def test_the_cause_of_a_failed_mount_is_not_what_the_kubelet_says_as_it_forgets_the_pod():
+    def event(kind, name, reason, message):
+        metadata = {"creationTimestamp": "2027-01-01T00:00:00Z"}
+        about = {"involvedObject": {"kind": kind, "name": name}, "metadata": metadata}
+        return about | {"reason": reason, "message": message, "type": "Warning"}
+
+    events = [
+        event("Job", "a-1", "SuccessfulCreate", "Created pod: a-1-x"),
+        event("Pod", "a-1-x", "FailedMount", 'secret "absent" not found'),
+        event("Pod", "a-1-x", "FailedMount", 'object "billing"/"absent" not registered'),
+    ]
+    assert JobEvents(events).causes("a-1") == ['FailedMount: secret "absent" not found']

@@ -15,19 +15,10 @@ from cronproof_e2e.drill import open_drills
 from cronproof_e2e.images import busybox, busybox_image, conda_image, default_architecture, pulled_image
 from harness.programs import docker_registry
 
+# The drills of jobs in other languages run Ruby and Java.
 JOBS = {
     "findutils": ("job.sh", "touch /tmp/42; find /tmp/42 -printf '%f\\n' -delete", ["sh", "job/job.sh"]),
     "nodejs=22": ("job.js", "console.log(require('adder')(40, 2))", ["node", "job/job.js"]),
-    "ruby": (
-        "job.rb",
-        "require 'openssl'; require 'json'; puts JSON.parse('[42]')[0]",
-        ["ruby", "job/job.rb"],
-    ),
-    "openjdk=21": (
-        "Job.java",
-        "class Job { public static void main(String[] a) { System.out.println(42); } }",
-        ["java", "job/Job.java"],
-    ),
 }
 DOCKER = "application/vnd.docker."
 

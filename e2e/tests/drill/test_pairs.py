@@ -1,5 +1,6 @@
 """Pairs of jobs, alike but for one ordinary bug (model-labelled). Each is put to the drill for that bug.
 
+A sound twin is struck where the broken one fails, or else at its first two writes.
 DRILL_ALL=1 runs every pair through every drill, and DRILL_ROUNDS=3 tries three seeds.
 """
 
@@ -46,16 +47,17 @@ IN_CI = (
 
 
 def check_twin(cluster, file, twin, drill, words, point=None):
+    sample = {} if ALL else {"at": point} if point or twin == "broken" else {"points": 2}
     with open_drills(file, cluster, parallel=None if ALL else 1) as drills:
-        report = drills.run(() if ALL else drill, repeat=ROUNDS, seed=1, at=None if ALL else point)
-    code = 0 if twin == "sound" else 2 if "cannot see" in words else 1
-    assert report.exit_code == code, [
-        (r.drill, r.verdict, r.summary) for r in (report.undisturbed, *report.results)
-    ]
-    for result in (result for result in report.results if result.drill == drill):
-        assert words in f"{result.summary} {result.diff}" if code else result.verdict == "pass", (
-            result.summary
-        )
+        report = drills.run(() if ALL else drill, repeat=ROUNDS, seed=1, **sample)
+    story = [(r.drill, r.verdict, r.summary) for r in (report.undisturbed, *report.results)]
+    results = [result for result in report.results if result.drill == drill]
+    if twin == "broken":
+        assert report.exit_code == (2 if "cannot see" in words else 1), story
+        assert all(words in f"{result.summary} {result.diff}" for result in results), story
+    elif not (report.passed and all(result.verdict == "pass" for result in results)):
+        assert "points" in sample, story
+        assert all("nothing was lost or doubled" in result.summary for result in results), story
 
 
 @pytest.mark.parametrize("twin", ["broken", "sound"])

@@ -129,6 +129,8 @@ class JobEvents:
         # Once the kubelet has turned to a container, the Pod has its node and its volumes.
         passed = started | ({""} if any(container for *_, container, _ in events) else set())
         warnings = [one for one in events if one[4] and one[3] not in passed]
+        # The kubelet says this of any Secret or ConfigMap once it has begun to forget the Pod.
+        warnings = [one for one in warnings if not one[2].endswith(" not registered")] or warnings
         # Of a failed pull's several events, the longest names the image.
         return [_cause(*max(warnings, key=lambda one: len(one[2]))[1:3])] if warnings else []
 
