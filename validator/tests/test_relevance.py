@@ -4,7 +4,7 @@ import json
 
 import pytest
 from lint_support import CLEAN_TEXT, as_yaml, cronjob
-from rule_cases.commands import NO_UID, runs, sh, variables
+from rule_cases.commands import NO_UID, TOKEN, runs, sh, variables
 from rule_cases.neighbours import CLAIMED, DNS, HOLDER, OWN, budget, claim, policy, service, thing, workload
 from rule_cases.shapes import REPLACE
 
@@ -12,6 +12,7 @@ FETCH = "curl -L -o /tmp/sync.sh https://example.com/sync.sh\n"
 TELL = 'curl -d done "$SLACK_URL"'
 PRUNE = "find /data -mtime +7 -delete"
 PRUNE_BUCKET = "aws s3 ls s3://a | xargs -rn1 aws s3 rm"
+HIDING = ("shell-errexit", "failure-discarded")
 SCALE = "kubectl scale deploy/web --replicas=0 -n"
 EACH = "cut -f1 | while read name; do echo $name; done"
 REFERENCE = {"name": "HOST", "valueFrom": {"secretKeyRef": {"name": "db", "key": "host"}}}
@@ -215,6 +216,11 @@ def let_out_to(port):
         ("shell-pipefail", job(sh("curl -f $A | jq .")), job(sh("curl -f $A | jq . > /data/rates"))),
         ("shell-pipefail", job(sh("curl -f $A | jq .")), job(sh("curl -fX POST $A | jq ."))),
         ("shell-pipefail", job(sh(f"kubectl get po | {EACH}")), job(sh(f"aws s3 ls s3://a | {EACH}"))),
+        ("shell-errexit", job(sh("scan --url a\nscan --url b")), job(sh("app -m charge\napp -m notify"))),
+        ("shell-errexit", job(sh("merge\nreport || alarm")), job(sh("merge\nreport"))),
+        ("unchecked-error", told_after("report", "JOBFAIL"), told_after("report", "'Disk is full'")),
+        ("failure-discarded", job(sh(f"{PRUNE} || true")), job(sh("find /a -exec send {} + || true"))),
+        ("plain-secret", job(variables(("PASSWORD", "dbpassword"))), job(variables(("PASSWORD", "sesame")))),
         ("plain-secret", job(variables(("PASSWORD", "admin"))), job(variables(("PASSWORD", "admin4711")))),
         ("env-reference", job(dated("echo a")), job(dated("echo $DAY"))),
         ("network-policy", cut_off("/app/convert"), cut_off("/app/convert", "http://web")),
@@ -310,14 +316,18 @@ def test_tar_fails_in_the_place_of_a_stage_that_sends_nothing(findings, pipe, ru
     assert [each.rule for each in findings(*job(sh(pipe)), profile="recommended")] == rules
 
 
-def test_a_blank_that_the_pipeline_sets_is_no_fault_though_a_template_tests_it(write, run, on_path):
+@pytest.mark.parametrize(
+    "script",
+    ["helm upgrade a . --set stage=$STAGE", "yq -i '.stage = strenv(STAGE)' values.yaml\nhelm upgrade a ."],
+)
+def test_a_blank_that_the_pipeline_sets_is_no_fault_though_a_template_tests_it(write, run, on_path, script):
     on_path("helm")
     write("Chart.yaml", "{apiVersion: v2, name: report, version: 1.0.0}")
     write("values.yaml", 'stage: ""\n')
     template = CLEAN_TEXT.replace("namespace: jobs", "namespace: jobs-{{ .Values.stage }}")
     write("templates/job.yaml", template + '{{ if eq .Values.stage "prod" }}# live{{ end }}\n')
     assert run("lint", ".").code == 1
-    write("deploy.sh", "helm upgrade report . --set stage=$STAGE\n")
+    write("deploy.sh", script)
     assert run("lint", ".").code == 0
 
 
@@ -417,3 +427,54 @@ def test_a_chmod_that_fails_without_effect_is_no_finding(findings, between, is_r
 def test_a_script_that_cannot_be_parsed_is_not_passed_in_silence(findings):
     [found] = findings(*job(sh("report; " + "( " * 60 + "report" + " )" * 60)), profile="recommended")
     assert (found.rule, found.severity) == ("not-checked", "note")
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("DUMP\nif [ $? -ne 0 ]; then echo failed; fi", [("shell-errexit", "error")]),
+        ("DUMP\nif [ $? -ne 0 ]; then echo failed; exit 1; fi", []),
+        ("DUMP\nif [ $? -ne 0 ]; then echo failed > /data/status; fi", []),
+        ("DUMP\n[ $? -eq 0 ] && echo done", []),
+        ("DUMP\nstatus=$?\necho $status\nexit $status", []),
+        ('report\necho "exit code $?"', [("shell-errexit", "warning")]),
+        (f"if DUMP; then echo done; else echo failed; fi\n{PRUNE}", [("failure-discarded", "warning")]),
+        (f"DUMP || echo failed\n{PRUNE}", [("failure-discarded", "warning")]),
+        (f"if DUMP; then echo done; else exit 1; fi\n{PRUNE}", []),
+        (f"DUMP || alarm\n{PRUNE}", []),
+        (f"until DUMP; do sleep 5; done\n{PRUNE}", []),
+    ],
+)
+def test_a_failure_that_is_only_printed_is_still_hidden(findings, script, expected):
+    found = findings(*job(sh(script.replace("DUMP", "pg_dump -h db -f /data/a"))), profile="recommended")
+    assert [(each.rule, each.severity) for each in found if each.rule in HIDING] == expected
+
+
+def test_the_last_of_the_teams_programs_is_named_as_its_work(findings):
+    [found] = findings(*job(sh("merge\nsettle\necho done")), profile="recommended")
+    assert "`settle`" in found.message
+
+
+def test_a_secret_that_is_written_twice_is_one_finding(findings):
+    def count(second):
+        return len(findings(*job(variables(("DB_PASSWORD", "k3hd9aQ1x"), ("PGPASSWORD", second)))))
+
+    assert (count("k3hd9aQ1x"), count("p0wq81Zm4")) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Test(access_token=args.access_token)",
+        'add("--token",\n  dest="token")',
+        '{"Authorization": f"Bearer {a.b}"}',
+    ],
+)
+def test_a_programs_own_code_holds_no_secret(findings, line):
+    assert "plain-secret" not in {each.rule for each in findings(*job(sh(f"python - <<E\n{line}\nE")))}
+
+
+@pytest.mark.parametrize(("value", "leaks"), [("https://$API_TOKEN@a", True), ("${#API_TOKEN}", False)])
+def test_a_variable_that_is_made_of_a_secret_is_one(findings, value, leaks):
+    found = findings(*job(sh(f'target="{value}"; echo "$target"', env=TOKEN)))
+    assert ("secret-in-log" in {each.rule for each in found}) == leaks

@@ -108,8 +108,8 @@ def _telling_parts(written: Occurrence) -> Iterator[str]:
 
 
 def is_stock(value: str) -> bool:
-    """A word that anyone would try first."""
-    return value.isalpha() and bool(_COMMON.fullmatch(value))
+    """A word that anyone would try first, or one that only stands where a password goes."""
+    return value.isalpha() and bool(_COMMON.fullmatch(value) or value.endswith(("password", "secret")))
 
 
 def is_distinctive(key: str, value: str) -> bool:

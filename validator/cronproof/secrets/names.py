@@ -63,8 +63,9 @@ _NO_SECRET = lazy_regex(
     r"|(?![A-Z0-9/+]{40}$)(?:\.{0,2}|~|\0+)(?:/[-\w.\0*]+)+/?"  # a path, but no AWS key that starts with /
     r"|[-\w./\0]+\.(?:json|ya?ml|pem|key|txt|p12|crt|conf|gz|csv|sql)"
     r"|(?:[a-z][-+a-z0-9]*://|vault:|arn:|secret:|projects/|ssm:|env:|file:|ENC\[|@/).*"  # where one is kept
-    r"|[-\w.]+@azurekeyvault.*|<[^<>]*>`?|__\w+__|\{\w*\}[)},]*|([%@])\w+\1|#\{.*\}#?"
+    r"|[-\w.]+@azurekeyvault.*|<[^<>]*>`?|__\w+__|\{[\w.]*\}[)},]*|([%@])\w+\1|#\{.*\}#?"
     r"|(?:your|replace|insert)[-_ ][-_ a-z]*|(?:change|replace)[-_]?me|changeit"
+    r"|(?:self|this|args|config|settings)\.[a-z_]+|(?:dest|help|required|metavar)=.*"  # a program's own code
 )
 _OBJECT_NAME = lazy_regex(
     r"[a-z0-9]+(?:[-./][a-z0-9]+)*[-./](?:secrets?|tls|certs?|certificate|creds|credentials|token|auth|keys?)"

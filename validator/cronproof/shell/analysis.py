@@ -28,6 +28,7 @@ _HARMLESS |= {"trap", "umask", "ulimit", "read", "let", "break", "continue", "re
 _HARMLESS |= {"mktemp", "logger"}
 # As a pipe's inner stages, these only reshape what they are given.
 _FILTERS = {"grep", "egrep", "sed", "awk", "cut", "tr", "sort", "uniq", "head", "tail", "wc", "rev", "base64"}
+_ONLY_TELL = {"[", "test", ":", "true", "echo", "printf", "date", "ls", "du", "cut"}
 _LEAVES = ("break", "continue", "exit", "return")  # `work && break` is how a retry loop tests its work
 _ALWAYS = {"while": r"(?:/bin/)?true|:|\[ (?:1|true) \]|sleep [^\s;]+", "until": "false", FOR_EVER: ""}
 
@@ -187,7 +188,7 @@ def _not_last(block: Block, tested: dict[str, int], *, is_last: bool) -> Iterato
         return  # an option on a line of its own, which is no command
     for index, statement in enumerate(block):
         following = block[index + 1] if index + 1 < len(block) else None
-        is_read = is_last if following is None else following.reads_status or _is_bare_exit(following)
+        is_read = is_last if following is None else _acts_on_status(following) or _is_bare_exit(following)
         command, *others = statement.commands
         if command.bodies and not others and not statement.is_background:
             for body in command.bodies if command.kind != "function" else ():
@@ -198,6 +199,18 @@ def _not_last(block: Block, tested: dict[str, int], *, is_last: bool) -> Iterato
             and (program := _unhandled(statement))
         ):
             yield Culprit(statement.line, program)
+
+
+def _acts_on_status(statement: Statement) -> bool:
+    """It reads `$?`, and does more with it than choose what to print."""
+    if not statement.reads_status:
+        return False
+    commands = [command for each, _ in statements_in((statement,)) for command in each.commands]
+    return (
+        any(command.kind == "test" or command.program in ("[", "test") for command in statement.commands)
+        or any(target != "2" for command in commands for _, target in command.redirects)
+        or any(command.kind == "simple" and command.program not in _ONLY_TELL for command in commands)
+    )
 
 
 def _is_bare_exit(statement: Statement) -> bool:

@@ -9,6 +9,7 @@ from cronproof.support.lazy_regex import lazy_regex
 _PATH = r"""[ =]+["']?((?:\$\{\{.*?\}\}|[^\s"';])+)"""
 _SET_FLAG = lazy_regex(r"""--set(?:-[a-z]+)?[ =]+["']?([^\s]+)""")
 _SET_KEY = lazy_regex(r"""(?:^|,)([-\w.]+)["']?=""")
+_YQ_KEY = lazy_regex(r"""\byq [^\n'"]{0,80}["']\(?\.([-\w.]+)\)? *=[^=]""")
 _FILE_FLAG = lazy_regex(rf"""(?:[\s"']-R?f|--values|--filename){_PATH}""")
 _RECURSIVE_FLAG = lazy_regex(r"\s(?:-Rf?|--recursive)\b")
 _BUILT = lazy_regex(
@@ -27,7 +28,7 @@ class Scripts:
     """Each path is a pattern for its end, with `*` for a variable."""
 
     def __init__(self) -> None:
-        self.set_keys: set[str] = set()  # of `helm --set`
+        self.set_keys: set[str] = set()  # of `helm --set`, and those that yq writes before helm runs
         self.values_files: set[str] = set()  # also those that reach helm through a variable
         self.helm_commands: set[tuple[str, ...]] = set()  # the values files of each, in their order
         self.kustomizations: set[str] = set()  # folders that are built and applied
@@ -42,6 +43,7 @@ class Scripts:
             return
         text = os.fsdecode(data).replace("\r\n", "\n")
         self.set_keys.update(key for flag in _SET_FLAG.findall(text) for key in _SET_KEY.findall(flag))
+        self.set_keys.update(_YQ_KEY.findall(text) if "yq " in text and "helm " in text else ())
         self.values_files.update(_files_in(text) if "helm " in text else ())
         text = _LINE_GOES_ON.sub(" ", _COMMENT_LINE.sub("", text))
         for command in _lines_after("helm ", text):

@@ -6,14 +6,21 @@ from functools import cached_property
 from itertools import takewhile
 
 from cronproof.linting.runtime.facts import programs_that_are
-from cronproof.linting.runtime.steps import moves_data, only_reads, prunes, saves, sends_a_file
+from cronproof.linting.runtime.steps import (
+    is_own_program,
+    moves_data,
+    only_reads,
+    prunes,
+    saves,
+    sends_a_file,
+)
 from cronproof.shell.calls import Call
 
 _NOTICE_A_BAD_FILE = ("chmod", "grep", "jq", "sha256sum")  # after chmod it is run
 _USED_AT_ONCE = (".zip", ".tgz", ".gz", ".xz", ".pem", ".crt")  # so an error page in its place is noticed
 # A heartbeat that does not arrive raises the alarm by itself.
 _HEARTBEAT = r"(?i)hc-ping|healthchecks|uptime|kuma|cronitor|nosnch|pushgateway"
-_GOOD_NEWS = r"(?i)\b(?:completed?|success\w*|succeeded)\b"
+_OUTCOME = r"(?i)\bcompleted?\b|success|succeeded|job\W?fail"
 _CHAT = r"(?i)slack|discord|telegram|ntfy|gotify|pushover|mattermost|webhook|notif"
 _CHANGES = {"apply", "create", "delete", "drain", "patch", "rollout", "scale"}
 _KEY_FOLDERS = r"/\.(?:ssh|gnupg|aws|kube|config|docker|pgpass|netrc)\b"
@@ -21,8 +28,9 @@ _LONGEST_PIPE = 20
 
 
 class Flow:
-    def __init__(self, calls: Sequence[Call]) -> None:
-        self._calls = calls
+    def __init__(self, calls: Sequence[Call], *, is_alone: bool = True) -> None:
+        """Unless the script `is_alone` in its Pod, another container may do the work."""
+        self._calls, self._is_alone = calls, is_alone
         self._places = {id(call): place for place, call in enumerate(calls)}
         self._keeps_data = any(moves_data(call) or saves(call) for call in calls)
 
@@ -58,7 +66,7 @@ class Flow:
         return not stages[-1].piped_to or (stages[-1].piped_to == "while" and not prunes(call))
 
     def _is_a_message(self, call: Call) -> bool:
-        is_news = self._has_other_work or any(re.search(_GOOD_NEWS, word) for word in call.words)
+        is_news = self._has_other_work or any(re.search(_OUTCOME, word) for word in call.words)
         may_tell = is_news and not sends_a_file(call)
         return id(call) in self._before_failing or any(
             re.search(_HEARTBEAT, word) or (may_tell and re.search(_CHAT, word)) for word in call.operands
@@ -80,7 +88,8 @@ class Flow:
     @cached_property
     def _has_other_work(self) -> bool:
         kubectls = (call for call in self._calls if call.program in ("kubectl", "oc"))
-        return self._keeps_data or any(not _CHANGES.isdisjoint(call.operands[:1]) for call in kubectls)
+        changes_cluster = any(not _CHANGES.isdisjoint(call.operands[:1]) for call in kubectls)
+        return self._keeps_data or changes_cluster or not self._is_alone
 
     @cached_property
     def _last_fed_transfer(self) -> int:
@@ -138,6 +147,17 @@ def _made_by(call: Call) -> list[str]:
 
 
 def _is_same_request(call: Call, other: Call) -> bool:
-    """To a cluster or a cloud, about another object. Lost credentials or an outage fail both."""
-    is_admin = call.program in ("kubectl", "oc", "aws", "gcloud", "az") and call.is_logged
-    return is_admin and other.program == call.program and other.operands[:2] == call.operands[:2]
+    """About another object, so that a wrong setting or an outage fails both."""
+    if other.program != call.program or not call.is_logged or saves(call):
+        return False
+    if call.program in ("kubectl", "oc", "aws", "gcloud", "az"):
+        return other.operands[:2] == call.operands[:2]
+    return is_own_program(call) and _less_values(call) == _less_values(other)
+
+
+def _less_values(call: Call) -> list[str]:
+    """Its words, without the values of its long options. After `-m` or `-c` comes the work itself."""
+    pairs = zip(("", *call.words), call.words, strict=False)
+    return [
+        word.partition("=")[0] for before, word in pairs if word[:1] == "-" or not re.match("-..", before)
+    ]

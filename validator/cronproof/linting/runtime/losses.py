@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from cronproof.linting.runtime.facts import programs, programs_that_are
 from cronproof.linting.runtime.flow import Flow
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.runtime.steps import is_work, moves_data, saves, variables_read
+from cronproof.linting.runtime.steps import is_own_program, is_work, moves_data, saves, variables_read
 from cronproof.model.problems import Harm, Shown
 from cronproof.shell import Script
 from cronproof.shell.calls import Call
@@ -45,18 +45,43 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
             return Weighed(culprit, Harm.SILENT_LOSS, "always")
     if moves:
         return Weighed(moves[0][0], None, "always")
-    steps.sort(
-        key=lambda step: (not (step[1] and saves(step[1])), step[0].program in programs_that_are("local"))
-    )
-    flow, read = Flow(calls), variables_read(launch)
+    steps.sort(key=lambda step: _rank(*step))
+    flow, read = Flow(calls, is_alone=len(launch.job.containers) == 1), variables_read(launch)
+    handled = _last_handled_work(calls, culprits)
     works = (
         each
         for each, call in steps
         if call and is_work(call, read)
         if not (flow.is_aside(call) or flow.fails_later(call) or flow.is_a_query(call))
+        if not (call.line < handled and is_own_program(call) and call.is_logged and not saves(call))
     )
     work = next(works, None) if calls else steps[0][0]
     return Weighed(work or culprits[0], None, "always" if work else "strict")
+
+
+def _rank(culprit: "Culprit", call: Call | None) -> tuple[bool, bool, int]:
+    """A backup comes first, and a local tool last. Of the team's own programs, the last is the job's work."""
+    lateness = culprit.line if call and is_own_program(call) else 0
+    return not (call and saves(call)), culprit.program in programs_that_are("local"), -lateness
+
+
+def _last_handled_work(calls: Sequence[Call], culprits: Sequence["Culprit"]) -> int:
+    """The line of the team's last program whose failure the script deals with. Those before prepare it."""
+    hidden = set(culprits)
+    own = (call for call in calls[:-1] if is_own_program(call) and not call.is_conditional)
+    return max((call.line for call in own if (call.line, call.program) not in hidden), default=0)
+
+
+def tolerated_dump(script: Script, launch: Launch) -> Call | None:
+    """One behind `if` or `||`, in a script that neither fails nor tells anyone, whatever happens."""
+    calls = [call for call in launch.calls if call.script is script]
+    dumps = [call for call in calls if call.program in programs_that_are("dumps") and moves_data(call)]
+    if len(dumps) != 1 or not dumps[0].is_tested or any(map(_fails_on_purpose, calls)):
+        return None
+    later = [call for call in calls if call.line >= dumps[0].line]
+    quiet = programs_that_are("local", "dumps").union(programs()["uploaders"]) - {"sleep", "touch"}
+    is_quiet = all(call.program in quiet for call in later)
+    return dumps[0] if is_quiet and not _may_be_noticed(dumps[0], later) else None
 
 
 def _is_uploaded(call: Call, streams: set[int]) -> bool:

@@ -68,6 +68,13 @@ def only_reads(call: Call) -> bool:
     return is_client and not programs_that_are("showing").isdisjoint(call.operands[:2])
 
 
+def is_own_program(call: Call) -> bool:
+    """It is run for its effect, and is no common tool."""
+    known = programs_that_are("clients", "local", "preparations", "transfers", "built-in")
+    is_known = call.program in known or call.program in programs()["installers"]
+    return bool(call.program) and not (is_known or call.is_substituted or call.kept_in or call.is_piped_to)
+
+
 def is_work(call: Call, read: set[str]) -> bool:
     """Neither housekeeping, nor a step that prepares the next one, which then fails in its place."""
     subcommands = {word.partition(" ")[0] for word in call.operands[:2]}

@@ -2,16 +2,17 @@
 
 After `work || true` the run succeeds whatever happens. So it does after `work &` with no `wait $!`, after
 `set +e`, and after `dump && upload; echo done`, since `set -e` does not apply before `&&`. A step that is
-tolerated after other work is left alone, since it may be a clean-up. Where the work is a dump or a transfer,
-the finding is an error. A request that the script tolerates with `||` is reported under `strict` only.
+tolerated after other work is left alone, since it may be a clean-up, unless it is the script's only dump.
+Where the last work is a dump or a transfer, the finding is an error. A request or a pruning that the script
+tolerates with `||` is reported under `strict` only.
 """
 
 from collections.abc import Iterator
 
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.runtime.losses import worst_of
-from cronproof.linting.runtime.steps import sends_a_file
+from cronproof.linting.runtime.losses import tolerated_dump, worst_of
+from cronproof.linting.runtime.steps import prunes, sends_a_file
 from cronproof.model.problems import Harm, Problem
 
 HARM = Harm.MISTAKE
@@ -29,12 +30,15 @@ _HOW = {
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
     for script, faults in launch.faults():
-        if script in launch.scripts[:1] and not launch.container.is_init and faults.discarded:
+        if script not in launch.scripts[:1] or launch.container.is_init:
+            continue
+        if faults.discarded:
             culprit, how = faults.discarded
             message = f"{culprit.name} on line {culprit.line} of {script.name} {_HOW[how]}"
             is_best_effort = how == "fallback" and any(
-                call.line == culprit.line and not sends_a_file(call)
-                for call in launch.calls_of(*{culprit.program} & {"curl", "wget"})
+                prunes(call) or (call.program in ("curl", "wget") and not sends_a_file(call))
+                for call in launch.calls_of(culprit.program)
+                if call.line == culprit.line
             )
             yield Problem(
                 script.path,
@@ -42,3 +46,6 @@ def check(launch: Launch) -> Iterator[Problem]:
                 shown="strict" if is_best_effort else "always",
                 harm=worst_of([culprit], script, launch).harm,
             )
+        elif dump := tolerated_dump(script, launch):
+            message = f"nothing fails the run when `{dump.program}`{dump.where} does"
+            yield Problem(script.path, f"{message}, so it can succeed with no backup")

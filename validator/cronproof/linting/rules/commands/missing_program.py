@@ -24,7 +24,6 @@ HELP = "use an image that has it, or a program that this one has:\n  image: dock
 
 _SYSTEM_FOLDERS = ("", "/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin")
 _BINS = ("bin", "sbin", "local")
-_BUILT_IN = {"", ":", "break", "command", "continue", "local", "return", "shift", "unset"}
 
 
 @for_each_container
@@ -70,8 +69,7 @@ def _may_install(call: Call, launch: Launch) -> bool:
         return False
     if call.file and _is_in_view(call.file, launch):
         return False
-    known = programs_that_are("clients", "local") | _BUILT_IN
-    return call.program == "." or call.program not in known
+    return call.program == "." or call.program not in {"", *programs_that_are("clients", "local", "built-in")}
 
 
 def _is_in_view(path: str, launch: Launch) -> bool:

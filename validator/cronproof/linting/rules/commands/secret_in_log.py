@@ -69,7 +69,11 @@ def _secrets(launch: Launch) -> set[str]:
     is_a_name = r"(?i).*(?:secrets?|(?:next|page|continuation)_?token|pass)"  # of an object, or a step
     unseen = {name for name in assigned if not re.fullmatch(is_a_name, name)}
     unseen |= set() if launch.environment.is_whole else used - assigned
-    return from_secrets | set(filter(is_secret_name, unseen - variables.keys()))
+    secrets = from_secrets | set(filter(is_secret_name, unseen - variables.keys()))
+    for call in launch.calls if secrets else ():  # as in `url="https://$TOKEN@example.com"`
+        holders = (name for name, value in call.assignments if secrets & _names_in(value) & call.variables)
+        secrets.update(list(holders))
+    return secrets
 
 
 def _cause(call: Call, secrets: set[str], launch: Launch) -> str | None:
@@ -114,7 +118,11 @@ def _cause(call: Call, secrets: set[str], launch: Launch) -> str | None:
 def _fed_to(call: Call) -> set[str]:
     """The variables whose values are in its here-document."""
     texts = (text for operator, text in call.redirects if operator in ("<<", "<<<"))
-    return {name for text in texts for name in re.findall(r"(?<!\\)\$\{?(\w++)(?!:?\+|:[ 0-9])", text)}
+    return {name for text in texts for name in _names_in(text)}
+
+
+def _names_in(text: str) -> set[str]:
+    return set(re.findall(r"(?<!\\)\$\{?(\w++)(?!:?\+|:[ 0-9])", text))
 
 
 def _is_secret_file(path: str, launch: Launch) -> bool:

@@ -1,11 +1,11 @@
 """A script of several commands hides the failure of any but its last.
 
-`migrate; echo done` always succeeds. Commands that are followed by `||` or a look at `$?` are left alone. A
-`#!/bin/sh -e` line has no effect in `sh -c`. Scripts that are mounted from a ConfigMap in view are read too.
-Where the step is a dump or a transfer, and nothing later could notice its failure, the finding is an error.
-These are reported under `strict` only: a step that prepares another, such as `mkdir` or `name=$(...)`; one
-that sweeps up old backups, logs or finished Pods; and a request to a cluster or cloud that the last command
-repeats for another object.
+`migrate; echo done` always succeeds. Commands that are followed by `||`, or whose `$?` decides more than what
+is printed, are left alone. A `#!/bin/sh -e` line has no effect in `sh -c`. Scripts that are mounted from a
+ConfigMap in view are read too. Where the step is a dump or a transfer, and nothing later could notice its
+failure, the finding is an error. These are reported under `strict` only: a step that prepares another, such
+as `mkdir` or `name=$(...)`; one that sweeps up old backups, logs or finished Pods; and one that the last
+command repeats for another object.
 """
 
 from collections.abc import Iterator

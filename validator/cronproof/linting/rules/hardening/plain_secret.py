@@ -11,11 +11,11 @@ from collections.abc import Iterator
 
 from cronproof.linting.context import Context
 from cronproof.model.cronjob import Container, CronJob
-from cronproof.model.problems import Harm, Problem, Shown
+from cronproof.model.problems import Harm, Problem
 from cronproof.secrets.known import is_stock
-from cronproof.secrets.objects import in_container
+from cronproof.secrets.objects import Occurrence, in_container
 from cronproof.secrets.signs import may_be_certain
-from cronproof.support.keypaths import KeyPath
+from cronproof.support.keypaths import KeyPath, path_text
 from cronproof.support.words import listing, quoted
 
 HARM = Harm.MISTAKE
@@ -31,23 +31,27 @@ _READERS = "in plain text, for everyone who can read this file or the Pod"
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
+    numbers: dict[frozenset[str], int] = {}  # so that a secret which is written twice is one finding
     for container in filter(_is_worth_a_search, job.containers):
-        labels: dict[KeyPath, dict[str, None]] = {}
-        telling = set()
+        by_path: dict[KeyPath, list[Occurrence]] = {}
         for written in in_container(container.spec):
             if written.credential.is_certain:
-                labels.setdefault(written.path, {})[written.credential.label] = None
-                telling.update([] if is_stock(written.value) else [written.path])
-        for path, found in labels.items():
-            shown: Shown = "always" if path in telling else "strict"
+                by_path.setdefault(written.path, []).append(written)
+        for path, found in by_path.items():
+            values = frozenset(each.value for each in found)
             if path[0] == "env":
-                name = container.spec["env"][path[1]].get("name", "")
-                yield Problem(
-                    (*container.path, *path), f"{quoted(name)} holds a secret {_READERS}", shown=shown
-                )
+                part = subject = quoted(container.spec["env"][path[1]].get("name", ""))
+                hint, labels = "", ""
             else:
-                message = f"the command holds a secret ({listing(found)}) {_READERS}"
-                yield Problem((*container.path, *path), message, _COMMAND_HELP, shown=shown)
+                part, subject, hint = f"`{path_text(path)}`", "the command", _COMMAND_HELP
+                labels = f" ({listing(dict.fromkeys(each.credential.label for each in found))})"
+            yield Problem(
+                (*container.path, *path),
+                f"{subject} holds a secret{labels} {_READERS}",
+                hint,
+                shown="strict" if all(map(is_stock, values)) else "always",
+                part_of=(f"value {numbers.setdefault(values, len(numbers))}", part),
+            )
 
 
 def _is_worth_a_search(container: Container) -> bool:
