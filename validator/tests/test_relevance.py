@@ -27,6 +27,10 @@ def after_dump(step):
     return job(sh(f"pg_dump -f /data/a || exit 1; {step}"))
 
 
+def before_work(step):
+    return job(sh(f"set -e; {step}; report"))
+
+
 def dated(script):
     return sh(script, env=[{"name": "DAY", "value": "$(date +%F)"}])
 
@@ -213,11 +217,12 @@ def let_out_to(port):
         ("shell-errexit", job(sh("find /var/log -delete; :")), job(sh("find /data/exports -delete; :"))),
         ("shell-errexit", job(sh("find /a -exec chmod a+r {} +; :")), job(sh("find /a -exec send {} +; :"))),
         ("shell-errexit", job(sh("pg_dump | gzip > a\nreport\n:")), job(sh("find | sort\nreport\n:"))),
-        ("shell-pipefail", job(sh("curl -f $A | jq .")), job(sh("curl -f $A | jq . > /data/rates"))),
-        ("shell-pipefail", job(sh("curl -f $A | jq .")), job(sh("curl -fX POST $A | jq ."))),
+        ("shell-pipefail", before_work("curl -f $A | jq ."), before_work("curl -f $A | jq . > /data/a")),
+        ("shell-pipefail", before_work("curl -f $A | jq ."), before_work("curl -fX POST $A | jq .")),
+        ("shell-pipefail", before_work("curl -f $A | jq ."), before_work("curl -f --upload-file a $A | jq")),
+        ("shell-pipefail", before_work("curl -f $A | jq ."), job(sh("curl -f $A | jq ."))),
         ("shell-pipefail", job(sh(f"kubectl get po | {EACH}")), job(sh(f"aws s3 ls s3://a | {EACH}"))),
-        ("shell-errexit", job(sh("scan --url a\nscan --url b")), job(sh("app -m charge\napp -m notify"))),
-        ("shell-errexit", job(sh("merge\nreport || alarm")), job(sh("merge\nreport"))),
+        ("shell-errexit", job(sh("find /temp -delete; :")), job(sh("find /temp-users -delete; :"))),
         ("unchecked-error", told_after("report", "JOBFAIL"), told_after("report", "'Disk is full'")),
         ("failure-discarded", job(sh(f"{PRUNE} || true")), job(sh("find /a -exec send {} + || true"))),
         ("plain-secret", job(variables(("PASSWORD", "dbpassword"))), job(variables(("PASSWORD", "sesame")))),
@@ -395,10 +400,12 @@ def test_a_misplaced_key_is_reported_where_it_is_spelt(write, run, on_path, line
 
 @pytest.mark.parametrize(
     ("later", "severity"),
-    [('if [ -n "$A" ]; then echo a; fi', "error"), ('if [ -n "$A" ]; then exit 1; fi', "warning")],
+    [("echo a", "error"), ("exit 1", "warning"), ("die", "warning"), (TELL, "warning")],
 )
-def test_a_later_test_can_tell_of_a_lost_upload_only_if_it_can_fail_the_run(findings, later, severity):
-    found = findings(*job(sh(f"pg_dump -h db | aws s3 cp - s3://a/b\n{later}")), profile="recommended")
+def test_a_later_test_can_tell_of_a_lost_upload_only_if_it_leads_somewhere(findings, later, severity):
+    start = "die() { exit 1; }\n" if later == "die" else ""
+    script = f'{start}pg_dump -h db | aws s3 cp - s3://a/b\nif [ -n "$A" ]; then {later}; fi'
+    found = findings(*job(sh(script)), profile="recommended")
     assert [each.severity for each in found if each.rule == "shell-pipefail"] == [severity]
 
 
@@ -442,6 +449,9 @@ def test_a_script_that_cannot_be_parsed_is_not_passed_in_silence(findings):
         (f"DUMP || echo failed\n{PRUNE}", [("failure-discarded", "warning")]),
         (f"if DUMP; then echo done; else exit 1; fi\n{PRUNE}", []),
         (f"DUMP || alarm\n{PRUNE}", []),
+        (f"DUMP || echo 0 > /data/status\n{PRUNE}", []),
+        ("set -e\nDUMP || rm /data/a\nmv /data/a /data/b", []),
+        (f"trap check EXIT\nDUMP || echo failed\n{PRUNE}", []),
         (f"until DUMP; do sleep 5; done\n{PRUNE}", []),
     ],
 )
@@ -474,7 +484,28 @@ def test_a_programs_own_code_holds_no_secret(findings, line):
     assert "plain-secret" not in {each.rule for each in findings(*job(sh(f"python - <<E\n{line}\nE")))}
 
 
-@pytest.mark.parametrize(("value", "leaks"), [("https://$API_TOKEN@a", True), ("${#API_TOKEN}", False)])
+@pytest.mark.parametrize(
+    ("value", "leaks"),
+    [("https://$API_TOKEN@a", True), ("${#API_TOKEN}", False), ('$API_TOKEN"; target="a', False)],
+)
 def test_a_variable_that_is_made_of_a_secret_is_one(findings, value, leaks):
     found = findings(*job(sh(f'target="{value}"; echo "$target"', env=TOKEN)))
     assert ("secret-in-log" in {each.rule for each in found}) == leaks
+
+
+@pytest.mark.parametrize(
+    ("rule", "changes"),
+    [
+        ("shell-errexit", sh("charge\nnotify || true")),
+        ("shell-errexit", sh("billing --task charge\nbilling --task remind")),
+        ("shell-errexit", sh("kubectl exec db -- pg_dumpall -f a\nkubectl exec db -- find . -delete")),
+        ("shell-errexit", sh("aws rds create-db-snapshot a\naws rds create-db-snapshot b")),
+        ("failure-discarded", sh("find /in -exec import {} + -delete || true")),
+        ("unchecked-error", sh("curl -X POST http://app/notifications/send-completed-orders")),
+        ("plain-secret", variables(("PASSWORD", "xkqjhwfbnzsecret"))),
+        ("plain-secret", variables(("API_TOKEN", "config.xkqjhwfbnz"))),
+        ("env-reference", sh("mysqldump app", env=[{"name": "MYSQL_PWD", "value": "$(cat /a)"}])),
+    ],
+)
+def test_what_may_be_the_work_is_never_taken_for_an_aside(findings, rule, changes):
+    assert rule in {each.rule for each in findings(*job(changes), profile="recommended")}

@@ -109,7 +109,8 @@ def _telling_parts(written: Occurrence) -> Iterator[str]:
 
 def is_stock(value: str) -> bool:
     """A word that anyone would try first, or one that only stands where a password goes."""
-    return value.isalpha() and bool(_COMMON.fullmatch(value) or value.endswith(("password", "secret")))
+    owner = value.removesuffix("password").removesuffix("secret")
+    return value.isalpha() and (owner in ("", "db", "my", "some", "your") or bool(_COMMON.fullmatch(owner)))
 
 
 def is_distinctive(key: str, value: str) -> bool:

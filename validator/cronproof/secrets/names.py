@@ -65,7 +65,8 @@ _NO_SECRET = lazy_regex(
     r"|(?:[a-z][-+a-z0-9]*://|vault:|arn:|secret:|projects/|ssm:|env:|file:|ENC\[|@/).*"  # where one is kept
     r"|[-\w.]+@azurekeyvault.*|<[^<>]*>`?|__\w+__|\{[\w.]*\}[)},]*|([%@])\w+\1|#\{.*\}#?"
     r"|(?:your|replace|insert)[-_ ][-_ a-z]*|(?:change|replace)[-_]?me|changeit"
-    r"|(?:self|this|args|config|settings)\.[a-z_]+|(?:dest|help|required|metavar)=.*"  # a program's own code
+    r"|(?:self|this|args|config|settings)\.[a-z_]*(?:token|password|secret|key)"  # a program's own code
+    r"|(?:dest|help|required|metavar)=.*"
 )
 _OBJECT_NAME = lazy_regex(
     r"[a-z0-9]+(?:[-./][a-z0-9]+)*[-./](?:secrets?|tls|certs?|certificate|creds|credentials|token|auth|keys?)"

@@ -28,7 +28,7 @@ _HARMLESS |= {"trap", "umask", "ulimit", "read", "let", "break", "continue", "re
 _HARMLESS |= {"mktemp", "logger"}
 # As a pipe's inner stages, these only reshape what they are given.
 _FILTERS = {"grep", "egrep", "sed", "awk", "cut", "tr", "sort", "uniq", "head", "tail", "wc", "rev", "base64"}
-_ONLY_TELL = {"[", "test", ":", "true", "echo", "printf", "date", "ls", "du", "cut"}
+_ONLY_TELL = {"[", "test", "true", "echo", "printf", "date", "ls", "du", "cut"}
 _LEAVES = ("break", "continue", "exit", "return")  # `work && break` is how a retry loop tests its work
 _ALWAYS = {"while": r"(?:/bin/)?true|:|\[ (?:1|true) \]|sleep [^\s;]+", "until": "false", FOR_EVER: ""}
 

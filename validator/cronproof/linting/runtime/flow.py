@@ -6,8 +6,9 @@ from functools import cached_property
 from itertools import takewhile
 
 from cronproof.linting.runtime.facts import programs_that_are
+from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.runtime.steps import (
-    is_own_program,
+    fails_on_purpose,
     moves_data,
     only_reads,
     prunes,
@@ -23,14 +24,17 @@ _HEARTBEAT = r"(?i)hc-ping|healthchecks|uptime|kuma|cronitor|nosnch|pushgateway"
 _OUTCOME = r"(?i)\bcompleted?\b|success|succeeded|job\W?fail"
 _CHAT = r"(?i)slack|discord|telegram|ntfy|gotify|pushover|mattermost|webhook|notif"
 _CHANGES = {"apply", "create", "delete", "drain", "patch", "rollout", "scale"}
+_SWITCHES = (
+    r"(?:annotate|label|patch|rollout|scale|start|stop)$|(?:start|stop)-(?:db-)?(?:instance|cluster)s?$"
+)
 _KEY_FOLDERS = r"/\.(?:ssh|gnupg|aws|kube|config|docker|pgpass|netrc)\b"
 _LONGEST_PIPE = 20
 
 
 class Flow:
-    def __init__(self, calls: Sequence[Call], *, is_alone: bool = True) -> None:
-        """Unless the script `is_alone` in its Pod, another container may do the work."""
-        self._calls, self._is_alone = calls, is_alone
+    def __init__(self, calls: Sequence[Call], launch: Launch) -> None:
+        self._calls = calls
+        self._is_alone = len(launch.job.containers) == 1  # if not, another container may do the work
         self._places = {id(call): place for place, call in enumerate(calls)}
         self._keeps_data = any(moves_data(call) or saves(call) for call in calls)
 
@@ -63,10 +67,13 @@ class Flow:
         )
         if not stages or any(not file.startswith(("/tmp/", "/dev/")) for file in stages[-1].output_files):
             return False
+        if call.program == "curl" and self._remote_steps == 1:  # a GET may well start the work
+            return False
         return not stages[-1].piped_to or (stages[-1].piped_to == "while" and not prunes(call))
 
     def _is_a_message(self, call: Call) -> bool:
-        is_news = self._has_other_work or any(re.search(_OUTCOME, word) for word in call.words)
+        said = (word for word in call.words if "://" not in word)
+        is_news = self._has_other_work or any(re.search(_OUTCOME, word) for word in said)
         may_tell = is_news and not sends_a_file(call)
         return id(call) in self._before_failing or any(
             re.search(_HEARTBEAT, word) or (may_tell and re.search(_CHAT, word)) for word in call.operands
@@ -90,6 +97,11 @@ class Flow:
         kubectls = (call for call in self._calls if call.program in ("kubectl", "oc"))
         changes_cluster = any(not _CHANGES.isdisjoint(call.operands[:1]) for call in kubectls)
         return self._keeps_data or changes_cluster or not self._is_alone
+
+    @cached_property
+    def _remote_steps(self) -> int:
+        local = programs_that_are("local", "filters", "built-in")
+        return sum(bool(call.program) and call.program not in local for call in self._calls)
 
     @cached_property
     def _last_fed_transfer(self) -> int:
@@ -132,7 +144,7 @@ class Flow:
         found, is_failing = set(), False
         for call in reversed(self._calls):
             is_message = call.program in ("curl", "wget", "echo") and not call.is_tested
-            is_failing = call.words == ("exit", "1") or (is_failing and is_message)
+            is_failing = (fails_on_purpose(call) and call.words[-1].isdigit()) or (is_failing and is_message)
             if is_failing:
                 found.add(id(call))
         return found
@@ -147,17 +159,7 @@ def _made_by(call: Call) -> list[str]:
 
 
 def _is_same_request(call: Call, other: Call) -> bool:
-    """About another object, so that a wrong setting or an outage fails both."""
-    if other.program != call.program or not call.is_logged or saves(call):
-        return False
-    if call.program in ("kubectl", "oc", "aws", "gcloud", "az"):
-        return other.operands[:2] == call.operands[:2]
-    return is_own_program(call) and _less_values(call) == _less_values(other)
-
-
-def _less_values(call: Call) -> list[str]:
-    """Its words, without the values of its long options. After `-m` or `-c` comes the work itself."""
-    pairs = zip(("", *call.words), call.words, strict=False)
-    return [
-        word.partition("=")[0] for before, word in pairs if word[:1] == "-" or not re.match("-..", before)
-    ]
+    """It switches another object on or off, so that a wrong setting or an outage fails both."""
+    is_client = call.program == other.program and call.program in ("kubectl", "oc", "aws", "gcloud", "az")
+    is_a_switch = any(re.match(_SWITCHES, word) for word in call.operands[:2])
+    return is_client and is_a_switch and call.is_logged and other.operands[:2] == call.operands[:2]

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from cronproof.linting.runtime.facts import programs, programs_that_are
 from cronproof.linting.runtime.flow import Flow
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.runtime.steps import is_own_program, is_work, moves_data, saves, variables_read
+from cronproof.linting.runtime.steps import (
+    fails_on_purpose,
+    is_own_program,
+    is_work,
+    moves_data,
+    prunes,
+    saves,
+    variables_read,
+)
 from cronproof.model.problems import Harm, Shown
 from cronproof.shell import Script
 from cronproof.shell.calls import Call
@@ -17,6 +25,7 @@ if TYPE_CHECKING:
 
 _COMPRESSORS = ("gzip", "gunzip", "pigz", "xz", "zstd")
 _UNPACKERS = (*_COMPRESSORS, "pg_restore", "tar")
+_MAY_TELL = {"mv", "sleep", "touch", "trap"}  # `mv` fails if the broken dump was removed
 _MAX_WEIGHED = 10  # dumps and transfers of one script, each against all that follows it
 
 
@@ -41,19 +50,17 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
     # Nothing runs after it that could look at what it has left.
     is_outermost = script in launch.scripts[:1] or (bool(calls) and calls[-1] is launch.calls[-1])
     for culprit, call in moves[:_MAX_WEIGHED] if is_outermost else ():
-        if not _may_be_noticed(call, [each for each in calls if each.line >= call.line]):
+        if not _may_be_noticed(call, calls):
             return Weighed(culprit, Harm.SILENT_LOSS, "always")
     if moves:
         return Weighed(moves[0][0], None, "always")
     steps.sort(key=lambda step: _rank(*step))
-    flow, read = Flow(calls, is_alone=len(launch.job.containers) == 1), variables_read(launch)
-    handled = _last_handled_work(calls, culprits)
+    flow, read = Flow(calls, launch), variables_read(launch)
     works = (
         each
         for each, call in steps
         if call and is_work(call, read)
         if not (flow.is_aside(call) or flow.fails_later(call) or flow.is_a_query(call))
-        if not (call.line < handled and is_own_program(call) and call.is_logged and not saves(call))
     )
     work = next(works, None) if calls else steps[0][0]
     return Weighed(work or culprits[0], None, "always" if work else "strict")
@@ -65,23 +72,20 @@ def _rank(culprit: "Culprit", call: Call | None) -> tuple[bool, bool, int]:
     return not (call and saves(call)), culprit.program in programs_that_are("local"), -lateness
 
 
-def _last_handled_work(calls: Sequence[Call], culprits: Sequence["Culprit"]) -> int:
-    """The line of the team's last program whose failure the script deals with. Those before prepare it."""
-    hidden = set(culprits)
-    own = (call for call in calls[:-1] if is_own_program(call) and not call.is_conditional)
-    return max((call.line for call in own if (call.line, call.program) not in hidden), default=0)
-
-
 def tolerated_dump(script: Script, launch: Launch) -> Call | None:
     """One behind `if` or `||`, in a script that neither fails nor tells anyone, whatever happens."""
     calls = [call for call in launch.calls if call.script is script]
     dumps = [call for call in calls if call.program in programs_that_are("dumps") and moves_data(call)]
-    if len(dumps) != 1 or not dumps[0].is_tested or any(map(_fails_on_purpose, calls)):
+    if len(dumps) != 1 or not dumps[0].is_tested or any(map(fails_on_purpose, calls)):
         return None
-    later = [call for call in calls if call.line >= dumps[0].line]
-    quiet = programs_that_are("local", "dumps").union(programs()["uploaders"]) - {"sleep", "touch"}
-    is_quiet = all(call.program in quiet for call in later)
-    return dumps[0] if is_quiet and not _may_be_noticed(dumps[0], later) else None
+    later = [call for call in calls if call.line >= dumps[0].line or call.program == "trap"]
+    quiet = programs_that_are("local", "dumps").union(programs()["uploaders"]) - _MAY_TELL
+    is_quiet = all(call.program in quiet and not _leaves_a_note(call) for call in later)
+    return dumps[0] if is_quiet and not _may_be_noticed(dumps[0], calls) else None
+
+
+def _leaves_a_note(call: Call) -> bool:
+    return call.program in ("echo", "printf") and not call.is_logged and not call.is_captured
 
 
 def _is_uploaded(call: Call, streams: set[int]) -> bool:
@@ -89,11 +93,17 @@ def _is_uploaded(call: Call, streams: set[int]) -> bool:
     return bool(call.piped_to) and not call.is_piped_to and not call.is_substituted and call.line in streams
 
 
-def _may_be_noticed(call: Call, later: Sequence[Call]) -> bool:
+def _may_be_noticed(call: Call, calls: Sequence[Call]) -> bool:
     """A dump that goes to a file leaves one even if it fails, so only a look into that file can tell."""
+    later = [each for each in calls if each.line >= call.line]
     files = {file for each in later if each.line == call.line for file in each.output_files} - {"/dev/null"}
     if call.program not in programs_that_are("dumps") or not files:
-        return any((_looks(each) and not each.is_asked) or _fails_on_purpose(each) for each in later)
+        # A function, such as `die`, is written before the branch that calls it.
+        branches = (each for each in calls if each.is_captured or each.line >= call.line)
+        can_react = any(each.is_conditional and _reacts(each) for each in branches)
+        return any(
+            (_looks(each) and (can_react or not each.is_asked)) or fails_on_purpose(each) for each in later
+        )
     names = {name for file in files for name in re.findall(r"\$\{?(\w+)", file)}
     tested = {name for each in later if each.program not in ("echo", "printf") for name in each.variables}
     for each in later:
@@ -109,8 +119,12 @@ def _may_be_noticed(call: Call, later: Sequence[Call]) -> bool:
     return False
 
 
-def _fails_on_purpose(call: Call) -> bool:
-    return call.program == "false" or (call.program in ("exit", "return") and call.words[1:] != ("0",))
+def _reacts(call: Call) -> bool:
+    """It fails the run, or may tell someone."""
+    is_quiet = not call.program or call.program in programs_that_are("local")
+    return (
+        fails_on_purpose(call) or _leaves_a_note(call) or not (is_quiet or prunes(call) or moves_data(call))
+    )
 
 
 def _passes_on(call: Call) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from cronproof.linting.runtime.facts import programs, programs_that_are
 from cronproof.linting.runtime.launch import Launch
@@ -9,9 +10,9 @@ from cronproof.shell.calls import Call
 
 _SAVES = r"tar -?[a-z]*c|sqlite3 .*\.(?:backup|dump)|redis-cli .*--rdb|.* snapshot save"
 _DOES_NO_WORK = ("--dry-run", "--dryrun", "--help", "--version")
-_SENDS = ("-X", "--request", "-d", "--data", "--data-binary", "--data-raw", "--json", "-F", "-T")
+_SENDS = ("-X", "--request", "-d", "--data", "--data-binary", "--data-raw", "--data-urlencode", "--json")
 _LEFTOVERS = r"(?:pods?|po|jobs?|rs|replicasets?)(?:[,./]|$)"
-_SCRATCH = r"(?i)\.(?:log|tmp)\b|/(?:logs?|tmp|temp|cache)\b"
+_SCRATCH = r"(?i)\.(?:log|tmp)\b|/(?:logs?|tmp|temp|cache)(?![-\w])"
 
 
 def moves_data(call: Call) -> bool:
@@ -48,17 +49,22 @@ def sends_a_file(call: Call) -> bool:
 
 def sends(call: Call) -> bool:
     """For curl: it does more than fetch."""
-    return call.has(*_SENDS)
+    return call.has(*_SENDS, "-F", "--form") or sends_a_file(call)
 
 
 def prunes(call: Call) -> bool:
     """If it fails, more is kept than was meant."""
     if call.program == "find":
-        return not {"-delete", "rm"}.isdisjoint(call.words)
+        run = {after for word, after in pairwise(call.words) if word in ("-exec", "-execdir")}
+        return "rm" in call.words or ("-delete" in call.words and not run)
     if call.program in programs()["uploaders"]:
         is_listing = call.piped_to and any(word.startswith(("ls", "list-")) for word in call.operands[:2])
         return bool(is_listing) or not {"rm", "del", "delete"}.isdisjoint(call.operands[:2])
     return call.program == "rm" or (call.program == "xargs" and "rm" in call.words)
+
+
+def fails_on_purpose(call: Call) -> bool:
+    return call.program == "false" or (call.program in ("exit", "return") and call.words[1:] != ("0",))
 
 
 def only_reads(call: Call) -> bool:

@@ -25,9 +25,11 @@ def check(launch: Launch) -> Iterator[Problem]:
     if launch.image.utilities != "busybox":
         return
     installed = " ".join(word for call in launch.calls_of("apk") for word in call.operands)
+    if any("apk" in call.words for call in launch.calls_of("xargs")):
+        return
     for entry in programs()["not-in-busybox"]:
-        is_gnus = re.search(rf"\b{entry['package']}\b|{_MAY_BRING_ANY}", installed)
-        calls = [] if is_gnus else launch.calls_of(entry["program"])
+        is_replaced = re.search(rf"\b{entry['package']}\b|{_MAY_BRING_ANY}", installed)
+        calls = [] if is_replaced else launch.calls_of(entry["program"])
         lines_with_bsds = {call.line for call in calls if "bsd" in entry and call.has(entry["bsd"])}
         for call in calls:
             has_fallback = call.is_tested and call.line not in lines_with_bsds

@@ -3,18 +3,20 @@
 With `readOnlyRootFilesystem`, even `/tmp` needs a volume, and a ConfigMap or Secret is always mounted
 read-only. In a public image, only root can write in `/root` or `/usr/local/bin`. Redirections, common tools
 such as `mktemp`, `tee`, `cp` and `tar`, and the output options in `policies/programs.yaml` are followed. A
-write whose failure the script tolerates is left alone, and so is a `chmod` that fails without effect.
+write whose failure the script tolerates is left alone, and so is a `chmod` of a file that is already
+executable, if the script goes on.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.files import absolute
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.runtime.writes import writes_of
 from cronproof.model.problems import Harm, Problem
-from cronproof.shell.calls import Call
 from cronproof.support.words import quoted
 
 HARM = Harm.LIKELY_FAILURE
@@ -29,20 +31,24 @@ _ROOTS_OWN = r"/(?:root|usr/(?:local/)?s?bin)(?=/|$)"
 
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
+    survived = cache(lambda: _lone_hidden_failures(launch))
     for call, target in writes_of(launch):
         if not call.is_tested and (cause := _why_read_only(target, launch)):
             file = launch.file(target) if call.program == "chmod" else None
-            if file and file.mode & 0o111 and _goes_on_after(call, launch):
+            if file and file.mode & 0o111 and (id(call.script), call.line) in survived():
                 continue
             part_of = (f"mode {file.source.path}", target) if file else None
             yield Problem(launch.place(call), f"the command{call.where} writes to {cause}", part_of=part_of)
             return
 
 
-def _goes_on_after(call: Call, launch: Launch) -> bool:
-    is_alone = sum(each.script is call.script and each.line == call.line for each in launch.calls) == 1
-    hidden = (faults.hidden_failures for script, faults in launch.faults() if script is call.script)
-    return is_alone and any((call.line, call.program) in each for each in hidden)
+def _lone_hidden_failures(launch: Launch) -> set[tuple[int, int]]:
+    """The scripts and lines that hold one command, which the script goes on after."""
+    counts = Counter((id(call.script), call.line) for call in launch.calls)
+    hidden = {
+        (id(script), each.line) for script, faults in launch.faults() for each in faults.hidden_failures
+    }
+    return {place for place in hidden if counts[place] == 1}
 
 
 def _why_read_only(target: str, launch: Launch) -> str | None:

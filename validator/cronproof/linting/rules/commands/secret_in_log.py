@@ -70,10 +70,14 @@ def _secrets(launch: Launch) -> set[str]:
     unseen = {name for name in assigned if not re.fullmatch(is_a_name, name)}
     unseen |= set() if launch.environment.is_whole else used - assigned
     secrets = from_secrets | set(filter(is_secret_name, unseen - variables.keys()))
-    for call in launch.calls if secrets else ():  # as in `url="https://$TOKEN@example.com"`
-        holders = (name for name, value in call.assignments if secrets & _names_in(value) & call.variables)
-        secrets.update(list(holders))
-    return secrets
+    made: set[str] = set()  # as in `url="https://$TOKEN@example.com"`, going by each one's last value
+    for call in launch.calls if secrets else ():
+        for name, value in call.assignments:
+            if any(each in secrets or each in made for each in _names_in(value) & call.variables):
+                made.add(name)
+            elif not call.is_conditional:
+                made.discard(name)
+    return secrets | made
 
 
 def _cause(call: Call, secrets: set[str], launch: Launch) -> str | None:

@@ -4,8 +4,8 @@
 is printed, are left alone. A `#!/bin/sh -e` line has no effect in `sh -c`. Scripts that are mounted from a
 ConfigMap in view are read too. Where the step is a dump or a transfer, and nothing later could notice its
 failure, the finding is an error. These are reported under `strict` only: a step that prepares another, such
-as `mkdir` or `name=$(...)`; one that sweeps up old backups, logs or finished Pods; and one that the last
-command repeats for another object.
+as `mkdir` or `name=$(...)`; one that sweeps up old backups, logs or finished Pods; one that scales or stops
+an object as the last command does another; and any in a script whose pipe is already an error.
 """
 
 from collections.abc import Iterator
@@ -27,8 +27,8 @@ def check(launch: Launch) -> Iterator[Problem]:
             piped = set(faults.unguarded_pipes)
             own = [each for each in faults.hidden_failures if each not in piped]
             culprit, harm, shown = worst_of(own or faults.hidden_failures, script, launch)
-            # The help of that rule's error turns on both options.
-            is_covered = not harm and piped and worst_of(faults.unguarded_pipes, script, launch).harm
+            # The help of shell-pipefail's error turns on both options.
+            is_covered = bool(not harm and piped and worst_of(faults.unguarded_pipes, script, launch).harm)
             yield Problem(
                 script.path,
                 f"without `set -e`, {script.name} goes on and can succeed "

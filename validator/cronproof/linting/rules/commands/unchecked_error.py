@@ -31,7 +31,7 @@ def check(launch: Launch) -> Iterator[Problem]:
     causes = [(call, cause) for call in calls if _counts(call) and (cause := _cause(call, read, launch))]
     if not causes:
         return
-    is_aside = Flow(launch.calls, is_alone=len(launch.job.containers) == 1).is_aside
+    is_aside = Flow(launch.calls, launch).is_aside
     for call, cause in sorted(causes, key=lambda each: is_aside(each[0])):
         if call.program not in seen:
             seen.add(call.program)

@@ -31,7 +31,9 @@ _INDEX_HELP = (
 # A value with other words in it may be a script.
 _SUBSTITUTION = r"\S{0,200}?(?<!\$)(?:\$\(|`)(?:date|hostname|pwd|whoami|uuidgen|cat)(?: [^)`]*)?[)`]\S*$"
 _EVALUATED = r"TEMPLATE|FORMAT|PATTERN|EXPR|CMD|COMMAND"  # such a variable is text for the job to evaluate
-_CLIENTS_OWN = ("AWS_", "PG", "RCLONE_", "RESTIC_")  # settings that clients read without being told
+_CLIENTS_OWN = (  # settings that clients read without being told
+    r"(?i)(?:AWS|AZURE|BORG|CLOUDSDK|ETCDCTL|GIT|GOOGLE|MC|MYSQL|RCLONE|RESTIC|VAULT)_|KUBE|PG|REDIS|.*_PROXY"
+)
 _PATTERN_PROGRAMS = (b"awk", b"egrep", b"expr", b"grep", b"jq", b"perl", b"sed")
 
 
@@ -85,7 +87,11 @@ def _may_be_read(name: str, container: Container, context: Context) -> bool:
     launch = next((each for each in context.launches if each.container is container), None)
     if not (launch and launch.scripts and launch.runs_only("clients", "local")):
         return True
-    return name in launch.variables.named or launch.has_word(re.escape(name)) or name.startswith(_CLIENTS_OWN)
+    return (
+        name in launch.variables.named
+        or launch.has_word(re.escape(name))
+        or bool(re.match(_CLIENTS_OWN, name))
+    )
 
 
 def _in_script(text: str, path: KeyPath, defined: set[str], is_whole: bool) -> Iterator[Problem]:
