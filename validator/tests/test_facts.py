@@ -17,6 +17,7 @@ from cronproof_e2e.images.oci import checked
 BASHISMS = [
     *("set -o pipefail", "set -o errtrace", "set -eE", "source /dev/null", "let a=1", "trap : ERR"),
     *("trap : SIGTERM", "[ a == a ]", "[[ a ]]", "pushd /", "declare a", "function f { :; }", "cat <(:)"),
+    *("echo a, | IFS= read -r -d , a", "echo a | read -r a", "echo a | read -n 1 a"),
     *("echo ${PWD:1}", "echo ${PWD,,}", "a=(b)", "cat <<< a", "for ((;0;)); do :; done", ": |& :"),
 ]
 ONLY_GNU = {

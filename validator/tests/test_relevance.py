@@ -330,7 +330,7 @@ def test_a_blank_that_the_pipeline_sets_is_no_fault_though_a_template_tests_it(w
     write("Chart.yaml", "{apiVersion: v2, name: report, version: 1.0.0}")
     write("values.yaml", 'stage: ""\n')
     template = CLEAN_TEXT.replace("namespace: jobs", "namespace: jobs-{{ .Values.stage }}")
-    write("templates/job.yaml", template + '{{ if eq .Values.stage "prod" }}# live{{ end }}\n')
+    write("templates/job.yaml", template + "{{ if .Values.stage }}# staged{{ end }}\n")
     assert run("lint", ".").code == 1
     write("deploy.sh", script)
     assert run("lint", ".").code == 0
@@ -509,3 +509,22 @@ def test_a_variable_that_is_made_of_a_secret_is_one(findings, value, leaks):
 )
 def test_what_may_be_the_work_is_never_taken_for_an_aside(findings, rule, changes):
     assert rule in {each.rule for each in findings(*job(changes), profile="recommended")}
+
+
+def test_a_value_that_no_default_or_example_sets_comes_from_elsewhere(write, run, on_path):
+    on_path("helm")
+    write("Chart.yaml", "{apiVersion: v2, name: report, version: 1.0.0}")
+    write("values.yaml", "owner: a\n")
+    write("example/values.yaml", "owner: b\n")
+    template = CLEAN_TEXT.replace("namespace: jobs", "namespace: jobs-{{ .Values.stage }}")
+    write("templates/job.yaml", template + '{{ if eq .Values.stage "prod" }}# live{{ end }}\n')
+    assert run("lint", ".").code == 0
+    write("values-prod.yaml", "owner: c\n")
+    assert run("lint", ".").code == 1
+
+
+@pytest.mark.parametrize(("operator", "selects"), [("DoesNotExist", False), ("Exists", True)])
+def test_a_budget_sees_the_labels_that_the_job_controller_adds(findings, operator, selects):
+    selector = {"matchExpressions": [{"key": "batch.kubernetes.io/job-name", "operator": operator}]}
+    found = findings(cronjob(), budget(selector, maxUnavailable=1))
+    assert ("budget-selects-pods" in {each.rule for each in found}) == selects

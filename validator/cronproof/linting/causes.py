@@ -85,10 +85,15 @@ def _joined_by(
 
 def _as_one(parts: list[tuple[Finding, str]]) -> Finding:
     first, own_name = min(parts, key=lambda part: part[0].severity != "error")
-    alike = dict.fromkeys(name for each, name in parts if each.rule == first.rule and name != own_name)
-    message = f"{first.message} (the same goes for {listing(alike)})" if alike else first.message
-    others = (f"{each.rule}: {each.message}" for each, _ in parts if each.rule != first.rule)
-    return first._replace(message=". The same edit mends ".join((message, *others)))
+    by_rule = {first.rule: (first, own_name)}
+    for each, name in parts:
+        by_rule.setdefault(each.rule, (each, name))
+    messages = []
+    for rule, (lead, lead_name) in by_rule.items():
+        alike = dict.fromkeys(name for each, name in parts if each.rule == rule and name != lead_name)
+        message = f"{lead.message} (the same goes for {listing(alike)})" if alike else lead.message
+        messages.append(message if lead is first else f"{rule}: {message}")
+    return first._replace(message=". The same edit mends ".join(messages))
 
 
 def ranked(causes: Sequence[Cause]) -> list[Cause]:

@@ -12,6 +12,7 @@ _FEATURES = (
     ("command", rb"set\s[^\n;]*o\s+pipefail", "`pipefail`", ("old-dash",)),
     ("command", rb"set\s[^\n;]*o\s+errtrace", "`errtrace`", _DASH),
     ("command", rb"source\s", "`source`", _DASH),
+    ("command", rb"(?:IFS=\S*\s+)?read\s+(?:-r\s+)?-r?[adnst]", "this option of `read`", _DASH),
     ("command", rb"let\s", "`let`", _DASH),
     ("command", rb"trap\s.*\sERR\b", "a trap for ERR", _DASH),
     ("command", rb"trap\s.*\sSIG[A-Z]+$", "a signal's name that starts with SIG", _DASH),

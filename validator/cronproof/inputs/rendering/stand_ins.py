@@ -54,6 +54,7 @@ _LACKS_A_VALUE = re.compile(r"nil pointer|untyped nil|of nil|invalid value|got i
 _MEETS_A_STAND_IN = re.compile(r"can't evaluate field|can't iterate|wrong type for value|incompatible types")
 _MEETS_TEXT = re.compile(rf"(?:type|got) string|iterate over {STAND_IN}")
 _OF_THE_CLUSTER = re.compile(rb"\.Release\.(?:Name|IsUp)|\.Capabilities\b|\blookup\s")
+_COMPARED = re.compile(rb'(?:else +)?if +(?:eq|ne) +\$?\.Values\.[\w.]+ +"[^"]+"\s*')
 _STOPPED_AT = re.compile(r"at <([^\s>]{1,80}?)(?:\.\.\.|[\s>])")
 _FILLED_IN_LATER = re.compile(rb"""(?m)^(.*?: +)\$?\{\{.*\}\}.*$|^\s*\{[{%].*[%}]\}\s*$""")
 
@@ -264,7 +265,7 @@ def _uses_in(template: bytes) -> list[tuple[bytes, _Use]]:
     for action in ACTION.finditer(template) if b".Values" in template else ():
         if bare := _PRINTED.fullmatch(action[1]):
             uses.append((bare[1], "image" if b"image:" in waivers.line_before(action) else "printed"))
-        else:
+        elif not _COMPARED.fullmatch(action[1]):  # to ask which one it is does not make a value optional
             is_formatted = action[1].startswith(b"printf")
             uses += ((each, "formatted" if is_formatted else "tested") for each in VALUE.findall(action[1]))
     return uses

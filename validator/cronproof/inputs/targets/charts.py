@@ -136,8 +136,9 @@ def _render(
         is_needed_whole=is_named,
         values_names=shown,
         is_guess=supplied is not None,
-        # chart-testing's values need only make the chart render, and may leave its blanks.
-        is_incomplete=supplied is not None and all(is_within(each, f"{path}/ci") for each in helm.values),
+        # Examples and chart-testing's values need only make the chart render, and may leave its blanks.
+        is_incomplete=supplied is not None
+        and all(is_within(each, f"{path}/ci") or is_example(each, path) for each in helm.values),
         supplied=supplied or frozenset(),
         examples=[each for each in shown if supplied is not None and is_example(each, path)],
     )

@@ -32,7 +32,7 @@ def check(launch: Launch) -> Iterator[Problem]:
             and "\\ " in call.script.code  # the parser drops the backslash, and quotes give the same word
         ):
             harm = HARM
-            cause = f"a backslash{call.where} escapes a space, which becomes part of the next argument"
+            cause = f"a backslash{call.where} escapes a space, which becomes an argument or the start of one"
         else:
             continue
         yield Problem(launch.place(call), cause, harm=harm)

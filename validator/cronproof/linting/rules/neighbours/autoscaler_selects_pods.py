@@ -7,7 +7,7 @@ and memory scale the application. An autoscaler that uses only external or objec
 from collections.abc import Hashable, Iterator
 
 from cronproof.linting.context import Context
-from cronproof.linting.neighbours import described, label_keys, selector_key, selects
+from cronproof.linting.neighbours import described, label_keys, labels_of_pods, selector_key, selects
 from cronproof.model.cronjob import POD_METADATA, CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member, UnitView
@@ -20,7 +20,7 @@ HELP = "give the job's Pods labels of their own:\n  labels:\n    app.kubernetes.
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for autoscaler, workload in context.unit.look_up(_by_selector, *label_keys(job.pod_labels)):
-        if selects(mapping_at(workload.manifest, "spec", "selector"), job.pod_labels):
+        if selects(mapping_at(workload.manifest, "spec", "selector"), labels_of_pods(job)):
             yield Problem(
                 (*POD_METADATA, "labels"),
                 f"the selector of the {workload.kind} {quoted(workload.name)} matches the job's Pods, "

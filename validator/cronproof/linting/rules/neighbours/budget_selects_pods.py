@@ -9,7 +9,14 @@ run, so it is reported under `strict` only. A budget of that form that selects o
 from collections.abc import Hashable, Iterator
 
 from cronproof.linting.context import Context
-from cronproof.linting.neighbours import described, label_keys, selector_key, selects, workloads_matching
+from cronproof.linting.neighbours import (
+    described,
+    label_keys,
+    labels_of_pods,
+    selector_key,
+    selects,
+    workloads_matching,
+)
 from cronproof.model.cronjob import POD_METADATA, CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member, UnitView
@@ -25,7 +32,7 @@ HELP = (
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for budget in context.unit.look_up(_by_selector, *label_keys(job.pod_labels)):
         spec = mapping_at(budget.manifest, "spec")
-        if not selects(spec.get("selector"), job.pod_labels):
+        if not selects(spec.get("selector"), labels_of_pods(job)):
             continue
         needs_scale = spec.get("maxUnavailable") is not None or str(spec.get("minAvailable")).endswith("%")
         if needs_scale:
