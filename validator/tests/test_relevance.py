@@ -528,3 +528,17 @@ def test_a_budget_sees_the_labels_that_the_job_controller_adds(findings, operato
     selector = {"matchExpressions": [{"key": "batch.kubernetes.io/job-name", "operator": operator}]}
     found = findings(cronjob(), budget(selector, maxUnavailable=1))
     assert ("budget-selects-pods" in {each.rule for each in found}) == selects
+
+
+@pytest.mark.parametrize(
+    ("step", "leaks"),
+    [
+        ('curl -f -K- a <<< "user=a:${API_TOKEN}"', False),
+        ('curl -f -u "a:$API_TOKEN" a <<< "$API_TOKEN"', True),
+        ("ALLOW_EMPTY_PASSWORD=1 report", False),
+        ("DB_PASSWORD=$(cat /a) report", True),
+    ],
+)
+def test_a_trace_shows_neither_redirections_nor_a_secret_in_a_switch(findings, step, leaks):
+    found = findings(*job(runs("bash", "-xc", step, env=TOKEN)))
+    assert ("secret-in-log" in {each.rule for each in found}) == leaks

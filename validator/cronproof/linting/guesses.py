@@ -29,8 +29,10 @@ _ASKS_NAMESPACE = lazy_regex(r"\{\{-?\s*if [^{}]{0,200}\b(?:eq|ne) [^{}]{0,20}\.
 
 def without_unlikely(problems: Problems, sourced: SourcedObject, unit: UnitView) -> Problems:
     """Leaves to `strict` what a guess has more likely made up than not."""
-    unsure = _OF_AN_OVERLAY if sourced.source.is_partial else ()
-    if sourced.source.origin and sourced.document.mentions(STAND_IN):
+    origin = sourced.source.origin
+    is_partial = sourced.source.is_partial or (isinstance(origin, HelmOrigin) and origin.has_unknown_values)
+    unsure = _OF_AN_OVERLAY if is_partial else ()
+    if origin and sourced.document.mentions(STAND_IN):
         unsure += _OF_A_BRANCH
     if any(rule == "enforced-pod-security" for rule, _ in problems) and _is_namespace_a_guess(sourced, unit):
         unsure += ("enforced-pod-security",)

@@ -64,7 +64,9 @@ def _located(
     if document.duplicates and "duplicate-key" in active:
         found += (
             Located("duplicate-key", problem, position)
-            for problem, position in duplicate_key.check_document(document, root)
+            for problem, position in duplicate_key.check_document(
+                document, root, sourced.source.origin is None
+            )
             if has_ignores or policy.shows("duplicate-key", problem)
         )
     judged = Judged(found, is_patch)

@@ -21,7 +21,7 @@ _SHORTEST_PART = 6
 # Hiding these wherever they occur would garble a report, and tell its reader the password.
 _COMMON = lazy_regex(
     r"(?i)true|false|null|none|[0-9]{1,5}|admin|root|user|test|default|example|secret|password|token|postgres(ql)?"
-    r"|mysql|mariadb|redis|mongo(db)?|minio|guest|backup|prod(uction)?|staging|name|value|data"
+    r"|mysql|mariadb|redis|mongo(db)?|minio|guest|backup|prod(uction)?|staging|service|name|value|data"
 )
 _SETTING = lazy_regex(
     r"(?i).*(?:user|name|host|port|db|database|region|bucket|namespace|schema|env|environment|endpoint|server"

@@ -1,6 +1,7 @@
 """A chart's CronJob is judged wherever its values lie, whatever is missing, and when it is off."""
 
 import json
+import re
 
 import pytest
 from lint_support import DATA, as_yaml, cronjob
@@ -255,3 +256,23 @@ def test_a_chart_may_refuse_the_blank_that_a_pipeline_fills_with_a_digest(errors
     files = {JOB: refuses + FROM_VALUES, "c/values-prod.yaml": GOOD + f"image: {{digest: {digest}}}"}
     files[VALUES] = GOOD + "image: {digest: 'sha256:1'}"
     assert [each["rule"] for each in errors(files)] == rules
+
+
+def test_a_helper_that_only_calls_a_missing_library_still_gives_an_image(write, run, on_path):
+    on_path("helm")
+    library = "dependencies: [{name: common, version: 1.0.0, repository: 'https://charts.example.com'}]"
+    write("c/Chart.yaml", CHART + library)
+    write(
+        "c/templates/_a.tpl", '{{- define "image" -}}\n{{- include "common.images.image" . -}}\n{{- end -}}'
+    )
+    write(JOB, re.sub(r"image: .*", 'image: {{ include "image" . }}', SOUND))
+    report = json.loads(run("lint", ".", "--format", "json").out)
+    assert report["summary"]["cronjobs"] == 1
+    assert "missing-field" not in {each["rule"] for each in report["findings"]}
+
+
+def test_a_key_that_a_template_repeats_is_not_placed_by_a_rendered_line(write, run, on_path):
+    on_path("helm")
+    write("c/Chart.yaml", CHART)
+    write(JOB, "{{/* a\nb */}}\nkind: Job\n" + SOUND)
+    assert "a second `kind` silently replaces the first" in run("lint", ".").out

@@ -19,6 +19,7 @@ from cronproof.inputs.unrendered import STAND_IN
 Files = Mapping[str, bytes]
 
 QUOTED_STAND_IN = f'"{STAND_IN}"'.encode()
+_OF_A_WORD = rb"(?i)(?:\.image|name(?:space)?|version)$"  # such a call may be all of a helper's body
 _FAIL = re.compile(rb"(?:^|(?<=[(|])|(?<=\| ))fail\b")
 _LACKS = re.compile(rb"\b(?:not|empty)\s+\$?\.Values((?:\.\w+)+)")
 _HEAD = re.compile(rb"((?:else\s+)?(?:if|with|range)\s+)?((?:\$\w+[\s,]*)+:?=\s*)?")
@@ -35,7 +36,7 @@ def missing_templates(files: Files) -> Files:
             bodies[call[1]] = b"batch/v1"
         elif re.search(rb"(?i)labels|annotations|context|resources|affinit|merge", call[1]):
             bodies[call[1]] = f"{STAND_IN}: {STAND_IN}".encode()
-        elif is_alone or b"indent" in call[2]:
+        elif (is_alone and not re.search(_OF_A_WORD, call[1])) or b"indent" in call[2]:
             bodies.setdefault(call[1], b"")
         else:
             bodies[call[1]] = STAND_IN.encode()

@@ -14,6 +14,7 @@ from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
 from cronproof.model.problems import Harm, Problem
 from cronproof.secrets import is_secret_name
+from cronproof.secrets.names import is_written_out
 from cronproof.shell.calls import Call
 
 HARM = Harm.LEAK
@@ -87,7 +88,7 @@ def _cause(call: Call, secrets: set[str], launch: Launch) -> str | None:
     referenced = set() if call.script else set(re.findall(r"\$\((\w+)\)", line))
     used = min(secrets & (call.variables | referenced), default=None)
     is_quiet = any(operator in ("2>", "&>") for operator, _ in call.redirects)
-    if call.is_traced and (name := used or min(secrets.intersection(call.assigned), default=None)):
+    if call.is_traced and (name := min(secrets & _in_trace(call), default=None)):
         return f"with tracing (`-x`) on, the shell prints the value of `{name}`{call.where}"
     if call.program in ("echo", "printf") and used and call.is_logged and "-v" not in call.words:
         return f"`{call.program}`{call.where} prints the value of `{used}`"
@@ -117,6 +118,14 @@ def _cause(call: Call, secrets: set[str], launch: Launch) -> str | None:
         ):
             return f"`curl -v`{call.where} prints the credentials in its request's headers"
     return None
+
+
+def _in_trace(call: Call) -> set[str]:
+    """The variables whose values a trace shows. It leaves out redirections, and `=1` is no secret."""
+    redirected = _names_in(" ".join(target for _, target in call.redirects))
+    spelt = _names_in(" ".join((*call.words, *(value for _, value in call.assignments))))
+    assigned = {name for name, value in call.assignments if "$" in value or is_written_out(value)}
+    return assigned | (call.variables - (redirected - spelt))
 
 
 def _fed_to(call: Call) -> set[str]:

@@ -16,7 +16,7 @@ from cronproof.model.problems import Harm, Problem
 
 HARM = Harm.MISTAKE
 HELP = (
-    "use a shell that has pipefail (bash, or BusyBox sh):\n"
+    "turn on pipefail, which bash and BusyBox's sh have:\n"
     '  command: ["/bin/bash", "-euo", "pipefail", "-c", "..."]'
 )
 

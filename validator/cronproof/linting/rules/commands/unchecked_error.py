@@ -17,7 +17,7 @@ from cronproof.model.problems import Harm, Problem, Shown
 from cronproof.shell.calls import Call
 
 HARM = Harm.MISTAKE
-HELP = "make the tool fail:\n  curl --fail-with-body ...\n  psql -v ON_ERROR_STOP=1 ..."
+HELP = "make the tool fail:\n  curl --fail-with-body ...\n  psql -v ON_ERROR_STOP=1 ...\n  sqlcmd -b ..."
 
 _NOT_THE_WORK = r"quitquitquit|/quit\b|/shutdown|\b(?:s?ftps?|smtps?|telnet|file|scp)://"
 _READS_THE_ANSWER = {"grep", "jq", "yq", "awk", "sed", "cut", "head", "tail", "python", "python3", "tr", "wc"}

@@ -16,12 +16,19 @@ HARM = Harm.MISTAKE
 HELP = 'keep one of the two:\n  schedule: "30 4 * * *"'
 
 
-def check_document(document: Document, root: KeyPath) -> Iterator[tuple[Problem, Position]]:
+def check_document(
+    document: Document, root: KeyPath, is_as_written: bool
+) -> Iterator[tuple[Problem, Position]]:
     for path, first, second, is_same in document.duplicates:
         if path[: len(root)] == root:
             inner, key = path[len(root) :], str(path[-1])[:80]
             is_minor = is_same or path[-2:-1] == ("labels",)
             effect = "repeats" if is_same else "silently replaces"
-            message = f"this `{key}` {effect} the one on line {document.first_line + first[0]}"
+            line = document.first_line + first[0]  # one of rendered text is no line of the user's file
+            message = (
+                f"this `{key}` {effect} the one on line {line}"
+                if is_as_written
+                else f"a second `{key}` {effect} the first"
+            )
             hint = f"keep one of the two:\n  {key}: ..."
             yield Problem(inner, message, hint, shown="strict" if is_minor else "always"), second
