@@ -431,8 +431,9 @@ def test_a_chmod_that_fails_without_effect_is_no_finding(findings, between, is_r
     assert ("read-only-write" in {each.rule for each in findings(cronjob(**changes))}) == is_reported
 
 
-def test_a_script_that_cannot_be_parsed_is_not_passed_in_silence(findings):
-    [found] = findings(*job(sh("report; " + "( " * 60 + "report" + " )" * 60)), profile="recommended")
+@pytest.mark.parametrize("first", ["report; ", "report ${1}; "])
+def test_a_script_that_cannot_be_parsed_is_not_passed_in_silence(findings, first):
+    [found] = findings(*job(sh(first + "( " * 60 + "report" + " )" * 60)), profile="recommended")
     assert (found.rule, found.severity) == ("not-checked", "note")
 
 
@@ -542,3 +543,18 @@ def test_a_budget_sees_the_labels_that_the_job_controller_adds(findings, operato
 def test_a_trace_shows_neither_redirections_nor_a_secret_in_a_switch(findings, step, leaks):
     found = findings(*job(runs("bash", "-xc", step, env=TOKEN)))
     assert ("secret-in-log" in {each.rule for each in found}) == leaks
+
+
+@pytest.mark.parametrize(("note", "is_reported"), [("OpenShift gives it a UID", False), ("nightly", True)])
+def test_an_annotations_text_may_name_openshift(findings, note, is_reported):
+    changes = runs("date", image="alpine:3.20", pod={"securityContext": NO_UID})
+    found = findings(cronjob(**changes, meta={"annotations": {"note": note}}))
+    assert ("image-user" in {each.rule for each in found}) == is_reported
+
+
+@pytest.mark.parametrize(("length", "code"), [(52, 0), (53, 1)])
+def test_a_name_that_only_the_guessed_release_makes_too_long_is_no_error(write, run, on_path, length, code):
+    on_path("helm")
+    write("Chart.yaml", "{apiVersion: v2, name: report, version: 1.0.0}")
+    write("templates/job.yaml", as_yaml(cronjob(meta={"name": "{{ .Release.Name }}-" + "a" * length})))
+    assert run("lint", ".").code == code

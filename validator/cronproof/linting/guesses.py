@@ -48,7 +48,9 @@ def condition_of(rule: str, problem: Problem, sourced: SourcedObject, written: S
         return ""
     if rule == "invalid-name" and origin.release == GUESSED_NAME:
         name = text_at(sourced.manifest, "metadata", "name")
-        if GUESSED_NAME in name and len(name.replace(GUESSED_NAME, "r")) <= _MAX_NAME < len(name):
+        # The usual helper leaves out the name of a release that is called after its chart.
+        shortest = name.removeprefix(f"{GUESSED_NAME}-").replace(GUESSED_NAME, "r")
+        if len(shortest) <= _MAX_NAME < len(name):
             return f"if the release is named `{GUESSED_NAME}`; pass --release to be sure"
     if rule not in catalogue() or catalogue()[rule].harm in (Harm.OMISSION, Harm.EXPOSURE):
         return ""  # a required property is asked for all the same

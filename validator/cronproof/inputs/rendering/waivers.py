@@ -19,7 +19,9 @@ from cronproof.inputs.unrendered import STAND_IN
 Files = Mapping[str, bytes]
 
 QUOTED_STAND_IN = f'"{STAND_IN}"'.encode()
-_OF_A_WORD = rb"(?i)(?:\.image|name(?:space)?|version)$"  # such a call may be all of a helper's body
+_OF_A_WORD = (
+    rb"(?i)(?:\.image|name(?:space)?|version|key|host|port)$"  # such a call may be all of a helper's body
+)
 _FAIL = re.compile(rb"(?:^|(?<=[(|])|(?<=\| ))fail\b")
 _LACKS = re.compile(rb"\b(?:not|empty)\s+\$?\.Values((?:\.\w+)+)")
 _HEAD = re.compile(rb"((?:else\s+)?(?:if|with|range)\s+)?((?:\$\w+[\s,]*)+:?=\s*)?")

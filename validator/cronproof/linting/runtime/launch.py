@@ -111,9 +111,10 @@ class Launch:
             self.job.namespace,
             self.unit.own.unit,
             *self.job.annotations,
+            *self.job.annotations.values(),
             *(each.spec.get("image", "") for each in self.job.containers),
         )
-        return any("openshift" in sign for sign in signs)
+        return any("openshift" in sign.lower() for sign in signs)
 
     def path_of(self, index: int) -> KeyPath:
         """Of one of `words`."""

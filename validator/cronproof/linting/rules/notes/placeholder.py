@@ -26,7 +26,14 @@ from cronproof.support.words import first_few
 
 HELP = "lint it with the values filled in:\n  envsubst < FILE | cronproof lint -"
 
-_HOLD_FOR_ANY_VALUE = ("plain-secret", "shell-", "duplicate-name", "service-selects-pods", "env-reference")
+_HOLD_FOR_ANY_VALUE = (
+    "plain-secret",
+    "shell-",
+    "duplicate-name",
+    "service-selects-pods",
+    "env-reference",
+    "not-checked",
+)
 _WHOLE = lazy_regex(rf"\$\{{[^{{}}\n]+\}}|\$?\{{\{{[^{{}}\n]+\}}\}}|<%=[^%\n]+%>|{STAND_IN}")
 _PROGRAM = (
     "no-shell option-with-value shell-arguments shell-pipefail does-nothing never-exits unchecked-error "
