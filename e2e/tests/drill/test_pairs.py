@@ -55,9 +55,10 @@ def check_twin(cluster, file, twin, drill, words, point=None):
     if twin == "broken":
         assert report.exit_code == (2 if "cannot see" in words else 1), story
         assert all(words in f"{result.summary} {result.diff}" for result in results), story
-    elif not (report.passed and all(result.verdict == "pass" for result in results)):
-        assert "points" in sample, story
-        assert all("nothing was lost or doubled" in result.summary for result in results), story
+    else:  # a sample of the points may leave the drill partial
+        assert {result.verdict for result in results} in ({"pass"}, {"partial"}), story
+        is_sound_so_far = all("nothing was lost or doubled" in result.summary for result in results)
+        assert report.passed or ("points" in sample and is_sound_so_far), story
 
 
 @pytest.mark.parametrize("twin", ["broken", "sound"])

@@ -10,6 +10,7 @@ from cronproof.inputs.rendering.actions import (
     ACTION,
     VALUE,
     clauses_around,
+    is_helper,
     path_of,
     templates_in,
     undefined_calls,
@@ -19,9 +20,7 @@ from cronproof.inputs.unrendered import STAND_IN
 Files = Mapping[str, bytes]
 
 QUOTED_STAND_IN = f'"{STAND_IN}"'.encode()
-_OF_A_WORD = (
-    rb"(?i)(?:\.image|name(?:space)?|version|key|host|port)$"  # such a call may be all of a helper's body
-)
+_OF_A_WORD = rb"(?:\.(?:image|host|port)|[nN]ame(?:space)?|[vV]ersion|Key|Host|Port)$"
 _FAIL = re.compile(rb"(?:^|(?<=[(|])|(?<=\| ))fail\b")
 _LACKS = re.compile(rb"\b(?:not|empty)\s+\$?\.Values((?:\.\w+)+)")
 _HEAD = re.compile(rb"((?:else\s+)?(?:if|with|range)\s+)?((?:\$\w+[\s,]*)+:?=\s*)?")
@@ -30,15 +29,16 @@ _HEAD = re.compile(rb"((?:else\s+)?(?:if|with|range)\s+)?((?:\$\w+[\s,]*)+:?=\s*
 def missing_templates(files: Files) -> Files:
     """Each gives what suits the way in which it is called: a word, a mapping or nothing."""
     bodies: dict[bytes, bytes] = {}
-    for _, call in undefined_calls(files):
+    for template, call in undefined_calls(files):
         is_alone = re.fullmatch(rb"\s*\{\{-?\s*", line_before(call))
+        is_a_word = is_helper(template) and re.search(_OF_A_WORD, call[1])  # it may be all of a helper's body
         if call[1].endswith(b"tplvalues.render"):  # Bitnami's, through which users' own values pass
             bodies[call[1]] = b'{{ tpl (ternary .value (toYaml .value) (kindIs "string" .value)) .context }}'
         elif call[1].endswith(b"cronjob.apiVersion"):
             bodies[call[1]] = b"batch/v1"
         elif re.search(rb"(?i)labels|annotations|context|resources|affinit|merge", call[1]):
             bodies[call[1]] = f"{STAND_IN}: {STAND_IN}".encode()
-        elif (is_alone and not re.search(_OF_A_WORD, call[1])) or b"indent" in call[2]:
+        elif (is_alone and not is_a_word) or b"indent" in call[2]:
             bodies.setdefault(call[1], b"")
         else:
             bodies[call[1]] = STAND_IN.encode()
