@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple
 
-from cronproof.model.cronjob import CronJob, Mapping
+from cronproof.model.cronjob import JOB_LABELS, CronJob, Mapping
 from cronproof.model.problems import Shown
 from cronproof.model.unit import Member, UnitView
 from cronproof.support.keypaths import list_at, mapping_at, mappings_at
@@ -25,7 +25,6 @@ _FILLED_LATER = (
     "sealedsecrets",
     "service-account",
 )
-_OF_EACH_JOB = [f"{at}{key}" for at in ("", "batch.kubernetes.io/") for key in ("job-name", "controller-uid")]
 # Controllers add these labels to Pods, and a placeholder may stand for any.
 _ADDED_LATER = r"job-name|controller-uid|pod-name|\$\{"
 
@@ -80,7 +79,7 @@ def label_keys(labels: Mapping) -> list[Hashable]:
 
 def labels_of_pods(job: CronJob) -> Mapping:
     """With those that the Job controller adds, whose values differ from run to run."""
-    return dict.fromkeys(_OF_EACH_JOB, "") | job.pod_labels
+    return dict.fromkeys(JOB_LABELS, "") | job.pod_labels
 
 
 def may_select(selector: Mapping, labels: Mapping) -> bool:

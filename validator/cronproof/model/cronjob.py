@@ -23,6 +23,13 @@ TIME_ZONE: KeyPath = (*SPEC, "timeZone")
 JOB: KeyPath = (*SPEC, "jobTemplate", "spec")
 POD_METADATA: KeyPath = (*JOB, "template", "metadata")
 POD: KeyPath = (*JOB, "template", "spec")
+# The Job controller puts these on each Pod.
+JOB_LABELS = (
+    "job-name",
+    "controller-uid",
+    "batch.kubernetes.io/job-name",
+    "batch.kubernetes.io/controller-uid",
+)
 
 LAST_APPLIED_ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration"
 RELEASE_ANNOTATION = "meta.helm.sh/release-name"  # Helm's

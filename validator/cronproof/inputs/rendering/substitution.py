@@ -104,11 +104,13 @@ def _at_fault(blanks: list[Refusal], document: str, first_line: int) -> list[Ref
 
 def _is_set_in(text: str, name: str) -> bool:
     """By a script or a container, other than from Flux's variable of that name."""
+    if name.isdigit():
+        return True
     if f"{name}=" not in text and f" {name}" not in text:  # many times as quick as the pattern
-        return name.isdigit()
+        return False
     from_flux = rf"""["']?\$\{{{name}\b"""
     assigned = rf"(?<![\w{{]){name}=(?!{from_flux})|\b(?:for|read(?: -\w+)*) (?:\w+ ){{0,20}}{name}\b"
-    return name.isdigit() or bool(re.search(rf"{assigned}|- name: {name}\n(?! *value: {from_flux})", text))
+    return bool(re.search(rf"{assigned}|- name: {name}\n(?! *value: {from_flux})", text))
 
 
 def _script_lines(text: str) -> set[int]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from cronproof.linting.runtime.facts import programs, programs_that_are
 from cronproof.linting.runtime.launch import Launch
@@ -55,8 +54,8 @@ def sends(call: Call) -> bool:
 def prunes(call: Call) -> bool:
     """If it fails, more is kept than was meant."""
     if call.program == "find":
-        run = {after for word, after in pairwise(call.words) if word in ("-exec", "-execdir")}
-        return "rm" in call.words or ("-delete" in call.words and not run)
+        runs_a_program = not {"-exec", "-execdir"}.isdisjoint(call.words[:-1])
+        return "rm" in call.words or ("-delete" in call.words and not runs_a_program)
     if call.program in programs()["uploaders"]:
         is_listing = call.piped_to and any(word.startswith(("ls", "list-")) for word in call.operands[:2])
         return bool(is_listing) or not {"rm", "del", "delete"}.isdisjoint(call.operands[:2])

@@ -22,11 +22,9 @@ _MAY_BRING_ANY = r"\$|alpine-sdk|cmd:"  # among the operands of apk
 
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
-    if launch.image.utilities != "busybox":
+    if launch.image.utilities != "busybox" or any("apk" in call.words for call in launch.calls_of("xargs")):
         return
     installed = " ".join(word for call in launch.calls_of("apk") for word in call.operands)
-    if any("apk" in call.words for call in launch.calls_of("xargs")):
-        return
     for entry in programs()["not-in-busybox"]:
         is_replaced = re.search(rf"\b{entry['package']}\b|{_MAY_BRING_ANY}", installed)
         calls = [] if is_replaced else launch.calls_of(entry["program"])

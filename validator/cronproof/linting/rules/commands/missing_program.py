@@ -24,6 +24,7 @@ HELP = "use an image that has it, or a program that this one has:\n  image: dock
 
 _SYSTEM_FOLDERS = ("", "/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin")
 _BINS = ("bin", "sbin", "local")
+_OTHER_SENDERS = ("curl", "rsync", "scp")
 
 
 @for_each_container
@@ -36,10 +37,11 @@ def check(launch: Launch) -> Iterator[Problem]:
     installs = [_may_install(call, launch) for call in launch.calls]
     ever_installs, expected = any(installs), _put_in_place(launch)
     looked_for = _looked_for(launch)
+    senders = {call.program for call in launch.calls_of(*programs()["uploaders"], *_OTHER_SENDERS)} - lacks
     for call, may_install in zip(launch.calls, installs, strict=True):
         folder, _, name = _program_file(call, launch).rpartition("/")
         is_missing = name in lacks and folder in _SYSTEM_FOLDERS and expected.isdisjoint((name, *_BINS))
-        if name in looked_for and not _is_only_upload(call, launch):
+        if name in looked_for and not _is_only_upload(call, senders):
             is_missing = False
         if may_install and not is_missing:
             return
@@ -69,7 +71,8 @@ def _may_install(call: Call, launch: Launch) -> bool:
         return False
     if call.file and _is_in_view(call.file, launch):
         return False
-    return call.program == "." or call.program not in {"", *programs_that_are("clients", "local", "built-in")}
+    known = programs_that_are("clients", "local", "built-in")
+    return call.program == "." or (bool(call.program) and call.program not in known)
 
 
 def _is_in_view(path: str, launch: Launch) -> bool:
@@ -114,10 +117,9 @@ def _has_tools_from_elsewhere(launch: Launch) -> bool:
     )
 
 
-def _is_only_upload(call: Call, launch: Launch) -> bool:
+def _is_only_upload(call: Call, senders: set[str]) -> bool:
     """The script has no other way to send its data."""
-    others = {*programs()["uploaders"], "curl", "rsync", "scp"} - {call.program} - launch.image.lacks
-    return call.program in programs()["uploaders"] and moves_data(call) and not launch.calls_of(*others)
+    return call.program in programs()["uploaders"] and moves_data(call) and senders <= {call.program}
 
 
 def _looked_for(launch: Launch) -> set[str]:

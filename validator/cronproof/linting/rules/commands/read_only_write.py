@@ -10,7 +10,6 @@ executable, if the script goes on.
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
 
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.files import absolute
@@ -31,11 +30,11 @@ _ROOTS_OWN = r"/(?:root|usr/(?:local/)?s?bin)(?=/|$)"
 
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
-    survived = cache(lambda: _lone_hidden_failures(launch))
+    survived = _lone_hidden_failures(launch) if launch.calls_of("chmod") else set()
     for call, target in writes_of(launch):
         if not call.is_tested and (cause := _why_read_only(target, launch)):
             file = launch.file(target) if call.program == "chmod" else None
-            if file and file.mode & 0o111 and (id(call.script), call.line) in survived():
+            if file and file.mode & 0o111 and (id(call.script), call.line) in survived:
                 continue
             part_of = (f"mode {file.source.path}", target) if file else None
             yield Problem(launch.place(call), f"the command{call.where} writes to {cause}", part_of=part_of)

@@ -9,8 +9,7 @@ from collections.abc import Iterator
 
 from cronproof.inputs.schema.releases import is_on
 from cronproof.linting.context import Context
-from cronproof.linting.rules.validation.job_selector import JOB_LABELS
-from cronproof.model.cronjob import EMPTY, POD, CronJob, Mapping
+from cronproof.model.cronjob import EMPTY, JOB_LABELS, POD, CronJob, Mapping
 from cronproof.model.problems import Harm, Problem
 from cronproof.support.keypaths import KeyPath
 from cronproof.support.words import quoted

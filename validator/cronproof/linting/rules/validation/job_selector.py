@@ -7,18 +7,11 @@ accepted and then every Job is refused.
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
-from cronproof.model.cronjob import JOB, POD_METADATA, CronJob
+from cronproof.model.cronjob import JOB, JOB_LABELS, POD_METADATA, CronJob
 from cronproof.model.problems import Harm, Problem
 
 HARM = Harm.REFUSAL
 HELP = "remove it, and label the Pods with a key of your own:\n  labels:\n    app.kubernetes.io/name: my-job"
-
-JOB_LABELS = (
-    "job-name",
-    "controller-uid",
-    "batch.kubernetes.io/job-name",
-    "batch.kubernetes.io/controller-uid",
-)
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
