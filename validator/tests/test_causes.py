@@ -83,7 +83,7 @@ def test_a_job_that_we_switched_on_has_errors_only_for_what_its_template_spells(
     assert severities["invalid-value"] == ("error" if is_on else "warning")
 
 
-@pytest.mark.parametrize(("name", "severity"), [("prod", "error"), ("example", "warning")])
+@pytest.mark.parametrize(("name", "severity"), [("prod", "error"), ("example", "note")])
 def test_a_made_up_value_in_an_example_is_no_error(write, on_path, name, severity):
     on_path("helm")
     write("Chart.yaml", "{apiVersion: v2, name: backup, version: 1.0.0}")
@@ -91,6 +91,23 @@ def test_a_made_up_value_in_an_example_is_no_error(write, on_path, name, severit
     write(f"values-{name}.yaml", "policy: choose-one")
     write("templates/job.yaml", CLEAN_TEXT.replace("Forbid", "{{ .Values.policy }}"))
     assert [(each.rule, each.severity) for each in lint(".").findings] == [("invalid-value", severity)]
+
+
+@pytest.mark.parametrize(
+    ("file", "schedule", "severity"),
+    [
+        ("ci/a-values.yaml", "* 5 * * *", "note"),
+        ("ci/a-values.yaml", "banana", "error"),
+        ("ci/prod-values.yaml", "* 5 * * *", "warning"),
+    ],
+)
+def test_the_values_of_a_charts_tests_only_have_to_install(write, on_path, file, schedule, severity):
+    on_path("helm")
+    write("Chart.yaml", "{apiVersion: v2, name: backup, version: 1.0.0}")
+    write("values.yaml", "schedule: 30 4 * * *")
+    write(file, f"schedule: '{schedule}'")
+    write("templates/job.yaml", CLEAN_TEXT.replace("30 4 * * *", "{{ .Values.schedule }}"))
+    assert [each.severity for each in lint(".").findings] == [severity]
 
 
 def test_a_value_that_asks_to_be_replaced_is_a_placeholder(findings):

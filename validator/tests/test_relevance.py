@@ -16,6 +16,8 @@ HIDING = ("shell-errexit", "failure-discarded")
 SCALE = "kubectl scale deploy/web --replicas=0 -n"
 EACH = "cut -f1 | while read name; do echo $name; done"
 REFERENCE = {"name": "HOST", "valueFrom": {"secretKeyRef": {"name": "db", "key": "host"}}}
+VERDICT = 'phase=$(kubectl get restore a); [ "$phase" = Completed ] || exit 1'
+ZONE = "  timeZone: Etc/UTC\n"
 PLAIN = {"name": "HOST", "value": "db"}
 
 
@@ -68,8 +70,14 @@ def forbidding(schedule, deadline, starting_deadline=600):
     return job({"spec": spec, "job": {"activeDeadlineSeconds": deadline}})
 
 
-def retried(deadline):
-    return job({"job": {"backoffLimit": 20, "activeDeadlineSeconds": deadline}})
+def selected_for(port):
+    selecting = service(selector=OWN)
+    selecting["spec"]["ports"] = [{"name": port, "port": 80}]
+    return [cronjob(), selecting, workload(OWN)]
+
+
+def retried(deadline, limit=20):
+    return job({"job": {"backoffLimit": limit, "activeDeadlineSeconds": deadline}})
 
 
 def in_postgres(step):
@@ -78,10 +86,6 @@ def in_postgres(step):
 
 def in_seoul(schedule):
     return job({"spec": {"schedule": schedule}} | variables(("TZ", "Asia/Seoul")))
-
-
-def replaced(script, schedule="7 * * * *"):
-    return job(sh(f"set -e; {script}") | {"spec": REPLACE | {"schedule": schedule}})
 
 
 def cut_off(*command):
@@ -186,8 +190,6 @@ def let_out_to(port):
         ),
         ("deadline-over-interval", forbidding("7 */3 * * *", 90000), forbidding("7 4 * * *", 90000)),
         ("tz-mismatch", in_seoul("30 4 * * *"), in_seoul("30 22 * * *")),
-        ("shell-sigterm", replaced("curl -f $A; curl -f $B"), replaced("curl -f $A; /app/report")),
-        ("shell-sigterm", replaced("cp a b && chmod +x b"), replaced("cp a b && python charge.py")),
         ("unchecked-error", told_after("kubectl delete pod a"), told_after("kubectl get pod a")),
         ("unchecked-error", told_after("renew", "'Renewal complete'"), told_after("check", "'It expires'")),
         ("failure-erased", erased_after(3600), erased_after(300)),
@@ -195,7 +197,6 @@ def let_out_to(port):
         ("budget-selects-pods", budgeted(minAvailable=1), budgeted(maxUnavailable=1)),
         ("schedule-clock-change", in_denver("0 2 * * *", "backup"), in_denver("0 2 * * 0", "backup")),
         ("failure-discarded", job(sh("curl -f $A || true")), job(sh("curl -fT /data/a $A || true"))),
-        ("shell-sigterm", replaced("a; b", "7 4 * * *"), replaced("a; b")),
         ("unchecked-error", job(sh("curl -o /a https://a/ca.pem")), job(sh("curl -o /a https://a/rows"))),
         ("claim-in-use", sharing(), sharing(storageClassName="gp3")),
         ("shell-errexit", job(sh("gpg --import /k; gpg -e a")), job(sh("gpg -e a; gpg -e b"))),
@@ -230,6 +231,19 @@ def let_out_to(port):
         ("env-reference", job(dated("echo a")), job(dated("echo $DAY"))),
         ("network-policy", cut_off("/app/convert"), cut_off("/app/convert", "http://web")),
         ("network-policy", let_out_to(8080), let_out_to(9)),
+        ("shell-errexit", job(sh(f"kubectl apply -f a\n{VERDICT}")), job(sh(f"charge\n{VERDICT}"))),
+        ("retries-exceed-deadline", retried(60, limit=6), retried(60, limit=7)),
+        (
+            "plain-secret",
+            job(variables(("PASSWORD", "backup_password"))),
+            job(variables(("PASSWORD", "a_b_cdef"))),
+        ),
+        (
+            "duplicate-key",
+            [CLEAN_TEXT.replace(ZONE, f"  timeZone:\n{ZONE}")],
+            [CLEAN_TEXT.replace(ZONE, f"  timeZone: UTC\n{ZONE}")],
+        ),
+        ("service-selects-pods", selected_for("metrics"), selected_for("http")),
     ],
 )
 def test_a_minor_case_is_left_to_strict(findings, rule, minor, major):
@@ -558,3 +572,24 @@ def test_a_name_that_only_the_guessed_release_makes_too_long_is_no_error(write, 
     write("Chart.yaml", "{apiVersion: v2, name: report, version: 1.0.0}")
     write("templates/job.yaml", as_yaml(cronjob(meta={"name": "{{ .Release.Name }}-" + "a" * length})))
     assert run("lint", ".").code == code
+
+
+@pytest.mark.parametrize(
+    ("shell", "script", "swallows"),
+    [
+        ("bash", "set -e\ndate\n/app/report\n", False),
+        ("bash", "set -e\n/app/fetch\n/app/report\n", True),
+        ("bash", "set -e\ndate\n/app/report 2>&1\n", True),
+        ("bash", "set -e\ntrap date EXIT\n/app/report\n", True),
+        ("dash", "set -e\ndate\n/app/report\n", True),
+    ],
+)
+def test_bash_gives_way_to_its_last_command(findings, shell, script, swallows):
+    found = findings(*job(runs(shell, "-c", script) | {"spec": REPLACE}))
+    assert ("shell-sigterm" in {each.rule for each in found}) == swallows
+
+
+def test_an_upload_is_one_whatever_options_follow_its_destination(findings):
+    upload = "if command -v aws; then aws s3 cp /data/a s3://b/a --server-side-encryption AES256; fi"
+    found = findings(*job(sh(f"set -e; {upload}", image="postgres:17")), profile="recommended")
+    assert "missing-program" in {each.rule for each in found}

@@ -12,7 +12,9 @@ _NEVER_OURS = lazy_regex(
     r"|__(?:snapshots?|tests|mocks)__|goldens?|unit[-_]?tests?",
     re.IGNORECASE,
 )
-# A plain `archive`, `backup` or `legacy` often names a job or a system in use.
+# A plain `archive`, `backup` or `legacy` often names a job or a system in use. Only at the top of a
+# repository in which Argo CD or Flux say what is deployed is `archive` taken at its word.
+ARCHIVE = "archive"
 _RETIRED = lazy_regex(
     r"[._]+(?:archive|disabled)|.*\.(?:old|bak)"
     r"|[._]*(?:old|archived|deprecated|obsolete|unused|retired|decommissioned|graveyard)",
@@ -41,7 +43,9 @@ def is_prose_or_binary(file: str) -> bool:
 def retired_folder(path: str) -> str:
     """The start of the path, up to the first folder that is named as if out of use. Or else nothing."""
     parts = path.split("/")
-    ends = (end for end, name in enumerate(parts, 1) if _RETIRED.fullmatch(name))
+    ends = (
+        end for end, name in enumerate(parts, 1) if _RETIRED.fullmatch(name) or (end, name) == (1, ARCHIVE)
+    )
     return "/".join(parts[: next(ends, 0)])
 
 

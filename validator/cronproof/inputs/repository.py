@@ -90,13 +90,30 @@ class Repository:
         return self._inner if self._inner and self._inner.is_at("", path) else self
 
     def resolve(self, folder: str, reference: str) -> str:
-        """Raises CannotRender where the path, or a link on it, leads outside."""
+        """Raises CannotRender where the path, or a link on it, leads outside or into an absent submodule."""
         if "\0" in reference or not is_within(path := os.path.realpath(Path(folder, reference)), self.root):
             raise CannotRender(
                 f"{quoted(reference)} leads outside the repository",
                 "move it into the repository, or render it yourself and name the file under `targets`",
             )
+        if absent := self.absent_submodule(folder, reference):
+            reason = f"the submodule {self.name_of(absent)} is not checked out"
+            raise CannotRender(reason, "run `git submodule update --init`", "remote")
         return path
+
+    def absent_submodule(self, folder: str, reference: str) -> str | None:
+        """The one that the path leads into. A CI job's checkout leaves them out, unless told otherwise."""
+        path = os.path.normpath(f"{folder}/{reference}")
+        return next((each for each in self._absent_submodules if is_within(path, each)), None)
+
+    @cached_property
+    def _absent_submodules(self) -> list[str]:
+        with suppress(OSError, ReadError):
+            if (file := Path(self.root, ".gitmodules")).is_file() and self.holds(str(file)):
+                names = re.findall(r'(?m)^\s*path\s*=\s*"?([^"\n]*[^"\s/])', decode(read_bytes(str(file))))
+                folders = (Path(self.root, name) for name in names)
+                return [str(each) for each in folders if not next(each.glob("*"), None)]
+        return []
 
     def holds(self, path: str) -> bool:
         return is_within(os.path.realpath(path), self.root)

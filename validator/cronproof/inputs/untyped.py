@@ -19,6 +19,21 @@ Data = dict[str, Any]
 DEPLOYER_MARK = re.compile(rb"argoproj\.io/v1\w*+(?!\r?\n *kind: (?!Application)\w)|toolkit\.fluxcd\.io/v")
 MARK = re.compile(rb"\bCronJob\b(?! +[\w{])|jobTemplate|" + DEPLOYER_MARK.pattern)  # but not in a sentence
 _COMMENT_LINE = re.compile(rb"(?m)^[ \t]*+#[^{\r\n]*+(?=[\r\n])")
+# How a file starts that git-crypt, Ansible, OpenSSL (as for transcrypt), GPG, age or strongbox has encrypted.
+_ENCRYPTED = (
+    b"\0GITCRYPT",
+    b"$ANSIBLE_VAULT",
+    b"U2FsdGVkX1",
+    b"-----BEGIN PGP MESSAGE",
+    b"-----BEGIN AGE",
+    b"age-encryption.org/",
+    b"# STRONGBOX ENCRYPTED",
+)
+
+
+def is_encrypted(data: bytes) -> bool:
+    """As a whole, so that not even its keys can be read."""
+    return data.startswith(_ENCRYPTED)
 
 
 def has_mark(data: bytes, mark: re.Pattern[bytes] = MARK) -> bool:

@@ -61,7 +61,7 @@ class UserFile:
             if isinstance(document, BrokenDocument):
                 line = document.first_line + document.error.position[0]
                 raise CronproofError(f"{self.path}:{line}: {document.error}")
-            for path, first, second, _ in document.duplicates:
+            for path, first, second, *_ in document.duplicates:
                 lines = document.first_line + first[0], document.first_line + second[0]
                 raise CronproofError(
                     f"{self.path}:{lines[1]}: `{path[-1]}` is already set on line {lines[0]}"

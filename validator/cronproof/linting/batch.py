@@ -16,7 +16,7 @@ from cronproof.inputs.unrendered import is_unrelated, unrendered_reason
 from cronproof.inputs.untyped import text_at
 from cronproof.linting.causes import fault_of
 from cronproof.linting.findings import Finding, Severity
-from cronproof.linting.guesses import condition_of
+from cronproof.linting.guesses import hedged
 from cronproof.linting.judging import Located, judge_all
 from cronproof.linting.members import cronjob_member, other_member
 from cronproof.linting.placing import known_in, place
@@ -121,9 +121,7 @@ def _finding(
         among = source.unit or PurePath(source.file).parent
         namespace = text_at(sourced.manifest, "metadata", "namespace")
         finding = finding._replace(mended_in=redact(f"{among} {namespace} {problem.mended_in}", known))
-    if locations and severity == "error" and (guess := condition_of(*located[:2], sourced, locations)):
-        return finding._replace(severity="warning", message=f"{finding.message}, {guess}")
-    return finding
+    return hedged(finding, problem, sourced, locations) if locations else finding
 
 
 def _read(batch: Batch, policies: Policies, result: BatchResult) -> Iterator[_Entry]:

@@ -11,6 +11,7 @@ from cronproof.inputs.origins.helm import GUESSED_NAME, HelmOrigin
 from cronproof.inputs.origins.location import Location
 from cronproof.inputs.unrendered import STAND_IN
 from cronproof.inputs.untyped import text_at
+from cronproof.linting.findings import Finding, Severity
 from cronproof.linting.neighbours import own_namespace
 from cronproof.linting.rules import catalogue
 from cronproof.model.problems import Harm, Problem, Problems
@@ -24,6 +25,7 @@ _MAX_NAME = 52  # of a CronJob
 _OF_AN_OVERLAY: tuple[str, ...] = ("missing-key",)
 _OF_A_BRANCH = ("backup-lost", "does-nothing", "missing-environment")
 _OF_A_BLANK = ("missing-field", *_OF_A_BRANCH)
+_UNLESS_OVERRIDDEN = "unless values that are out of view change that"
 _ASKS_NAMESPACE = lazy_regex(r"\{\{-?\s*if [^{}]{0,200}\b(?:eq|ne) [^{}]{0,20}\.Release\.Namespace")
 
 
@@ -41,35 +43,45 @@ def without_unlikely(problems: Problems, sourced: SourcedObject, unit: UnitView)
     return [(rule, each._replace(shown="strict") if rule in unsure else each) for rule, each in problems]
 
 
-def condition_of(rule: str, problem: Problem, sourced: SourcedObject, written: Sequence[Location]) -> str:
-    """The guess without which an error might not hold, as the end of its message. It is then a warning."""
-    origin = sourced.source.origin
-    if not isinstance(origin, HelmOrigin):
-        return ""
-    if rule == "invalid-name" and origin.release == GUESSED_NAME:
-        name = text_at(sourced.manifest, "metadata", "name")
-        # The usual helper leaves out the name of a release that is called after its chart.
-        shortest = name.removeprefix(f"{GUESSED_NAME}-").replace(GUESSED_NAME, "r")
-        if len(shortest) <= _MAX_NAME < len(name):
-            return f"if the release is named `{GUESSED_NAME}`; pass --release to be sure"
-    if rule not in catalogue() or catalogue()[rule].harm in (Harm.OMISSION, Harm.EXPOSURE):
-        return ""  # a required property is asked for all the same
-    if written[0].file in origin.examples:
-        return "if this example is deployed as it is"
-    if origin.has_unknown_values and _rests_on_a_default(rule, problem, sourced, written, origin):
-        return "unless values that are out of view change that"
-    return ""
+def hedged(
+    finding: Finding, problem: Problem, sourced: SourcedObject, written: Sequence[Location]
+) -> Finding:
+    """One that holds only if our guess does says so. It is a note where the guess alone has made it."""
+    origin, rule = sourced.source.origin, finding.rule
+    if not isinstance(origin, HelmOrigin) or finding.severity == "note" or rule not in catalogue():
+        return finding
+    harm, at = catalogue()[rule].harm, written[0]
+    severity: Severity = "note"
+    if rule == "invalid-name" and origin.release == GUESSED_NAME and _fits_with_another_release(sourced):
+        condition = f"if the release is named `{GUESSED_NAME}`; pass --release to be sure"
+    elif harm in (Harm.OMISSION, Harm.EXPOSURE):
+        return finding  # a required property is asked for all the same
+    elif at.file in origin.examples:
+        condition = "if this example is deployed as it is"
+    elif at.file in origin.fixtures and harm != Harm.REFUSAL:  # a refusal fails the chart's own test
+        condition = "if these test values are deployed as they are"
+    elif not origin.has_unknown_values:
+        return finding
+    elif rule in _OF_A_BLANK or value_at(sourced.manifest, problem.path) == "":
+        condition = _UNLESS_OVERRIDDEN
+    elif finding.severity == "error" and _is_a_default(rule, at, origin):
+        severity, condition = "warning", _UNLESS_OVERRIDDEN
+    else:
+        return finding
+    return finding._replace(severity=severity, message=f"{finding.message}, {condition}")
 
 
-def _rests_on_a_default(
-    rule: str, problem: Problem, sourced: SourcedObject, written: Sequence[Location], origin: HelmOrigin
-) -> bool:
-    """On a blank, or on the chart's own values.yaml."""
-    if rule in _OF_A_BLANK or value_at(sourced.manifest, problem.path) == "":
-        return True
+def _fits_with_another_release(sourced: SourcedObject) -> bool:
+    name = text_at(sourced.manifest, "metadata", "name")
+    # The usual helper leaves out the name of a release that is called after its chart.
+    shortest = name.removeprefix(f"{GUESSED_NAME}-").replace(GUESSED_NAME, "r")
+    return len(shortest) <= _MAX_NAME < len(name)
+
+
+def _is_a_default(rule: str, at: Location, origin: HelmOrigin) -> bool:
+    """It comes from the chart's own values.yaml."""
     if catalogue()[rule].harm not in (Harm.REFUSAL, Harm.FAILURE):  # a script loses work whatever its values
         return False
-    at = written[0]
     if any(span.file == at.file for span in origin.values):
         return False
     line = "".join(text_of(at.file).lines[at.line - 1 : at.line])

@@ -109,8 +109,10 @@ def _telling_parts(written: Occurrence) -> Iterator[str]:
 
 def is_stock(value: str) -> bool:
     """A word that anyone would try first, or one that only stands where a password goes."""
-    owner = value.removesuffix("password").removesuffix("secret")
-    return value.isalpha() and (owner in ("", "db", "my", "some", "your") or bool(_COMMON.fullmatch(owner)))
+    word = re.sub("[-_]", "", value)
+    owner = word.removesuffix("password").removesuffix("secret")
+    is_generic = owner in ("", "db", "database", "my", "some", "your", "thisisa")
+    return word.isalpha() and (is_generic or bool(_COMMON.fullmatch(owner)))
 
 
 def is_distinctive(key: str, value: str) -> bool:

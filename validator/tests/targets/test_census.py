@@ -5,7 +5,7 @@ from pathlib import Path
 from textwrap import indent
 
 import pytest
-from lint_support import DATA, as_yaml
+from lint_support import DATA, as_yaml, cronjob
 from target_support import application, source
 
 SOUND = (DATA / "cases/sound.yaml").read_text()
@@ -23,6 +23,8 @@ spec:
 """
 JOBS = "cronjobs:\n  report:\n    schedule: '0 3 * * *'\n"
 
+BY_ARGO = {"app.yaml": as_yaml(application("a", source=source("jobs"))), "jobs/a.yaml": SOUND}
+GIT_CRYPT = b"\0GITCRYPT\0\xff\xfe\x80"
 NOT_OURS = {
     "an application's settings": {"src/application.yml": JOBS},
     "a class in Ruby": {"app/jobs.rb": "CronJob.new(name)\n"},
@@ -44,7 +46,7 @@ NOT_OURS = {
     },
     "a library of timers": {"a.ts": "import { CronJob } from 'cron';\nnew CronJob('* * * * *', run);\n"},
     "a comment in a broken file": {"a.yaml": "# kind: CronJob\n# jobTemplate:\na: [\n"},
-    "git-crypt": {"secret.yaml": b"\0GITCRYPT\0\xff\xfe\x80" * 9},
+    "git-crypt": {"secret.yaml": GIT_CRYPT * 9},
     "Latin-1": {"a.yaml": b"a: caf\xe9\n"},
     "deep nesting": {"a.json": "[" * 10_000},
     "a broken chart": {"c/Chart.yaml": CHART, "c/templates/a.yaml": "{{ oops"},
@@ -59,6 +61,7 @@ NOT_OURS = {
         ".archive/k/kustomization.yaml": "resources: [a.yaml, gone]\n",
         ".archive/k/a.yaml": SOUND,
     },
+    "an archive beside what is deployed": {**BY_ARGO, "archive/sync/job.yaml": REFUSED},
     "test data": {"pkg/testdata/job.yaml": REFUSED, "test/job.yaml": REFUSED},
     "unit tests": {"unit_test/job.yaml": REFUSED},
 }
@@ -130,6 +133,13 @@ DEPLOYED = {
         "main.tf": 'module "a" {\n  source = "./old"\n}\n',
     },
     "a job that archives": {"apps/archive/job.yaml": REFUSED},
+    "an archive where nothing says what is deployed": {"archive/job.yaml": REFUSED},
+    "a job that archives, at the top": {**BY_ARGO, "archive/job.yaml": REFUSED.replace("report", "archiver")},
+    "an archive that is applied": {
+        **BY_ARGO,
+        "archive/job.yaml": REFUSED,
+        "up.sh": "kubectl apply -f archive",
+    },
     "a chart called tests": {"charts/tests/Chart.yaml": CHART, "charts/tests/templates/job.yaml": REFUSED},
     "vendored code that is included": {
         "vendor/job.yaml": REFUSED,
@@ -250,3 +260,38 @@ def test_a_link_out_of_the_repository_is_never_read(run, write, monkeypatch, lin
     ran = run("lint", *words)
     assert "canary" not in ran.out + ran.err
     assert "outside" in ran.out + ran.err or link in ran.out or link.endswith(".j2")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"k/secret.yaml": GIT_CRYPT},
+        {"k/secret.yaml": "# STRONGBOX ENCRYPTED RESOURCE\nq83v\n"},
+        {"k/secret.example.yaml": "a: 1"},
+        {".gitignore": "secret.yaml"},
+    ],
+)
+def test_a_resource_that_is_out_of_view_does_not_stop_the_build(verdict, files):
+    files = {**files, "k/a.yaml": REFUSED, "k/kustomization.yaml": "resources: [a.yaml, secret.yaml]\n"}
+    assert verdict(files) == (1, {"invalid-schedule", "stand-in-file"})
+    patch = "patches:\n- patch: '{apiVersion: v1, kind: Secret, metadata: {name: db}}'\n"
+    patched = verdict({"k/a.yaml": SOUND, "k/kustomization.yaml": files["k/kustomization.yaml"] + patch})
+    assert patched == (2, {"unchecked-cronjob"})
+
+
+def test_the_lines_of_an_encrypted_file_are_no_keys(verdict):
+    reads = {"env": [{"name": "A", "valueFrom": {"secretKeyRef": {"name": "db", "key": "user"}}}]}
+    files = {
+        "k/a.yaml": as_yaml(cronjob(container=reads)),
+        "k/kustomization.yaml": "namespace: jobs\nresources: [a.yaml]\n"
+        "secretGenerator: [{name: db, envs: [db]}]",
+    }
+    assert verdict({**files, "k/db": "q83v\n"}) == (0, {"missing-key"})
+    assert verdict({"k/db": "# STRONGBOX ENCRYPTED RESOURCE\nq83v\n"}) == (0, {"stand-in-file"})
+
+
+def test_a_submodule_that_is_not_checked_out_is_no_fault_of_the_kustomization(verdict):
+    files = {"k/a.yaml": SOUND, "k/kustomization.yaml": "resources: [a.yaml, ../upstream/base]\n"}
+    assert verdict(files) == (1, {"render-error"})
+    assert verdict({".gitmodules": '[submodule "upstream"]\n\tpath = upstream\n'}) == (0, set())
+    assert verdict({"upstream/README": ""}) == (1, {"render-error"})

@@ -61,6 +61,17 @@ MISSING_INPUT = {
     "an object in the cluster": {
         JOB: '{{ $a := index (lookup "v1" "Secret" "a" "b").data "c" }}\n' + REFUSED
     },
+    "a value that a check in any language tests": {
+        JOB: '{{ if not (hasKey .Values.stock "a") }}{{ fail "aucun inventaire" }}{{ end }}\n' + REFUSED,
+        VALUES: "stock: {}",
+        "c/values-prod.yaml": "",
+    },
+    "a value that a helper requires, and then checks": {
+        JOB: '{{ include "url" (dict "value" .Values.url "why" "Give a URL") }}\n' + REFUSED,
+        "c/templates/_url.tpl": '{{ define "url" }}{{ $url := required .why .value }}'
+        '{{ if not (contains "://" $url) }}{{ fail (printf "Bad URL %s" $url) }}{{ end }}{{ end }}',
+        "c/values-prod.yaml": "",
+    },
     "the release's name": {JOB: '{{ if ne .Release.Name "app" }}{{ fail "no" }}{{ end }}\n' + REFUSED},
     "the cluster's version": {"c/Chart.yaml": CHART + "kubeVersion: <1.10.0\n", VALUES: BAD},
 }
@@ -109,6 +120,14 @@ BROKEN = {
         {JOB: within("{{ range .Values.jobs }}\n{{ .imgae.tag }}"), VALUES: "jobs: [{image: {tag: a}}]"},
         JOB,
         2,
+    ),
+    "a value that a check refuses": (
+        {
+            JOB: '{{ if eq .Values.mode "a" }}{{ fail "a is gone" }}{{ end }}\n' + SOUND,
+            "c/values-prod.yaml": "mode: a",
+        },
+        JOB,
+        1,
     ),
     "a misspelt template": ({JOB: SOUND.replace("0 3 * * *", "{{ include `nothing` . }}")}, JOB, 6),
     **{

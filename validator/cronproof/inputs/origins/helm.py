@@ -35,6 +35,7 @@ class HelmOrigin(NamedTuple):
     defined_at: _Lines = None
     has_unknown_values: bool = False  # it was switched on, or a whole file of values is out of view
     examples: Sequence[str] = ()  # see `Release`
+    fixtures: Sequence[str] = ()  # likewise
 
     def files(self, line: int) -> list[str]:
         own = [self.paths[self.template]] if self.template in self.paths else []

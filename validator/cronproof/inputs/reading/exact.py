@@ -133,7 +133,8 @@ class _Builder:
 
     def alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self.anchors:
-            raise ReadError("this alias has no finished anchor before it in the same document", _start(event))
+            message = "this alias has no finished `&anchor` of its name before it in the same document"
+            raise ReadError(message, _start(event))
         value, nodes, height = self.anchors[event.anchor]
         self.nodes += nodes
         self.alias_nodes += nodes
@@ -182,7 +183,9 @@ class _Builder:
                 self.discarded.append(entries[key])
             if key in written:
                 is_same = type(value) is type(entries[key]) and value == entries[key]
-                self.duplicates.append(Duplicate((*path, key), written[key], position, is_same))
+                self.duplicates.append(
+                    Duplicate((*path, key), written[key], position, is_same, entries[key] is None)
+                )
             entries[key] = value
             self.marks[id(entries), key] = written[key] = position
         return entries

@@ -127,6 +127,6 @@ class JsonDocument(Document):
             if key in seen:
                 one, other = (_SKIPPER.raw_decode(self.text, at)[0] for at in (seen[key][1], value))
                 first, second = self._position(seen[key][0]), self._position(offset)
-                yield Duplicate((*path, key), first, second, is_same=one == other)
+                yield Duplicate((*path, key), first, second, is_same=one == other, was_empty=one is None)
             seen[key] = offset, value
             yield from self._find_duplicates(value, (*path, key))

@@ -19,6 +19,7 @@ class Duplicate(NamedTuple):
     first: Position
     second: Position
     is_same: bool  # both have one value
+    was_empty: bool  # the first has none
 
 
 class ReadError(Exception):

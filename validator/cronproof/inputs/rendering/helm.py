@@ -91,6 +91,7 @@ def render_release(
             defined_at,
             has_unknown_values,
             release.examples,
+            release.fixtures,
         )
         file = chart.paths.get(name, declared.file)
         if is_excluded and not release.is_needed_whole and is_excluded(file):
@@ -169,6 +170,7 @@ def _explained(
     own = [(chart.paths[name], line) for name, line in places if name in chart.paths]
     # Where the values are our guess, only what fails with any values is the user's fault.
     is_guess = release.is_incomplete and (stand_ins.names or "execution error" in said or "schema" in said)
+    is_guess = is_guess or (release.is_guess and stand_ins.may_explain(said))
     if (places and not own) or (is_guess and not is_syntax):
         return CannotRender(said, _REMEDY, "unsupported")
     rendered_line = re.search(r"yaml: line (\d+)", said)

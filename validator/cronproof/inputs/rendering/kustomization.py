@@ -26,9 +26,18 @@ from cronproof.inputs.rendering.outcome import Outcome
 from cronproof.inputs.rendering.release import Release
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.store import digest
-from cronproof.inputs.repository import OWN_RENDER, CannotRender, FailureKind, Repository
-from cronproof.inputs.untyped import Data, as_json, bytes_of, mapping_in, merged, text_at, texts_at
-from cronproof.inputs.walk import kustomization_in
+from cronproof.inputs.repository import OWN_RENDER, CannotRender, Repository
+from cronproof.inputs.untyped import (
+    Data,
+    as_json,
+    bytes_of,
+    is_encrypted,
+    mapping_in,
+    merged,
+    text_at,
+    texts_at,
+)
+from cronproof.inputs.walk import MANIFEST_SUFFIXES, kustomization_in
 from cronproof.support.keypaths import has_key, list_at, mappings_at
 
 MAX_DEPTH = 50
@@ -55,6 +64,7 @@ class Staging:
         self.layers: list[str] = []  # the user's kustomization files, in the order of their effect
         self.generator_files: list[str] = []
         self.stood_in: set[tuple[str, str]] = set()  # the kinds and names of generated objects
+        self.left_out: list[str] = []  # resources that got a stand-in
         self.manifests: set[str] = set()
         self.has_misspelt_list = False  # what it names is not staged, and may be a CronJob
         self._size = 0
@@ -151,12 +161,20 @@ class _References:
         return "./" + os.path.relpath(f"/{place}", f"/{self.place}")
 
     def _resources(self, entries: list[str]) -> Iterator[str]:
-        """A remote one that cannot be had is left out, so that the local ones are still checked."""
+        """One that cannot be had is left out, so that the others are still checked."""
         for entry in entries:
             try:
-                yield self._resource(entry)
+                # A folder may be a base with CronJobs, so nothing stands in for that.
+                if (
+                    entry.endswith(MANIFEST_SUFFIXES)
+                    and not _REMOTE.match(entry)
+                    and self._stands_in_for(entry)
+                ):
+                    self.staging.left_out.append(entry)
+                else:
+                    yield self._resource(entry)
             except CannotRender as error:
-                if not _REMOTE.match(entry):
+                if not (_REMOTE.match(entry) or self.repository.absent_submodule(self.folder, entry)):
                     raise
                 self.outcome.gaps.append(error)
 
@@ -185,11 +203,11 @@ class _References:
         self.outcome.inputs.add(path)
         self.staging.manifests.add(path)
         place, shown = self.staging.place(self.repository, path), self.repository.shown(path)
+        if cause := self._why_out_of_view(path):
+            raise CannotRender(f"{shown} {cause}", "put the file there in plain text first")
         if not Path(path).exists():
-            # One that git ignores is made before the build, so it is no fault that it is missing here.
-            kind: FailureKind = "unsupported" if self.repository.ignores(path) else "broken"
             raise CannotRender(
-                f"{shown} cannot be read: there is no such file", "add the file, or mend its name", kind
+                f"{shown} cannot be read: there is no such file", "add the file, or mend its name", "broken"
             )
         self.staging.put(place, bytes_of(path, shown))
         if not self.repository.url:
@@ -200,21 +218,34 @@ class _References:
         entry = _with_usual_keys(entry)
         return entry | {"path": self._file(text_at(entry, "path"))} if entry.get("path") else entry
 
-    def _is_made_by_hand(self, path: str) -> bool:
-        """Git ignores it, or has only a pattern for it."""
-        patterns = (Path(f"{path}.{suffix}") for suffix in ("example", "sample", "template"))
-        return self.repository.ignores(path) or any(map(Path.is_file, patterns))
+    def _why_out_of_view(self, path: str) -> str:
+        """It is no fault that such a file cannot be read here, since it is made ready before the build."""
+        if Path(path).is_file():
+            return "is encrypted" if is_encrypted(bytes_of(path, self.repository.shown(path))) else ""
+        if Path(path).exists():
+            return ""
+        if self.repository.ignores(path):
+            return "is not there, and git ignores it"
+        return "is not there, only a pattern for it" if any(map(os.path.isfile, _patterns_for(path))) else ""
+
+    def _stands_in_for(self, entry: str) -> bool:
+        self.current = entry
+        path = self.repository.resolve(self.folder, entry)
+        if is_out_of_view := bool(self._why_out_of_view(path)):
+            self.outcome.inputs.add(path)
+            self.outcome.stand_ins.append(self.repository.shown(path))
+        return is_out_of_view
 
     def _generator(self, kind: str, entry: Data) -> Data:
         def file(name: str) -> str:
-            path = "" if _REMOTE.match(name) else self.repository.resolve(self.folder, name)
-            if path and (Path(path).exists() or not self._is_made_by_hand(path)):
+            if _REMOTE.match(name):
+                with suppress(CannotRender):
+                    return self._file(name)
+                self.outcome.stand_ins.append(without_password(name))
+            elif not self._stands_in_for(name):
+                path = self.repository.resolve(self.folder, name)
                 self.staging.generator_files.append(self.repository.shown(path))
                 return self._file(name)
-            with suppress(CannotRender):
-                if not path:
-                    return self._file(name)
-            self.outcome.stand_ins.append(self.repository.shown(path) if path else without_password(name))
             self.staging.stood_in.add((kind, text_at(entry, "name")))
             self.staging.put(place := "stand-ins/empty", b"")
             return self._from_here(place)
@@ -314,6 +345,13 @@ def place_of(text: str, files: list[str]) -> tuple[str, int] | None:
     lines = ((file, *each) for file in files for each in enumerate(text_of(file).lines, 1))
     found = ((file, number) for file, number, line in lines if text and text in line.partition(" #")[0])
     return next(found, (files[0], 1) if files else None)
+
+
+def _patterns_for(path: str) -> Iterator[str]:
+    """Such as secret.yaml.example and secret.example.yaml."""
+    stem, suffix = os.path.splitext(path)  # noqa: PTH122
+    for word in ("example", "sample", "template", "dist"):
+        yield from (f"{path}.{word}", *(f"{stem}{mark}{word}{suffix}" for mark in ".-_"))
 
 
 def _is_inline(entry: str) -> bool:

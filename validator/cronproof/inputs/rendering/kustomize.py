@@ -17,10 +17,14 @@ from cronproof.inputs.source import rendered
 from cronproof.inputs.untyped import Data, as_json, has_mark
 from cronproof.inputs.walk import kustomization_in
 from cronproof.support.keypaths import list_at, mapping_at
+from cronproof.support.words import first_few
 
 _ORIGIN = re.compile(r"^    config\.kubernetes\.io/origin: \|\n((?:      .*\n)+)", re.MULTILINE)
 _NO_ANNOTATIONS = re.compile(r"^  annotations:\n(?!    )", re.MULTILINE)
 _DATA = re.compile(r"^data:.*\n(?: .*\n|\n)*", re.MULTILINE)
+_LACKS_AN_OBJECT = re.compile(
+    "no matches for|no resource matches|does not exist; cannot merge|nothing selected|cannot be mapped"
+)
 _REMEDY = "run `kustomize build` on it, and mend what that reports"
 
 
@@ -107,8 +111,13 @@ def _build(
             program, [place, *(part for name in sorted(files) for part in (name, files[name]))], run
         )
     except CannotRender as error:
-        gaps = staging.outcome.gaps  # a patch of what was left out fails, so that is the cause
-        raise (gaps.pop(0) if gaps else _located(error, staging)) from None
+        # A patch of what was left out fails, so that is the cause.
+        if gaps := staging.outcome.gaps:
+            raise gaps.pop(0) from None
+        if staging.left_out and error.kind == "broken" and _LACKS_AN_OBJECT.search(str(error)):
+            reason = f"it needs {first_few(staging.left_out)}, which cannot be read here"
+            raise CannotRender(reason, "put it there in plain text first") from None
+        raise _located(error, staging) from None
     documents: list[str] = []
     made_from: list[tuple[int, str | Origin | None]] = []
     line = 1

@@ -30,6 +30,7 @@ class Release(NamedTuple):
     is_forced: bool = False  # we switched something on, so the chart's own checks of its values do not count
     supplied: frozenset[str] = frozenset()  # the keys that some script of the repository gives with --set
     examples: Sequence[str] = ()  # values files that are named as such, and that nothing is known to deploy
+    fixtures: Sequence[str] = ()  # likewise, those of the chart's own tests
 
     def with_values(self, values: Iterable[tuple[ValuesPath, Any]]) -> "Release":
         layer = values_from(values)

@@ -16,6 +16,7 @@ from cronproof.inputs.rendering.actions import (
     CALL,
     VALUE,
     ValuesPath,
+    clauses_around,
     is_helper,
     path_of,
     templates_in,
@@ -25,7 +26,7 @@ from cronproof.inputs.rendering.release import Release, values_of
 from cronproof.inputs.rendering.waivers import QUOTED_STAND_IN, Files
 from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.unrendered import STAND_IN
-from cronproof.inputs.untyped import text_at
+from cronproof.inputs.untyped import is_encrypted, text_at
 from cronproof.support.keypaths import has_key, value_at
 
 _Use = Literal["printed", "image", "formatted", "tested"]
@@ -33,14 +34,6 @@ _Use = Literal["printed", "image", "formatted", "tested"]
 TEMPLATE_AT = re.compile(r"(?<![-\w./\"])[-\w.]+/((?:charts/[^/\s]+/)*templates/[^\s:\"()]+)(?::(\d+))?")
 _PRINTED = re.compile(rb"(?:s?quote\s+)?\$?\.Values((?:\.\w+)+)(?:\s*\|\s*(?:s?quote|toString))*")
 _SOPS_VALUE = re.compile(rb"""["']?ENC\[AES256_GCM,[^\]]*\]["']?""")
-_ENCRYPTED_FILE = (
-    b"\0GITCRYPT",
-    b"$ANSIBLE_VAULT",
-    b"U2FsdGVkX1",
-    b"-----BEGIN PGP",
-    b"-----BEGIN AGE",
-    b"age-",
-)
 _NIL = re.compile(r"at <\$?\.Values((?:\.\w+)+)>: (?:nil pointer|invalid value|wrong type for value)")
 _REFUSAL = re.compile(r"execution error at \(.*?\): (.+)")
 _ASKS_FOR_A_VALUE = re.compile(
@@ -67,7 +60,8 @@ class StandIns:
         self.names: list[str] = []  # of what was stood in for
         self._values: list[str] = []  # those of them that are values
         self._lacks_input = bool(chart.missing)
-        self.lacks_a_file = any(data.startswith(_ENCRYPTED_FILE) for data in release.values)
+        self._has_passed_a_guard = False  # what follows may count on the value that it asked for
+        self.lacks_a_file = any(map(is_encrypted, release.values))
         self._open_encrypted_values()
         if chart.missing and self._edit(waivers.missing_templates(chart.files)):
             self.names += [f"the chart {text_at(wanted, 'name')}" for wanted, _ in chart.missing if wanted]
@@ -111,6 +105,25 @@ class StandIns:
             ]
         return self._values if expression and _MEETS_TEXT.search(said) else []
 
+    def may_explain(self, said: str) -> bool:
+        """Whether helm may have stopped for want of values that a pipeline gives, not for a wrong one."""
+        if refusal := _REFUSAL.search(said):
+            return self._is_about_a_lack(refusal[1], list(TEMPLATE_AT.finditer(said)))
+        return self._has_passed_a_guard and bool(_LACKS_A_VALUE.search(said))
+
+    def _is_about_a_lack(self, message: str, places: list[re.Match[str]]) -> bool:
+        """A chart's `fail` asks for a value, meets a stand-in, or stands behind a test of a blank one."""
+        if STAND_IN in message or _ASKS_FOR_A_VALUE.search(message):
+            return True
+        if not (places and places[-1][2]):
+            return False
+        text = self.chart.files.get(name := self.chart.file_of(places[-1][1]), b"")
+        offset = sum(map(len, text.splitlines(keepends=True)[: int(places[-1][2])]))
+        guards = clauses_around(text, max(text.rfind(b"fail", 0, offset), 0))[-1:]
+        values = values_of(self.chart, self.release)
+        read = (self._scoped(name, each) for guard in guards for each in VALUE.findall(guard.expression))
+        return any(_is_blank(value := value_at(values, path)) or value == STAND_IN for path in read)
+
     def _mend_template(self, said: str, places: list[re.Match[str]]) -> bool:
         """`places` lead from the template that helm was rendering to the line at which it stopped."""
         outer, inner = self.chart.file_of(places[0][1]), self.chart.file_of(places[-1][1])
@@ -125,7 +138,7 @@ class StandIns:
             if (may_lack_anything or is_bystander or self._is_supplied(path)) and self._set([path]):
                 return True
         refusal = _REFUSAL.search(said)
-        if refusal and self._waive(refusal[1]):
+        if refusal and self._waive(refusal[1], places):
             return True
         is_about_values = (
             nil or "nil" in said or (refusal and _ASKS_FOR_A_VALUE.search(said[refusal.start(1) :]))
@@ -167,7 +180,7 @@ class StandIns:
 
     def _open_encrypted_values(self) -> None:
         values = [
-            b"" if data.startswith(_ENCRYPTED_FILE) else _SOPS_VALUE.sub(QUOTED_STAND_IN, data)
+            b"" if is_encrypted(data) else _SOPS_VALUE.sub(QUOTED_STAND_IN, data)
             for data in self.release.values
         ]
         names = [*self.release.values_names, *[""] * len(values)]
@@ -223,14 +236,15 @@ class StandIns:
         marked = b"".join(self.chart.marked.values())
         return any(b'define "%s"' % name in marked for name, _ in CALL.findall(self.chart.files[template]))
 
-    def _waive(self, message: str) -> bool:
+    def _waive(self, message: str, places: list[re.Match[str]]) -> bool:
         edited, keys = waivers.without_required(self.chart.files, message)
-        asking = message if _ASKS_FOR_A_VALUE.search(message) else ""
         if not edited:
+            asking = message.partition(STAND_IN)[0] if self._is_about_a_lack(message, places) else ""
             edited, lacking = waivers.without_failures(self.chart.files, asking, self._is_guessed)
             # Left blank, the value that the chart has just asked for would be reported as missing.
             if self._set([self._scoped(*each) for each in lacking]):
                 return True
+            self._has_passed_a_guard |= bool(edited)
         self.names += (keys or ["a required value"]) * bool(edited)
         return self._edit(edited)
 

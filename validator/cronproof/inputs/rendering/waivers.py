@@ -48,7 +48,7 @@ def missing_templates(files: Files) -> Files:
 
 def without_required(files: Files, message: str) -> tuple[Files, list[str]]:
     """`required` with this message becomes `default`, which takes the same arguments. Also gives its keys."""
-    for argument in (_literal(message), rb"\(print[^()]*\)|\$\w+"):
+    for argument in (_literal(message), rb"\(print[^()]*\)|[$.][\w.]+"):
         pattern = re.compile(rb"\brequired\s+(?:%s)" % argument)
         texts = {name: files[name] for name, _ in templates_in(files) if pattern.search(files[name])}
         actions = (each[1] for text in texts.values() for each in ACTION.finditer(text))

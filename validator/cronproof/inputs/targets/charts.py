@@ -21,7 +21,7 @@ from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.switches import switched_on
 from cronproof.inputs.repository import CannotRender, Repository, folders_above, is_within, leads_outside
 from cronproof.inputs.source import SwitchedOn
-from cronproof.inputs.targets.environments import environments_of, is_example, is_production
+from cronproof.inputs.targets.environments import environments_of, is_example, is_fixture, is_production
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.untyped import DEPLOYER_MARK, bytes_of, has_mark, mapping_in
@@ -141,6 +141,7 @@ def _render(
         and all(is_within(each, f"{path}/ci") or is_example(each, path) for each in helm.values),
         supplied=supplied or frozenset(),
         examples=[each for each in shown if supplied is not None and is_example(each, path)],
+        fixtures=[each for each in shown if supplied is not None and is_fixture(each, path)],
     )
     chart = load_chart(renderer, repository, repository.resolve(path, "."))
     render_release(renderer, chart, release, target.declared, outcome)

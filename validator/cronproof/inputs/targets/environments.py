@@ -40,6 +40,7 @@ _TRIAL = re.compile(
     r"|(?:non|pre)[-_]?prod|minikube|kind)(?![a-z])"
 )
 _EXAMPLE = re.compile(r"(?i)(?<![a-z])(?:exa|sa)mples?(?![a-z]|\.(?:com|org|net)\b)")  # no cluster's domain
+_FIXTURE = re.compile(r"^ci/[^/]*values\.ya?ml$|(?:^|/)test[-_](?:configs?|values)/")
 _SHARED = re.compile(r"(?:^|[-/])(?:common|base|shared|globals?|defaults?)$")
 _FILLER = re.compile(r"(?i)(?:^|[-._])values?(?:[-._]|$)")
 _SECRETS = re.compile(r"(?i)(?:^|[-._/])(?:secrets?|sops|enc(?:rypted)?)(?=[-._/]|$)")
@@ -59,6 +60,11 @@ def is_local(environment: str) -> bool:
 
 def is_example(file: str, chart: str) -> bool:
     return bool(_EXAMPLE.search(os.path.relpath(file, chart)))
+
+
+def is_fixture(file: str, chart: str) -> bool:
+    name = Path(os.path.relpath(file, chart)).as_posix()
+    return bool(_FIXTURE.search(name)) and not is_production(name)
 
 
 def may_be_production(environment: str) -> bool:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from cronproof.inputs.census import Definition, definitions_in, may_define
-from cronproof.inputs.foreign import is_foreign, is_prose_or_binary, retired_folder
+from cronproof.inputs.foreign import ARCHIVE, is_foreign, is_prose_or_binary, retired_folder
 from cronproof.inputs.options import LoadOptions
 from cronproof.inputs.reading.text import read_bytes
 from cronproof.inputs.reading.types import ReadError
@@ -23,6 +23,7 @@ _SNIFFED_BYTES = 2**16
 # `{{`, `{%`, `%{`, `<%` and ytt's `: #@ `. A pattern that starts with one rare byte is found soonest.
 _TEMPLATE_TAGS = tuple(map(lazy_regex, (rb"\{(?:[{%]|(?<=%\{))", rb"%(?<=<%)", rb"#(?<=: #)@ ")))
 _LEADING_VARIABLE = lazy_regex(rb"\n *+\$\{")
+_JOB_THAT_ARCHIVES = lazy_regex(rb"(?m)^  name(?:space)?: .*archiv")
 _DEPLOYER_KIND = lazy_regex(rb"(?m)^kind: *(?:Application|Kustomization|HelmRelease)")
 
 
@@ -58,6 +59,8 @@ class FileIndex:
         def sort(file: str, add: Callable[[], None]) -> None:
             if is_excluded(file):
                 leave_out(file, self.excluded)
+            elif not prefix and file.startswith(ARCHIVE + os.sep, skipped) and not is_foreign(file, folder):
+                retired.append((file, add))
             elif not is_foreign(file, folder):
                 add()
             elif retired_folder(file[skipped:]):
@@ -78,6 +81,8 @@ class FileIndex:
                 source = Source(found.file, "file", size=found.size, error=found.error, deployment=deployment)
                 sort(found.file, partial(self._add_manifest, source, options))
         in_use = self.scripts.retired_in_use() if retired else []
+        if not self.deployers or any(_JOB_THAT_ARCHIVES.search(_content(file)) for file, _ in retired):
+            in_use.append(f"/{ARCHIVE}/*")
         for file, add in retired:
             if any(fnmatchcase(f"/{prefix}{file[skipped:]}", each) for each in in_use):
                 add()

@@ -56,7 +56,11 @@ class Flow:
         if call.program == "cp" and any(word.rpartition("/")[2] in self._run for word in call.operands):
             return True
         is_needed = (self._needed.get(file, 0) > self._places[id(call)] for file in _made_by(call))
-        return any(is_needed) or (last is not call and _is_same_request(call, last))
+        return (
+            any(is_needed)
+            or self._is_judged_later(call)
+            or (last is not call and _is_same_request(call, last))
+        )
 
     def is_a_query(self, call: Call) -> bool:
         """It feeds a pipe that only picks from its answer, to show it or to choose what to do."""
@@ -70,6 +74,20 @@ class Flow:
         if call.program == "curl" and self._remote_steps == 1:  # a GET may well start the work
             return False
         return not stages[-1].piped_to or (stages[-1].piped_to == "while" and not prunes(call))
+
+    def _is_judged_later(self, call: Call) -> bool:
+        """The script goes on to ask the cluster how things stand, and can fail on the answer."""
+        return call.program in ("kubectl", "oc") and self._last_asked > self._places[id(call)]
+
+    @cached_property
+    def _last_asked(self) -> int:
+        """The place of the last `name=$(kubectl ...)` that a way to fail follows."""
+        failures = (place for place, call in enumerate(self._calls) if fails_on_purpose(call))
+        before = self._calls[: max(failures, default=0)]
+        asked = (
+            place for place, call in enumerate(before) if call.kept_in and call.program in ("kubectl", "oc")
+        )
+        return max(asked, default=-1)
 
     def _is_a_message(self, call: Call) -> bool:
         said = (word for word in call.words if "://" not in word)

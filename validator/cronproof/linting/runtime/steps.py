@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 
 from cronproof.linting.runtime.facts import programs, programs_that_are
 from cronproof.linting.runtime.launch import Launch
@@ -19,13 +20,17 @@ def moves_data(call: Call) -> bool:
     if call.has(*_DOES_NO_WORK):
         return False
     if call.program in programs()["uploaders"]:
-        is_copy = not set(programs()["uploaders"][call.program].split()).isdisjoint(call.operands)
-        *sources, destination = call.operands or ("",)
-        is_download = destination.startswith(("/", ".", "-")) or (
-            any("://" in each for each in sources) and not re.search("[:$]", destination)
-        )
-        return is_copy and (call.program in ("restic", "rclone") or not is_download)
+        verbs = programs()["uploaders"][call.program].split()
+        paths = list(dropwhile(lambda word: word not in verbs, call.operands))
+        return bool(paths) and (call.program in ("restic", "rclone") or not _is_download(paths[1:] or [""]))
     return call.program in programs_that_are("dumps", "transfers")
+
+
+def _is_download(paths: Sequence[str]) -> bool:
+    """The value of an option that is not known may follow the destination."""
+    if "://" not in paths[0] and any("://" in each for each in paths[1:]):
+        return False
+    return paths[-1].startswith(("/", ".", "-")) or ("://" in paths[0] and not re.search("[:$]", paths[-1]))
 
 
 def saves(call: Call) -> bool:

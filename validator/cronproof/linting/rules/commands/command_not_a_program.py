@@ -1,8 +1,8 @@
 """The first word of the command is not the name of a program.
 
 No shell reads `command`. The runtime looks for a file with exactly the name of its first item, so a whole
-command line, an option, an assignment or a shell's built-in command there never starts. In the same way, a
-shell without `-c` takes its argument for the name of a file.
+command line, an option, a YAML file, an assignment or a shell's built-in command there never starts. In the
+same way, a shell without `-c` takes its argument for the name of a file.
 """
 
 import re
@@ -59,6 +59,8 @@ def _cause(word: str) -> str | None:
         return "the whole command line is one item, and the runtime looks for a program of that name"
     if word.startswith("~/"):
         return "only a shell expands the `~` that the command starts with, and no shell runs"
+    if word.endswith((".yaml", ".yml", ".json", ".toml", ".sql")):
+        return "the command starts with a file of data, where the runtime expects a program"
     if word.startswith("-"):
         return "the command starts with an option, where the runtime expects a program"
     if word in _BUILT_IN or re.match(r"\w+=", word):

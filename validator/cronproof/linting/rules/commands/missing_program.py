@@ -20,7 +20,7 @@ from cronproof.shell.calls import Call, interpreter_of
 from cronproof.support.words import quoted
 
 HARM = Harm.FAILURE
-HELP = "use an image that has it, or a program that this one has:\n  image: docker.io/curlimages/curl:8.10.1"
+HELP = "use an image that has it, or a program that this one has"
 
 _SYSTEM_FOLDERS = ("", "/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin")
 _BINS = ("bin", "sbin", "local")

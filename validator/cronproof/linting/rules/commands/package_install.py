@@ -16,7 +16,7 @@ from cronproof.model.problems import Harm, Problem
 from cronproof.shell.calls import Call
 
 HARM = Harm.LIKELY_FAILURE
-HELP = "use an image that already has the tools:\n  image: docker.io/curlimages/curl:8.10.1"
+HELP = "use an image that already has the tools, or build them into one:\n  RUN apk add --no-cache curl"
 
 _ELSEWHERE = r"^(?:--(?:target|prefix|root|install-dir)|-t$)|venv|activate|HOME|PIP_|(?i:NPM_)|GEM_|USERBASE"
 

@@ -5,7 +5,8 @@ is printed, are left alone. A `#!/bin/sh -e` line has no effect in `sh -c`. Scri
 ConfigMap in view are read too. Where the step is a dump or a transfer, and nothing later could notice its
 failure, the finding is an error. These are reported under `strict` only: a step that prepares another, such
 as `mkdir` or `name=$(...)`; one that sweeps up old backups, logs or finished Pods; one that scales or stops
-an object as the last command does another; and any in a script whose pipe is already an error.
+an object as the last command does another; a change to the cluster, where the script then asks how things
+stand and can fail; and any in a script whose pipe is already an error.
 """
 
 from collections.abc import Iterator

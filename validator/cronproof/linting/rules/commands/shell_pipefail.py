@@ -15,10 +15,9 @@ from cronproof.linting.runtime.losses import worst_of
 from cronproof.model.problems import Harm, Problem
 
 HARM = Harm.MISTAKE
-HELP = (
-    "turn on pipefail, which bash and BusyBox's sh have:\n"
-    '  command: ["/bin/bash", "-euo", "pipefail", "-c", "..."]'
-)
+HELP = "start the script with this line, which bash and BusyBox's sh know:\n  set -eo pipefail"
+
+_UNDER_DASH = "`sh` here has no pipefail, so run the script with bash, and start it with:\n  set -eo pipefail"
 
 
 @for_each_container
@@ -30,6 +29,7 @@ def check(launch: Launch) -> Iterator[Problem]:
                 script.path,
                 f"without pipefail, the pipe on line {culprit.line} "
                 f"of {script.name} succeeds even if {culprit.name} fails",
+                _UNDER_DASH if script.shell == "sh" and launch.image.sh == "old-dash" else "",
                 shown=shown,
                 harm=harm,
             )

@@ -1,8 +1,8 @@
 """A key appears twice in one mapping.
 
 kubectl silently keeps the last, even under strict validation, so a reader who stops at the first is misled.
-A key that has the same value twice is reported under `strict` only, and so is a label, since charts override
-their common labels in this way.
+A key that has the same value twice, or none the first time, is reported under `strict` only. So is a label,
+since charts override their common labels in this way.
 """
 
 from collections.abc import Iterator
@@ -19,10 +19,10 @@ HELP = 'keep one of the two:\n  schedule: "30 4 * * *"'
 def check_document(
     document: Document, root: KeyPath, is_as_written: bool
 ) -> Iterator[tuple[Problem, Position]]:
-    for path, first, second, is_same in document.duplicates:
+    for path, first, second, is_same, was_empty in document.duplicates:
         if path[: len(root)] == root:
             inner, key = path[len(root) :], str(path[-1])[:80]
-            is_minor = is_same or path[-2:-1] == ("labels",)
+            is_minor = is_same or was_empty or path[-2:-1] == ("labels",)
             effect = "repeats" if is_same else "silently replaces"
             line = document.first_line + first[0]  # one of rendered text is no line of the user's file
             message = (

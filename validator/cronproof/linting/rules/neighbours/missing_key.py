@@ -15,7 +15,7 @@ from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import EMPTY, POD, CronJob, Mapping
 from cronproof.model.problems import Harm, Problem
 from cronproof.support.keypaths import KeyPath
-from cronproof.support.words import did_you_mean, listing, quoted
+from cronproof.support.words import did_you_mean, first_few, quoted
 
 HARM = Harm.LIKELY_FAILURE
 HELP = "use a key that the object has, or add this one to it"
@@ -25,7 +25,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for path, kind, name, key in wanted_keys(job, context.launches):
         data = data_of(context.unit, kind, name)
         if data is not None and key and key not in data and "$" not in key:
-            hint = did_you_mean(key, data) or f"; it has {listing(map(quoted, sorted(data)[:5]))}"
+            hint = did_you_mean(key, data) or f"; it has {first_few(list(map(quoted, sorted(data))), 5)}"
             holder = path[: len(POD) + 2]  # the container or the volume
             yield Problem(
                 path,

@@ -35,7 +35,10 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         if "volumeMounts" in container.spec or "volumeDevices" in container.spec:
             faults += _mount_faults(container, volumes)
     for path, fault in faults:
-        yield Problem(path, f"{fault}; the cluster refuses it")
+        hint = (
+            "remove one of the two mounts, or give it another path" if fault.endswith("mounted twice") else ""
+        )
+        yield Problem(path, f"{fault}; the cluster refuses it", hint)
 
 
 def _source_faults(volume: Mapping, path: KeyPath) -> Iterator[tuple[KeyPath, str]]:
