@@ -158,6 +158,10 @@ images:
   - names: mongo
     source: SERVERS
     lacks: POSTGRES MYSQL redis-cli
+  - names: mongo
+    tags: 'latest|[6-9]([-.].*)?'
+    source: pull request 553 of docker-library/mongo, which added 6.0 without the old shell
+    lacks: mongo
   - names: redis
     source: SERVERS
     lacks: POSTGRES MYSQL MONGO

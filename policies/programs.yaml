@@ -74,6 +74,8 @@ installers:
   dnf: install update
   microdnf: install update
   yum: install update
+# Alpine's packages that depend on libraries alone, going by their APKBUILD files in alpinelinux/aports.
+plain-packages: bash ca-certificates curl jq tzdata
 # The capability that a program needs.
 capabilities:
   chown: CHOWN

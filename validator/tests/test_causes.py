@@ -14,7 +14,10 @@ def test_the_claims_of_one_holder_are_one_finding(findings):
     claims = [thing("PersistentVolumeClaim", name, spec=spec) for name in "ab"]
     holder = workload()
     holder["spec"]["template"]["spec"]["volumes"] = volumes
-    [found] = findings(cronjob(pod={"volumes": volumes}), holder, *claims, profile="recommended")
+    mounts = {"volumeMounts": [{"name": name, "mountPath": f"/{name}"} for name in "ab"]}
+    [found] = findings(
+        cronjob(pod={"volumes": volumes}, container=mounts), holder, *claims, profile="recommended"
+    )
     assert '"a"' in found.message
     assert found.message.endswith('(the same goes for "b")')
 
@@ -83,7 +86,7 @@ def test_a_job_that_we_switched_on_has_errors_only_for_what_its_template_spells(
     assert severities["invalid-value"] == ("error" if is_on else "warning")
 
 
-@pytest.mark.parametrize(("name", "severity"), [("prod", "error"), ("example", "note")])
+@pytest.mark.parametrize(("name", "severity"), [("prod", "error"), ("example", "warning")])
 def test_a_made_up_value_in_an_example_is_no_error(write, on_path, name, severity):
     on_path("helm")
     write("Chart.yaml", "{apiVersion: v2, name: backup, version: 1.0.0}")

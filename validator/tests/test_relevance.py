@@ -76,8 +76,8 @@ def selected_for(port):
     return [cronjob(), selecting, workload(OWN)]
 
 
-def retried(deadline, limit=20):
-    return job({"job": {"backoffLimit": limit, "activeDeadlineSeconds": deadline}})
+def retried(deadline):
+    return job({"job": {"backoffLimit": 20, "activeDeadlineSeconds": deadline}})
 
 
 def in_postgres(step):
@@ -157,7 +157,7 @@ def let_out_to(port):
         ("misplaced-annotation", scraped("false"), scraped("true")),
         ("shell-errexit", after_copy("ssh -i /tmp/a nas backup"), after_copy("report")),
         ("shell-errexit", pruned_after("tar -czf a /data"), pruned_after("tar -tf a")),
-        ("retries-exceed-deadline", retried(600), retried(60)),
+        ("retries-exceed-deadline", retried(60), retried(5)),
         ("missing-program", in_postgres("curl -f $URL"), in_postgres("aws s3 cp a s3://b")),
         ("schedule-clock-change", in_denver("0 */2 * * *"), in_denver("0 2 * * *")),
         ("deadline-over-interval", forbidding("7 4 * * *", 86400), forbidding("7 4 * * *", 86400, 25)),
@@ -232,7 +232,6 @@ def let_out_to(port):
         ("network-policy", cut_off("/app/convert"), cut_off("/app/convert", "http://web")),
         ("network-policy", let_out_to(8080), let_out_to(9)),
         ("shell-errexit", job(sh(f"kubectl apply -f a\n{VERDICT}")), job(sh(f"charge\n{VERDICT}"))),
-        ("retries-exceed-deadline", retried(60, limit=6), retried(60, limit=7)),
         (
             "plain-secret",
             job(variables(("PASSWORD", "backup_password"))),
@@ -593,3 +592,22 @@ def test_an_upload_is_one_whatever_options_follow_its_destination(findings):
     upload = "if command -v aws; then aws s3 cp /data/a s3://b/a --server-side-encryption AES256; fi"
     found = findings(*job(sh(f"set -e; {upload}", image="postgres:17")), profile="recommended")
     assert "missing-program" in {each.rule for each in found}
+
+
+def test_one_slip_that_is_repeated_in_a_job_is_one_finding(findings):
+    env = [{"name": name, "valueFrom": {"secretRef": {"name": "db", "key": name}}} for name in "AB"]
+    (found,) = findings(cronjob(container={"env": env}))
+    assert "the same goes for `containers[0].env[1].valueFrom.secretRef`" in found.message
+
+
+@pytest.mark.parametrize(("most", "scales"), [(1, False), (2, True)])
+def test_an_autoscaler_with_equal_limits_scales_nothing(findings, most, scales):
+    target = {"kind": "Deployment", "name": "web"}
+    autoscaler = thing("HorizontalPodAutoscaler", spec={"scaleTargetRef": target, "maxReplicas": most})
+    found = findings(cronjob(), workload(OWN), autoscaler | {"apiVersion": "autoscaling/v2"})
+    assert ("autoscaler-selects-pods" in {each.rule for each in found}) == scales
+
+
+def test_no_pod_waits_for_a_claim_that_it_does_not_mount(findings):
+    listed = cronjob(**CLAIMED | {"container": {"volumeMounts": []}})
+    assert "claim-in-use" not in {each.rule for each in findings(listed, *sharing()[1:])}

@@ -89,6 +89,8 @@ class _Tree:
         for link in file_index.outside:
             gap = Gap(link, 1, "it is a link that leads outside the repository", "copy it in", "unseen")
             targets.append(Unit(link, "other", (), [gap], inputs=frozenset([str(Path(link).absolute())])))
+        if tokens := frozenset(file_index.scripts.tokens):
+            files = [each._replace(deployment=each.deployment._replace(tokens=tokens)) for each in files]
         return [Unit(source.target_name, "file", (source,)) for source in files] + targets
 
 

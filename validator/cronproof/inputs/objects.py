@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from cronproof.inputs.census import mentions_definition
 from cronproof.inputs.origins.location import Location, Span
+from cronproof.inputs.origins.marked import MarkedOrigin
 from cronproof.inputs.patches import role_of
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.stream import BrokenDocument
@@ -50,7 +51,7 @@ class SourcedObject(NamedTuple):
     def is_patch(self) -> bool:
         """Whether a kustomization applies it as one, or it has a directive that only a patch can have."""
         source, mentions = self.source, self.document.mentions
-        if source.kind != "file" or source.unit:
+        if (source.kind != "file" or source.unit) and not isinstance(source.origin, MarkedOrigin):
             return False
         role = role_of(source.file, is_doubtful=not (mentions("restartPolicy") and mentions("schedule")))
         return (

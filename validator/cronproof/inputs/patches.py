@@ -1,6 +1,7 @@
 """Whether a kustomization lists a file as a patch or as a resource."""
 
 import os
+import re
 from pathlib import Path
 
 from cronproof.inputs.origins.files import documents_of, for_this_run
@@ -16,6 +17,9 @@ _ROLES = {"resources": "resource", "patchesStrategicMerge": "patch", "patches": 
 def role_of(file: str, *, is_doubtful: bool) -> str | None:
     """`patch` or `resource`. Only for a doubtful file is the whole repository searched."""
     folder, _, name = file.replace("\\", "/").rpartition("/")
+    name = re.sub(
+        r"(?<=\.yaml)\.\w+$", "", name
+    )  # a pattern, such as patch.yaml.example, has its file's role
     if (role := _nearby_roles(folder).get(name)) or not is_doubtful:
         return role
     root = git_root(folder)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from cronproof.inputs.git import remotes_of
+from cronproof.inputs.origins.files import real_path
 from cronproof.inputs.reading.text import decode, read_bytes
 from cronproof.inputs.reading.types import ReadError
 from cronproof.support.words import quoted
@@ -91,7 +92,8 @@ class Repository:
 
     def resolve(self, folder: str, reference: str) -> str:
         """Raises CannotRender where the path, or a link on it, leads outside or into an absent submodule."""
-        if "\0" in reference or not is_within(path := os.path.realpath(Path(folder, reference)), self.root):
+        path: str = "" if "\0" in reference else real_path(Path(folder, reference))
+        if not is_within(path, self.root):
             raise CannotRender(
                 f"{quoted(reference)} leads outside the repository",
                 "move it into the repository, or render it yourself and name the file under `targets`",

@@ -23,6 +23,7 @@ class Deployment(NamedTuple):
     environment: str = ""
     is_discovered: bool = False  # its target was found in a folder, beside all that share its files
     is_partial: bool = False  # a target that could not be rendered may complete it
+    tokens: frozenset[str] = frozenset()  # placeholders that the repository's pipeline replaces
 
 
 class FluxVariables(NamedTuple):

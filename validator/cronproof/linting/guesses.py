@@ -25,7 +25,6 @@ _MAX_NAME = 52  # of a CronJob
 _OF_AN_OVERLAY: tuple[str, ...] = ("missing-key",)
 _OF_A_BRANCH = ("backup-lost", "does-nothing", "missing-environment")
 _OF_A_BLANK = ("missing-field", *_OF_A_BRANCH)
-_UNLESS_OVERRIDDEN = "unless values that are out of view change that"
 _ASKS_NAMESPACE = lazy_regex(r"\{\{-?\s*if [^{}]{0,200}\b(?:eq|ne) [^{}]{0,20}\.Release\.Namespace")
 
 
@@ -57,15 +56,22 @@ def hedged(
     elif harm in (Harm.OMISSION, Harm.EXPOSURE):
         return finding  # a required property is asked for all the same
     elif at.file in origin.examples:
+        severity = "warning" if harm == Harm.REFUSAL else severity  # whoever copies it is refused
         condition = "if this example is deployed as it is"
     elif at.file in origin.fixtures and harm != Harm.REFUSAL:  # a refusal fails the chart's own test
         condition = "if these test values are deployed as they are"
-    elif not origin.has_unknown_values:
-        return finding
-    elif rule in _OF_A_BLANK or value_at(sourced.manifest, problem.path) == "":
-        condition = _UNLESS_OVERRIDDEN
-    elif finding.severity == "error" and _is_a_default(rule, at, origin):
-        severity, condition = "warning", _UNLESS_OVERRIDDEN
+    elif (
+        rule == "does-nothing"
+        and origin.release == GUESSED_NAME
+        and at.file == origin.paths.get("values.yaml")
+    ):
+        condition = "unless whoever installs the chart names a command"
+    elif (
+        finding.severity == "error"
+        and origin.has_unknown_values
+        and _rests_on_a_default(rule, problem, sourced, at)
+    ):
+        severity, condition = "warning", "unless values that are out of view change that"
     else:
         return finding
     return finding._replace(severity=severity, message=f"{finding.message}, {condition}")
@@ -78,11 +84,15 @@ def _fits_with_another_release(sourced: SourcedObject) -> bool:
     return len(shortest) <= _MAX_NAME < len(name)
 
 
-def _is_a_default(rule: str, at: Location, origin: HelmOrigin) -> bool:
-    """It comes from the chart's own values.yaml."""
+def _rests_on_a_default(rule: str, problem: Problem, sourced: SourcedObject, at: Location) -> bool:
+    """On a blank, or on the chart's own values.yaml."""
+    origin = sourced.source.origin
+    assert isinstance(origin, HelmOrigin)
+    if rule in _OF_A_BLANK or value_at(sourced.manifest, problem.path) == "":
+        return True
     if catalogue()[rule].harm not in (Harm.REFUSAL, Harm.FAILURE):  # a script loses work whatever its values
         return False
-    if any(span.file == at.file for span in origin.values):
+    if at.file != origin.paths.get("values.yaml") and any(span.file == at.file for span in origin.values):
         return False
     line = "".join(text_of(at.file).lines[at.line - 1 : at.line])
     return at.file.endswith("values.yaml") or (".Values" in line and rule != "unknown-field")

@@ -52,6 +52,9 @@ class ScriptFaults(NamedTuple):
     swallows_sigterm: bool = False
     discarded: tuple[Culprit, Discard] | None = None  # the last work, whose result is thrown away, and how
     endless_loop: int | None = None  # its line
+    # These are usual, and matter only where the step is a dump or a transfer.
+    asked_pipes: tuple[Culprit, ...] = ()  # in the condition of an `if`
+    hidden_by_a_loop: tuple[Culprit, ...] = ()  # in all but the last turn of a loop whose status counts
 
 
 @lru_cache(maxsize=1024)
@@ -66,8 +69,15 @@ def analyse(text: str, options: frozenset[str]) -> ScriptFaults:
     tested = last_tests(script) if len(guards) < 2 else {}
     pipes = () if "pipefail" in guards else tuple(_unguarded_pipes(script, tested))
     hidden = () if "errexit" in guards else tuple(_hidden_failures(script, tested))
-    discarded = None if hidden else _discarded(script)
-    return ScriptFaults(pipes, hidden, _swallows_sigterm(script), discarded, _endless_loop(script))
+    return ScriptFaults(
+        pipes,
+        hidden,
+        _swallows_sigterm(script),
+        None if hidden else _discarded(script),
+        _endless_loop(script),
+        () if "pipefail" in guards else tuple(_asked_pipes(script)),
+        () if "errexit" in guards else tuple(_hidden_by_the_last_loop(script)),
+    )
 
 
 def _statements(block: Block, *, functions: bool) -> Iterator[Statement]:
@@ -111,6 +121,31 @@ def _unguarded_pipes(script: Block, tested: dict[str, int]) -> Iterator[Culprit]
                 yield Culprit(statement.line, program)
 
 
+def _asked_pipes(script: Block) -> Iterator[Culprit]:
+    everything = list(statements_in(script))
+    for statement, _ in everything:
+        if _may_set(statement, "pipefail") or any(
+            "PIPESTATUS" in each.variables for each in statement.commands
+        ):
+            return
+    for statement in (each for each, is_condition in everything if is_condition):
+        for index, pipeline in enumerate(statement.pipelines):
+            if not _is_deliberate(statement, index) and (program := _lost_in(pipeline)):
+                yield Culprit(statement.line, program)
+
+
+def _hidden_by_the_last_loop(script: Block) -> Iterator[Culprit]:
+    loop = script[-1].commands[-1] if script else None
+    if (
+        loop
+        and loop.kind in ("for", "while")
+        and loop.bodies[0]
+        and not any(_may_set(each, "errexit") for each in _statements(script, functions=True))
+    ):
+        last = loop.bodies[0][-1]
+        yield from [Culprit(last.line, program)] if (program := _unhandled(last)) else []
+
+
 def _is_result_tested(command: Command, statement: Statement, tested: dict[str, int]) -> bool:
     """`x=$(work)`, where a later decision depends on x."""
     return bool(command.substitutions) and tested.get(assigned_by(command), 0) >= statement.line
@@ -130,9 +165,8 @@ def _needs_input(command: Command, earlier: list[Command]) -> bool:
     words, line = command.arguments, " ".join(command.arguments)
     if command.program == "xargs":  # it runs its command once all the same
         is_skipped = any(re.match(r"-[0t]*[rIi]|--no-run|--replace", word) for word in words)
-        return not is_skipped and bool(
-            re.search(r" (?:(?:kubectl|oc) .*delete|rm(?! -\w*f))\b(?!.*ignore-not)", line)
-        )
+        needs_a_name = r" (?:(?:kubectl|oc) .*delete|rm(?! -\w*f))\b(?!.*ignore-not)| --[-a-z]+-(?:id|name)$"
+        return not is_skipped and bool(re.search(needs_a_name, line))
     if command.program == "tar":  # but another tar sends a sound archive though it could not read a file
         unpacks = re.match(r"tar (?:-?[a-z]*x|(?:.* )?(?:-[a-z]*x|--extract))", line[:500])
         return bool(unpacks) and not any("tar" in each.words for each in earlier)
@@ -168,31 +202,35 @@ def _unhandled(statement: Statement) -> str | None:
 
 
 def _hidden_failures(script: Block, tested: dict[str, int]) -> Iterator[Culprit]:
-    own_functions = {
-        command.words[0]
-        for statement in script
-        for command in statement.commands
-        if command.kind == "function"
+    functions = [
+        command for statement in script for command in statement.commands if command.kind == "function"
+    ]
+    own_functions = {each.words[0] for each in functions}
+    checks = {
+        each.words[0] for each in functions if any(body[:1] and body[0].reads_status for body in each.bodies)
     }
     guard = next((found for found in _statements(script, functions=True) if _may_set(found, "errexit")), None)
-    for culprit in _not_last(script, tested, is_last=True):
+    for culprit in _not_last(script, tested, checks, is_last=True):
         if culprit.program not in own_functions and not (guard and guard.line <= culprit.line):
             yield culprit
 
 
-def _not_last(block: Block, tested: dict[str, int], *, is_last: bool) -> Iterator[Culprit]:
-    """Commands whose status is overwritten before anything reads it."""
-    if block and (last := block[-1].pipelines[0][0].words)[:1] == ("exit",) and last[1:] not in ((), ("0",)):
+def _not_last(block: Block, tested: dict[str, int], checks: set[str], *, is_last: bool) -> Iterator[Culprit]:
+    """Commands whose status is overwritten before anything reads it, as the functions in `checks` do."""
+    last = block[-1].pipelines[0][0].words if block else ()
+    if last[:1] == ("exit",) and last[1:] not in ((), ("0",), ("$?",)):
         return  # it fails anyway, or keeps the status itself
     if is_last and block and block[-1].pipelines[-1][-1].program.startswith("-"):
         return  # an option on a line of its own, which is no command
     for index, statement in enumerate(block):
         following = block[index + 1] if index + 1 < len(block) else None
-        is_read = is_last if following is None else _acts_on_status(following) or _is_bare_exit(following)
+        is_read = (
+            is_last if following is None else _acts_on_status(following) or _takes_status(following, checks)
+        )
         command, *others = statement.commands
         if command.bodies and not others and not statement.is_background:
             for body in command.bodies if command.kind != "function" else ():
-                yield from _not_last(body, tested, is_last=is_read)
+                yield from _not_last(body, tested, checks, is_last=is_read)
         elif (
             not is_read
             and not _is_result_tested(command, statement, tested)
@@ -213,8 +251,9 @@ def _acts_on_status(statement: Statement) -> bool:
     )
 
 
-def _is_bare_exit(statement: Statement) -> bool:
-    return statement.pipelines[0][0].words == ("exit",)
+def _takes_status(statement: Statement, checks: set[str]) -> bool:
+    first = statement.pipelines[0][0]
+    return first.words == ("exit",) or first.program in checks
 
 
 def _endless_loop(script: Block) -> int | None:

@@ -63,6 +63,8 @@ class Call(NamedTuple):
     def is_logged(self) -> bool:
         """Whether what it prints reaches the Pod's log."""
         files = [target for operator, target in self.redirects if operator.lstrip("1&") in (">", ">>", ">|")]
+        if any(operator in (">&", "1>&") and target not in ("1", "2") for operator, target in self.redirects):
+            return False  # the script has opened that descriptor itself
         return not self.is_captured and all(file in ("/dev/stdout", "/dev/stderr") for file in files)
 
     @property

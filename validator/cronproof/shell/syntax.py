@@ -34,6 +34,7 @@ _MISREAD = re.compile(
     | (?<!\\)\\[ ]  # an escaped space
     | (?<=\n)\\(?=\w)  # a line that starts with a backslash
     | (?<=[\w\]])\$(?=[)\\])  # a regular expression's anchor
+    | \$(?=[./,:])  # a dollar that starts nothing, as the kubelet leaves of `$$`
     | (?<![^\s;&|(])\[(?=\s|-[a-z]\s) | (?<=\s)\](?![^\s;&|)])  # [ is a command like any other
     )""",
     re.VERBOSE,
@@ -187,6 +188,17 @@ def _chain(node: Node) -> Iterator[Node]:
             yield node
 
 
+def _with_known_exit(statement: Statement, before: Statement) -> Statement:
+    """`echo failed; exit` ends with the status of the `echo`, so it is `exit 0`."""
+    first = statement.commands[0]
+    if first.program != "exit" or first.words[1:] not in ((), ("$?",)) or statement.commands[1:]:
+        return statement
+    if before.commands[1:] or before.commands[0].program not in ("echo", "printf"):
+        return statement
+    succeeds = first._replace(words=("exit", "0"), arguments=("exit", "0"), variables=frozenset())
+    return statement._replace(pipelines=((succeeds,),), commands=(succeeds,), reads_status=False)
+
+
 class _Expansions(NamedTuple):
     """What the words of one command expand."""
 
@@ -208,7 +220,8 @@ class _Walk:
         statements: list[Statement] = []
         for node in nodes:
             if node.is_named and node.type != "comment":
-                statements.append(self.statement(node, depth + 1))
+                statement = self.statement(node, depth + 1)
+                statements.append(_with_known_exit(statement, statements[-1]) if statements else statement)
             elif node.type == "&" and statements:
                 statements[-1] = statements[-1]._replace(is_background=True)
         return tuple(statements)

@@ -75,7 +75,7 @@ CASES = {
             runs("/usr/bin/python jobs/report.py"),
             runs("--once"),
             runs("~/run.sh"),
-            runs("/etc/sync.yaml"),
+            runs("config/sync.yaml"),
             runs("MODE=daily", "/app/report"),
             runs("source", "/app/env"),
             runs("sh", "/app/report --once"),

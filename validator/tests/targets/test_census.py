@@ -52,7 +52,11 @@ NOT_OURS = {
     "a broken chart": {"c/Chart.yaml": CHART, "c/templates/a.yaml": "{{ oops"},
     "a broken kustomization": {"k/kustomization.yaml": "resources: [gone.yaml]\n"},
     "a remote chart": {"release.yaml": RELEASE + "    replicas: 1\n"},
-    "a folder of old files": {"templates/Old/job.yaml": REFUSED, "k8s.bak/job.yaml": REFUSED},
+    "a folder of old files": {
+        "templates/Old/job.yaml": REFUSED,
+        "k8s.bak/job.yaml": REFUSED,
+        "cluster-old/job.yaml": REFUSED,
+    },
     "an old namesake": {
         "old/job.yaml": REFUSED,
         "up.sh": "kubectl apply -f job.yaml -f .",
@@ -139,6 +143,11 @@ DEPLOYED = {
         **BY_ARGO,
         "archive/job.yaml": REFUSED,
         "up.sh": "kubectl apply -f archive",
+    },
+    "an archive that is entered": {
+        **BY_ARGO,
+        "archive/job.yaml": REFUSED,
+        "up.sh": "cd archive\nkubectl apply -f .",
     },
     "a chart called tests": {"charts/tests/Chart.yaml": CHART, "charts/tests/templates/job.yaml": REFUSED},
     "vendored code that is included": {

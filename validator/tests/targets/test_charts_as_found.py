@@ -61,11 +61,6 @@ MISSING_INPUT = {
     "an object in the cluster": {
         JOB: '{{ $a := index (lookup "v1" "Secret" "a" "b").data "c" }}\n' + REFUSED
     },
-    "a value that a check in any language tests": {
-        JOB: '{{ if not (hasKey .Values.stock "a") }}{{ fail "aucun inventaire" }}{{ end }}\n' + REFUSED,
-        VALUES: "stock: {}",
-        "c/values-prod.yaml": "",
-    },
     "a value that a helper requires, and then checks": {
         JOB: '{{ include "url" (dict "value" .Values.url "why" "Give a URL") }}\n' + REFUSED,
         "c/templates/_url.tpl": '{{ define "url" }}{{ $url := required .why .value }}'

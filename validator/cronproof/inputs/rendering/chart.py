@@ -19,6 +19,7 @@ from cronproof.inputs.untyped import Data, as_json, bytes_of, has_mark, mapping_
 from cronproof.support.keypaths import mappings_at
 
 MAX_CHART_BYTES = 100 * 2**20  # Helm's own limit for an unpacked chart
+_IN_LFS = b"version https://git-lfs.github.com/spec/"
 _MAX_DEPENDENCY_DEPTH = 10
 _OUTSIDE_SCHEMA = re.compile(
     rb'"\$(?:dynamicRef|recursiveRef|ref)"\s*:\s*"(?!#)|\\u00|"\$schema"\s*:\s*"(?!https?://json-schema\.org/)'
@@ -142,6 +143,10 @@ def _from_folder(renderer: Renderer, repository: Repository, folder: str, depth:
             raise _too_large()
         if not path.startswith(folder + os.sep):
             chart.folders.append(path)
+    for name in [
+        name for name, data in chart.files.items() if name.endswith(".tgz") and data.startswith(_IN_LFS)
+    ]:
+        del chart.files[name]  # the checkout has only its pointer, so it is a dependency that is missing
     _with_subcharts_unpacked(chart.files, depth)
     readable = readable_starts(chart.files)
     # These go, so that an edit for one environment leaves the renders of the others valid.

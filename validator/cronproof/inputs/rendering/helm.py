@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 
 from cronproof.inputs.census import definitions_in
 from cronproof.inputs.origins.files import for_this_run
@@ -124,11 +124,12 @@ def _defined_at(text: str, lines: tuple[int, ...]) -> tuple[int, ...] | None:
 
 def _missing_dependencies(chart: Chart, release: Release) -> Iterator[CannotRender]:
     values = values_of(chart, release) if chart.missing else {}
+    call_for_cronjob = cache(partial(_call_for_cronjob, chart, values))
     for wanted, error in chart.missing:
         conditions = (tuple(path.strip().split(".")) for path in text_at(wanted, "condition").split(","))
         switches = (as_text(value_at(values, path)) for path in conditions)
         if next((each for each in switches if each in ("true", "false")), "true") == "true":
-            at = _call_for_cronjob(chart, values)
+            at = call_for_cronjob()
             own = values.get(text_at(wanted, "alias") or text_at(wanted, "name"))
             is_asked = at or values_ask_for_cronjob(own)
             yield CannotRender(str(error), error.remedy, "unchecked", at) if is_asked else error
@@ -136,11 +137,12 @@ def _missing_dependencies(chart: Chart, release: Release) -> Iterator[CannotRend
 
 def _call_for_cronjob(chart: Chart, values: Data) -> tuple[str, int] | None:
     """Where a template leaves whole objects to a library that is missing, with a sign of a CronJob."""
+    is_asked = not chart.marked and values_ask_for_cronjob(values)
     for name, call in undefined_calls(chart.files):
         if name in chart.paths and not is_helper(name) and not re.search(rb"(?m)^kind:", call.string):
             is_named = re.search(rb"(?i)cron_?job", call[1])
             is_scheduled = is_named and re.search(r"schedule\w*': '[^']", str(values))
-            if is_scheduled or (not chart.marked and values_ask_for_cronjob(values)):
+            if is_scheduled or is_asked:
                 return chart.paths[name], call.string.count(b"\n", 0, call.start()) + 1
     return None
 

@@ -26,7 +26,7 @@ from cronproof.inputs.rendering.outcome import Outcome
 from cronproof.inputs.rendering.release import Release
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.store import digest
-from cronproof.inputs.repository import OWN_RENDER, CannotRender, Repository
+from cronproof.inputs.repository import OWN_RENDER, CannotRender, FailureKind, Repository
 from cronproof.inputs.untyped import (
     Data,
     as_json,
@@ -164,12 +164,9 @@ class _References:
         """One that cannot be had is left out, so that the others are still checked."""
         for entry in entries:
             try:
-                # A folder may be a base with CronJobs, so nothing stands in for that.
-                if (
-                    entry.endswith(MANIFEST_SUFFIXES)
-                    and not _REMOTE.match(entry)
-                    and self._stands_in_for(entry)
-                ):
+                # Nothing stands in for what may hold CronJobs: a folder, or a file named as one.
+                is_file = entry.endswith(MANIFEST_SUFFIXES) and not _REMOTE.match(entry)
+                if is_file and not _may_be_a_cronjob(entry) and self._stands_in_for(entry):
                     self.staging.left_out.append(entry)
                 else:
                     yield self._resource(entry)
@@ -204,15 +201,20 @@ class _References:
         self.staging.manifests.add(path)
         place, shown = self.staging.place(self.repository, path), self.repository.shown(path)
         if cause := self._why_out_of_view(path):
-            raise CannotRender(f"{shown} {cause}", "put the file there in plain text first")
+            kind: FailureKind = "unchecked" if _may_be_a_cronjob(entry) else "unsupported"
+            raise CannotRender(f"{shown} {cause}", "put the file there in plain text first", kind)
         if not Path(path).exists():
             raise CannotRender(
                 f"{shown} cannot be read: there is no such file", "add the file, or mend its name", "broken"
             )
-        self.staging.put(place, bytes_of(path, shown))
+        self.staging.put(place, self._content(path))
         if not self.repository.url:
             self.staging.made_from[place] = shown
         return self._from_here(place)
+
+    def _content(self, path: str) -> bytes:
+        """A base is staged for each of its overlays, and read once."""
+        return self.renderer.once(("file", path), lambda: bytes_of(path, self.repository.shown(path)))
 
     def _with_file(self, entry: Data) -> Data:
         entry = _with_usual_keys(entry)
@@ -221,11 +223,13 @@ class _References:
     def _why_out_of_view(self, path: str) -> str:
         """It is no fault that such a file cannot be read here, since it is made ready before the build."""
         if Path(path).is_file():
-            return "is encrypted" if is_encrypted(bytes_of(path, self.repository.shown(path))) else ""
+            return "is encrypted" if is_encrypted(self._content(path)) else ""
         if Path(path).exists():
             return ""
         if self.repository.ignores(path):
             return "is not there, and git ignores it"
+        if Path(path).name in self.renderer.made_by_scripts:
+            return "is not there until a script makes it"
         return "is not there, only a pattern for it" if any(map(os.path.isfile, _patterns_for(path))) else ""
 
     def _stands_in_for(self, entry: str) -> bool:
@@ -347,10 +351,15 @@ def place_of(text: str, files: list[str]) -> tuple[str, int] | None:
     return next(found, (files[0], 1) if files else None)
 
 
+def _may_be_a_cronjob(entry: str) -> bool:
+    name = Path(entry).name.lower()
+    return bool(re.search("cron|job", name)) and "secret" not in name
+
+
 def _patterns_for(path: str) -> Iterator[str]:
-    """Such as secret.yaml.example and secret.example.yaml."""
+    """Such as secret.yaml.example, secret.yaml.gpg and secret.enc.yaml."""
     stem, suffix = os.path.splitext(path)  # noqa: PTH122
-    for word in ("example", "sample", "template", "dist"):
+    for word in ("example", "sample", "template", "dist", "tpl", "tmpl", "j2", "enc", "gpg", "age", "sops"):
         yield from (f"{path}.{word}", *(f"{stem}{mark}{word}{suffix}" for mark in ".-_"))
 
 

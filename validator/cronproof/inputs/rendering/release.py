@@ -71,6 +71,8 @@ def stand_ins_at(paths: Iterable[ValuesPath]) -> Data:
 
 
 def values_ask_for_cronjob(values: object) -> bool:
+    if not (isinstance(values, dict) and re.search("(?i)cron|schedule", str(values))):  # dumping is slow
+        return False
     import yaml
 
-    return isinstance(values, dict) and asks_for_cronjob(yaml.safe_dump(values))
+    return asks_for_cronjob(yaml.safe_dump(values))

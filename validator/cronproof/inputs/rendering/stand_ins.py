@@ -49,7 +49,8 @@ _MEETS_TEXT = re.compile(rf"(?:type|got) string|iterate over {STAND_IN}")
 _OF_THE_CLUSTER = re.compile(rb"\.Release\.(?:Name|IsUp)|\.Capabilities\b|\blookup\s")
 _COMPARED = re.compile(rb'(?:else +)?if +(?:eq|ne) +\$?\.Values\.[\w.]+ +"[^"]+"\s*')
 _STOPPED_AT = re.compile(r"at <([^\s>]{1,80}?)(?:\.\.\.|[\s>])")
-_FILLED_IN_LATER = re.compile(rb"""(?m)^(.*?: +)\$?\{\{.*\}\}.*$|^\s*\{[{%].*[%}]\}\s*$""")
+_TOKEN_FOR_A_VERSION = re.compile(rb"""(?m)^version: *["']?(?:[$@%#_<{]|[A-Z]{3}).*""")
+_FILLED_IN_LATER = re.compile(rb"""(?m)^(.*?: +)(?:\$?\{\{.*\}\}|@[\w.]+@|%\w+%).*$|^\s*\{[{%].*[%}]\}\s*$""")
 
 
 class StandIns:
@@ -61,7 +62,7 @@ class StandIns:
         self._values: list[str] = []  # those of them that are values
         self._lacks_input = bool(chart.missing)
         self._has_passed_a_guard = False  # what follows may count on the value that it asked for
-        self.lacks_a_file = any(map(is_encrypted, release.values))
+        self.lacks_a_file = any(map(is_encrypted, [chart.files.get("values.yaml", b""), *release.values]))
         self._open_encrypted_values()
         if chart.missing and self._edit(waivers.missing_templates(chart.files)):
             self.names += [f"the chart {text_at(wanted, 'name')}" for wanted, _ in chart.missing if wanted]
@@ -75,6 +76,12 @@ class StandIns:
             unbound = re.sub(rb'(?m)(^|")kubeVersion\b', rb"\1unusedVersion", self.chart.files["Chart.yaml"])
             return self._edit({"Chart.yaml": unbound})
         if (
+            "chart.metadata.version" in said and self.release.is_guess
+        ):  # a pipeline may write it as it packages
+            return self._edit(
+                {"Chart.yaml": _TOKEN_FOR_A_VERSION.sub(b"version: 0.0.0", self.chart.files["Chart.yaml"])}
+            )
+        if (
             error.kind != "broken"
             or not (self.release.is_guess or self._lacks_input)
             or "parse error at" in said
@@ -82,6 +89,9 @@ class StandIns:
             return False
         if unparsed := re.search(r"failed to parse values-(\d+)\.yaml", said):
             return self._fill_in_values(int(unparsed[1]) - 1)
+        if "cannot load values.yaml" in said:
+            self.names.append("the variables in its values")
+            return self._edit({"values.yaml": _filled_in(self.chart.files["values.yaml"])})
         if "specifications of the schema" in said:
             is_missing = (
                 self._lacks_input
@@ -138,7 +148,7 @@ class StandIns:
             if (may_lack_anything or is_bystander or self._is_supplied(path)) and self._set([path]):
                 return True
         refusal = _REFUSAL.search(said)
-        if refusal and self._waive(refusal[1], places):
+        if refusal and self._waive(refusal[1]):
             return True
         is_about_values = (
             nil or "nil" in said or (refusal and _ASKS_FOR_A_VALUE.search(said[refusal.start(1) :]))
@@ -171,14 +181,15 @@ class StandIns:
     def _fill_in_values(self, number: int) -> bool:
         """A values file that is no YAML until a pipeline has filled in its `{{ name }}`."""
         values = list(self.release.values)
-        values[number], count = _FILLED_IN_LATER.subn(
-            lambda at: at[1] + QUOTED_STAND_IN if at[1] else b"", values[number]
-        )
+        before, values[number] = values[number], _filled_in(values[number])
         self.release = self.release._replace(values=values)
         self.names.append("the variables in its values")
-        return count > 0
+        return values[number] != before
 
     def _open_encrypted_values(self) -> None:
+        if is_encrypted(self.chart.files.get("values.yaml", b"")):
+            self._lacks_input = self._edit({"values.yaml": b""})
+            self.names.append("the encrypted values.yaml")
         values = [
             b"" if is_encrypted(data) else _SOPS_VALUE.sub(QUOTED_STAND_IN, data)
             for data in self.release.values
@@ -236,10 +247,11 @@ class StandIns:
         marked = b"".join(self.chart.marked.values())
         return any(b'define "%s"' % name in marked for name, _ in CALL.findall(self.chart.files[template]))
 
-    def _waive(self, message: str, places: list[re.Match[str]]) -> bool:
+    def _waive(self, message: str) -> bool:
         edited, keys = waivers.without_required(self.chart.files, message)
         if not edited:
-            asking = message.partition(STAND_IN)[0] if self._is_about_a_lack(message, places) else ""
+            asks = STAND_IN in message or _ASKS_FOR_A_VALUE.search(message)
+            asking = message.partition(STAND_IN)[0] if asks else ""
             edited, lacking = waivers.without_failures(self.chart.files, asking, self._is_guessed)
             # Left blank, the value that the chart has just asked for would be reported as missing.
             if self._set([self._scoped(*each) for each in lacking]):
@@ -283,6 +295,10 @@ def _uses_in(template: bytes) -> list[tuple[bytes, _Use]]:
             is_formatted = action[1].startswith(b"printf")
             uses += ((each, "formatted" if is_formatted else "tested") for each in VALUE.findall(action[1]))
     return uses
+
+
+def _filled_in(values: bytes) -> bytes:
+    return _FILLED_IN_LATER.sub(lambda at: at[1] + QUOTED_STAND_IN if at[1] else b"", values)
 
 
 def _scoped(scope: ValuesPath, dotted: bytes) -> ValuesPath:

@@ -1,6 +1,7 @@
 """YAML with the tags of Jinja, Go, ERB, Mustache or Terraform, or with a shell's variables. Nothing is run.
 
-An expression becomes a placeholder, a loop runs once, and each branch of a condition is taken in turn.
+An expression becomes a placeholder, a loop runs once, and each branch of a condition is taken in turn. One
+that only a switch for debugging turns on is left out.
 """
 
 import re
@@ -32,6 +33,7 @@ _CLOSES = re.compile(r"end(?:if|for|block|macro|set|with|filter|call)?\b(?!\.)|/
 _OPENS_IN_BRACES = re.compile(r"\{\{-?\s*(?:(?:if|with|range|define|block) +[^\s|}]|[#^]\w|\$\w+ *:=)")
 _STATEMENT = re.compile(r"(?:if|with|range|define|block|else) |(?:else|end)$|[#^/]\w|\$\w+ *:?=")
 _NEGATION = re.compile(r"^(?:not |! ?|unless )|(?<= is) not(?= )|!(?==)")
+_DEBUGGING = re.compile(r"""(?i)[\w.$]*debug\w*(?: *\| *bool| == ["']?true["']?)?""")
 _EQUALS = re.compile(r"""(.+?) ?==? ?["'](.*)["']|eq (\S+) "(.*)\"""")
 
 
@@ -57,7 +59,9 @@ def _parsed(text: str) -> list[TemplatePiece | Choice]:
     for piece, statement in _pieces(text):
         body = open_choices[-1].branches[-1][1] if open_choices else top
         if not statement:
-            body.append(piece)
+            body += (
+                [] if any(_DEBUGGING.fullmatch(each.branches[-1][0]) for each in open_choices) else [piece]
+            )
         elif _CLOSES.match(statement):
             del open_choices[-1:]
         elif (switch := _SWITCHES.match(statement)) and open_choices:

@@ -36,14 +36,20 @@ def unknown_field_problem(
     if meant[:-1] == path[:-1]:
         message += f"; did you mean `{meant[-1]}`?"
         hint = f"{effect}; write:\n  {meant[-1]}: ..."
+        slip = (
+            f"{key} for {meant[-1]}",
+            f"`{path_text(path[len(POD) :] if path[: len(POD)] == POD else path)}`",
+        )
     else:
         message += f"; it belongs at `{path_text(meant)}`"
         hint = f"{effect}; move it:\n{_nested(meant)}"
+        is_indentation = meant[: len(path) - 1] == path[:-1]
+        slip = f"from {path[:-1]} to {meant[:-1] if is_indentation else meant}", f"`{key}`"
     enters_one_of_many = (
         "containers" in meant and meant[:7] != path[:7] and value_at(manifest, (*meant[:6], 1))
     )
     is_free = value_at(manifest, meant) is None and not enters_one_of_many
-    return Problem(path, message, hint, fix if is_free else None), meant
+    return Problem(path, message, hint, fix if is_free else None, part_of=slip), meant
 
 
 @lru_cache(maxsize=1024)

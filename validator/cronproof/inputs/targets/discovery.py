@@ -12,7 +12,7 @@ from cronproof.inputs.origins.location import Location
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import Repository, is_within
 from cronproof.inputs.source import Deployment, Gap, Source, Unit
-from cronproof.inputs.targets import charts, configured, helmfile, overlays
+from cronproof.inputs.targets import charts, configured, helmfile, overlays, unfilled
 from cronproof.inputs.targets.accounts import Accounts
 from cronproof.inputs.targets.choice import deployed
 from cronproof.inputs.targets.environments import may_be_production
@@ -49,7 +49,7 @@ def named_units(path: str, options: LoadOptions, *, is_chart: bool) -> tuple[lis
     file_index = FileIndex(repository)
     if Path(path).is_dir() and options.discovers:
         file_index.add_folder(path, repository.name_of(real), options)
-    with Renderer(options) as renderer:
+    with Renderer(options, file_index.scripts.written) as renderer:
         if is_chart:
             root = charts.chart_target(renderer, repository, real, options.helm, is_named=True)
         else:
@@ -61,7 +61,7 @@ def named_units(path: str, options: LoadOptions, *, is_chart: bool) -> tuple[lis
         accounts = Accounts(file_index, targets, ())
         if is_chart and not (options.helm.values or options.helm.settings):  # which would say what is wanted
             targets += _switched_on(accounts, renderer)
-    units = _units(targets, accounts.gaps_of_targets(), is_discovered=False)
+    units = _units(targets, accounts.gaps_of_targets(), file_index, is_discovered=False)
     return [*units, *accounts.unreached(repository, is_named=True)], file_index
 
 
@@ -79,7 +79,7 @@ def discovered_units(
     """The files to judge alone; the targets, and the definitions that none reaches. Raises CronproofError."""
     real_folders = [os.path.realpath(folder) for folder in folders]
     templates = tuple(os.path.normpath(f"{chart}/templates") + os.sep for chart in file_index.charts)
-    with Renderer(options) as renderer:
+    with Renderer(options, file_index.scripts.written) as renderer:
         roots = list(configured.named_for(real_folders, renderer, repository))
         roots += (target for finder in FINDERS for target in finder(file_index, renderer, repository))
         roots += (
@@ -87,12 +87,15 @@ def discovered_units(
             for each in file_index.deployers
             if not each.file.startswith(templates)
         )
-        targets = _less_needless_defaults(deployed(roots, Expansion(renderer)))
+        targets = deployed(roots, Expansion(renderer))
+        for target in targets:
+            target.failure = unfilled.failure_of(target, file_index.scripts.tokens)
+        targets = _less_needless_defaults(targets)
         targets = [each for each in targets if each.parent or not (each.origin == "file" and each.subject)]
         files = list(_left_over(file_index, targets, templates))
         accounts = Accounts(file_index, targets, files)
         targets += _switched_on(accounts, renderer)
-    units = _units(targets, accounts.gaps_of_targets(), is_discovered=True)
+    units = _units(targets, accounts.gaps_of_targets(), file_index, is_discovered=True)
     return accounts.files, [*units, *accounts.unreached(repository)]
 
 
@@ -163,12 +166,17 @@ def _left_over(file_index: FileIndex, targets: list[Target], templates: tuple[st
             yield source._replace(deployment=source.deployment._replace(is_partial=is_partial))
 
 
-def _units(targets: list[Target], gaps: Mapping[Target, list[Gap]], *, is_discovered: bool) -> list[Unit]:
+def _units(
+    targets: list[Target], gaps: Mapping[Target, list[Gap]], file_index: FileIndex, *, is_discovered: bool
+) -> list[Unit]:
     names = _unique_names(targets)
     units = []
     for target in targets:
         outcome, name = target.outcome, names[target]
-        deployment = Deployment("", target.environment, is_discovered)
+        tokens = frozenset(
+            () if target.parent else file_index.scripts.tokens
+        )  # a deployer reads git as it is
+        deployment = Deployment("", target.environment, is_discovered, tokens=tokens)
         literal = FILLED_IN_BY_HAND if target.parent else ()
         sources = [
             each._replace(unit=name, deployment=deployment, literal=(*each.literal, *literal))

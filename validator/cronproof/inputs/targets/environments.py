@@ -40,7 +40,9 @@ _TRIAL = re.compile(
     r"|(?:non|pre)[-_]?prod|minikube|kind)(?![a-z])"
 )
 _EXAMPLE = re.compile(r"(?i)(?<![a-z])(?:exa|sa)mples?(?![a-z]|\.(?:com|org|net)\b)")  # no cluster's domain
-_FIXTURE = re.compile(r"^ci/[^/]*values\.ya?ml$|(?:^|/)test[-_](?:configs?|values)/")
+_FIXTURE = re.compile(
+    r"^(?:ci/[^/]*|(?:ci|lint(?:er)?)[-_])values\.ya?ml$|(?:^|/)test[-_](?:configs?|values)/"
+)
 _SHARED = re.compile(r"(?:^|[-/])(?:common|base|shared|globals?|defaults?)$")
 _FILLER = re.compile(r"(?i)(?:^|[-._])values?(?:[-._]|$)")
 _SECRETS = re.compile(r"(?i)(?:^|[-._/])(?:secrets?|sops|enc(?:rypted)?)(?=[-._/]|$)")

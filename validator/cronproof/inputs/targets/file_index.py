@@ -81,7 +81,8 @@ class FileIndex:
                 source = Source(found.file, "file", size=found.size, error=found.error, deployment=deployment)
                 sort(found.file, partial(self._add_manifest, source, options))
         in_use = self.scripts.retired_in_use() if retired else []
-        if not self.deployers or any(_JOB_THAT_ARCHIVES.search(_content(file)) for file, _ in retired):
+        archived = (file for file, _ in retired if file.startswith(ARCHIVE + os.sep, skipped))
+        if not self.deployers or any(_JOB_THAT_ARCHIVES.search(_content(file)) for file in archived):
             in_use.append(f"/{ARCHIVE}/*")
         for file, add in retired:
             if any(fnmatchcase(f"/{prefix}{file[skipped:]}", each) for each in in_use):

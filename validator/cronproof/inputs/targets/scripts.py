@@ -1,4 +1,4 @@
-"""What a repository's scripts and pipelines hand to helm, kubectl and Terraform, by their text alone."""
+"""What a repository's scripts and pipelines prepare for helm, kubectl and Terraform, by their text alone."""
 
 import os
 import re
@@ -19,6 +19,11 @@ _ENTERED = lazy_regex(rf"(?:\bcd|\bpushd|\bworking[-_]directory:){_PATH}")
 _MODULE_SOURCE = lazy_regex(r'(?m)^[ \t]*source *= *"(\.[^"]*)"')
 _ITEM = lazy_regex(r"""(?:[-:,] |\[)["']?([\w.][-\w./]*)""")
 _VARIABLE = lazy_regex(r"\$\{\{.*?\}\}|\$\{.*?\}|\$\(.*?\)|\{\{.*?\}\}|\$\w+")
+_DEPLOYS = lazy_regex(rb"kube|k8s|helm|\boc ")
+_SUBSTITUTED = lazy_regex(r"""(?<![\w/])s([/|#@!,+~:])((?:(?!\1)[^\n"']){3,80})\1""")
+_IMAGE_SET = lazy_regex(r"""edit set image +["']?([^\s="']+)=""")
+_TOKEN = lazy_regex(r"[A-Z]|(?i:placeholder)|^[{<%@_].*[}>%@_]$")
+_WRITTEN = lazy_regex(r"""(?:(?<![-=])>|\s-o|\s--output|\btee|\bcp +\S+)[ =]*["']?([^\s"';|&)]*[\w])""")
 _COMMENT_LINE = lazy_regex(r"(?m)^[ \t]*#.*")
 # After a backslash, or before a flag in YAML's folded text.
 _LINE_GOES_ON = lazy_regex(r"\\\n|\n[ \t]*(?=--?[a-z])")
@@ -32,12 +37,16 @@ class Scripts:
         self.values_files: set[str] = set()  # also those that reach helm through a variable
         self.helm_commands: set[tuple[str, ...]] = set()  # the values files of each, in their order
         self.kustomizations: set[str] = set()  # folders that are built and applied
+        self.tokens: set[str] = set()  # placeholders that sed or `kustomize edit` replace
+        self.written: set[str] = set()  # the names of the files that they make before a build
         self._deployed: set[str] = set()  # manifests, charts, values and Terraform's modules
         self._trees: set[str] = set()  # folders that are applied with all below them
 
     def add(self, data: bytes) -> None:
         if b'module "' in data:
             self._deployed.update(map(_pattern, _MODULE_SOURCE.findall(os.fsdecode(data))))
+        if b"kustomize" in data or b"apply -k" in data or (b"sed " in data and _DEPLOYS.search(data)):
+            self._add_preparations(_commands_in(os.fsdecode(data)))
         is_skaffold = b"apiVersion: skaffold/" in data
         if not (b"helm " in data or b" apply " in data or b"--set" in data or is_skaffold):
             return
@@ -45,7 +54,7 @@ class Scripts:
         self.set_keys.update(key for flag in _SET_FLAG.findall(text) for key in _SET_KEY.findall(flag))
         self.set_keys.update(_YQ_KEY.findall(text) if "yq " in text and "helm " in text else ())
         self.values_files.update(_files_in(text) if "helm " in text else ())
-        text = _LINE_GOES_ON.sub(" ", _COMMENT_LINE.sub("", text))
+        text = _commands_in(text)
         for command in _lines_after("helm ", text):
             self.helm_commands.add(files := _files_in(command))
             paths = (word.strip("\"'") for word in command.split() if "/" in word)
@@ -53,15 +62,31 @@ class Scripts:
         for command in _lines_after(" apply", text):
             self._deployed.update(files := _files_in(command))
             self._trees.update(files if _RECURSIVE_FLAG.search(command) else ())
+        self._deployed.update(map(_pattern, _ENTERED.findall(text)) if " apply " in text else ())
         if is_skaffold:
             self.kustomizations.update(map(_pattern, _ITEM.findall(text)))
         elif " apply " in text and (built := _BUILT.findall(text)):
             self.kustomizations.update(map(_pattern, built + _ENTERED.findall(text)))
 
+    def _add_preparations(self, text: str) -> None:
+        substituted = (
+            match[2] for line in _lines_after("sed ", text) for match in _SUBSTITUTED.finditer(line)
+        )
+        words = (re.sub(r"\\(.)", r"\1", pattern).rpartition(": ")[2] for pattern in substituted)
+        self.tokens.update(
+            each for each in (*words, *_IMAGE_SET.findall(text)) if _TOKEN.search(each) and "*" not in each
+        )
+        self.written.update(path.rpartition("/")[2] for path in _WRITTEN.findall(text))
+
     def retired_in_use(self) -> list[str]:
         """Patterns for the files that are deployed even where their folder is named as if out of use."""
         folders = {*map(retired_folder, self._deployed | self.kustomizations), *self._trees} - {""}
         return ["*" if each == "." else f"*/{each}/*" for each in folders]
+
+
+def _commands_in(text: str) -> str:
+    """Each on one line, without comments."""
+    return _LINE_GOES_ON.sub(" ", _COMMENT_LINE.sub("", text.replace("\r\n", "\n")))
 
 
 def _lines_after(word: str, text: str) -> list[str]:

@@ -62,6 +62,17 @@ class Flow:
             or (last is not call and _is_same_request(call, last))
         )
 
+    def is_verified(self, call: Call) -> bool:
+        """The script ends by asking the same store for what this step has sent."""
+        last = self._calls[-1]
+        is_compared = last.program == "rclone" and last.operands[:1] in (("check",), ("cryptcheck",))
+        is_asked_for = last.operands[:2] == ("s3api", "head-object")
+        return (
+            last.program == call.program
+            and (is_compared or is_asked_for)
+            and not (last.is_tested or last.is_conditional)
+        )
+
     def is_a_query(self, call: Call) -> bool:
         """It feeds a pipe that only picks from its answer, to show it or to choose what to do."""
         place = self._places[id(call)] + 1
@@ -77,7 +88,7 @@ class Flow:
 
     def _is_judged_later(self, call: Call) -> bool:
         """The script goes on to ask the cluster how things stand, and can fail on the answer."""
-        return call.program in ("kubectl", "oc") and self._last_asked > self._places[id(call)]
+        return _changes_cluster(call) and self._last_asked > self._places[id(call)]
 
     @cached_property
     def _last_asked(self) -> int:
@@ -112,9 +123,7 @@ class Flow:
 
     @cached_property
     def _has_other_work(self) -> bool:
-        kubectls = (call for call in self._calls if call.program in ("kubectl", "oc"))
-        changes_cluster = any(not _CHANGES.isdisjoint(call.operands[:1]) for call in kubectls)
-        return self._keeps_data or changes_cluster or not self._is_alone
+        return self._keeps_data or any(map(_changes_cluster, self._calls)) or not self._is_alone
 
     @cached_property
     def _remote_steps(self) -> int:
@@ -166,6 +175,10 @@ class Flow:
             if is_failing:
                 found.add(id(call))
         return found
+
+
+def _changes_cluster(call: Call) -> bool:
+    return call.program in ("kubectl", "oc") and not _CHANGES.isdisjoint(call.operands[:1])
 
 
 def _made_by(call: Call) -> list[str]:

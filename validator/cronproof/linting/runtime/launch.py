@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -164,9 +164,9 @@ class Launch:
         user = self.job.security_setting(self.container, "runAsUser")[1]
         return None if user is None else int(user)
 
-    def runs_only(self, *groups: str) -> bool:
+    def runs_only(self, *groups: str, besides: Iterable[str] = ()) -> bool:
         """Whether all that it runs is known, and in these groups of `policies/programs.yaml`."""
-        others = self._by_program.keys() - programs_that_are(*groups) - SHELLS - {"", ":"}
+        others = self._by_program.keys() - programs_that_are(*groups) - SHELLS - {"", ":", *besides}
         return self.is_followed and not others and len(self.calls_of(*SHELLS)) <= len(self.scripts)
 
     @property

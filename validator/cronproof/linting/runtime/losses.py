@@ -8,6 +8,7 @@ from cronproof.linting.runtime.facts import programs, programs_that_are
 from cronproof.linting.runtime.flow import Flow
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.runtime.steps import (
+    dumps,
     fails_on_purpose,
     is_own_program,
     is_work,
@@ -44,8 +45,11 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
     fed = {call.program: call for call in reversed(ranked) if call.is_piped_to and not call.is_tested}
     steps = [(each, by_place.get(each) or fed.get(each.program)) for each in culprits]
     streams = {call.line for call in calls if call.fed_by and "-" in call.words and moves_data(call)}
+    flow = Flow(calls, launch)
     moves = [
-        (each, call) for each, call in steps if call and (moves_data(call) or _is_uploaded(call, streams))
+        (each, call)
+        for each, call in steps
+        if call and (moves_data(call) or _is_uploaded(call, streams)) and not flow.is_verified(call)
     ]
     # Nothing runs after it that could look at what it has left.
     is_outermost = script in launch.scripts[:1] or (bool(calls) and calls[-1] is launch.calls[-1])
@@ -55,12 +59,14 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
     if moves:
         return Weighed(moves[0][0], None, "always")
     steps.sort(key=lambda step: _rank(*step))
-    flow, read = Flow(calls, launch), variables_read(launch)
+    read = variables_read(launch)
     works = (
         each
         for each, call in steps
         if call and is_work(call, read)
-        if not (flow.is_aside(call) or flow.fails_later(call) or flow.is_a_query(call))
+        if not (
+            flow.is_aside(call) or flow.is_verified(call) or flow.fails_later(call) or flow.is_a_query(call)
+        )
     )
     work = next(works, None) if calls else steps[0][0]
     return Weighed(work or culprits[0], None, "always" if work else "strict")
@@ -72,16 +78,42 @@ def _rank(culprit: "Culprit", call: Call | None) -> tuple[bool, bool, int]:
     return not (call and saves(call)), culprit.program in programs_that_are("local"), -lateness
 
 
+def that_move_data(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> tuple["Culprit", ...]:
+    own = (call for call in launch.calls if culprits and call.script is script)
+    places = {(call.line, call.program) for call in own if moves_data(call)}
+    return tuple(each for each in culprits if each in places)
+
+
 def tolerated_dump(script: Script, launch: Launch) -> Call | None:
-    """One behind `if` or `||`, in a script that neither fails nor tells anyone, whatever happens."""
+    """One behind `if` or `||`, or in a loop of tries, in a script that neither fails nor tells anyone."""
     calls = [call for call in launch.calls if call.script is script]
-    dumps = [call for call in calls if call.program in programs_that_are("dumps") and moves_data(call)]
-    if len(dumps) != 1 or not dumps[0].is_tested or any(map(fails_on_purpose, calls)):
+    places = [place for place, call in enumerate(calls) if dumps(call)]
+    if len(places) != 1 or any(map(fails_on_purpose, calls)):
         return None
-    later = [call for call in calls if call.line >= dumps[0].line or call.program == "trap"]
+    dump = calls[places[0]]
+    later = [call for call in calls if call.line >= dump.line or call.program == "trap"]
+    # A `for` loop ends when its tries run out, and succeeds as its `sleep` does.
+    has_tries = not dump.is_conditional and {"break", "sleep"} <= {call.program for call in later[:6]}
     quiet = programs_that_are("local", "dumps").union(programs()["uploaders"]) - _MAY_TELL
+    quiet |= {dump.program, *(("break", "sleep") if has_tries else ())}
     is_quiet = all(call.program in quiet and not _leaves_a_note(call) for call in later)
-    return dumps[0] if is_quiet and not _may_be_noticed(dumps[0], calls) else None
+    return dump if (dump.is_tested or has_tries) and is_quiet and not _may_be_noticed(dump, calls) else None
+
+
+def tolerated_upload(script: Script, launch: Launch) -> Call | None:
+    """The only one, before `||`, of a file that the script then deletes whatever happened."""
+    calls = [call for call in launch.calls if call.script is script]
+    uploads = [call for call in calls if moves_data(call) and not dumps(call)]
+    if len(uploads) != 1 or not (upload := uploads[0]).is_tested or upload.is_asked:
+        return None
+    later = [call for call in calls if call.line >= upload.line and call is not upload]
+    is_deleted = any(
+        call.program == "rm"
+        and not call.is_conditional
+        and not set(call.operands).isdisjoint(upload.operands)
+        for call in later
+    )
+    return upload if is_deleted and not any(_reacts(call) or call.assigned for call in later) else None
 
 
 def _leaves_a_note(call: Call) -> bool:
@@ -97,7 +129,7 @@ def _may_be_noticed(call: Call, calls: Sequence[Call]) -> bool:
     """A dump that goes to a file leaves one even if it fails, so only a look into that file can tell."""
     later = [each for each in calls if each.line >= call.line]
     files = {file for each in later if each.line == call.line for file in each.output_files} - {"/dev/null"}
-    if call.program not in programs_that_are("dumps") or not files:
+    if not dumps(call) or not files:
         # A function, such as `die`, is written before the branch that calls it.
         branches = (each for each in calls if each.is_captured or each.line >= call.line)
         can_react = any(each.is_conditional and _reacts(each) for each in branches)
@@ -106,9 +138,10 @@ def _may_be_noticed(call: Call, calls: Sequence[Call]) -> bool:
         )
     names = {name for file in files for name in re.findall(r"\$\{?(\w+)", file)}
     tested = {name for each in later if each.program not in ("echo", "printf") for name in each.variables}
+    lines_of_tests = {each.line for each in later if each.program in ("[", "test")}
     for each in later:
         is_about_it = each.line > call.line and (each.all_words & files or each.variables & names)
-        is_measured = each.kept_in and each.kept_in in tested
+        is_measured = each.kept_in in tested or (each.is_substituted and each.line in lines_of_tests)
         # What a compressor makes of no input is a sound archive, and is not empty.
         is_shallow = each.program in _COMPRESSORS or (
             each.program in ("[", "test") and each.has("-s", "-f", "-e")

@@ -6,7 +6,7 @@ from itertools import dropwhile
 
 from cronproof.linting.runtime.facts import programs, programs_that_are
 from cronproof.linting.runtime.launch import Launch
-from cronproof.shell.calls import Call
+from cronproof.shell.calls import Call, unwrapped
 
 _SAVES = r"tar -?[a-z]*c|sqlite3 .*\.(?:backup|dump)|redis-cli .*--rdb|.* snapshot save"
 _DOES_NO_WORK = ("--dry-run", "--dryrun", "--help", "--version")
@@ -23,7 +23,16 @@ def moves_data(call: Call) -> bool:
         verbs = programs()["uploaders"][call.program].split()
         paths = list(dropwhile(lambda word: word not in verbs, call.operands))
         return bool(paths) and (call.program in ("restic", "rclone") or not _is_download(paths[1:] or [""]))
-    return call.program in programs_that_are("dumps", "transfers")
+    return dumps(call) or call.program in programs_that_are("transfers")
+
+
+def dumps(call: Call) -> bool:
+    """It writes a copy of a database, itself or as the output of a command in another Pod."""
+    words = call.words
+    if call.program in ("kubectl", "oc") and "--" in words and not call.is_logged:
+        words = unwrapped(words[words.index("--") + 1 :])
+    is_work = {"-V", *_DOES_NO_WORK}.isdisjoint(words)
+    return is_work and bool(words) and words[0].rpartition("/")[2] in programs_that_are("dumps")
 
 
 def _is_download(paths: Sequence[str]) -> bool:
@@ -40,9 +49,7 @@ def saves(call: Call) -> bool:
 
 def is_backup(name: str, launches: Sequence[Launch]) -> bool:
     calls = (call for launch in launches for call in launch.calls)
-    return bool(re.search("backup|dump|snapshot", name)) or any(
-        call.program in programs_that_are("dumps") or saves(call) for call in calls
-    )
+    return bool(re.search("backup|dump|snapshot", name)) or any(dumps(call) or saves(call) for call in calls)
 
 
 def sends_a_file(call: Call) -> bool:
@@ -68,7 +75,8 @@ def prunes(call: Call) -> bool:
 
 
 def fails_on_purpose(call: Call) -> bool:
-    return call.program == "false" or (call.program in ("exit", "return") and call.words[1:] != ("0",))
+    leaves = call.program in ("exit", "return") and call.words[1:] not in (("0",), ("$?",))
+    return leaves or call.program == "false"
 
 
 def only_reads(call: Call) -> bool:
@@ -107,6 +115,7 @@ def is_work(call: Call, read: set[str]) -> bool:
         or call.kept_in
         or call.is_substituted
         or call.has(*_DOES_NO_WORK)
+        or call.words[1:] == ("-V",)
         or (call.program == "gpg" and call.has("--import"))
         or _is_silenced(call)
     )

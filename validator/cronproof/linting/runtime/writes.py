@@ -44,6 +44,8 @@ def _named(call: Call, launch: Launch) -> Iterator[str]:
     elif program == "tar" and call.words[1:]:
         dashed = call.with_words(("tar", f"-{call.words[1].removeprefix('-')}", *call.words[2:]))
         yield (dashed.option("-f", "--file") or "") if dashed.has("-c", "--create") else ""
+    elif program == "etcdctl" and "save" in call.words[:-1]:
+        yield call.words[call.words.index("save") + 1]
     elif (program, *call.words[1:-2]) in _COPIES:
         yield call.words[-1]
     elif options := programs()["outputs"].get(program, "").split():

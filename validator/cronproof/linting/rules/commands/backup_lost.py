@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.facts import programs_that_are
 from cronproof.linting.runtime.launch import Launch
+from cronproof.linting.runtime.steps import dumps, saves
 from cronproof.linting.runtime.writes import writes_of
 from cronproof.model.problems import Harm, Problem
 
@@ -21,8 +22,12 @@ _TRANSIENT = {"name", "emptyDir", "configMap", "secret", "projected", "downwardA
 
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
-    is_dump = launch.calls_of(*programs_that_are("dumps")) and launch.runs_only("dumps", "local")
-    if not is_dump or len(launch.job.containers) > 1 or "lifecycle" in launch.container.spec:
+    clients = launch.calls_of(*programs_that_are("dumps"), "etcdctl", "kubectl", "oc")
+    dumping = {call.program for call in clients if dumps(call) or saves(call)}
+    may_send = any(call.program in ("kubectl", "oc") and not dumps(call) for call in clients)
+    if not dumping or may_send or not launch.runs_only("dumps", "local", besides=dumping):
+        return
+    if len(launch.job.containers) > 1 or "lifecycle" in launch.container.spec:
         return
     kinds = {kind for volume in launch.volumes.values() for kind in volume}
     writes = [(call, path) for call, path in writes_of(launch) if not path.startswith("/dev/")]
@@ -37,4 +42,9 @@ def _may_last(path: str, launch: Launch) -> bool:
     folder = path.partition("$")[0].rpartition("/")[0]
     mount = launch.mount(path.partition("$")[0])
     is_kept = mount and not mount.volume.keys() <= _TRANSIENT
-    return bool(is_kept) or not folder.startswith("/") or bool(launch.calls_of("cp", "mv", "tar", "zip"))
+    return bool(is_kept) or not folder.startswith("/") or _may_be_moved(launch)
+
+
+def _may_be_moved(launch: Launch) -> bool:
+    finds = launch.calls_of("find")
+    return bool(launch.calls_of("cp", "mv", "tar", "zip")) or any("-exec" in call.words for call in finds)

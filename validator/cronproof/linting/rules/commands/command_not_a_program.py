@@ -59,7 +59,7 @@ def _cause(word: str) -> str | None:
         return "the whole command line is one item, and the runtime looks for a program of that name"
     if word.startswith("~/"):
         return "only a shell expands the `~` that the command starts with, and no shell runs"
-    if word.endswith((".yaml", ".yml", ".json", ".toml", ".sql")):
+    if word.endswith((".yaml", ".json", ".toml", ".sql")):  # a playbook's `.yml` may have a `#!` line
         return "the command starts with a file of data, where the runtime expects a program"
     if word.startswith("-"):
         return "the command starts with an option, where the runtime expects a program"

@@ -2,16 +2,16 @@
 
 After `work || true` the run succeeds whatever happens. So it does after `work &` with no `wait $!`, after
 `set +e`, and after `dump && upload; echo done`, since `set -e` does not apply before `&&`. A step that is
-tolerated after other work is left alone, since it may be a clean-up, unless it is the script's only dump.
-Where the last work is a dump or a transfer, the finding is an error. A request or a pruning that the script
-tolerates with `||` is reported under `strict` only.
+tolerated after other work is left alone, since it may be a clean-up, unless it is the script's only dump, or
+the upload of a file that is then deleted. Where the last work is a dump or a transfer, the finding is an
+error. A request or a pruning that the script tolerates with `||` is reported under `strict` only.
 """
 
 from collections.abc import Iterator
 
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.runtime.losses import tolerated_dump, worst_of
+from cronproof.linting.runtime.losses import tolerated_dump, tolerated_upload, worst_of
 from cronproof.linting.runtime.steps import prunes, sends_a_file
 from cronproof.model.problems import Harm, Problem
 
@@ -49,3 +49,6 @@ def check(launch: Launch) -> Iterator[Problem]:
         elif dump := tolerated_dump(script, launch):
             message = f"nothing fails the run when `{dump.program}`{dump.where} does"
             yield Problem(script.path, f"{message}, so it can succeed with no backup")
+        elif upload := tolerated_upload(script, launch):
+            message = f"nothing fails the run when `{upload.program}`{upload.where} does"
+            yield Problem(script.path, f"{message}, and the file that it was to send is then deleted")

@@ -21,7 +21,9 @@ HELP = "keep the line breaks with `|`:\n  args:\n    - |\n      set -eu\n      /
 def check(launch: Launch) -> Iterator[Problem]:
     for call in launch.calls:
         options, used = read_options(call.words[1:]) if call.program == "set" else (set(), 0)
-        if call.script and options and call.words[1 + used :] and "--" not in call.words:
+        # `set -e pipefail` lacks only an `-o`, and shell-pipefail says what that costs.
+        swallowed = set(call.words[1 + used :]) - {"errexit", "nounset", "pipefail", "xtrace"}
+        if call.script and options and swallowed and "--" not in call.words:
             harm = Harm.SILENT_LOSS
             cause = f"`set`{call.where} takes the commands after it for its arguments, so they never run"
         elif (

@@ -28,6 +28,8 @@ def check(launch: Launch) -> Iterator[Problem]:
     for entry in programs()["not-in-busybox"]:
         is_replaced = re.search(rf"\b{entry['package']}\b|{_MAY_BRING_ANY}", installed)
         calls = [] if is_replaced else launch.calls_of(entry["program"])
+        if any(call.is_asked and not call.is_substituted and not call.is_logged for call in calls):
+            continue  # the script tries the tool first
         lines_with_bsds = {call.line for call in calls if "bsd" in entry and call.has(entry["bsd"])}
         for call in calls:
             has_fallback = call.is_tested and call.line not in lines_with_bsds

@@ -35,7 +35,8 @@ def check(launch: Launch) -> Iterator[Problem]:
     if not lacks or _has_tools_from_elsewhere(launch):
         return
     installs = [_may_install(call, launch) for call in launch.calls]
-    ever_installs, expected = any(installs), _put_in_place(launch)
+    ever_installs = any(installs)
+    expected = _put_in_place(launch).union(*map(_plain_packages, launch.calls_of("apk")))
     looked_for = _looked_for(launch)
     senders = {call.program for call in launch.calls_of(*programs()["uploaders"], *_OTHER_SENDERS)} - lacks
     for call, may_install in zip(launch.calls, installs, strict=True):
@@ -65,6 +66,8 @@ def check(launch: Launch) -> Iterator[Problem]:
 
 def _may_install(call: Call, launch: Launch) -> bool:
     """Any program may, unless it is known not to."""
+    if call.program == "apk" and (_plain_packages(call) or call.operands == ("update",)):
+        return False
     if "PATH" in call.assigned or (call.program != "echo" and not {"install", "add"}.isdisjoint(call.words)):
         return True
     if call.program in (*SHELLS, ".", "source") and not call.script and launch.inline:
@@ -73,6 +76,12 @@ def _may_install(call: Call, launch: Launch) -> bool:
         return False
     known = programs_that_are("clients", "local", "built-in")
     return call.program == "." or (bool(call.program) and call.program not in known)
+
+
+def _plain_packages(apk: Call) -> set[str]:
+    """Those that it adds, if all are known to bring no more than their own program."""
+    packages = set(apk.operands[1:]) if apk.operands[:1] == ("add",) else set()
+    return packages if packages <= programs_that_are("plain-packages") else set()
 
 
 def _is_in_view(path: str, launch: Launch) -> bool:

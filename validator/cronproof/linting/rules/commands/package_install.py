@@ -1,15 +1,16 @@
 """The job installs packages, but does not run as root or cannot write to its root filesystem.
 
-`apk add` and `apt-get install` then fail on every run, and apt also fails once all capabilities are dropped.
-`pip install`, `npm install -g` and `gem install` fail on a read-only root unless they write to a volume.
-Build the tools into the image; the job also stops depending on a package mirror.
+`apk add` and `apt-get install` then fail on every run, and apt also fails once all capabilities are dropped,
+or with no `update` before it. `pip install`, `npm install -g` and `gem install` fail on a read-only root
+unless they write to a volume. Build the tools into the image; the job also stops depending on a package
+mirror.
 """
 
 import re
 from collections.abc import Iterator
 
 from cronproof.linting.rules.commands import for_each_container
-from cronproof.linting.runtime.facts import programs
+from cronproof.linting.runtime.facts import programs, programs_that_are
 from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import EMPTY
 from cronproof.model.problems import Harm, Problem
@@ -23,7 +24,7 @@ _ELSEWHERE = r"^(?:--(?:target|prefix|root|install-dir)|-t$)|venv|activate|HOME|
 
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
-    yield from _system_packages(launch)
+    yield from list(_system_packages(launch)) or _without_an_index(launch)
     if launch.container.security.get("readOnlyRootFilesystem"):
         for call in launch.calls:
             if not call.is_tested and _installs_libraries(call) and not _has_a_place_of_its_own(launch):
@@ -32,6 +33,28 @@ def check(launch: Launch) -> Iterator[Problem]:
                     launch.place(call), f"`{call.program}`{call.where} cannot install, since {cause}"
                 )
                 return
+
+
+def _without_an_index(launch: Launch) -> Iterator[Problem]:
+    """Images on Debian or Ubuntu are built without apt's lists, which only `update` fetches."""
+    apts = launch.calls_of("apt", "apt-get")
+    if (
+        apts
+        and launch.image.sh.endswith("dash")
+        and launch.is_followed
+        and not launch.has_word(r"^-*update$|^-U$")
+    ):
+        before = launch.calls[: launch.calls.index(apts[0])]
+        is_first = all(
+            not call.script or call.program in programs_that_are("local", "built-in") - {"."}
+            for call in before
+        )
+        if is_first and "install" in apts[0].operands and not launch.image.lacks.isdisjoint(apts[0].operands):
+            yield Problem(
+                launch.place(apts[0]),
+                f"`{apts[0].program}`{apts[0].where} cannot install, since the image has no list of packages",
+                "fetch the list first:\n  apt-get update",
+            )
 
 
 def _installs_libraries(call: Call) -> bool:

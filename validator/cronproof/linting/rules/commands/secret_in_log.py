@@ -90,7 +90,7 @@ def _cause(call: Call, secrets: set[str], launch: Launch) -> str | None:
     is_quiet = any(operator in ("2>", "&>") for operator, _ in call.redirects)
     if call.is_traced and (name := min(secrets & _in_trace(call), default=None)):
         return f"with tracing (`-x`) on, the shell prints the value of `{name}`{call.where}"
-    if call.program in ("echo", "printf") and used and call.is_logged and "-v" not in call.words:
+    if call.program in ("echo", "printf") and used and call.is_logged and not _prints_a_part(call):
         return f"`{call.program}`{call.where} prints the value of `{used}`"
     if (
         call.program in ("cat", "tee")
@@ -118,6 +118,11 @@ def _cause(call: Call, secrets: set[str], launch: Launch) -> str | None:
         ):
             return f"`curl -v`{call.where} prints the credentials in its request's headers"
     return None
+
+
+def _prints_a_part(call: Call) -> bool:
+    """Or nothing: `printf -v` sets a variable, and `%.4s` cuts its argument short."""
+    return "-v" in call.words or (call.program == "printf" and bool(re.search(r"%\.[0-9]s", call.words[1])))
 
 
 def _in_trace(call: Call) -> set[str]:

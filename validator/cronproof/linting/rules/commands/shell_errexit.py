@@ -1,19 +1,20 @@
 """A script of several commands hides the failure of any but its last.
 
-`migrate; echo done` always succeeds. Commands that are followed by `||`, or whose `$?` decides more than what
-is printed, are left alone. A `#!/bin/sh -e` line has no effect in `sh -c`. Scripts that are mounted from a
-ConfigMap in view are read too. Where the step is a dump or a transfer, and nothing later could notice its
-failure, the finding is an error. These are reported under `strict` only: a step that prepares another, such
-as `mkdir` or `name=$(...)`; one that sweeps up old backups, logs or finished Pods; one that scales or stops
-an object as the last command does another; a change to the cluster, where the script then asks how things
-stand and can fail; and any in a script whose pipe is already an error.
+`migrate; echo done` always succeeds, and a loop of dumps has the status of its last. Commands that are
+followed by `||`, or whose `$?` decides more than what is printed, are left alone. A `#!/bin/sh -e` line has
+no effect in `sh -c`. Scripts that are mounted from a ConfigMap in view are read too. Where the step is a dump
+or a transfer, and nothing later could notice its failure, the finding is an error. These are reported under
+`strict` only: a step that prepares another, such as `mkdir` or `name=$(...)`; one that sweeps up old backups,
+logs or finished Pods; one that scales or stops an object as the last command does another; a change to the
+cluster, where the script then asks how things stand and can fail; and any in a script whose pipe is already
+an error.
 """
 
 from collections.abc import Iterator
 
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.runtime.losses import worst_of
+from cronproof.linting.runtime.losses import that_move_data, worst_of
 from cronproof.model.problems import Harm, Problem
 
 HARM = Harm.MISTAKE
@@ -23,11 +24,11 @@ HELP = "stop at the first failure:\n  - |\n    set -eu\n    ..."
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
     for script, faults in launch.faults():
-        if faults.hidden_failures:
+        if hidden := faults.hidden_failures + that_move_data(faults.hidden_by_a_loop, script, launch):
             # `set -e` alone does nothing for a pipe's early stage, which is shell-pipefail's to report.
             piped = set(faults.unguarded_pipes)
-            own = [each for each in faults.hidden_failures if each not in piped]
-            culprit, harm, shown = worst_of(own or faults.hidden_failures, script, launch)
+            own = [each for each in hidden if each not in piped]
+            culprit, harm, shown = worst_of(own or hidden, script, launch)
             # The help of shell-pipefail's error turns on both options.
             is_covered = bool(not harm and piped and worst_of(faults.unguarded_pipes, script, launch).harm)
             yield Problem(

@@ -1,21 +1,21 @@
 """A shell pipe hides the failure of any stage but its last.
 
-`pg_dump | gzip` succeeds with an empty backup. Pipes in conditions, after `echo`, ending in `|| true`, or
-whose result the script tests are left alone, and so is everything after the script sources a file. Where the
-step is a dump or a transfer, and nothing later could notice its failure, the finding is an error. A step that
-only prepares another, such as `name=$(...)`, and a query whose answer is only filtered, such as
-`kubectl get pods | grep Error`, are reported under `strict` only.
+`pg_dump | gzip` succeeds with an empty backup. Pipes in conditions that move no data, after `echo`, ending in
+`|| true`, or whose result the script tests are left alone, and so is everything after the script sources a
+file. Where the step is a dump or a transfer, and nothing later could notice its failure, the finding is an
+error. A step that only prepares another, such as `name=$(...)`, and a query whose answer is only filtered,
+such as `kubectl get pods | grep Error`, are reported under `strict` only.
 """
 
 from collections.abc import Iterator
 
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.runtime.losses import worst_of
+from cronproof.linting.runtime.losses import that_move_data, worst_of
 from cronproof.model.problems import Harm, Problem
 
 HARM = Harm.MISTAKE
-HELP = "start the script with this line, which bash and BusyBox's sh know:\n  set -eo pipefail"
+HELP = "start the script with this line, under bash or BusyBox's sh:\n  set -eo pipefail"
 
 _UNDER_DASH = "`sh` here has no pipefail, so run the script with bash, and start it with:\n  set -eo pipefail"
 
@@ -23,8 +23,8 @@ _UNDER_DASH = "`sh` here has no pipefail, so run the script with bash, and start
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
     for script, faults in launch.faults():
-        if faults.unguarded_pipes:
-            culprit, harm, shown = worst_of(faults.unguarded_pipes, script, launch)
+        if pipes := faults.unguarded_pipes + that_move_data(faults.asked_pipes, script, launch):
+            culprit, harm, shown = worst_of(pipes, script, launch)
             yield Problem(
                 script.path,
                 f"without pipefail, the pipe on line {culprit.line} "

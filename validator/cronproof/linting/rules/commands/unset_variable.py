@@ -32,6 +32,7 @@ def check(launch: Launch) -> Iterator[Problem]:
     variables = launch.environment.variables
     unused = sorted(variables.keys() - launch.variables.named - launch.filled_in)
     tested = {name for call in launch.calls_of("[", "test") for name in call.variables}
+    tested |= {call.words[2] for call in launch.calls_of("printf") if call.words[1:-1][:1] == ("-v",)}
     for call in launch.calls:
         for name in sorted(call.variables - variables.keys()):
             if not re.fullmatch(r"[A-Z][A-Z0-9_]{2,}", name) or re.fullmatch(_ALWAYS_SET, name):

@@ -1,8 +1,8 @@
 """The waits between retries alone outlast the run deadline.
 
 Kubernetes waits 10 s before the first retry and doubles that each time, so the last retries can never happen.
-Parallel Jobs, and limits of 1,000 or more, which mean "until the deadline", are left alone. With room for
-five retries or more, or a limit that only spells out the default of six, it is reported under `strict` only.
+Parallel Jobs, and limits of 1,000 or more, which mean "until the deadline", are left alone. The Job fails
+either way, so where there is room for a retry, it is reported under `strict` only.
 """
 
 from collections.abc import Iterator
@@ -19,7 +19,6 @@ HARM = Harm.MISTAKE
 HELP = "lower the limit, or raise the deadline:\n  backoffLimit: 2"
 
 _UNTIL_THE_DEADLINE = 1000
-_ENOUGH, _DEFAULT = 5, 6
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
@@ -40,7 +39,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 f"so the run deadline of {duration(deadline)} leaves room for at most {fitting}",
                 f"raise the deadline, or write:\n  {field}: {fitting}",
                 set_to((*JOB, field), fitting),
-                "always" if fitting < _ENOUGH and retries != _DEFAULT else "strict",
+                "strict" if fitting else "always",
             )
 
 

@@ -16,7 +16,10 @@ from cronproof.model.problems import Harm, Problem
 from cronproof.support.words import quoted
 
 HARM = Harm.MISTAKE
-HELP = "move it to `spec.jobTemplate.spec.template.metadata`"
+HELP = (
+    "move it to `spec.jobTemplate.spec.template.metadata`; "
+    "a proxy that it injects must be a native sidecar, or the Job never ends"
+)
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
@@ -39,7 +42,12 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 ):
                     message = f"{quoted(key)} is read on the Pod, so on the {owner} it has no effect"
                     is_moot = (key, metadata[group][key]) == ("prometheus.io/scrape", "false")
-                    yield Problem((*path, group, key), message, shown="strict" if is_moot else "always")
+                    yield Problem(
+                        (*path, group, key),
+                        message,
+                        shown="strict" if is_moot else "always",
+                        part_of=(f"{group} of the {owner}", quoted(key)),
+                    )
 
 
 @lru_cache(maxsize=4096)

@@ -46,7 +46,7 @@ def _is_made_for(job: CronJob, service: Member, unit: UnitView) -> bool:
 
 def _is_only_scraped(spec: Mapping) -> bool:
     names = [str(port.get("name")) for port in mappings_at(spec, "ports")]
-    return bool(names) and all("metrics" in name for name in names)
+    return bool(names) and all(name.endswith("metrics") for name in names)
 
 
 def _reaches(ports: Any, job: CronJob) -> bool:

@@ -1,7 +1,8 @@
 """A HorizontalPodAutoscaler counts the job's Pods as the application's.
 
 It finds Pods by the selector of the Deployment that it scales, whoever owns them. While the job runs, its CPU
-and memory scale the application. An autoscaler that uses only external or object metrics is left alone.
+and memory scale the application. An autoscaler that uses only external or object metrics, or whose two limits
+are equal, is left alone.
 """
 
 from collections.abc import Hashable, Iterator
@@ -36,5 +37,12 @@ def _by_selector(unit: UnitView) -> Iterator[tuple[Hashable, tuple[Member, Membe
         workload = unit.named(str(target.get("kind")), str(target.get("name")), autoscaler)
         kinds = [metric.get("type") for metric in mappings_at(autoscaler.manifest, "spec", "metrics")]
         reads_pods = not kinds or any(kind not in ("External", "Object") for kind in kinds)
-        if workload and reads_pods and (selector := mapping_at(workload.manifest, "spec", "selector")):
+        limits = mapping_at(autoscaler.manifest, "spec")
+        can_scale = limits.get("minReplicas", 1) != limits.get("maxReplicas")
+        if (
+            workload
+            and reads_pods
+            and can_scale
+            and (selector := mapping_at(workload.manifest, "spec", "selector"))
+        ):
             yield selector_key(selector), (autoscaler, workload)

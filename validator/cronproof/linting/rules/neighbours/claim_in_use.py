@@ -38,7 +38,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
             modes = list_at(claim, "accessModes")
             if modes == ["ReadWriteOncePod"]:
                 effect = "is ReadWriteOncePod, so the job's Pod is never scheduled"
-            elif modes == ["ReadWriteOnce"] and not _is_on_its_node(job, claim):
+            elif modes == ["ReadWriteOnce"] and _is_used(volume, job) and not _is_on_its_node(job, claim):
                 effect = (
                     "is ReadWriteOnce, so on any other node the job's Pod waits with a multi-attach error"
                 )
@@ -65,6 +65,17 @@ def _by_claim(unit: UnitView) -> Iterator[tuple[Hashable, tuple[Member, Mapping]
         for template in mappings_at(spec, "volumeClaimTemplates"):
             prefix = f"{mapping_at(template, 'metadata').get('name')}-{member.name}"
             yield (prefix,), (member, mapping_at(template, "spec"))
+
+
+def _is_used(volume: Mapping, job: CronJob) -> bool:
+    """The kubelet does not wait for a volume that no container mounts."""
+    uses = (
+        use
+        for each in job.containers
+        for key in ("volumeMounts", "volumeDevices")
+        for use in each.spec.get(key, ())
+    )
+    return any(use.get("name") == volume.get("name") for use in uses)
 
 
 def _is_on_its_node(job: CronJob, claim: Mapping) -> bool:

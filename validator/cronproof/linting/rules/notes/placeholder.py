@@ -1,7 +1,8 @@
 """Some values are placeholders, such as `${IMAGE}`, and were not checked.
 
 Nor is what depends on them, such as a mount of a volume whose name is one. The rest of the CronJob is checked
-as usual. Scripts are not searched, since `${NAME}` is ordinary shell there.
+as usual. A word such as `NAMESPACE` counts where a script in the repository replaces it with sed. Scripts are
+not searched, since `${NAME}` is ordinary shell there.
 """
 
 import re
@@ -19,7 +20,8 @@ from cronproof.inputs.unrendered import (
     without_default,
 )
 from cronproof.linting.rules import catalogue
-from cronproof.model.problems import Problem, Problems
+from cronproof.model.problems import Harm, Problem, Problems
+from cronproof.registry.reference import has_valid_name
 from cronproof.support.keypaths import KeyPath, children_of, value_at
 from cronproof.support.lazy_regex import lazy_regex
 from cronproof.support.words import first_few
@@ -35,6 +37,7 @@ _HOLD_FOR_ANY_VALUE = (
     "not-checked",
 )
 _WHOLE = lazy_regex(rf"\$\{{[^{{}}\n]+\}}|\$?\{{\{{[^{{}}\n]+\}}\}}|<%=[^%\n]+%>|{STAND_IN}")
+_IN_AN_IMAGE = lazy_regex(r"^ko://|(?<![^/])(?:[A-Z]+(?:[-_][A-Z]+)+|IMAGE|REGISTRY|REPOSITORY)(?![^/:@])")
 _PROGRAM = (
     "no-shell option-with-value shell-arguments shell-pipefail does-nothing never-exits unchecked-error "
     "env-reference heap-over-limit sidecar-never-exits"
@@ -114,7 +117,7 @@ def outside_text(problems: Problems, sourced: SourcedObject) -> Problems:
         others = independent
     if isinstance(origin := sourced.source.origin, MarkedOrigin):
         others = [entry for entry in others if not _is_about_a_guess(*entry, origin, manifest)]
-    return final + _in_place_of(others, manifest, placeholders)
+    return final + _in_place_of(others, sourced, placeholders)
 
 
 def _unknown(node: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
@@ -162,15 +165,38 @@ def _is_about_a_guess(rule: str, problem: Problem, origin: MarkedOrigin, manifes
     )
 
 
-def _in_place_of(problems: Problems, manifest: dict[str, Any], placeholders: dict[KeyPath, str]) -> Problems:
+def _token_for(rule: str, problem: Problem, sourced: SourcedObject) -> str | None:
+    """A word that only a refusal shows to be no value, where there is a sign that a pipeline replaces it."""
+    value = value_at(sourced.manifest, problem.path)
+    if (
+        value is None and rule == "missing-field" and sourced.document.mentions("#{")
+    ):  # YAML took it for a comment
+        token = re.search(rf"\b{problem.path[-1]}: *(#\{{[\w.]+\}}#?)", sourced.document.text)
+        return token[1] if token else None
+    if not isinstance(value, str):
+        return None
+    if rule == "image-digest" and not has_valid_name(value) and (token := _IN_AN_IMAGE.search(value)):
+        return token[0]
+    is_refused = rule in catalogue() and catalogue()[rule].harm == Harm.REFUSAL
+    if is_refused or (rule == "image-digest" and not has_valid_name(value)):
+        return max(
+            (each for each in sorted(sourced.source.deployment.tokens) if each in value),
+            key=len,
+            default=None,
+        )
+    return None
+
+
+def _in_place_of(problems: Problems, sourced: SourcedObject, placeholders: dict[KeyPath, str]) -> Problems:
     """One note in place of every problem with a value that is not final."""
     may_gain_keys = []
     kept = []
     for rule, problem in problems:
         path = problem.path
         in_key = rule in ("unknown-field", "invalid-value") and placeholder_key(path[-1])
-        value = value_at(manifest, path)
+        value = value_at(sourced.manifest, path)
         text = in_key or (placeholder_for(path, value) if rule == "field-type" else placeholder_in(value))
+        text = text or _token_for(rule, problem, sourced)
         if not text or rule.startswith(_HOLD_FOR_ANY_VALUE) or _reads_scripts(rule):
             kept.append((rule, problem))
             continue

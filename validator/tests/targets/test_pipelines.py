@@ -1,0 +1,122 @@
+"""What a pipeline does before it deploys is no fault of the files, where the repository shows it."""
+
+import json
+
+import pytest
+from lint_support import DATA
+
+SOUND = (DATA / "cases/sound.yaml").read_text()
+IMAGE = SOUND[SOUND.index("image: ") :].partition("\n")[0]
+CHART = "apiVersion: v2\nname: app\nversion: {}\n"
+FROM_VALUES = SOUND.replace("0 3 * * *", "{{ .Values.schedule }}")
+GOOD = "schedule: '0 3 * * *'\n"
+
+
+@pytest.fixture
+def errors(write, run):
+    def errors(files):
+        for name, text in files.items():
+            write(name, text)
+        found = json.loads(run("lint", ".", "--format", "json").out)["findings"]
+        return {each["rule"] for each in found if each["severity"] == "error"}
+
+    return errors
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "script", "rule"),
+    [
+        ("0 3 * * *", "WHEN", 'sed "s|WHEN|$1|g" job.yaml | kubectl apply -f -', "invalid-schedule"),
+        (
+            "name: report",
+            "name: report-Env",
+            "sed -i -e s/a/b/ \\\n -e s/Env/qa/ k8s/job.yaml",
+            "invalid-name",
+        ),
+        (IMAGE, "image: App", "kustomize edit set image App=$1", "image-digest"),
+    ],
+)
+def test_a_word_that_a_script_replaces_is_a_placeholder(errors, old, new, script, rule):
+    assert errors({"k8s/job.yaml": SOUND.replace(old, new, 1), "up.sh": f"# {script.splitlines()[0]}"}) == {
+        rule
+    }
+    assert errors({"up.sh": script}) == set()
+
+
+@pytest.mark.parametrize(
+    ("image", "rules"),
+    [
+        ("gcr.io/PROJECT_ID/IMAGE:TAG", set()),
+        ("ko://example.com/cmd/report", set()),
+        ("#{Image}#", set()),
+        ("ghcr.io/MyTeam/report:1", {"image-digest"}),
+    ],
+)
+def test_an_image_may_show_by_itself_that_it_is_a_placeholder(errors, image, rules):
+    assert errors({"job.yaml": SOUND.replace(IMAGE, f"image: {image}")}) == rules
+
+
+@pytest.mark.parametrize(
+    "sign", [{"up.sh": "sops -d a > k/secret.yaml\nkustomize build k"}, {"k/secret.yaml.gpg": "a"}]
+)
+def test_a_resource_may_be_made_before_the_build(errors, sign):
+    files = {"k/a.yaml": SOUND, "k/kustomization.yaml": "resources: [a.yaml, secret.yaml]"}
+    assert errors(files) == {"render-error"}
+    assert errors(sign) == set()
+
+
+def test_nothing_stands_in_for_a_file_that_is_named_as_a_cronjob(errors):
+    files = {".gitignore": "cronjob.yaml", "k/kustomization.yaml": "resources: [cronjob.yaml]"}
+    assert errors(files) == {"unchecked-cronjob"}
+
+
+@pytest.mark.parametrize(
+    ("line", "rule"),
+    [
+        ("namespace: {{ .Namespace }}", "unchecked-cronjob"),
+        ("replicas: [{name: a, count: '${COUNT}'}]", "unchecked-cronjob"),
+        ("replicas: [{name: a, count: many}]", "render-error"),
+    ],
+)
+def test_a_kustomization_that_is_a_template_is_not_called_broken(errors, line, rule):
+    assert errors({"k/a.yaml": SOUND, "k/kustomization.yaml": f"resources: [a.yaml]\n{line}\n"}) == {rule}
+
+
+def test_the_pattern_for_a_patch_is_judged_as_a_patch(errors):
+    patch = "apiVersion: batch/v1\nkind: CronJob\nmetadata: {name: report}\nspec: {suspend: true}\n"
+    listing = "resources: [a.yaml]\npatches: [{path: p.yaml}]"
+    found = errors({"k/a.yaml": SOUND, "k/kustomization.yaml": listing, "k/p.yaml.example": patch})
+    assert found == {"unchecked-cronjob"}
+
+
+@pytest.mark.parametrize(
+    ("files", "rules"),
+    [
+        ({"c/Chart.yaml": CHART.format("__VERSION__")}, set()),
+        ({"c/Chart.yaml": CHART.format("one")}, {"render-error"}),
+        ({"c/values.yaml": GOOD + "tag: {{TAG}}\n"}, set()),
+        ({"c/values.yaml": "# STRONGBOX ENCRYPTED RESOURCE\nq83v\n"}, set()),
+        ({"c/charts/db-1.0.0.tgz": "version https://git-lfs.github.com/spec/v1\noid sha256:0\n"}, set()),
+    ],
+)
+def test_a_chart_is_checked_as_it_lies_before_it_is_packaged(errors, files, rules):
+    chart = {
+        "c/Chart.yaml": CHART.format("1.0.0"),
+        "c/values.yaml": GOOD,
+        "c/templates/job.yaml": FROM_VALUES,
+    }
+    assert errors(chart | files) == rules
+
+
+def test_a_check_that_a_blank_value_trips_neither_passes_nor_blames_the_chart(errors):
+    template = '{{ if not (hasKey .Values.stock "a") }}{{ fail "aucun inventaire" }}{{ end }}\n' + SOUND
+    chart = {"c/Chart.yaml": CHART.format("1.0.0"), "c/values.yaml": "stock: {}", "c/values-prod.yaml": ""}
+    assert errors(chart | {"c/templates/job.yaml": template}) == {"unchecked-cronjob"}
+
+
+@pytest.mark.parametrize(("switch", "is_judged"), [("DEBUG_MODE == 'true'", False), ("not debug", True)])
+def test_a_branch_for_debugging_is_left_out(errors, switch, is_judged):
+    branch = f"{{% if {switch} %}}\n  suspend: later\n{{% endif %}}\n  schedule:"
+    assert errors({"job.yaml.j2": SOUND.replace("  schedule:", branch)}) == (
+        {"field-type"} if is_judged else set()
+    )
