@@ -9,7 +9,7 @@
 #   sh          what /bin/sh is: none, busybox, dash, or old-dash (before it had pipefail)
 #   utilities   busybox, where date, grep, find and xargs are BusyBox's
 #   lacks       programs that are not in it, or the names of sets of them
-#   user        root, or the name (not the number) of the user that it runs as
+#   user        root, or the name or number of the user that it runs as
 #   entrypoint  the program that is given `args`; none if `args` are run as a command of their own
 #   fallback    the program that is given `args` that start with an option
 #   default     what it does with no command and no args: serve, or nothing
@@ -242,6 +242,7 @@ images:
     fallback: curl
   - names: bitnami/kubectl bitnamilegacy/kubectl public.ecr.aws/bitnami/kubectl
     source: bitnami/containers@043f89c88c BITNAMI
+    user: '1001'
     entrypoint: kubectl
     lacks: CLOUDS helm rclone restic mc DATABASES apk
   - names: bitnami/kubectl bitnamilegacy/kubectl public.ecr.aws/bitnami/kubectl

@@ -23,7 +23,7 @@ subcommands:
   rollout pause: read patch
   rollout restart: read patch
   rollout resume: read patch
-  rollout status: read
+  rollout status: read list
   rollout undo: read patch
   scale: read patch/scale
   set env: read patch

@@ -24,7 +24,9 @@ images:
   - proxysql
   - proxyv2
   - statsd-exporter
-# The same, by the container's name.
+# Those of them that also never end as an init container.
+database-proxies: [alloydb-auth-proxy, cloud-sql-proxy, cloudsql-proxy, gce-proxy]
+# The same as `images`, by the container's name.
 names:
   - cloud-sql-proxy
   - cloudsql-proxy

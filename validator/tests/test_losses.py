@@ -69,6 +69,8 @@ def test_a_test_of_the_size_may_notice_a_failed_dump(findings, check, severity):
     [
         ("kubectl exec db -- pg_dump > /tmp/a", True),
         ("kubectl exec db -- pg_dump > /tmp/a; kubectl cp /tmp/a store:/a", False),
+        ("kubectl exec db -- mongodump --out /backups | tee /tmp/log", False),
+        ("pg_dump > /tmp/a; find /tmp -mtime +7 -exec rm {} ';'", True),
         ("etcdctl snapshot save /tmp/a", True),
         ("etcdctl snapshot save /data/a", False),
         ("pg_dump > /tmp/a; find /tmp -exec mv {} /data ';'", False),
@@ -88,6 +90,8 @@ def test_a_dump_by_any_client_needs_a_lasting_place(findings, script, is_lost):
         ("mongo:5.0", "mongo --eval a", "missing-program", False),
         ("debian:12", "apt-get install -y curl", "package-install", True),
         ("debian:12", "apt-get -qq update; apt-get install -y curl", "package-install", False),
+        ("debian:12", "apt-get install -y postgresql-client", "package-install", True),
+        ("bitnami/kubectl:1.31", "apt-get update", "package-install", True),
         ("alpine:3.20", "date -d yesterday", "missing-option", True),
         ("alpine:3.20", "if date -d now >/dev/null; then date -d yesterday; fi", "missing-option", False),
     ],

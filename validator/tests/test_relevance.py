@@ -17,6 +17,7 @@ SCALE = "kubectl scale deploy/web --replicas=0 -n"
 EACH = "cut -f1 | while read name; do echo $name; done"
 REFERENCE = {"name": "HOST", "valueFrom": {"secretKeyRef": {"name": "db", "key": "host"}}}
 VERDICT = 'phase=$(kubectl get restore a); [ "$phase" = Completed ] || exit 1'
+DELETE = "kubectl delete secret a"
 ZONE = "  timeZone: Etc/UTC\n"
 PLAIN = {"name": "HOST", "value": "db"}
 
@@ -231,6 +232,12 @@ def let_out_to(port):
         ("env-reference", job(dated("echo a")), job(dated("echo $DAY"))),
         ("network-policy", cut_off("/app/convert"), cut_off("/app/convert", "http://web")),
         ("network-policy", let_out_to(8080), let_out_to(9)),
+        ("unchecked-error", job(sh("curl $A; exit 1")), job(sh("curl $A || exit 1"))),
+        (
+            "shell-errexit",
+            job(sh(f"{DELETE}; kubectl create secret generic a")),
+            job(sh(f"{DELETE}; kubectl create secret generic b")),
+        ),
         ("shell-errexit", job(sh(f"kubectl apply -f a\n{VERDICT}")), job(sh(f"charge\n{VERDICT}"))),
         (
             "plain-secret",

@@ -25,7 +25,7 @@ patch deploy web -p '{"metadata": {"labels": {"b": "c"}}}'
 rollout restart deploy/web
 rollout pause deploy/web
 rollout resume deploy/web
-rollout status deploy/web --watch=false
+rollout status deploy/web --watch=false --timeout=3s
 scale deploy/web --replicas=0
 set env deploy/web A=b
 set image deploy/web *=other

@@ -89,9 +89,12 @@ class _Tree:
         for link in file_index.outside:
             gap = Gap(link, 1, "it is a link that leads outside the repository", "copy it in", "unseen")
             targets.append(Unit(link, "other", (), [gap], inputs=frozenset([str(Path(link).absolute())])))
-        if tokens := frozenset(file_index.scripts.tokens):
-            files = [each._replace(deployment=each.deployment._replace(tokens=tokens)) for each in files]
+        files = [_with_tokens(each, file_index.scripts.tokens_in([each.file])) for each in files]
         return [Unit(source.target_name, "file", (source,)) for source in files] + targets
+
+
+def _with_tokens(source: Source, tokens: frozenset[str]) -> Source:
+    return source._replace(deployment=source.deployment._replace(tokens=tokens)) if tokens else source
 
 
 class _Trees:

@@ -17,7 +17,7 @@ _NEVER_OURS = lazy_regex(
 ARCHIVE = "archive"
 _RETIRED = lazy_regex(
     r"[._]+(?:archive|disabled)|.*\.(?:old|bak)"
-    r"|(?:apps|clusters?|k8s|kubernetes|manifests)[-_](?:archive|bak|legacy|old)"
+    r"|(?:apps|clusters?|k8s|kubernetes|manifests)[-_](?:archive|bak|old)"
     r"|[._]*(?:old|archived|deprecated|obsolete|unused|retired|decommissioned|graveyard)",
     re.IGNORECASE,
 )

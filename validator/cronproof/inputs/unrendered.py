@@ -17,12 +17,14 @@ from cronproof.support.keypaths import KeyPath, texts_in
 from cronproof.support.lazy_regex import lazy_regex
 
 STAND_IN = "__stand_in__"  # for a value that is not known; it reads as a placeholder
+ANY_IMAGE = "image:"  # among the placeholders that a pipeline replaces: whatever stands for an image
 
 _SUBSTITUTION = r"\$\{\{?[^{}\n]{1,200}\}\}?|\{\{[^\n]{1,300}?\}\}|<%[^\n]{1,300}?%>|#\{[\w.]{1,100}\}#?"
 _PLACEHOLDER = lazy_regex(
     _SUBSTITUTION + r"|\$\(\w+\)|\$[A-Z_]{2,}|\(\([\w.-]+\)\)|(?<!\w)__\w{2,80}__|%[A-Z_]{2,}%|@[A-Z_.]{2,}@"
     r"|\b(?:REPLACE|CHANGE)_?(?:ME|WITH)\w{0,80}"
     r"|<(?!no value|nil)[A-Za-z][-\w]{1,80}>|(?i:[-_]{2}stand[-_])"  # a template may reshape our stand-in
+    r"|<path:[^<>\s]{1,200}>"  # argocd-vault-plugin's
 )
 FILLED_IN_BY_HAND = ("REPLACE", "CHANGE")  # how those start that no deployer fills in
 _VARIABLE = lazy_regex(r"\$\{[A-Z][A-Z0-9_]*(?::?[-=][^{}\n]{0,100})?\}")

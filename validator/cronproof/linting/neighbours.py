@@ -8,6 +8,7 @@ from cronproof.model.cronjob import JOB_LABELS, CronJob, Mapping
 from cronproof.model.problems import Shown
 from cronproof.model.unit import Member, UnitView
 from cronproof.support.keypaths import list_at, mapping_at, mappings_at
+from cronproof.support.lazy_regex import lazy_regex
 from cronproof.support.words import quoted
 
 WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet")
@@ -16,6 +17,7 @@ EXTERNAL_SECRET = "ExternalSecret.external-secrets.io"
 CERTIFICATE = "Certificate.cert-manager.io"
 _ENFORCE = "pod-security.kubernetes.io/enforce"
 # In the key of a label or annotation, these show that a controller writes more keys.
+_PATTERN_FILE = lazy_regex(r"\b(?:example|sample|template)\.ya?ml$")
 _FILLED_LATER = (
     "replicat",
     "reflect",
@@ -133,6 +135,8 @@ def data_of(unit: UnitView, kind: str, name: str) -> dict[str, str | None] | Non
     member = unit.named(kind, name)
     if member is None:
         return _made_by_a_controller(unit, name) if kind == "Secret" else None
+    if (kind == "Secret" and maker_of(unit, name)) or _PATTERN_FILE.search(member.file):
+        return None  # a controller adds to it, or it only shows what to write
     manifest = member.manifest
     marks = [*mapping_at(manifest, "metadata", "annotations"), *mapping_at(manifest, "metadata", "labels")]
     if any(word in str(mark) for mark in marks for word in _FILLED_LATER):
@@ -159,6 +163,8 @@ def _made_by_a_controller(unit: UnitView, name: str) -> dict[str, str | None] | 
     keys: list[Any] = []
     if sealed := unit.named(SEALED_SECRET, name):
         spec = mapping_at(sealed.manifest, "spec")
+        if "sealedsecrets.bitnami.com/patch" in mapping_at(spec, "template", "metadata", "annotations"):
+            return None
         keys = [*mapping_at(spec, "encryptedData"), *mapping_at(spec, "template", "data")]
     for external in unit.look_up(_by_target, name):
         spec, target = mapping_at(external.manifest, "spec"), mapping_at(external.manifest, "spec", "target")

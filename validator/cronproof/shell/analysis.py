@@ -341,6 +341,8 @@ def _can_fail(command: Command) -> bool:
     if command.kind == "{":
         return any(_can_fail(each) for statement in command.bodies[0] for each in statement.commands)
     words = command.arguments
+    if command.kind == "simple" and not words:  # an assignment, as after the bare `&` of a URL
+        return bool(command.substitutions or command.redirects)
     return not (
         (words and words[0] in ("true", ":", "echo", "printf", "date", "sleep"))
         or words in (("exit", "0"), ("wait",))

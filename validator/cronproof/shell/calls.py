@@ -18,6 +18,7 @@ class Call(NamedTuple):
     variables: frozenset[str] = frozenset()  # those whose values are in its words
     redirects: tuple[tuple[str, str], ...] = ()
     is_tested: bool = False  # the script goes on if it fails: it is a condition, or `||` follows
+    is_required: bool = False  # `|| exit 1` follows it
     is_asked: bool = False  # it is the condition of an `if`
     is_conditional: bool = False  # it may not run at all
     is_captured: bool = False  # its output goes to a pipe or a variable
@@ -63,8 +64,6 @@ class Call(NamedTuple):
     def is_logged(self) -> bool:
         """Whether what it prints reaches the Pod's log."""
         files = [target for operator, target in self.redirects if operator.lstrip("1&") in (">", ">>", ">|")]
-        if any(operator in (">&", "1>&") and target not in ("1", "2") for operator, target in self.redirects):
-            return False  # the script has opened that descriptor itself
         return not self.is_captured and all(file in ("/dev/stdout", "/dev/stderr") for file in files)
 
     @property
@@ -160,6 +159,7 @@ def _walk(block: Block, around: Call, functions: set[str]) -> Iterator[Call]:
                 here = around._replace(
                     line=statement.line,
                     is_tested=around.is_tested or (index <= last_or and gives_up),
+                    is_required=index <= last_or and not gives_up,
                     is_conditional=around.is_conditional
                     or (index > 0 and _depends(statement.pipelines[: min(index, 8)], last_or)),
                     is_captured=around.is_captured or stage + 1 < len(pipeline),

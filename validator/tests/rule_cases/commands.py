@@ -118,7 +118,7 @@ CASES = {
             runs("bash", "-c", "date", image="registry.example.com/team/alpine:3"),
             runs("bash", "-c", "date", image="postgres:16-alpine"),
             sh("date", image="gcr.io/distroless/base:debug"),
-            sh(f"if command -v curl; then curl -f {URL}; else wget {URL}; fi", image=ALPINE),
+            sh(f"if command -v curl; then curl -f {URL}; else wget -O- {URL}; fi", image=ALPINE),
             sh("jq() { cat; }; jq", image=ALPINE),
             sh("if which aws; then aws s3 cp /a s3://b; else rclone copy /a b:; fi", image="rclone/rclone"),
             sh("set -e; python -m installer; aws s3 ls", image="python:3.12-slim"),
@@ -455,13 +455,13 @@ CASES = {
         ],
     ),
     "unset-variable": (
-        [sh("report $LOG_LEVLE"), sh('set -u; wget "$API_URL"', image=ALPINE)],
+        [sh("report $LOG_LEVLE"), sh('set -u; wget -O- "$API_URL"', image=ALPINE)],
         [
             sh("report $LOG_LEVEL $APP_HOME"),
-            sh('wget "${API_URL:-a}" "$HOME" "$DB_SERVICE_HOST"', image=ALPINE),
-            sh('for API_URL in a; do wget "$API_URL"; done', image=ALPINE),
-            sh('. /env && wget "$API_URL"', image=ALPINE),
-            sh('wget "$API_URL"', image=ALPINE, envFrom=[{"secretRef": {"name": "api"}}]),
+            sh('wget -O- "${API_URL:-a}" "$HOME" "$DB_SERVICE_HOST"', image=ALPINE),
+            sh('for API_URL in a; do wget -O- "$API_URL"; done', image=ALPINE),
+            sh('. /env && wget -O- "$API_URL"', image=ALPINE),
+            sh('wget -O- "$API_URL"', image=ALPINE, envFrom=[{"secretRef": {"name": "api"}}]),
         ],
     ),
     "missing-capability": (

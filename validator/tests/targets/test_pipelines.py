@@ -29,10 +29,11 @@ def errors(write, run):
         ("0 3 * * *", "WHEN", 'sed "s|WHEN|$1|g" job.yaml | kubectl apply -f -', "invalid-schedule"),
         (
             "name: report",
-            "name: report-Env",
-            "sed -i -e s/a/b/ \\\n -e s/Env/qa/ k8s/job.yaml",
+            "name: report-ENV",
+            "sed -i -e s/a/b/ \\\n -e s/ENV/qa/ k8s/job.yaml",
             "invalid-name",
         ),
+        (IMAGE, "image: App", "sed -i 's|image: .*|image: a|' k8s/job.yaml", "image-digest"),
         (IMAGE, "image: App", "kustomize edit set image App=$1", "image-digest"),
     ],
 )
@@ -63,6 +64,16 @@ def test_a_resource_may_be_made_before_the_build(errors, sign):
     files = {"k/a.yaml": SOUND, "k/kustomization.yaml": "resources: [a.yaml, secret.yaml]"}
     assert errors(files) == {"render-error"}
     assert errors(sign) == set()
+
+
+def test_what_a_script_does_to_another_file_excuses_nothing(errors):
+    files = {
+        "up.sh": "sed -i s/WHEN/now/ k8s/other.yaml\ncp a docker/secret.yaml\nkustomize build k",
+        "job.yaml": SOUND.replace("0 3 * * *", "WHEN"),
+        "k/a.yaml": SOUND,
+        "k/kustomization.yaml": "resources: [a.yaml, secret.yaml]",
+    }
+    assert errors(files) == {"invalid-schedule", "render-error"}
 
 
 def test_nothing_stands_in_for_a_file_that_is_named_as_a_cronjob(errors):
@@ -120,3 +131,9 @@ def test_a_branch_for_debugging_is_left_out(errors, switch, is_judged):
     assert errors({"job.yaml.j2": SOUND.replace("  schedule:", branch)}) == (
         {"field-type"} if is_judged else set()
     )
+
+
+def test_the_other_branch_of_one_for_debugging_is_always_taken(errors):
+    line = SOUND[SOUND.index("  schedule:") :].partition("\n")[0]
+    branches = f"{{% if debug %}}\n{line}\n{{% else %}}\n{line}\n{{% endif %}}"
+    assert errors({"job.yaml.j2": SOUND.replace(line, branches)}) == set()

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from difflib import get_close_matches
+from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -228,7 +229,7 @@ class _References:
             return ""
         if self.repository.ignores(path):
             return "is not there, and git ignores it"
-        if Path(path).name in self.renderer.made_by_scripts:
+        if any(fnmatchcase(path, f"*/{each}") for each in self.renderer.made_by_scripts if each[:1] != "*"):
             return "is not there until a script makes it"
         return "is not there, only a pattern for it" if any(map(os.path.isfile, _patterns_for(path))) else ""
 
@@ -353,7 +354,7 @@ def place_of(text: str, files: list[str]) -> tuple[str, int] | None:
 
 def _may_be_a_cronjob(entry: str) -> bool:
     name = Path(entry).name.lower()
-    return bool(re.search("cron|job", name)) and "secret" not in name
+    return "cron" in name and not re.search("secret|cred|token|config|env|rbac", name)
 
 
 def _patterns_for(path: str) -> Iterator[str]:

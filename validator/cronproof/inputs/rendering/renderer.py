@@ -9,7 +9,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -37,10 +37,10 @@ _Made = TypeVar("_Made")
 
 
 class Renderer(contextlib.ExitStack):
-    def __init__(self, options: LoadOptions, made_by_scripts: Container[str] = ()) -> None:
+    def __init__(self, options: LoadOptions, made_by_scripts: Collection[str] = ()) -> None:
         super().__init__()
         self.options = options
-        self.made_by_scripts = made_by_scripts  # names of files
+        self.made_by_scripts = made_by_scripts  # patterns for the ends of files' paths
         self._made: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
         self._running: set[subprocess.Popen[bytes]] = set()

@@ -59,10 +59,10 @@ def _parsed(text: str) -> list[TemplatePiece | Choice]:
     for piece, statement in _pieces(text):
         body = open_choices[-1].branches[-1][1] if open_choices else top
         if not statement:
-            body += (
-                [] if any(_DEBUGGING.fullmatch(each.branches[-1][0]) for each in open_choices) else [piece]
-            )
+            body.append(piece)
         elif _CLOSES.match(statement):
+            for closed in open_choices[-1:]:
+                closed.branches = [each for each in closed.branches if not _DEBUGGING.fullmatch(each[0])]
             del open_choices[-1:]
         elif (switch := _SWITCHES.match(statement)) and open_choices:
             open_choices[-1].branches.append((statement[switch.end() :].strip(), []))

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 from cronproof.inputs.options import LoadOptions
@@ -89,7 +90,7 @@ def discovered_units(
         )
         targets = deployed(roots, Expansion(renderer))
         for target in targets:
-            target.failure = unfilled.failure_of(target, file_index.scripts.tokens)
+            target.failure = unfilled.failure_of(target, _tokens_of(target, file_index))
         targets = _less_needless_defaults(targets)
         targets = [each for each in targets if each.parent or not (each.origin == "file" and each.subject)]
         files = list(_left_over(file_index, targets, templates))
@@ -173,10 +174,7 @@ def _units(
     units = []
     for target in targets:
         outcome, name = target.outcome, names[target]
-        tokens = frozenset(
-            () if target.parent else file_index.scripts.tokens
-        )  # a deployer reads git as it is
-        deployment = Deployment("", target.environment, is_discovered, tokens=tokens)
+        deployment = Deployment("", target.environment, is_discovered, tokens=_tokens_of(target, file_index))
         literal = FILLED_IN_BY_HAND if target.parent else ()
         sources = [
             each._replace(unit=name, deployment=deployment, literal=(*each.literal, *literal))
@@ -200,6 +198,14 @@ def _units(
             )
         )
     return units
+
+
+def _tokens_of(target: Target, file_index: FileIndex) -> frozenset[str]:
+    """The placeholders that scripts replace in its files. A deployer reads git as it is."""
+    files = chain(
+        [target.declared.file], target.outcome.inputs, (each.file for each in target.outcome.sources)
+    )
+    return frozenset() if target.parent else file_index.scripts.tokens_in(files)
 
 
 def _unique_names(targets: list[Target]) -> dict[Target, str]:

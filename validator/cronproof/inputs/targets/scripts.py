@@ -2,8 +2,10 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 from cronproof.inputs.foreign import retired_folder
+from cronproof.inputs.unrendered import ANY_IMAGE
 from cronproof.support.lazy_regex import lazy_regex
 
 _PATH = r"""[ =]+["']?((?:\$\{\{.*?\}\}|[^\s"';])+)"""
@@ -20,10 +22,11 @@ _MODULE_SOURCE = lazy_regex(r'(?m)^[ \t]*source *= *"(\.[^"]*)"')
 _ITEM = lazy_regex(r"""(?:[-:,] |\[)["']?([\w.][-\w./]*)""")
 _VARIABLE = lazy_regex(r"\$\{\{.*?\}\}|\$\{.*?\}|\$\(.*?\)|\{\{.*?\}\}|\$\w+")
 _DEPLOYS = lazy_regex(rb"kube|k8s|helm|\boc ")
-_SUBSTITUTED = lazy_regex(r"""(?<![\w/])s([/|#@!,+~:])((?:(?!\1)[^\n"']){3,80})\1""")
-_IMAGE_SET = lazy_regex(r"""edit set image +["']?([^\s="']+)=""")
-_TOKEN = lazy_regex(r"[A-Z]|(?i:placeholder)|^[{<%@_].*[}>%@_]$")
-_WRITTEN = lazy_regex(r"""(?:(?<![-=])>|\s-o|\s--output|\btee|\bcp +\S+)[ =]*["']?([^\s"';|&)]*[\w])""")
+_SED = lazy_regex(r"""\bsed["',]*( +\S.*)""")
+_SUBSTITUTED = lazy_regex(r"""(?<![\w/])s([/|#@!,+~:%;])((?:(?!\1)[^\n"']){3,80})\1""")
+_IMAGE_SET = lazy_regex(r"\bset image ")
+_TOKEN = lazy_regex(r"[^*]+[A-Z][^*]*|(?i:[^*]*placeholder[^*]*)|[{<%@_][^*]*[}>%@_]")  # no plain word
+_WRITTEN = lazy_regex(r"""(?:(?<![-=])>|\s-o|\s--output|\btee|\bcp +\S+)[ =]*["']?([^\s"';|&)>]{0,200}\w)""")
 _COMMENT_LINE = lazy_regex(r"(?m)^[ \t]*#.*")
 # After a backslash, or before a flag in YAML's folded text.
 _LINE_GOES_ON = lazy_regex(r"\\\n|\n[ \t]*(?=--?[a-z])")
@@ -37,15 +40,16 @@ class Scripts:
         self.values_files: set[str] = set()  # also those that reach helm through a variable
         self.helm_commands: set[tuple[str, ...]] = set()  # the values files of each, in their order
         self.kustomizations: set[str] = set()  # folders that are built and applied
-        self.tokens: set[str] = set()  # placeholders that sed or `kustomize edit` replace
-        self.written: set[str] = set()  # the names of the files that they make before a build
+        self.written: set[str] = set()  # files that are made before a build
+        self._tokens: set[tuple[str, str]] = set()  # placeholders, each with the name of its file if known
         self._deployed: set[str] = set()  # manifests, charts, values and Terraform's modules
         self._trees: set[str] = set()  # folders that are applied with all below them
 
     def add(self, data: bytes) -> None:
         if b'module "' in data:
             self._deployed.update(map(_pattern, _MODULE_SOURCE.findall(os.fsdecode(data))))
-        if b"kustomize" in data or b"apply -k" in data or (b"sed " in data and _DEPLOYS.search(data)):
+        may_edit = b"sed " in data or b'"sed"' in data or b"set image " in data
+        if b"kustomize" in data or b"apply -k" in data or (may_edit and _DEPLOYS.search(data)):
             self._add_preparations(_commands_in(os.fsdecode(data)))
         is_skaffold = b"apiVersion: skaffold/" in data
         if not (b"helm " in data or b" apply " in data or b"--set" in data or is_skaffold):
@@ -69,14 +73,23 @@ class Scripts:
             self.kustomizations.update(map(_pattern, built + _ENTERED.findall(text)))
 
     def _add_preparations(self, text: str) -> None:
-        substituted = (
-            match[2] for line in _lines_after("sed ", text) for match in _SUBSTITUTED.finditer(line)
-        )
-        words = (re.sub(r"\\(.)", r"\1", pattern).rpartition(": ")[2] for pattern in substituted)
-        self.tokens.update(
-            each for each in (*words, *_IMAGE_SET.findall(text)) if _TOKEN.search(each) and "*" not in each
-        )
-        self.written.update(path.rpartition("/")[2] for path in _WRITTEN.findall(text))
+        for line in _SED.findall(text):
+            last = _pattern(line.split()[-1].strip("\"'],")).rpartition("/")[2]
+            file = last if re.fullmatch(r"[-\w.]+\.[a-z]+", last) else ""
+            words = (re.sub(r"\\[b<>]|\\(.)", r"\1", match[2]) for match in _SUBSTITUTED.finditer(line))
+            tokens = (
+                ANY_IMAGE if re.search(r"image: *\.\*", word) else word.rpartition(": ")[2] for word in words
+            )
+            self._tokens.update(
+                (each, file) for each in tokens if each == ANY_IMAGE or _TOKEN.fullmatch(each)
+            )
+        self._tokens.update([(ANY_IMAGE, "")] if _IMAGE_SET.search(text) else ())
+        self.written.update(map(_pattern, _WRITTEN.findall(text)))
+
+    def tokens_in(self, files: Iterable[str]) -> frozenset[str]:
+        """The placeholders that a script replaces in these files, or in one that it does not spell out."""
+        names = {"", *(file.rpartition(os.sep)[2] for file in files)} if self._tokens else ()
+        return frozenset(token for token, name in self._tokens if name in names)
 
     def retired_in_use(self) -> list[str]:
         """Patterns for the files that are deployed even where their folder is named as if out of use."""

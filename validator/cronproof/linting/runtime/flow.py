@@ -8,6 +8,7 @@ from itertools import takewhile
 from cronproof.linting.runtime.facts import programs_that_are
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.runtime.steps import (
+    changes_cluster,
     fails_on_purpose,
     moves_data,
     only_reads,
@@ -23,7 +24,6 @@ _USED_AT_ONCE = (".zip", ".tgz", ".gz", ".xz", ".pem", ".crt")  # so an error pa
 _HEARTBEAT = r"(?i)hc-ping|healthchecks|uptime|kuma|cronitor|nosnch|pushgateway"
 _OUTCOME = r"(?i)\bcompleted?\b|success|succeeded|job\W?fail"
 _CHAT = r"(?i)slack|discord|telegram|ntfy|gotify|pushover|mattermost|webhook|notif"
-_CHANGES = {"apply", "create", "delete", "drain", "patch", "rollout", "scale"}
 _SWITCHES = (
     r"(?:annotate|label|patch|rollout|scale|start|stop)$|(?:start|stop)-(?:db-)?(?:instance|cluster)s?$"
 )
@@ -55,6 +55,8 @@ class Flow:
             return last is not call and last.program not in programs_that_are("local")
         if call.program == "cp" and any(word.rpartition("/")[2] in self._run for word in call.operands):
             return True
+        if _is_made_again(call, last):
+            return True
         is_needed = (self._needed.get(file, 0) > self._places[id(call)] for file in _made_by(call))
         return (
             any(is_needed)
@@ -66,7 +68,7 @@ class Flow:
         """The script ends by asking the same store for what this step has sent."""
         last = self._calls[-1]
         is_compared = last.program == "rclone" and last.operands[:1] in (("check",), ("cryptcheck",))
-        is_asked_for = last.operands[:2] == ("s3api", "head-object")
+        is_asked_for = last.operands[:2] == ("s3api", "head-object") and "$" in (last.option("--key") or "")
         return (
             last.program == call.program
             and (is_compared or is_asked_for)
@@ -88,7 +90,7 @@ class Flow:
 
     def _is_judged_later(self, call: Call) -> bool:
         """The script goes on to ask the cluster how things stand, and can fail on the answer."""
-        return _changes_cluster(call) and self._last_asked > self._places[id(call)]
+        return changes_cluster(call) and self._last_asked > self._places[id(call)]
 
     @cached_property
     def _last_asked(self) -> int:
@@ -123,7 +125,7 @@ class Flow:
 
     @cached_property
     def _has_other_work(self) -> bool:
-        return self._keeps_data or any(map(_changes_cluster, self._calls)) or not self._is_alone
+        return self._keeps_data or any(map(changes_cluster, self._calls)) or not self._is_alone
 
     @cached_property
     def _remote_steps(self) -> int:
@@ -170,15 +172,11 @@ class Flow:
         """The ids of the messages that are sent just before `exit 1`."""
         found, is_failing = set(), False
         for call in reversed(self._calls):
-            is_message = call.program in ("curl", "wget", "echo") and not call.is_tested
+            is_message = call.program in ("curl", "wget", "echo") and not (call.is_tested or call.is_required)
             is_failing = (fails_on_purpose(call) and call.words[-1].isdigit()) or (is_failing and is_message)
             if is_failing:
                 found.add(id(call))
         return found
-
-
-def _changes_cluster(call: Call) -> bool:
-    return call.program in ("kubectl", "oc") and not _CHANGES.isdisjoint(call.operands[:1])
 
 
 def _made_by(call: Call) -> list[str]:
@@ -187,6 +185,13 @@ def _made_by(call: Call) -> list[str]:
         return [call.words[2]] if is_one_file else []
     is_clone = call.program == "git" and call.operands[:1] == ("clone",)
     return [file for file in (call.words[-1:] if is_clone else call.values("-o", "--output")) if "/" in file]
+
+
+def _is_made_again(call: Call, last: Call) -> bool:
+    """An object is deleted to make room for the one that the last step creates, which fails if it stays."""
+    is_deletion = call.program in ("kubectl", "oc") and call.operands[:1] == ("delete",)
+    is_creation = last.program == call.program and last.operands[:1] == ("create",)
+    return is_deletion and is_creation and call.operands[-1] in last.operands
 
 
 def _is_same_request(call: Call, other: Call) -> bool:

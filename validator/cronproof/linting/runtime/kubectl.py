@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from cronproof.inputs.policies import policy_file
+from cronproof.linting.runtime.facts import valued_options
 from cronproof.linting.runtime.launch import Launch
 from cronproof.shell.calls import Call
 from cronproof.shell.options import parse_arguments
@@ -58,7 +59,7 @@ def uses_helm_as_the_pod(launch: Launch) -> bool:
 
 def calls_as_the_pod(launch: Launch) -> Iterator[Call]:
     """The kubectl commands that reach the API server with the Pod's own token."""
-    calls = launch.calls_of("kubectl", "oc")
+    calls = [*launch.calls_of("kubectl", "oc"), *filter(None, map(_behind, launch.calls_of("xargs")))]
     for call in calls if calls and not _has_kubeconfig(launch) else ():
         words = call.operands
         is_local = call.has("--dry-run", "--local") or not words or "$" in words[0]
@@ -67,6 +68,14 @@ def calls_as_the_pod(launch: Launch) -> Iterator[Call]:
         ):
             file = launch.file(call.option("-f", "--filename") or "-") if words[0] == "apply" else None
             yield call._replace(redirects=(("<<", file.text),)) if file and file.text else call
+
+
+def _behind(xargs: Call) -> Call | None:
+    """The kubectl that it runs, with a name that is not known."""
+    if "kubectl" not in xargs.words:
+        return None
+    words = [word.replace("{}", "$") for word in xargs.words[xargs.words.index("kubectl") :]]
+    return xargs.with_words((*words, "$"))._replace(valued=valued_options("kubectl"))
 
 
 def requests_of(call: Call) -> Iterator[ApiRequest]:
@@ -136,7 +145,7 @@ def _needs(call: Call, command: str, rest: list[str]) -> Iterator[tuple[str, str
         return
     kinds, slash, name = rest[0].partition("/")
     name = name if slash else next((word for word in rest[1:2] if "=" not in word), "")
-    if not name and (call.is_piped_to or "xargs" in call.words):
+    if not name and call.is_piped_to:
         return
     for kind in kinds.split(","):
         for verb in verbs if name or command != "delete" else ["read", *verbs]:

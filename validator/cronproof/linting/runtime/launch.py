@@ -160,9 +160,9 @@ class Launch:
 
     @property
     def user(self) -> int | None:
-        """As the manifest states it."""
+        """As the manifest states it, or else the image."""
         user = self.job.security_setting(self.container, "runAsUser")[1]
-        return None if user is None else int(user)
+        return int(self.image.user) if user is None and self.image.user.isdigit() else user and int(user)
 
     def runs_only(self, *groups: str, besides: Iterable[str] = ()) -> bool:
         """Whether all that it runs is known, and in these groups of `policies/programs.yaml`."""

@@ -15,6 +15,7 @@ from cronproof.linting.runtime.steps import (
     moves_data,
     prunes,
     saves,
+    sends,
     variables_read,
 )
 from cronproof.model.problems import Harm, Shown
@@ -84,20 +85,26 @@ def that_move_data(culprits: Sequence["Culprit"], script: Script, launch: Launch
     return tuple(each for each in culprits if each in places)
 
 
-def tolerated_dump(script: Script, launch: Launch) -> Call | None:
-    """One behind `if` or `||`, or in a loop of tries, in a script that neither fails nor tells anyone."""
+def tolerated_work(script: Script, launch: Launch) -> Call | None:
+    """The only dump, or else the only work, behind `if` or `||` or in a loop of tries, unheard of."""
     calls = [call for call in launch.calls if call.script is script]
-    places = [place for place, call in enumerate(calls) if dumps(call)]
-    if len(places) != 1 or any(map(fails_on_purpose, calls)):
+    steps = [call for call in calls if call.program not in programs_that_are("local", "built-in") | {""}]
+    works = list(filter(dumps, steps)) or steps
+    if len(works) != 1 or any(map(fails_on_purpose, calls)):
         return None
-    dump = calls[places[0]]
-    later = [call for call in calls if call.line >= dump.line or call.program == "trap"]
+    (work,) = works
+    later = [
+        call for call in calls if call is not work and (call.line >= work.line or call.program == "trap")
+    ]
     # A `for` loop ends when its tries run out, and succeeds as its `sleep` does.
-    has_tries = not dump.is_conditional and {"break", "sleep"} <= {call.program for call in later[:6]}
+    has_tries = not work.is_conditional and {"break", "sleep"} <= {call.program for call in later[:5]}
+    if not (moves_data(work) or is_own_program(work) or (has_tries and sends(work))):
+        return None
     quiet = programs_that_are("local", "dumps").union(programs()["uploaders"]) - _MAY_TELL
-    quiet |= {dump.program, *(("break", "sleep") if has_tries else ())}
+    quiet |= {"break", "sleep"} if has_tries else set()
     is_quiet = all(call.program in quiet and not _leaves_a_note(call) for call in later)
-    return dump if (dump.is_tested or has_tries) and is_quiet and not _may_be_noticed(dump, calls) else None
+    is_tolerated = has_tries or work.is_asked or (work.is_tested and dumps(work))
+    return work if is_tolerated and is_quiet and not _may_be_noticed(work, calls) else None
 
 
 def tolerated_upload(script: Script, launch: Launch) -> Call | None:
@@ -113,7 +120,10 @@ def tolerated_upload(script: Script, launch: Launch) -> Call | None:
         and not set(call.operands).isdisjoint(upload.operands)
         for call in later
     )
-    return upload if is_deleted and not any(_reacts(call) or call.assigned for call in later) else None
+    may_react = any(_reacts(call) or call.assigned or call.program in ("cp", "mv") for call in later)
+    # A function, such as `die`, is written before the branch that calls it.
+    may_react |= any(call.is_captured and _reacts(call) for call in calls)
+    return upload if is_deleted and not may_react else None
 
 
 def _leaves_a_note(call: Call) -> bool:
@@ -139,8 +149,8 @@ def _may_be_noticed(call: Call, calls: Sequence[Call]) -> bool:
     names = {name for file in files for name in re.findall(r"\$\{?(\w+)", file)}
     tested = {name for each in later if each.program not in ("echo", "printf") for name in each.variables}
     lines_of_tests = {each.line for each in later if each.program in ("[", "test")}
-    for each in later:
-        is_about_it = each.line > call.line and (each.all_words & files or each.variables & names)
+    for each in (each for each in later if each.line > call.line or each.is_substituted):
+        is_about_it = each.all_words & files or each.variables & names
         is_measured = each.kept_in in tested or (each.is_substituted and each.line in lines_of_tests)
         # What a compressor makes of no input is a sound archive, and is not empty.
         is_shallow = each.program in _COMPRESSORS or (

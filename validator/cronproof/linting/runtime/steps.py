@@ -10,7 +10,9 @@ from cronproof.shell.calls import Call, unwrapped
 
 _SAVES = r"tar -?[a-z]*c|sqlite3 .*\.(?:backup|dump)|redis-cli .*--rdb|.* snapshot save"
 _DOES_NO_WORK = ("--dry-run", "--dryrun", "--help", "--version")
+_OWN_OUTPUT = r"-[fr]$|--(?:result-)?file\b"
 _SENDS = ("-X", "--request", "-d", "--data", "--data-binary", "--data-raw", "--data-urlencode", "--json")
+_CHANGES = {"apply", "create", "delete", "drain", "patch", "rollout", "scale"}
 _LEFTOVERS = r"(?:pods?|po|jobs?|rs|replicasets?)(?:[,./]|$)"
 _SCRATCH = r"(?i)\.(?:log|tmp)\b|/(?:logs?|tmp|temp|cache)(?![-\w])"
 
@@ -31,6 +33,10 @@ def dumps(call: Call) -> bool:
     words = call.words
     if call.program in ("kubectl", "oc") and "--" in words and not call.is_logged:
         words = unwrapped(words[words.index("--") + 1 :])
+        if any(re.match(_OWN_OUTPUT, word) for word in words) or (
+            "mongodump" in words and "--archive" not in words
+        ):
+            return False  # it stays in that Pod
     is_work = {"-V", *_DOES_NO_WORK}.isdisjoint(words)
     return is_work and bool(words) and words[0].rpartition("/")[2] in programs_that_are("dumps")
 
@@ -79,6 +85,10 @@ def fails_on_purpose(call: Call) -> bool:
     return leaves or call.program == "false"
 
 
+def changes_cluster(call: Call) -> bool:
+    return call.program in ("kubectl", "oc") and not _CHANGES.isdisjoint(call.operands[:1])
+
+
 def only_reads(call: Call) -> bool:
     if call.program == "curl":
         return not sends(call)
@@ -90,7 +100,9 @@ def is_own_program(call: Call) -> bool:
     """It is run for its effect, and is no common tool."""
     known = programs_that_are("clients", "local", "preparations", "transfers", "built-in")
     is_known = call.program in known or call.program in programs()["installers"]
-    return bool(call.program) and not (is_known or call.is_substituted or call.kept_in or call.is_piped_to)
+    return call.program[:1].isalnum() and not (
+        is_known or call.is_substituted or call.kept_in or call.is_piped_to
+    )
 
 
 def is_work(call: Call, read: set[str]) -> bool:

@@ -46,5 +46,7 @@ def _may_last(path: str, launch: Launch) -> bool:
 
 
 def _may_be_moved(launch: Launch) -> bool:
-    finds = launch.calls_of("find")
-    return bool(launch.calls_of("cp", "mv", "tar", "zip")) or any("-exec" in call.words for call in finds)
+    movers = ("cp", "mv", "tar", "zip")
+    return any(
+        not set(movers).isdisjoint((call.program, *call.words)) for call in launch.calls_of("find", *movers)
+    )

@@ -1,19 +1,22 @@
 """The script throws away the result of its last piece of work.
 
 After `work || true` the run succeeds whatever happens. So it does after `work &` with no `wait $!`, after
-`set +e`, and after `dump && upload; echo done`, since `set -e` does not apply before `&&`. A step that is
-tolerated after other work is left alone, since it may be a clean-up, unless it is the script's only dump, or
-the upload of a file that is then deleted. Where the last work is a dump or a transfer, the finding is an
-error. A request or a pruning that the script tolerates with `||` is reported under `strict` only.
+`set +e`, an `if` whose branches only print, a loop whose tries run out, and `dump && upload; echo done`,
+since `set -e` does not apply before `&&`. A step that is tolerated after other work is left alone, since it
+may be a clean-up, unless it is the script's only dump, or the upload of a file that is then deleted. Where
+the last work is a dump or a transfer, the finding is an error. A request or a pruning that the script
+tolerates with `||` is reported under `strict` only.
 """
 
 from collections.abc import Iterator
 
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.runtime.losses import tolerated_dump, tolerated_upload, worst_of
-from cronproof.linting.runtime.steps import prunes, sends_a_file
+from cronproof.linting.runtime.losses import tolerated_upload, tolerated_work, worst_of
+from cronproof.linting.runtime.steps import dumps, prunes, sends_a_file
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell.analysis import Culprit
+from cronproof.shell.calls import Call
 
 HARM = Harm.MISTAKE
 HELP = 'keep the failure:\n  /app/report || { echo "report failed"; exit 1; }'
@@ -46,9 +49,14 @@ def check(launch: Launch) -> Iterator[Problem]:
                 shown="strict" if is_best_effort else "always",
                 harm=worst_of([culprit], script, launch).harm,
             )
-        elif dump := tolerated_dump(script, launch):
-            message = f"nothing fails the run when `{dump.program}`{dump.where} does"
-            yield Problem(script.path, f"{message}, so it can succeed with no backup")
+        elif work := tolerated_work(script, launch):
+            lost = "no backup" if dumps(work) else "its work undone"
+            yield Problem(script.path, f"{_unheard(work)}, so it can succeed with {lost}")
         elif upload := tolerated_upload(script, launch):
-            message = f"nothing fails the run when `{upload.program}`{upload.where} does"
-            yield Problem(script.path, f"{message}, and the file that it was to send is then deleted")
+            yield Problem(
+                script.path, f"{_unheard(upload)}, and the file that it was to send is then deleted"
+            )
+
+
+def _unheard(call: Call) -> str:
+    return f"nothing fails the run when {Culprit(call.line, call.program).name}{call.where} does"

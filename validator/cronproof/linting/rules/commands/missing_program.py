@@ -137,7 +137,8 @@ def _looked_for(launch: Launch) -> set[str]:
 
 
 def _put_in_place(launch: Launch) -> set[str]:
-    return _last_parts(launch.calls_of("cp", "mv", "chmod", "tar", "unzip"))
+    downloads = [call for call in launch.calls_of("curl", "wget") if call.has("-o", "-O", "-P", "--output")]
+    return _last_parts([*launch.calls_of("cp", "mv", "chmod", "tar", "unzip"), *downloads])
 
 
 def _last_parts(calls: list[Call]) -> set[str]:

@@ -19,6 +19,7 @@ from cronproof.shell.calls import Call
 HARM = Harm.LIKELY_FAILURE
 HELP = "use an image that already has the tools, or build them into one:\n  RUN apk add --no-cache curl"
 
+_PROGRAM_OF = {"awscli": "aws", "default-mysql-client": "mysql", "postgresql-client": "psql"}
 _ELSEWHERE = r"^(?:--(?:target|prefix|root|install-dir)|-t$)|venv|activate|HOME|PIP_|(?i:NPM_)|GEM_|USERBASE"
 
 
@@ -49,7 +50,8 @@ def _without_an_index(launch: Launch) -> Iterator[Problem]:
             not call.script or call.program in programs_that_are("local", "built-in") - {"."}
             for call in before
         )
-        if is_first and "install" in apts[0].operands and not launch.image.lacks.isdisjoint(apts[0].operands):
+        is_new = not launch.image.lacks.isdisjoint(_PROGRAM_OF.get(each, each) for each in apts[0].operands)
+        if is_first and is_new and "install" in apts[0].operands:
             yield Problem(
                 launch.place(apts[0]),
                 f"`{apts[0].program}`{apts[0].where} cannot install, since the image has no list of packages",

@@ -31,7 +31,7 @@ _EXPAND_LATER = {
     "xargs",
     "yq",
 }
-_EXPAND_LATER |= {"kubectl", "oc", "mongosh", "jq", "make", "parallel"}
+_EXPAND_LATER |= {"kubectl", "oc", "mongosh", "git", "jq", "make", "parallel"}
 
 
 @for_each_container

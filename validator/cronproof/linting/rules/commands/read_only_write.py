@@ -1,10 +1,10 @@
 """The job writes to a place that is read-only.
 
 With `readOnlyRootFilesystem`, even `/tmp` needs a volume, and a ConfigMap or Secret is always mounted
-read-only. In a public image, only root can write in `/root` or `/usr/local/bin`. Redirections, common tools
-such as `mktemp`, `tee`, `cp` and `tar`, and the output options in `policies/programs.yaml` are followed. A
-write whose failure the script tolerates is left alone, and so is a `chmod` of a file that is already
-executable, if the script goes on.
+read-only. A public image's home is on that root too. In a public image, only root can write in `/root` or
+`/usr/local/bin`. Redirections, common tools such as `mktemp`, `tee`, `cp` and `tar`, and the output options
+in `policies/programs.yaml` are followed. A write whose failure the script tolerates is left alone, and so is
+a `chmod` of a file that is already executable, if the script goes on.
 """
 
 import re
@@ -24,7 +24,7 @@ HELP = (
     "  volumes:\n    - {name: tmp, emptyDir: {sizeLimit: 64Mi}}"
 )
 
-_WRITABLE = r"/(?:dev|proc|sys|run|var/run)(?:/|$)|/etc/(?:hosts|resolv.conf)$"
+_WRITABLE = r"/(?:dev|proc|sys|run|var/run|vault/secrets)(?:/|$)|/etc/(?:hosts|resolv.conf)$"
 _ROOTS_OWN = r"/(?:root|usr/(?:local/)?s?bin)(?=/|$)"
 
 
@@ -41,6 +41,17 @@ def check(launch: Launch) -> Iterator[Problem]:
             return
 
 
+def _is_home_read_only(launch: Launch) -> bool:
+    """A public image has its home on the root filesystem, unless the job moves it."""
+    may_be_moved = (
+        "HOME" in launch.environment.variables or launch.has_word("^HOME=") or not launch.environment.is_whole
+    )
+    has_volume = any(re.match(r"/(?:root|home|\.)|.*/\.\w", folder) for folder in launch.mount_paths)
+    return bool(launch.image.name and launch.container.security.get("readOnlyRootFilesystem")) and not (
+        may_be_moved or has_volume
+    )
+
+
 def _lone_hidden_failures(launch: Launch) -> set[tuple[int, int]]:
     """The scripts and lines that hold one command, which the script goes on after."""
     counts = Counter((id(call.script), call.line) for call in launch.calls)
@@ -51,6 +62,8 @@ def _lone_hidden_failures(launch: Launch) -> set[tuple[int, int]]:
 
 
 def _why_read_only(target: str, launch: Launch) -> str | None:
+    if target.startswith("~"):
+        return "its home folder, on a read-only root filesystem" if _is_home_read_only(launch) else None
     known, has_variable, _ = target.partition("$")
     if known in ("", "/"):
         return None

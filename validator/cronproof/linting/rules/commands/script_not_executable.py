@@ -1,7 +1,8 @@
 """The job runs a file from a ConfigMap or Secret that cannot be executed.
 
 Such files are mounted with the mode 0644 unless `defaultMode` says otherwise, and `chmod` cannot change them.
-A script that the runtime starts itself also needs a `#!` line with no Windows line end.
+A script that the runtime starts itself also needs a `#!` line with no Windows line end. One that is mounted
+at its own path needs a `subPath`.
 """
 
 import re
@@ -19,6 +20,10 @@ HELP = "make it executable, in the volume:\n  configMap:\n    name: scripts\n   
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
     for call in launch.calls:
+        if _is_a_folder(call.file, launch):
+            message = f"a whole volume is mounted at {quoted(call.file or '')}, so that is a folder"
+            yield Problem(launch.place(call), message, "mount the one file:\n  subPath: run.sh")
+            return
         file = launch.file(call.words[0]) if call.words and "/" in call.words[0] else None
         if file is None or call.is_tested or call.is_conditional:
             continue
@@ -42,6 +47,12 @@ def check(launch: Launch) -> Iterator[Problem]:
         else:
             continue
         return
+
+
+def _is_a_folder(path: str | None, launch: Launch) -> bool:
+    mount = launch.mount(path) if path and path in launch.mount_paths else None
+    is_whole = mount and mount.spec.keys().isdisjoint(("subPath", "subPathExpr"))
+    return bool(mount and is_whole and not mount.volume.keys().isdisjoint(("configMap", "secret")))
 
 
 def _execute_bits(launch: Launch) -> int:

@@ -44,11 +44,13 @@ def check(launch: Launch) -> Iterator[Problem]:
 
 def _with_true_outputs(calls: Sequence[Call]) -> Iterator[Call]:
     """A pipe into `tee` or `sort` still ends in the log, and after `exec >file` plain output does not."""
-    is_diverted = False
+    is_diverted, files = False, set[str]()  # the descriptors that the script has opened on a file
     for call, following in zip_longest(calls, calls[1:]):
         if call.words == ("exec",) and call.output_files and not call.is_conditional:
             is_diverted = not call.is_logged and "$" not in call.output_files  # as `>(tee)` is spelt
-        if is_diverted and not call.redirects:
+        if call.words == ("exec",):
+            files.update(operator[0] for operator, _ in call.redirects if re.fullmatch("[3-9]>>?", operator))
+        if (is_diverted and not call.redirects) or any((">&", each) in call.redirects for each in files):
             yield call._replace(is_captured=True)
         elif call.piped_to in ("cat", "sort", "tee") and following and following.program == call.piped_to:
             yield call._replace(is_captured=not following.is_logged)

@@ -34,6 +34,7 @@ _EVALUATED = r"TEMPLATE|FORMAT|PATTERN|EXPR|CMD|COMMAND"  # such a variable is t
 _CLIENTS_OWN = (  # settings that clients read without being told
     r"(?i)(?:AWS|AZURE|BORG|CLOUDSDK|ETCDCTL|GIT|GOOGLE|MC|MYSQL|RCLONE|RESTIC|VAULT)_|KUBE|PG|REDIS|.*_PROXY"
 )
+_RESOLVED_BY_A_FRAMEWORK = ("SPRING_", "QUARKUS_")
 _PATTERN_PROGRAMS = (b"awk", b"egrep", b"expr", b"grep", b"jq", b"perl", b"sed")
 
 
@@ -152,7 +153,7 @@ def _must_be_listed(name: str) -> bool:
 
 def _in_shell_form(entry: Mapping, defined: set[str]) -> str | None:
     """A value with spaces may be a script. `${NAME}` may be a placeholder, unless the container has NAME."""
-    text = entry.get("value", "")
+    text = "" if entry.get("name", "").startswith(_RESOLVED_BY_A_FRAMEWORK) else entry.get("value", "")
     for braces, name in re.findall(r"(?<!\$)\$(\{?)([A-Za-z_]\w*)", "" if " " in text else text):
         if (name != entry.get("name") and name in defined) or (not braces and name in ("PATH", "HOME")):
             return str(name)

@@ -1,9 +1,10 @@
 """A proxy or mesh sidecar keeps the Pod running after the job is done.
 
-A Job completes only when every ordinary container has exited. A native sidecar is stopped for you. Known
-images and injectors are listed in `policies/sidecars.yaml`; a job that stops its sidecar itself is left
-alone. A mesh that the Namespace turns on counts too. Recent meshes inject native sidecars by default, so a
-mesh is reported under `strict` only, unless the Pod turns native sidecars off.
+A Job completes only when every ordinary container has exited. A native sidecar is stopped for you, but a
+database's proxy that is a plain init container keeps the job from starting. Known images and injectors are
+listed in `policies/sidecars.yaml`; a job that stops its sidecar itself is left alone. A mesh that the
+Namespace turns on counts too. Recent meshes inject native sidecars by default, so a mesh is reported under
+`strict` only, unless the Pod turns native sidecars off.
 """
 
 import re
@@ -32,6 +33,12 @@ HELP = (
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
     if len(job.pod.get("containers", ())) > 1:
         yield from _listed(job, context.unit)
+    for container in job.containers if "initContainers" in job.pod else ():
+        if container.is_init and not container.is_sidecar and _is_proxy(container):
+            message = (
+                f"the init container {quoted(container.name)} never exits, so the job itself never starts"
+            )
+            yield Problem(container.path, message)
     namespace = context.unit.named("Namespace", job.namespace) if context.unit.has_any("Namespace") else None
     if namespace or "annotations" in job.pod_metadata or not _keys().isdisjoint(job.pod_labels):
         yield from _injected(job, namespace, context.unit)
@@ -69,6 +76,12 @@ def _listed(job: CronJob, unit: UnitView) -> Iterator[Problem]:
 def _is_server(container: Container) -> bool:
     program = split_reference(container.spec.get("image", "")).basename
     return program in _known()["images"] or container.name in _known()["names"]
+
+
+def _is_proxy(container: Container) -> bool:
+    """Unlike a mesh's or an agent's image, a database's proxy has no task that ends."""
+    program = split_reference(container.spec.get("image", "")).basename
+    return program in _known()["database-proxies"] and not script_of(container.spec, ())
 
 
 def _injected(job: CronJob, namespace: Member | None, unit: UnitView) -> Iterator[Problem]:

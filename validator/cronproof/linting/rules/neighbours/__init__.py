@@ -5,12 +5,19 @@ could excuse the job, as another NetworkPolicy or binding could, the finding is 
 when the job's own Namespace is among the objects.
 """
 
+# They may allow what no NetworkPolicy does.
+OTHER_POLICIES = (
+    *("CiliumNetworkPolicy.cilium.io", "CiliumClusterwideNetworkPolicy.cilium.io"),
+    *("NetworkPolicy.projectcalico.org", "GlobalNetworkPolicy.projectcalico.org"),
+    *("NetworkPolicy.crd.projectcalico.org", "GlobalNetworkPolicy.crd.projectcalico.org"),
+    *("AdminNetworkPolicy", "FQDNNetworkPolicy.networking.gke.io"),
+)
 # Named here, so that the rules themselves are loaded only for a job that has neighbours.
 KINDS = (
     *("Deployment", "StatefulSet", "DaemonSet", "HorizontalPodAutoscaler", "PodDisruptionBudget", "Service"),
     *("ConfigMap", "Secret", "SealedSecret.bitnami.com", "ExternalSecret.external-secrets.io"),
     *("ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"),
-    *("NetworkPolicy", "CiliumNetworkPolicy.cilium.io", "CiliumClusterwideNetworkPolicy.cilium.io"),
+    *("NetworkPolicy", *OTHER_POLICIES),
     *("Namespace", "ResourceQuota", "LimitRange", "PersistentVolumeClaim"),
     "Kustomization.kustomize.toolkit.fluxcd.io",
 )

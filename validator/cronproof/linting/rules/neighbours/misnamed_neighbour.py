@@ -23,6 +23,8 @@ HELP = "use the object's present name"
 _HASH_HELP = "give the generator the job's namespace, so that kustomize rewrites the name in both"
 # Operators of databases make the Services with these endings.
 _ANOTHER_ON_PURPOSE = r"^localhost$|\b(?:test|staging|replica|standby)\b|-(?:r[wo]?|primary|pooler)$"
+# A team adds these beside a Service that a chart or an operator makes.
+_TWIN = r"-(?:exporter|external|lb|loadbalancer|metrics|nodeport|public)"
 _MAX_SERVICES = 200  # compared with one name
 
 
@@ -61,7 +63,9 @@ def _meant_service(name: str, port: int, unit: UnitView) -> Member | None:
     ):
         return None
     serving = {
-        each.name: each for each in unit.objects("Service")[:_MAX_SERVICES] if service_port(each, port)
+        each.name: each
+        for each in unit.objects("Service")[:_MAX_SERVICES]
+        if service_port(each, port) and not re.fullmatch(_TWIN, each.name.removeprefix(name))
     }
     if near := closest(name, serving):
         return serving[near]

@@ -11,6 +11,7 @@ from collections.abc import Hashable, Iterator
 from cronproof.linting.context import Context
 from cronproof.linting.neighbours import described, unless_excused, workloads
 from cronproof.linting.runtime.kubectl import ALL_NAMESPACES, ApiRequest, calls_as_the_pod, requests_of
+from cronproof.linting.runtime.steps import changes_cluster
 from cronproof.model.cronjob import POD, CronJob, Mapping, service_account_of
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member, UnitView
@@ -33,7 +34,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         (launch, call)
         for launch in context.launches
         for call in calls_as_the_pod(launch)
-        if not call.is_tested
+        if not call.is_tested or (call.is_asked and changes_cluster(call))
     ]
     if not calls:
         return

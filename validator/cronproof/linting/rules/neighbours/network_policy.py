@@ -2,10 +2,10 @@
 
 Policies select Pods by label, and a job's Pods rarely have the application's. The rule follows each address
 in the job's command and variables: the job must be let out to DNS and to that port, and the Pods behind a
-Service must let it in. Policies add up, so one out of view may allow the traffic. Beside a Cilium policy
-nothing is judged. If the job reaches one Service, another that only an `envFrom` names is reported under
-`strict` only, since such settings serve the whole application. So is a job that is cut off, but names no
-address and runs no known client.
+Service must let it in. Policies add up, so one out of view may allow the traffic. Beside a policy of another
+kind, such as Cilium's or Calico's, nothing is judged. If the job reaches one Service, another that only an
+`envFrom` names is reported under `strict` only, since such settings serve the whole application. So is a job
+that is cut off, but names no address and runs no known client.
 """
 
 import re
@@ -23,6 +23,7 @@ from cronproof.linting.neighbours import (
     selects,
     unless_excused,
 )
+from cronproof.linting.rules.neighbours import OTHER_POLICIES
 from cronproof.linting.runtime.addresses import Address, addresses_of, service_at, service_port
 from cronproof.linting.runtime.facts import programs_that_are
 from cronproof.model.cronjob import EMPTY, POD_METADATA, CronJob, Mapping
@@ -37,7 +38,6 @@ HELP = (
     "  - podSelector:\n      matchLabels:\n        app.kubernetes.io/name: my-job"
 )
 
-_CILIUM = ("CiliumNetworkPolicy.cilium.io", "CiliumClusterwideNetworkPolicy.cilium.io")
 _NAME_LABEL = "kubernetes.io/metadata.name"
 _DNS_PORTS = (53, 5353)
 
@@ -53,7 +53,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
     if (
         not context.unit.has_any("NetworkPolicy")
         or job.pod.get("hostNetwork")
-        or any(map(context.unit.has_any, _CILIUM))
+        or any(map(context.unit.has_any, OTHER_POLICIES))
     ):
         return
     own = _Pods(job.namespace, job.pod_labels)
@@ -68,7 +68,10 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
             shown = unless_excused(context.unit) if is_needed else "strict"
             yield Problem((*POD_METADATA, "labels"), message, shown=shown, mended_in="NetworkPolicy")
         return
-    addresses = (address for launch in context.launches for address in addresses_of(launch))
+    direct = (
+        each for each in context.launches if "https_proxy" not in map(str.lower, each.environment.variables)
+    )
+    addresses = (address for launch in direct for address in addresses_of(launch))
     causes = {address: _blocked(address, own, policies, rules, context.unit) for address in addresses}
     reaches_one = any(not cause and service_at(each.host, context.unit) for each, cause in causes.items())
     blocked = [(each, cause) for each, cause in causes.items() if cause]

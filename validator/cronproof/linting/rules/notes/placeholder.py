@@ -12,6 +12,7 @@ from typing import Any
 from cronproof.inputs.objects import SourcedObject
 from cronproof.inputs.origins.marked import MarkedOrigin
 from cronproof.inputs.unrendered import (
+    ANY_IMAGE,
     STAND_IN,
     placeholder_for,
     placeholder_in,
@@ -42,7 +43,7 @@ _PROGRAM = (
     "no-shell option-with-value shell-arguments shell-pipefail does-nothing never-exits unchecked-error "
     "env-reference heap-over-limit sidecar-never-exits"
 )
-_VARIABLES = "unset-variable env-reference no-api-token"
+_VARIABLES = "unset-variable env-reference no-api-token read-only-write"
 _MOUNTS = "missing-program read-only-write no-api-token package-install"
 # By a field and the one that holds it, the rules that read it to judge another field.
 _READERS = {
@@ -60,7 +61,7 @@ _READERS = {
     ("volumes", "name"): "invalid-volumes",
     ("containers", "ports"): "probe-kills-job",
     ("ports", "containerPort"): "probe-kills-job",
-    ("containers", "restartPolicy"): "never-exits invalid-container",
+    ("containers", "restartPolicy"): "never-exits invalid-container sidecar-never-exits",
     ("spec", "resources"): "resources",
     ("resources", "requests"): "resources",
     ("resources", "limits"): "resources empty-dir-limit",
@@ -173,18 +174,17 @@ def _token_for(rule: str, problem: Problem, sourced: SourcedObject) -> str | Non
     ):  # YAML took it for a comment
         token = re.search(rf"\b{problem.path[-1]}: *(#\{{[\w.]+\}}#?)", sourced.document.text)
         return token[1] if token else None
+    tokens = sourced.source.deployment.tokens
     if not isinstance(value, str):
         return None
-    if rule == "image-digest" and not has_valid_name(value) and (token := _IN_AN_IMAGE.search(value)):
-        return token[0]
-    is_refused = rule in catalogue() and catalogue()[rule].harm == Harm.REFUSAL
-    if is_refused or (rule == "image-digest" and not has_valid_name(value)):
-        return max(
-            (each for each in sorted(sourced.source.deployment.tokens) if each in value),
-            key=len,
-            default=None,
-        )
-    return None
+    if rule == "image-digest" and not has_valid_name(value):
+        if token := _IN_AN_IMAGE.search(value):
+            return token[0]
+        if ANY_IMAGE in tokens and re.fullmatch(r"[-\w]+", value):
+            return value
+    elif rule not in catalogue() or catalogue()[rule].harm != Harm.REFUSAL:
+        return None
+    return min((each for each in tokens if each in value), default=None)
 
 
 def _in_place_of(problems: Problems, sourced: SourcedObject, placeholders: dict[KeyPath, str]) -> Problems:
