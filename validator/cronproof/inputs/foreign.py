@@ -17,7 +17,7 @@ _NEVER_OURS = lazy_regex(
 ARCHIVE = "archive"
 _RETIRED = lazy_regex(
     r"[._]+(?:archive|disabled)|.*\.(?:old|bak)"
-    r"|(?:apps|clusters?|k8s|kubernetes|manifests)[-_](?:archive|bak|old)"
+    r"|(?:apps|clusters?|k8s|kubernetes|manifests)[-_](?:archive|bak|old)|old[-_](?:k8s|kubernetes|manifests)"
     r"|[._]*(?:old|archived|deprecated|obsolete|unused|retired|decommissioned|graveyard)",
     re.IGNORECASE,
 )
@@ -26,7 +26,8 @@ _ENVIRONMENT = lazy_regex(
     r"(?:prod(?:uction)?|prd|stag(?:e|ing)|stg|uat|preprod)(?:[-_][-\w]+)?|live|qa|base"
 )
 _TEST_FILE = lazy_regex(
-    r"(?:^test_.*\.py|_(?:test|spec)\.(?!ya?ml|json)\w+|\.(?:test|spec|stories|cy|mock)\.[jt]sx?|\.(?:golden|snap|bats))$"
+    r"(?:^test_.*\.py|_(?:test|spec)\.(?!ya?ml|json)\w+|\.(?:test|spec|stories|cy|mock)\.[jt]sx?|\.(?:golden|snap|bats)"
+    r"|\.golden\.ya?ml|values[^/]*\.snapshot\.ya?ml)$"
 )
 # These describe CronJobs, or cannot hold text.
 _UNREAD = lazy_regex(

@@ -25,6 +25,7 @@ _PLACEHOLDER = lazy_regex(
     r"|\b(?:REPLACE|CHANGE)_?(?:ME|WITH)\w{0,80}"
     r"|<(?!no value|nil)[A-Za-z][-\w]{1,80}>|(?i:[-_]{2}stand[-_])"  # a template may reshape our stand-in
     r"|<path:[^<>\s]{1,200}>"  # argocd-vault-plugin's
+    r"|^\{ \w{1,80} \}$|^map\[\w{1,80}:<nil>\]$"  # in single braces, also as helm prints that unquoted
 )
 FILLED_IN_BY_HAND = ("REPLACE", "CHANGE")  # how those start that no deployer fills in
 _VARIABLE = lazy_regex(r"\$\{[A-Z][A-Z0-9_]*(?::?[-=][^{}\n]{0,100})?\}")

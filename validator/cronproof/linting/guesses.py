@@ -16,7 +16,7 @@ from cronproof.linting.neighbours import own_namespace
 from cronproof.linting.rules import catalogue
 from cronproof.model.problems import Harm, Problem, Problems
 from cronproof.model.unit import UnitView
-from cronproof.support.keypaths import value_at
+from cronproof.support.keypaths import has_key, value_at
 from cronproof.support.lazy_regex import lazy_regex
 
 _MAX_NAME = 52  # of a CronJob
@@ -60,12 +60,8 @@ def hedged(
         condition = "if this example is deployed as it is"
     elif at.file in origin.fixtures and harm != Harm.REFUSAL:  # a refusal fails the chart's own test
         condition = "if these test values are deployed as they are"
-    elif (
-        rule == "does-nothing"
-        and origin.release == GUESSED_NAME
-        and at.file == origin.paths.get("values.yaml")
-    ):
-        condition = "unless whoever installs the chart names a command"
+    elif origin.awaits_values and _is_left_blank(rule, problem, sourced, at, origin):
+        condition = "unless whoever installs the chart fills that in"
     elif (
         finding.severity == "error"
         and origin.has_unknown_values
@@ -82,6 +78,24 @@ def _fits_with_another_release(sourced: SourcedObject) -> bool:
     # The usual helper leaves out the name of a release that is called after its chart.
     shortest = name.removeprefix(f"{GUESSED_NAME}-").replace(GUESSED_NAME, "r")
     return len(shortest) <= _MAX_NAME < len(name)
+
+
+def _is_left_blank(
+    rule: str, problem: Problem, sourced: SourcedObject, at: Location, origin: HelmOrigin
+) -> bool:
+    """The templates have a place for what is missing, and the chart's defaults give it nothing."""
+    if rule == "does-nothing":
+        return at.file == origin.paths.get("values.yaml")
+    if rule not in ("missing-field", "invalid-name") or value_at(sourced.manifest, problem.path):
+        return False
+    if has_key(value_at(sourced.manifest, problem.path[:-1]), problem.path[-1]):
+        return "{{" in "".join(text_of(at.file).lines[at.line - 1 : at.line + 1]) or at.file.endswith(
+            "values.yaml"
+        )
+    lines = (line for span in origin.parts() for line in text_of(span.file).lines)
+    return problem.path[-1] == "image" and any(
+        line.lstrip("- ").startswith("image: ") and "{{" in line for line in lines
+    )
 
 
 def _rests_on_a_default(rule: str, problem: Problem, sourced: SourcedObject, at: Location) -> bool:

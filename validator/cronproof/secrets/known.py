@@ -110,7 +110,7 @@ def _telling_parts(written: Occurrence) -> Iterator[str]:
 def is_stock(value: str) -> bool:
     """A word that anyone would try first, or one that only stands where a password goes."""
     word = re.sub("[-_]", "", value)
-    owner = word.removesuffix("password").removesuffix("secret")
+    owner = re.sub("(?:pass(?:word)?|secret)$", "", word)
     is_generic = owner in ("", "db", "database", "my", "some", "your", "thisisa")
     return word.isalpha() and (is_generic or bool(_COMMON.fullmatch(owner)))
 

@@ -106,6 +106,7 @@ def test_the_pattern_for_a_patch_is_judged_as_a_patch(errors):
         ({"c/Chart.yaml": CHART.format("__VERSION__")}, set()),
         ({"c/Chart.yaml": CHART.format("one")}, {"render-error"}),
         ({"c/values.yaml": GOOD + "tag: {{TAG}}\n"}, set()),
+        ({"c/values.yaml": "schedule: { cron }"}, set()),
         ({"c/values.yaml": "# STRONGBOX ENCRYPTED RESOURCE\nq83v\n"}, set()),
         ({"c/charts/db-1.0.0.tgz": "version https://git-lfs.github.com/spec/v1\noid sha256:0\n"}, set()),
     ],
@@ -137,3 +138,46 @@ def test_the_other_branch_of_one_for_debugging_is_always_taken(errors):
     line = SOUND[SOUND.index("  schedule:") :].partition("\n")[0]
     branches = f"{{% if debug %}}\n{line}\n{{% else %}}\n{line}\n{{% endif %}}"
     assert errors({"job.yaml.j2": SOUND.replace(line, branches)}) == set()
+
+
+NAME = "name: report"
+LOOP = "containers:\n{{- range .Values.containers }}\n{{- end }}\n"
+
+
+@pytest.mark.parametrize(
+    ("template", "values", "rule"),
+    [
+        (SOUND.replace(NAME, 'name: {{ .Values.app | default "" | trunc 52 }}', 1), "", "invalid-name"),
+        (SOUND[: SOUND.index("containers:")] + LOOP, "containers: []", "missing-field"),
+        (
+            SOUND.replace(IMAGE, "{{- with .Values.app }}\n            image: {{ . }}{{ end }}"),
+            "",
+            "missing-field",
+        ),
+    ],
+)
+def test_a_blank_of_a_general_chart_is_an_error_only_in_an_environment(errors, template, values, rule):
+    chart = {"c/Chart.yaml": CHART.format("1.0.0"), "c/values.yaml": values, "c/templates/job.yaml": template}
+    assert errors(chart) == set()
+    assert errors({"c/values-prod.yaml": ""}) == {rule}
+
+
+@pytest.mark.parametrize("schedule", ['{{ .Values.shedule | default "" }}', ""])
+def test_a_blank_that_no_value_would_fill_is_an_error(errors, schedule):
+    template = SOUND.replace("0 3 * * *", schedule)
+    chart = {"c/Chart.yaml": CHART.format("1.0.0"), "c/values.yaml": GOOD, "c/templates/job.yaml": template}
+    assert errors(chart) == {"missing-field"}
+
+
+def test_a_chart_may_be_named_with_a_dot(errors):
+    chart = {"c/Chart.yaml": CHART.format("1.0.0").replace("app", "."), "c/templates/job.yaml": SOUND}
+    assert errors(chart) == set()
+
+
+def test_a_replacement_from_a_file_that_is_out_of_view_is_not_called_broken(errors):
+    source = "{kind: ConfigMap, fieldPath: data.TZ}"
+    target = "{select: {kind: CronJob}, fieldPaths: [spec.timeZone]}"
+    listing = "resources: [a.yaml]\nconfigMapGenerator: [{name: a, envs: [.env]}]\n"
+    listing += f"replacements: [{{source: {source}, targets: [{target}]}}]"
+    files = {"k/a.yaml": SOUND, "k/.env.example": "TZ=UTC", "k/kustomization.yaml": listing}
+    assert errors(files) == {"unchecked-cronjob"}

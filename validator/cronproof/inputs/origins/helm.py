@@ -36,6 +36,7 @@ class HelmOrigin(NamedTuple):
     has_unknown_values: bool = False  # it was switched on, or a whole file of values is out of view
     examples: Sequence[str] = ()  # see `Release`
     fixtures: Sequence[str] = ()  # likewise
+    awaits_values: bool = False  # whoever installs the chart is expected to fill in its blanks
 
     def files(self, line: int) -> list[str]:
         own = [self.paths[self.template]] if self.template in self.paths else []

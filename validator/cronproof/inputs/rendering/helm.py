@@ -33,7 +33,7 @@ from cronproof.support.keypaths import value_at
 from cronproof.support.words import first_few
 
 _TEMPLATE_HEADER = re.compile(
-    r"---(?<![^\n]---)\n# Source: [^/\n]+/(.+)\n"
+    r"---(?<![^\n]---)\n# Source: (?:[^/\n]+/)?((?:templates|charts|crds)/.+)\n"
 )  # a literal start is found quickly
 _CRONJOB_KIND = re.compile(r"""(?:^|^[- ] |")kind"?:( *)["']?CronJob\b""", re.MULTILINE)
 _MAX_STAND_INS = 25  # each costs a run of helm
@@ -73,6 +73,9 @@ def render_release(
             if attempt == _MAX_STAND_INS or not stand_ins.mend(error):
                 raise _explained(error, chart, stand_ins, missing) from None
     has_unknown_values = release.is_forced or outcome.lacks_values or stand_ins.lacks_a_file
+    awaits_values = (
+        release.is_incomplete and "jobTemplate" in output and not stand_ins.reads_a_misspelt_value()
+    )
     outcome.gaps += missing
     outcome.stand_ins += stand_ins.names if "jobTemplate" in output else []
     outcome.releases.append((chart, release))
@@ -92,6 +95,7 @@ def render_release(
             has_unknown_values,
             release.examples,
             release.fixtures,
+            awaits_values,
         )
         file = chart.paths.get(name, declared.file)
         if is_excluded and not release.is_needed_whole and is_excluded(file):

@@ -65,7 +65,7 @@ class Staging:
         self.layers: list[str] = []  # the user's kustomization files, in the order of their effect
         self.generator_files: list[str] = []
         self.stood_in: set[tuple[str, str]] = set()  # the kinds and names of generated objects
-        self.left_out: list[str] = []  # resources that got a stand-in
+        self.left_out: list[str] = []  # files that got a stand-in
         self.manifests: set[str] = set()
         self.has_misspelt_list = False  # what it names is not staged, and may be a CronJob
         self._size = 0
@@ -251,6 +251,7 @@ class _References:
                 path = self.repository.resolve(self.folder, name)
                 self.staging.generator_files.append(self.repository.shown(path))
                 return self._file(name)
+            self.staging.left_out.append(without_password(name))
             self.staging.stood_in.add((kind, text_at(entry, "name")))
             self.staging.put(place := "stand-ins/empty", b"")
             return self._from_here(place)

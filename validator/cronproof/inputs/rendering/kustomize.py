@@ -24,6 +24,7 @@ _NO_ANNOTATIONS = re.compile(r"^  annotations:\n(?!    )", re.MULTILINE)
 _DATA = re.compile(r"^data:.*\n(?: .*\n|\n)*", re.MULTILINE)
 _LACKS_AN_OBJECT = re.compile(
     "no matches for|no resource matches|does not exist; cannot merge|nothing selected|cannot be mapped"
+    "|is missing for replacement source"
 )
 _REMEDY = "run `kustomize build` on it, and mend what that reports"
 

@@ -121,6 +121,15 @@ class StandIns:
             return self._is_about_a_lack(refusal[1], list(TEMPLATE_AT.finditer(said)))
         return self._has_passed_a_guard and bool(_LACKS_A_VALUE.search(said))
 
+    def reads_a_misspelt_value(self) -> bool:
+        """Whether a template of a CronJob asks for a key that is a slip for one in the values."""
+        values = values_of(self.chart, self.release)
+        return any(
+            _is_typo(self._scoped(name, dotted), values)
+            for name, text in self.chart.marked.items()
+            for dotted, _ in _uses_in(text)
+        )
+
     def _is_about_a_lack(self, message: str, places: list[re.Match[str]]) -> bool:
         """A chart's `fail` asks for a value, meets a stand-in, or stands behind a test of a blank one."""
         if STAND_IN in message or _ASKS_FOR_A_VALUE.search(message):

@@ -6,7 +6,7 @@ from typing import Any
 
 from cronproof.inputs.schema.definitions import Definitions
 from cronproof.inputs.schema.releases import NEWEST_MINOR, is_newer_than_known
-from cronproof.model.cronjob import POD
+from cronproof.model.cronjob import JOB, POD
 from cronproof.model.problems import Edit, Fix, Problem
 from cronproof.support.keypaths import KeyPath, path_text, value_at
 from cronproof.support.words import closest, quoted
@@ -15,6 +15,7 @@ from cronproof.support.words import closest, quoted
 _WAYS_DOWN = ["metadata", "spec", "jobTemplate", "template", "containers", "securityContext", "resources"]
 _WAYS_DOWN += ["valueFrom", "capabilities"]
 _POD_RESOURCES = (*POD, "resources")  # valid, but hardly ever what was meant
+_JOB_SELECTOR = (*JOB, "selector")  # the cluster refuses that too
 
 
 def unknown_field_problem(
@@ -61,7 +62,7 @@ def _meant(path: KeyPath, schema: Definitions) -> KeyPath | None:
         place = waiting.popleft()
         fields = schema.at(place).get("properties", {})
         for field in fields:
-            if field.lower() == wanted and (*place, field) not in (_POD_RESOURCES, here):
+            if field.lower() == wanted and (*place, field) not in (_POD_RESOURCES, _JOB_SELECTOR, here):
                 return (*place, field)
         neighbours = [place[:-2] if place and isinstance(place[-1], int) else place[:-1]]
         neighbours += [

@@ -16,10 +16,9 @@ from cronproof.model.problems import Harm, Problem
 from cronproof.support.words import quoted
 
 HARM = Harm.MISTAKE
-HELP = (
-    "move it to `spec.jobTemplate.spec.template.metadata`; "
-    "a proxy that it injects must be a native sidecar, or the Job never ends"
-)
+HELP = "move it to `spec.jobTemplate.spec.template.metadata`"
+
+_FOR_AN_INJECTOR = f"{HELP}, and make the proxy a native sidecar, or else the Job never ends"
 
 
 def check(job: CronJob, context: Context) -> Iterator[Problem]:
@@ -45,6 +44,9 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                     yield Problem(
                         (*path, group, key),
                         message,
+                        _FOR_AN_INJECTOR
+                        if key.endswith("/inject") and metadata[group][key] in ("true", "enabled")
+                        else "",
                         shown="strict" if is_moot else "always",
                         part_of=(f"{group} of the {owner}", quoted(key)),
                     )
