@@ -9,6 +9,7 @@ from cronproof.inputs.origins.marked import MarkedOrigin
 from cronproof.inputs.patches import role_of
 from cronproof.inputs.reading.document import Document
 from cronproof.inputs.reading.stream import BrokenDocument
+from cronproof.inputs.reading.types import Position
 from cronproof.inputs.schema import check_schema
 from cronproof.inputs.source import Source, Unit
 from cronproof.inputs.unrendered import is_unrelated, unrendered_reason
@@ -78,6 +79,18 @@ class Unreadable(NamedTuple):
     may_hold_cronjob: bool = True
 
 
+RUN_TOGETHER = "a `---` is missing before this object, so it silently replaces the one above"
+
+
+def second_object_in(document: Document) -> Position | None:
+    """Where it starts, if a CronJob and another object share the document."""
+    if not document.duplicates:
+        return None
+    repeated = {each.path[0]: each.second for each in reversed(document.duplicates) if not each.path[1:]}
+    is_two = {"kind", "metadata"} <= repeated.keys() and mentions_definition(document.text)
+    return min(repeated.values()) if is_two else None
+
+
 def objects_of(
     units: Iterable[Unit], *, holding_cronjobs: bool = False
 ) -> Iterator[SourcedObject | Unreadable]:
@@ -100,6 +113,8 @@ def _objects_in(sources: Iterable[Source]) -> Iterator[SourcedObject | Unreadabl
                 if not is_unrelated(source):
                     yield Unreadable(f"{source.file}:{line}", str(document.error), False)
             else:
+                if second := second_object_in(document):
+                    yield Unreadable(f"{source.file}:{document.first_line + second[0]}", RUN_TOGETHER, False)
                 data = document.data if isinstance(document.data, dict) else {}
                 yield from (
                     SourcedObject(manifest, source, document, root) for root, manifest in objects_in(data)

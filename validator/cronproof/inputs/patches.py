@@ -17,9 +17,7 @@ _ROLES = {"resources": "resource", "patchesStrategicMerge": "patch", "patches": 
 def role_of(file: str, *, is_doubtful: bool) -> str | None:
     """`patch` or `resource`. Only for a doubtful file is the whole repository searched."""
     folder, _, name = file.replace("\\", "/").rpartition("/")
-    name = re.sub(
-        r"(?<=\.yaml)\.\w+$", "", name
-    )  # a pattern, such as patch.yaml.example, has its file's role
+    name = re.sub(r"(?<=\.yaml)\.\w+$", "", name)  # patch.yaml.example has the role of its file
     if (role := _nearby_roles(folder).get(name)) or not is_doubtful:
         return role
     root = git_root(folder)

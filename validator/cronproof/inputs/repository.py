@@ -112,7 +112,7 @@ class Repository:
     def _absent_submodules(self) -> list[str]:
         with suppress(OSError, ReadError):
             if (file := Path(self.root, ".gitmodules")).is_file() and self.holds(str(file)):
-                names = re.findall(r'(?m)^\s*path\s*=\s*"?([^"\n]*[^"\s/])', decode(read_bytes(str(file))))
+                names = re.findall(r'(?m)^[ \t]*path *= *"?([^"\n]*[^"\s/])', decode(read_bytes(str(file))))
                 folders = (Path(self.root, name) for name in names)
                 return [str(each) for each in folders if not next(each.glob("*"), None)]
         return []

@@ -21,6 +21,7 @@ from cronproof.linting.judging import Located, judge_all
 from cronproof.linting.members import cronjob_member, other_member
 from cronproof.linting.placing import known_in, place
 from cronproof.linting.policy import Policy
+from cronproof.linting.rules.manifest import duplicate_key
 from cronproof.linting.rules.validation import api_version
 from cronproof.linting.settings import Policies, Settings
 from cronproof.linting.tracing import trace
@@ -138,6 +139,8 @@ def _read(batch: Batch, policies: Policies, result: BatchResult) -> Iterator[_En
                     found = Located("unrendered-template", problem, (unrendered.line, 0))
                     yield SourcedObject({}, source, document, ()), found
                 continue
+            if run_together := duplicate_key.check_objects(document):
+                yield SourcedObject({}, source, document, ()), Located("duplicate-key", *run_together)
             for root, manifest in list(objects_in(document.data)) or [((), {})]:
                 sourced, order = SourcedObject(manifest, source, document, root), (batch.number, len(members))
                 if is_cronjob(manifest):

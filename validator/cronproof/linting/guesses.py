@@ -25,6 +25,7 @@ _MAX_NAME = 52  # of a CronJob
 _OF_AN_OVERLAY: tuple[str, ...] = ("missing-key",)
 _OF_A_BRANCH = ("backup-lost", "does-nothing", "missing-environment")
 _OF_A_BLANK = ("missing-field", *_OF_A_BRANCH)
+_COMPUTED_IMAGE = lazy_regex(r"[- ]*image: .*\{\{")
 _ASKS_NAMESPACE = lazy_regex(r"\{\{-?\s*if [^{}]{0,200}\b(?:eq|ne) [^{}]{0,20}\.Release\.Namespace")
 
 
@@ -89,13 +90,10 @@ def _is_left_blank(
     if rule not in ("missing-field", "invalid-name") or value_at(sourced.manifest, problem.path):
         return False
     if has_key(value_at(sourced.manifest, problem.path[:-1]), problem.path[-1]):
-        return "{{" in "".join(text_of(at.file).lines[at.line - 1 : at.line + 1]) or at.file.endswith(
-            "values.yaml"
-        )
+        written = "".join(text_of(at.file).lines[at.line - 1 : at.line + 1])
+        return "{{" in written or at.file.endswith("values.yaml")
     lines = (line for span in origin.parts() for line in text_of(span.file).lines)
-    return problem.path[-1] == "image" and any(
-        line.lstrip("- ").startswith("image: ") and "{{" in line for line in lines
-    )
+    return problem.path[-1] == "image" and any(map(_COMPUTED_IMAGE.match, lines))
 
 
 def _rests_on_a_default(rule: str, problem: Problem, sourced: SourcedObject, at: Location) -> bool:

@@ -16,8 +16,8 @@ SEALED_SECRET = "SealedSecret.bitnami.com"
 EXTERNAL_SECRET = "ExternalSecret.external-secrets.io"
 CERTIFICATE = "Certificate.cert-manager.io"
 _ENFORCE = "pod-security.kubernetes.io/enforce"
-# In the key of a label or annotation, these show that a controller writes more keys.
 _PATTERN_FILE = lazy_regex(r"\b(?:example|sample|template)\.ya?ml$")
+# In the key of a label or annotation, these show that a controller writes more keys.
 _FILLED_LATER = (
     "replicat",
     "reflect",

@@ -145,7 +145,8 @@ def named(name: str, value: str) -> Credential | None:
             return None
         if words.endswith("SECRET_KEY") and value in ("token", "password", "key", "value"):
             return None  # which entry of a Secret to read
-        may_name_one = words == "SECRET" and _DNS_NAME.fullmatch(value[:300])
+        is_option = name.startswith("-") and words.endswith("_SECRET") and "CLIENT" not in words
+        may_name_one = (words == "SECRET" or is_option) and _DNS_NAME.fullmatch(value[:300])
         is_certain = not (may_name_one or FILLED_IN in value or value.startswith("$"))
     elif _WORDS.fullmatch(value[:300]) and not (may_be_a_word and value.isalpha()):
         return None

@@ -52,6 +52,7 @@ class ScriptFaults(NamedTuple):
     swallows_sigterm: bool = False
     discarded: tuple[Culprit, Discard] | None = None  # the last work, whose result is thrown away, and how
     endless_loop: int | None = None  # its line
+    futile_wait: int | None = None  # the line of a loop that waits for a command to differ from itself
     # These are usual, and matter only where the step is a dump or a transfer.
     asked_pipes: tuple[Culprit, ...] = ()  # in the condition of an `if`
     hidden_by_a_loop: tuple[Culprit, ...] = ()  # in all but the last turn of a loop whose status counts
@@ -75,6 +76,7 @@ def analyse(text: str, options: frozenset[str]) -> ScriptFaults:
         _swallows_sigterm(script),
         None if hidden else _discarded(script),
         _endless_loop(script),
+        next((each.line for each in script if _waits_on_itself(each.commands[0])), None),
         () if "pipefail" in guards else tuple(_asked_pipes(script)),
         () if "errexit" in guards else tuple(_hidden_by_the_last_loop(script)),
     )
@@ -135,15 +137,12 @@ def _asked_pipes(script: Block) -> Iterator[Culprit]:
 
 
 def _hidden_by_the_last_loop(script: Block) -> Iterator[Culprit]:
-    loop = script[-1].commands[-1] if script else None
-    if (
-        loop
-        and loop.kind in ("for", "while")
-        and loop.bodies[0]
-        and not any(_may_set(each, "errexit") for each in _statements(script, functions=True))
-    ):
-        last = loop.bodies[0][-1]
-        yield from [Culprit(last.line, program)] if (program := _unhandled(last)) else []
+    if any(_may_set(each, "errexit") for each in _statements(script, functions=True)):
+        return
+    loops = (each for last in script[-1:] for each in last.commands[-1:] if each.kind in ("for", "while"))
+    for step in (step for loop in loops for body in loop.bodies for step in body[-1:]):
+        if program := _unhandled(step):
+            yield Culprit(step.line, program)
 
 
 def _is_result_tested(command: Command, statement: Statement, tested: dict[str, int]) -> bool:
@@ -266,6 +265,15 @@ def _endless_loop(script: Block) -> int | None:
                 ends = {"exit", "kill", "pkill", "killall", "eval", "source", "."}
                 return statement.line if ends.isdisjoint(programs) else None
     return None
+
+
+def _waits_on_itself(loop: Command) -> bool:
+    """`while [ $(redis-cli LASTSAVE) = $(redis-cli LASTSAVE) ]`, with no other way out."""
+    if loop.kind != "while" or not re.fullmatch(r"\[ \$ (?:==?|-eq) \$ \]", _condition(loop)):
+        return False
+    asked = loop.conditions[0][0].commands[0].substitutions
+    steps = {command.program for body in loop.bodies for each in body for command in each.commands}
+    return len(asked) == 2 and asked[0] == asked[1] and steps <= {"sleep", "echo"}
 
 
 def _may_leave(command: Command, depth: int) -> bool:

@@ -304,3 +304,12 @@ def test_a_submodule_that_is_not_checked_out_is_no_fault_of_the_kustomization(ve
     assert verdict(files) == (1, {"render-error"})
     assert verdict({".gitmodules": '[submodule "upstream"]\n\tpath = upstream\n'}) == (0, set())
     assert verdict({"upstream/README": ""}) == (1, {"render-error"})
+
+
+@pytest.mark.parametrize("after", [SOUND, "apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec: {}\n"])
+@pytest.mark.parametrize("file", ["job.yaml", "c/templates/job.yaml"])
+def test_a_cronjob_that_the_next_object_replaces_is_not_passed(verdict, run, file, after):
+    assert verdict({"c/Chart.yaml": CHART, file: SOUND + after})[0]
+    found = json.loads(run("lint", ".", "--format", "json").out)["findings"]
+    assert [each["severity"] for each in found if each["rule"] == "duplicate-key"] == ["error"]
+    assert run("list", ".").code == 2

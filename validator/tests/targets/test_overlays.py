@@ -319,3 +319,14 @@ def test_a_broken_kustomization_is_a_note_only_if_it_is_surely_unused(
     for name, content in ({f"{folder}/more.yaml": ""} | files).items():
         write(name, content)
     assert [each[0] for each in linted() if each[1] == folder] == [rule]
+
+
+def test_a_generator_with_nothing_to_merge_into_is_named_in_plain_words(write, base, run):
+    base()
+    write(
+        "a/kustomization.yaml",
+        "resources: [../base]\nconfigMapGenerator:\n- behavior: merge\n  name: settings",
+    )
+    out = run("lint", ".").out
+    assert 'the ConfigMap "settings" does not exist' in out
+    assert "a/kustomization.yaml:4" in out

@@ -143,10 +143,9 @@ def _from_folder(renderer: Renderer, repository: Repository, folder: str, depth:
             raise _too_large()
         if not path.startswith(folder + os.sep):
             chart.folders.append(path)
-    for name in [
-        name for name, data in chart.files.items() if name.endswith(".tgz") and data.startswith(_IN_LFS)
-    ]:
-        del chart.files[name]  # the checkout has only its pointer, so it is a dependency that is missing
+    for name in [name for name in chart.files if name.endswith(".tgz")]:
+        if chart.files[name].startswith(_IN_LFS):  # only its pointer, so the dependency is missing
+            del chart.files[name]
     _with_subcharts_unpacked(chart.files, depth)
     readable = readable_starts(chart.files)
     # These go, so that an edit for one environment leaves the renders of the others valid.

@@ -65,7 +65,7 @@ class Staging:
         self.layers: list[str] = []  # the user's kustomization files, in the order of their effect
         self.generator_files: list[str] = []
         self.stood_in: set[tuple[str, str]] = set()  # the kinds and names of generated objects
-        self.left_out: list[str] = []  # files that got a stand-in
+        self.left_out: list[str] = []  # resources that got a stand-in
         self.manifests: set[str] = set()
         self.has_misspelt_list = False  # what it names is not staged, and may be a CronJob
         self._size = 0
@@ -90,7 +90,7 @@ class Staging:
         elif depth or edit is dict:
             self.outcome.inputs.add(folder)
             raise CannotRender(
-                f"{repository.shown(folder)} has no kustomization.yaml", "mend the path", "broken"
+                f"{repository.shown(folder)} has no kustomization.yaml", "add one, or mend the path", "broken"
             )
         unknown = (key for key in map(str, data) if key.lower() not in _BY_LOWER_CASE)
         self.has_misspelt_list |= any(get_close_matches(key, INCLUDING_LISTS, cutoff=0.8) for key in unknown)
@@ -251,7 +251,6 @@ class _References:
                 path = self.repository.resolve(self.folder, name)
                 self.staging.generator_files.append(self.repository.shown(path))
                 return self._file(name)
-            self.staging.left_out.append(without_password(name))
             self.staging.stood_in.add((kind, text_at(entry, "name")))
             self.staging.put(place := "stand-ins/empty", b"")
             return self._from_here(place)

@@ -23,9 +23,9 @@ _ORIGIN = re.compile(r"^    config\.kubernetes\.io/origin: \|\n((?:      .*\n)+)
 _NO_ANNOTATIONS = re.compile(r"^  annotations:\n(?!    )", re.MULTILINE)
 _DATA = re.compile(r"^data:.*\n(?: .*\n|\n)*", re.MULTILINE)
 _LACKS_AN_OBJECT = re.compile(
-    "no matches for|no resource matches|does not exist; cannot merge|nothing selected|cannot be mapped"
-    "|is missing for replacement source"
+    "no matches for|no resource matches|cannot merge|nothing selected|cannot be mapped"
 )
+_GO_OBJECT = re.compile(r'id resid\.ResId\{.*?Kind:"(\w+)".*?Name:"([^"]*)", Namespace:"[^"]*"\}')
 _REMEDY = "run `kustomize build` on it, and mend what that reports"
 
 
@@ -112,13 +112,7 @@ def _build(
             program, [place, *(part for name in sorted(files) for part in (name, files[name]))], run
         )
     except CannotRender as error:
-        # A patch of what was left out fails, so that is the cause.
-        if gaps := staging.outcome.gaps:
-            raise gaps.pop(0) from None
-        if staging.left_out and error.kind == "broken" and _LACKS_AN_OBJECT.search(str(error)):
-            reason = f"it needs {first_few(staging.left_out)}, which cannot be read here"
-            raise CannotRender(reason, "put it there in plain text first") from None
-        raise _located(error, staging) from None
+        raise _for_lack_of_input(error, staging) or _located(error, staging) from None
     documents: list[str] = []
     made_from: list[tuple[int, str | Origin | None]] = []
     line = 1
@@ -136,10 +130,24 @@ def _build(
     staging.outcome.sources.append(rendered(top.file, text, origins, "{{"))
 
 
+def _for_lack_of_input(error: CannotRender, staging: Staging) -> CannotRender | None:
+    """A patch of what was left out fails, and so does a replacement from a file that got a stand-in."""
+    if gaps := staging.outcome.gaps:
+        return gaps.pop(0)
+    lacks_an_object = staging.left_out and _LACKS_AN_OBJECT.search(str(error))
+    lacks_a_key = staging.stood_in and "is missing for replacement source" in str(error)
+    if error.kind != "broken" or not (lacks_an_object or lacks_a_key):
+        return None
+    reason = f"it needs {first_few(staging.outcome.stand_ins)}, which cannot be read here"
+    return CannotRender(reason, "put it there in plain text first")
+
+
 def _located(error: CannotRender, staging: Staging) -> CannotRender:
     """kustomize names a file, a field or an object at most, and the innermost of them last."""
     said = str(error)
-    located = error.reworded(said.replace("repository/", ""))
+    # kustomize prints an object as a Go structure, and tries as a folder a file that it could not add.
+    plain = _GO_OBJECT.sub(r'the \1 "\2"', said).partition(": must build at directory")[0]
+    located = error.reworded(plain.replace("repository/", ""))
     files = [file for file in staging.made_from.values() if isinstance(file, str)]
     for file in files if "yaml" in said else ():
         for broken in (
@@ -157,7 +165,8 @@ def _located(error: CannotRender, staging: Staging) -> CannotRender:
     elif patch := re.search(r"(?:patch|Id) \w+\.[^/ ]+/([^. ]+)", said):
         located.at = place_of(f"name: {patch[1]}", [*layers, *reversed(files)])
     else:
-        located.at = place_of("", layers)
+        generated = _GO_OBJECT.search(said)
+        located.at = place_of(f"name: {generated[2]}" if generated else "", layers)
     return located
 
 

@@ -75,12 +75,9 @@ class StandIns:
         if "requires kubeVersion" in said and not self.release.kube_version:  # the version is helm's guess
             unbound = re.sub(rb'(?m)(^|")kubeVersion\b', rb"\1unusedVersion", self.chart.files["Chart.yaml"])
             return self._edit({"Chart.yaml": unbound})
-        if (
-            "chart.metadata.version" in said and self.release.is_guess
-        ):  # a pipeline may write it as it packages
-            return self._edit(
-                {"Chart.yaml": _TOKEN_FOR_A_VERSION.sub(b"version: 0.0.0", self.chart.files["Chart.yaml"])}
-            )
+        if "chart.metadata.version" in said and self.release.is_guess:  # a pipeline may write it
+            numbered = _TOKEN_FOR_A_VERSION.sub(b"version: 0.0.0", self.chart.files["Chart.yaml"])
+            return self._edit({"Chart.yaml": numbered})
         if (
             error.kind != "broken"
             or not (self.release.is_guess or self._lacks_input)
@@ -91,7 +88,7 @@ class StandIns:
             return self._fill_in_values(int(unparsed[1]) - 1)
         if "cannot load values.yaml" in said:
             self.names.append("the variables in its values")
-            return self._edit({"values.yaml": _filled_in(self.chart.files["values.yaml"])})
+            return self._edit({"values.yaml": _filled_in(self.chart.files.get("values.yaml", b""))})
         if "specifications of the schema" in said:
             is_missing = (
                 self._lacks_input

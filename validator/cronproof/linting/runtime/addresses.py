@@ -47,8 +47,8 @@ def _of_call(call: Call, launch: Launch) -> Iterator[tuple[str, int | None]]:
     for word in (*call.operands, *call.values("--url")) if is_web else call.words[1:]:
         is_bare = is_web and re.match(rf"{_HOST}:[0-9]+(?:/|$)", word)
         if url := _of_url(f"http://{word}" if is_bare else word):
-            is_open = not is_web and f":{url[1]}" not in word and _may_set_a_port(launch)
-            yield url[0], None if is_open else url[1]
+            may_get_a_port = not is_web and f":{url[1]}" not in word and _may_set_a_port(launch)
+            yield url[0], None if may_get_a_port else url[1]
     for entry in programs()["databases"]:
         if call.program in entry["programs"].split():
             is_postgres = entry["default"] == _PORTS["postgres"]
@@ -76,10 +76,8 @@ def _settings(launch: Launch) -> Iterator[Address]:
     for name, value in values.items():
         path = launch.environment.variables[name].path
         if url := _of_url(value):
-            is_open = f":{url[1]}" not in value and any(each.endswith("PORT") for each in values)
-            yield Address(
-                url[0], None if is_open else url[1], path, False
-            )  # another variable may add the port
+            may_get_a_port = f":{url[1]}" not in value and any(each.endswith("PORT") for each in values)
+            yield Address(url[0], None if may_get_a_port else url[1], path, False)
         elif name.endswith(("HOST", "ADDR")) and (plain := re.fullmatch(rf"{_HOST}(?::([0-9]+))?", value)):
             yield Address(plain[1], _number(plain[2] or values.get(f"{name[:-4]}PORT", "")), path, False)
 

@@ -46,7 +46,6 @@ def _may_last(path: str, launch: Launch) -> bool:
 
 
 def _may_be_moved(launch: Launch) -> bool:
-    movers = ("cp", "mv", "tar", "zip")
-    return any(
-        not set(movers).isdisjoint((call.program, *call.words)) for call in launch.calls_of("find", *movers)
-    )
+    movers = {"cp", "mv", "tar", "zip"}
+    finds = launch.calls_of("find")
+    return bool(launch.calls_of(*movers)) or any(not movers.isdisjoint(call.words) for call in finds)

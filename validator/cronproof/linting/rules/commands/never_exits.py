@@ -2,8 +2,8 @@
 
 A Job completes only when its containers exit. With no command, an image such as `redis` or `postgres` starts
 its server. `crond -f`, `while true`, `sleep infinity` and `tail -f` never return either, and a `sleep` can
-outlast the run deadline. Native sidecars and suspended CronJobs are left alone, and so is a job that stops
-the container itself.
+outlast the run deadline. So can a loop that waits for two answers in a row to differ. Native sidecars and
+suspended CronJobs are left alone, and so is a job that stops the container itself.
 """
 
 import re
@@ -54,6 +54,13 @@ def _problems(launch: Launch) -> Iterator[Problem]:
         if faults.endless_loop and not is_stopped:
             loop = f"the loop on line {faults.endless_loop} of {script.name}"
             yield Problem(script.path, f"nothing ends {loop}, so the run never ends")
+        if faults.futile_wait:
+            yield Problem(
+                script.path,
+                f"the loop on line {faults.futile_wait} of {script.name} compares a command with itself, "
+                "so it hardly ever ends",
+                "keep the first answer, and wait for another:\n  before=$(redis-cli LASTSAVE)",
+            )
     if launch.image.default == "serve" and launch.argv[:1] in ([], ["server"]) and not launch.command:
         if launch.argv or not launch.words:
             message = f"with no command, {quoted(launch.image.name)} starts a server, so the run never ends"

@@ -24,6 +24,7 @@ HELP = (
     "  volumes:\n    - {name: tmp, emptyDir: {sizeLimit: 64Mi}}"
 )
 
+_FOR_CHMOD = "drop the chmod, and set the mode in the volume:\n  defaultMode: 0555"
 _WRITABLE = r"/(?:dev|proc|sys|run|var/run|vault/secrets)(?:/|$)|/etc/(?:hosts|resolv.conf)$"
 _ROOTS_OWN = r"/(?:root|usr/(?:local/)?s?bin)(?=/|$)"
 
@@ -37,7 +38,8 @@ def check(launch: Launch) -> Iterator[Problem]:
             if file and file.mode & 0o111 and (id(call.script), call.line) in survived:
                 continue
             part_of = (f"mode {file.source.path}", target) if file else None
-            yield Problem(launch.place(call), f"the command{call.where} writes to {cause}", part_of=part_of)
+            message = f"the command{call.where} writes to {cause}"
+            yield Problem(launch.place(call), message, _FOR_CHMOD if file else "", part_of=part_of)
             return
 
 

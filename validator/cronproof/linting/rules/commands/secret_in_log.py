@@ -18,9 +18,7 @@ from cronproof.secrets.names import is_written_out
 from cronproof.shell.calls import Call
 
 HARM = Harm.LEAK
-HELP = (
-    'change the secret, and keep it out of the log:\n  set +x\n  curl -H "Authorization: Bearer $TOKEN" ...'
-)
+HELP = "change the secret, and keep it out of the log: do not print it, and turn tracing off with `set +x`"
 
 _HOLDS_CREDENTIALS = (
     r"(?i)(?:DATABASE|DB|REDIS|MONGO\w*|AMQP|WEBHOOK)_?UR[LI]$|DSN$|CONNECTION_?STRING$|WEBHOOK$"
@@ -124,7 +122,9 @@ def _cause(call: Call, secrets: set[str], launch: Launch) -> str | None:
 
 def _prints_a_part(call: Call) -> bool:
     """Or nothing: `printf -v` sets a variable, and `%.4s` cuts its argument short."""
-    return "-v" in call.words or (call.program == "printf" and bool(re.search(r"%\.[0-9]s", call.words[1])))
+    return "-v" in call.words or (
+        call.program == "printf" and bool(re.search(r"%\.[0-9]s", "".join(call.words[1:2])))
+    )
 
 
 def _in_trace(call: Call) -> set[str]:

@@ -36,9 +36,10 @@ def check(launch: Launch) -> Iterator[Problem]:
 
 def _hands_over(script: Script, launch: Launch) -> bool:
     """bash gives way to the last command of `-c`, if that stands alone and no trap is left to run."""
-    if script.shell != "bash" or script.file or not launch.is_followed:
+    calls = [call for call in launch.calls if call.script is script]
+    if script.shell != "bash" or script.file or not calls:
         return False
-    *earlier, last = [call for call in launch.calls if call.script is script]
+    *earlier, last = calls
     brief = programs_that_are("built-in") | {"", "cd", "date", "echo", "export", "set"}
     statement = parse_script(script.code)[-1]
     stands_alone = len(statement.commands) == 1 and statement.commands[0].kind == "simple"

@@ -13,6 +13,7 @@ from cronproof.inputs.policies import policy_file
 from cronproof.linting.context import Context
 from cronproof.model.cronjob import EMPTY, POD_METADATA, SPEC, CronJob
 from cronproof.model.problems import Harm, Problem
+from cronproof.support.keypaths import KeyPath
 from cronproof.support.words import quoted
 
 HARM = Harm.MISTAKE
@@ -39,17 +40,18 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 elif (
                     home and key not in job.pod_labels and key not in job.pod_metadata.get("annotations", ())
                 ):
-                    message = f"{quoted(key)} is read on the Pod, so on the {owner} it has no effect"
-                    is_moot = (key, metadata[group][key]) == ("prometheus.io/scrape", "false")
-                    yield Problem(
-                        (*path, group, key),
-                        message,
-                        _FOR_AN_INJECTOR
-                        if key.endswith("/inject") and metadata[group][key] in ("true", "enabled")
-                        else "",
-                        shown="strict" if is_moot else "always",
-                        part_of=(f"{group} of the {owner}", quoted(key)),
-                    )
+                    yield _of_the_pod((*path, group), key, metadata[group][key], owner)
+
+
+def _of_the_pod(holder: KeyPath, key: str, value: str, owner: str) -> Problem:
+    injects = key.endswith("/inject") and value in ("true", "enabled")
+    return Problem(
+        (*holder, key),
+        f"{quoted(key)} is read on the Pod, so on the {owner} it has no effect",
+        _FOR_AN_INJECTOR if injects else "",
+        shown="strict" if (key, value) == ("prometheus.io/scrape", "false") else "always",
+        part_of=(f"{holder[-1]} of the {owner}", quoted(key)),
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -169,9 +169,7 @@ def _is_about_a_guess(rule: str, problem: Problem, origin: MarkedOrigin, manifes
 def _token_for(rule: str, problem: Problem, sourced: SourcedObject) -> str | None:
     """A word that only a refusal shows to be no value, where there is a sign that a pipeline replaces it."""
     value = value_at(sourced.manifest, problem.path)
-    if (
-        value is None and rule == "missing-field" and sourced.document.mentions("#{")
-    ):  # YAML took it for a comment
+    if rule == "missing-field" and sourced.document.mentions("#{"):  # YAML took it for a comment
         token = re.search(rf"\b{problem.path[-1]}: *(#\{{[\w.]+\}}#?)", sourced.document.text)
         return token[1] if token else None
     tokens = sourced.source.deployment.tokens
