@@ -36,6 +36,7 @@ def severities(findings, script, image="registry.example.com/own", **container):
         (f"{ON_STATUS}{DUMP}\necho done\ncheck", "shell-errexit"),
         ("set -e; kubectl exec db -- pg_dump | gzip > /data/a", "shell-pipefail"),
         ("set -e; aws s3 cp /data/a s3://b/a || echo failed; rm -f /data/a", "failure-discarded"),
+        ("aws s3 cp s3://b/a - | gunzip > /data/a", None),
         ("rclone copy /data b:\nrclone check /data b:", None),
         ("set -e pipefail\npg_dump | gzip > /data/a", "shell-pipefail"),
     ],

@@ -59,7 +59,7 @@ _ABOUT_A_SECRET = lazy_regex(
 _NO_SECRET = lazy_regex(
     r"(?is)\W*|true|false|yes|no|on|off|none|null|nil|[0-9]{1,3}|x+|redacted|--?[a-z][-a-z]*"
     r"|%\(?\w*\)?s(?:\\[rn])*|f?(?:bearer|basic) ?|if|is|in|to|the|and|or|for|option|flag"
-    r"|from[-_ ](?:file|env|vault|secret)|unused|unset|not[-_ ]?(?:used|set|needed)|placeholder"
+    r"|from[-_ ](?:file|env|vault|secret)|unused|unset|not[-_ ]?(?:used|set|needed)|placeholder|pass:"
     r"|(?![A-Z0-9/+]{40}$)(?:\.{0,2}|~|\0+)(?:/[-\w.\0*]+)+/?"  # a path, but no AWS key that starts with /
     r"|[-\w./\0]+\.(?:json|ya?ml|pem|key|txt|p12|crt|conf|gz|csv|sql)"
     r"|(?:[a-z][-+a-z0-9]*://|vault:|arn:|secret:|projects/|ssm:|env:|file:|ENC\[|@/).*"  # where one is kept

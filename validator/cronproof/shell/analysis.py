@@ -166,6 +166,8 @@ def _needs_input(command: Command, earlier: list[Command]) -> bool:
         is_skipped = any(re.match(r"-[0t]*[rIi]|--no-run|--replace", word) for word in words)
         needs_a_name = r" (?:(?:kubectl|oc) .*delete|rm(?! -\w*f))\b(?!.*ignore-not)| --[-a-z]+-(?:id|name)$"
         return not is_skipped and bool(re.search(needs_a_name, line))
+    if command.program in ("gunzip", "zcat"):
+        return True
     if command.program == "tar":  # but another tar sends a sound archive though it could not read a file
         unpacks = re.match(r"tar (?:-?[a-z]*x|(?:.* )?(?:-[a-z]*x|--extract))", line[:500])
         return bool(unpacks) and not any("tar" in each.words for each in earlier)

@@ -51,7 +51,13 @@ CASES = {
         [sh("while [ $(redis-cli LASTSAVE) -eq $(redis-cli LASTSAVE) ]; do sleep 1; done")],
         [sh("while [ $(redis-cli LASTSAVE) -eq $(cat /before) ]; do sleep 1; done")],
     ),
-    "plain-secret": ([], [runs("/app/report", "--config-secret=backup-restic-config")]),
+    "plain-secret": (
+        [],
+        [
+            runs("/app/report", "--config-secret=backup-restic-config"),
+            runs("openssl", "enc", "-pass", "pass:"),
+        ],
+    ),
     "quoted-variable": ([], [sh("git -c credential.helper='!echo password=$API_TOKEN' pull", env=TOKEN)]),
     "network-policy": ([], [among(runs("curl", "-f", URL), *CUT_OFF, CALICOS)]),
     "missing-key": ([], [among(key_of(), thing("Secret", data={"b": "YQ=="}), MERGED)]),

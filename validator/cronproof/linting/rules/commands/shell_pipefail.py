@@ -28,7 +28,7 @@ def check(launch: Launch) -> Iterator[Problem]:
             yield Problem(
                 script.path,
                 f"without pipefail, the pipe on line {culprit.line} "
-                f"of {script.name} succeeds even if {culprit.name} fails",
+                f"of {script.name} can succeed even if {culprit.name} fails",
                 _UNDER_DASH if script.shell == "sh" and launch.image.sh == "old-dash" else "",
                 shown=shown,
                 harm=harm,
