@@ -8,6 +8,7 @@ from rule_cases.neighbours import allowed, among, key_of, policy, service, thing
 RESTART = "kubectl rollout restart deploy/web"
 PROXY = container(name="proxy", image=f"gcr.io/cloud-sql-connectors/cloud-sql-proxy:2@{DIGEST}")
 HOME = {"image": "alpine:3.20", "env": []}
+AS_FOR_THE_SERVER = {"image": "postgres:17", "env": [TOKEN[0] | {"name": "POSTGRES_PASSWORD"}]}
 CUT_OFF = thing("Namespace", "jobs"), policy(egress=[])
 MERGED = thing("ExternalSecret", spec={"target": {"creationPolicy": "Merge"}})
 CALICOS = thing("GlobalNetworkPolicy") | {"apiVersion": "projectcalico.org/v3"}
@@ -56,6 +57,13 @@ CASES = {
         [
             runs("/app/report", "--config-secret=backup-restic-config"),
             runs("openssl", "enc", "-pass", "pass:"),
+        ],
+    ),
+    "unset-variable": (
+        [sh("psql -h db -c vacuum", **AS_FOR_THE_SERVER)],
+        [
+            sh('PGPASSWORD="$POSTGRES_PASSWORD" psql -h db -c vacuum', **AS_FOR_THE_SERVER),
+            sh('psql "$PGDATABASE" -c vacuum', **AS_FOR_THE_SERVER),
         ],
     ),
     "quoted-variable": ([], [sh("git -c credential.helper='!echo password=$API_TOKEN' pull", env=TOKEN)]),

@@ -2,7 +2,8 @@
 
 It is empty, or stops the script under `set -u`. A team's own image may set variables itself, so there the
 rule fires only for a name that is a slip for one in `env`. `${NAME}` may be a placeholder, and is left alone,
-as is a script that loads a file or has an `envFrom` out of view.
+as is a script that loads a file or has an `envFrom` out of view. A client of PostgreSQL that is given only
+`POSTGRES_PASSWORD` lacks `PGPASSWORD` in the same way.
 """
 
 import re
@@ -11,10 +12,13 @@ from collections.abc import Iterator
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell.calls import Call
 
 HARM = Harm.MISTAKE
 HELP = "correct the name, or add the variable to the container's `env`"
 
+_SERVERS_OWN = "POSTGRES_PASSWORD"
+_OTHER_CREDENTIALS = r"(?i)PGPASS|PGSERVICE|PGSSLCERT|password="
 # What shells, public images, the kubelet and well-known webhooks set.
 _ALWAYS_SET = (
     r"HOME|HOSTNAME|PATH|PWD|OLDPWD|USER|LANG|TERM|SHELL|TMPDIR|IFS|RANDOM|SECONDS|LINENO|REPLY|OPT\w+|E?UID|PPID"
@@ -26,6 +30,12 @@ _ALWAYS_SET = (
 
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
+    if client := _without_its_password(launch):
+        yield Problem(
+            launch.place(client),
+            f"`{client.program}`{client.where} reads `PGPASSWORD`, but only `{_SERVERS_OWN}` is set",
+            f"give `{_SERVERS_OWN}` the name that clients read:\n  - name: PGPASSWORD",
+        )
     is_any_used = any(call.variables for call in launch.calls)
     if not is_any_used or not launch.environment.is_whole or launch.calls_of(".", "source", "eval"):
         return
@@ -45,6 +55,21 @@ def check(launch: Launch) -> Iterator[Problem]:
                 hint = f"; did you mean `{slips[0]}`?" if slips else ""
                 yield Problem(launch.place(call), f"`${name}`{call.where} is not set{hint}")
                 return
+
+
+def _without_its_password(launch: Launch) -> Call | None:
+    """A client of PostgreSQL whose password has only the name that the server's image reads."""
+    if not launch.image.name or _SERVERS_OWN not in launch.environment.variables or not launch.is_followed:
+        return None
+    variables, is_whole = launch.environment
+    is_read = _SERVERS_OWN in launch.variables.named or launch.has_word(_SERVERS_OWN)
+    texts = " ".join((*variables, *launch.mount_paths))
+    has_another = re.search(_OTHER_CREDENTIALS, texts) or launch.has_word(_OTHER_CREDENTIALS)
+    if not is_whole or is_read or has_another or launch.calls_of(".", "source", "eval"):
+        return None
+    clients = launch.calls_of("pg_dump", "pg_dumpall", "psql", "vacuumdb")
+    # Given no host, it may be given a whole address that holds the password.
+    return next((call for call in clients if call.has("-h", "--host")), None)
 
 
 def _is_slip(name: str, known: str) -> bool:
