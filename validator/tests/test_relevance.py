@@ -4,7 +4,7 @@ import json
 
 import pytest
 from lint_support import CLEAN_TEXT, as_yaml, cronjob
-from rule_cases.commands import NO_UID, TOKEN, runs, sh, variables
+from rule_cases.commands import NO_UID, TOKEN, bash, runs, sh, variables
 from rule_cases.neighbours import CLAIMED, DNS, HOLDER, OWN, budget, claim, policy, service, thing, workload
 from rule_cases.shapes import REPLACE
 
@@ -69,6 +69,10 @@ def in_denver(schedule, name="report"):
 def forbidding(schedule, deadline, starting_deadline=600):
     spec = {"schedule": schedule, "concurrencyPolicy": "Forbid", "startingDeadlineSeconds": starting_deadline}
     return job({"spec": spec, "job": {"activeDeadlineSeconds": deadline}})
+
+
+def hourly_burst(**spec):
+    return job({"spec": {"schedule": "* 4 * * *", **spec}})
 
 
 def selected_for(port):
@@ -249,6 +253,8 @@ def let_out_to(port):
             [CLEAN_TEXT.replace(ZONE, f"  timeZone:\n{ZONE}")],
             [CLEAN_TEXT.replace(ZONE, f"  timeZone: UTC\n{ZONE}")],
         ),
+        ("schedule-wildcard", hourly_burst(suspend=True), hourly_burst()),
+        ("shell-errexit", job(sh("cp /k/* /a/\nchmod 400 /a/*")), job(sh("cp /k/* /a/\nchmod 400 /b/*"))),
         ("service-selects-pods", selected_for("metrics"), selected_for("http")),
     ],
 )
@@ -618,3 +624,25 @@ def test_an_autoscaler_with_equal_limits_scales_nothing(findings, most, scales):
 def test_no_pod_waits_for_a_claim_that_it_does_not_mount(findings):
     listed = cronjob(**CLAIMED | {"container": {"volumeMounts": []}})
     assert "claim-in-use" not in {each.rule for each in findings(listed, *sharing()[1:])}
+
+
+def test_steps_that_do_not_depend_on_each_other_are_told_how_to_go_on(findings):
+    helps = [findings(*job(sh(f"check a; {last}")))[0].help for last in ("check b", "report")]
+    assert ["exit $failed" in each for each in helps] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("step", "is_lost"),
+    [
+        ("kubectl exec db-0 -- sh -c 'pg_dump app | gzip'", True),
+        ('ssh db "pg_dump app | gzip"', True),
+        ("su postgres -c 'pg_dump app | gzip'", True),
+        ("timeout 600 sh -c 'pg_dump app | gzip'", True),
+        ("kubectl exec db-0 -- bash -o pipefail -c 'pg_dump app | gzip'", False),
+        ("ssh db 'set -o pipefail; pg_dump app | gzip'", False),
+        ("kubectl exec db-0 -- sh -c 'ps ax | sort'", False),
+    ],
+)
+def test_another_shell_does_not_inherit_pipefail(findings, step, is_lost):
+    found = findings(*job(bash(f"{step} > /data/a.gz")), profile="recommended")
+    assert ("shell-pipefail" in {each.rule for each in found}) == is_lost

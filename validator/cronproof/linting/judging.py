@@ -13,7 +13,7 @@ from cronproof.linting.policy import Policy
 from cronproof.linting.rules import SUBJECTS, catalogue
 from cronproof.linting.rules.manifest import duplicate_key, invalid_ignore, unused_ignore
 from cronproof.linting.rules.notes import kustomize_patch, placeholder
-from cronproof.model.cronjob import CronJob
+from cronproof.model.cronjob import SCHEDULE, CronJob
 from cronproof.model.problems import Harm, Problem, Problems
 from cronproof.model.unit import UnitView
 
@@ -106,8 +106,14 @@ def _of_rules(jobs: Sequence[CronJob], units: Sequence[UnitView], policy: Policy
         for name, check in policy.checks(subject) if concerned else ():
             for job, context, found in concerned:
                 for problem in check(job, context):
-                    found.append((name, problem))
+                    found.append((name, _while_suspended(name, problem) if job.is_suspended else problem))
     return [found for _, _, found in rows]
+
+
+def _while_suspended(rule: str, problem: Problem) -> Problem:
+    """Such a job is often a template for runs by hand, with a schedule that only fills the field."""
+    is_idle = problem.path == SCHEDULE and rule in catalogue() and catalogue()[rule].harm == Harm.MISTAKE
+    return problem._replace(shown="strict") if is_idle and problem.shown == "always" else problem
 
 
 def _less_ignored(

@@ -290,3 +290,24 @@ def test_a_key_that_a_template_repeats_is_not_placed_by_a_rendered_line(write, r
     write("c/Chart.yaml", CHART)
     write(JOB, "{{/* a\nb */}}\nkind: Job\n" + SOUND)
     assert "a second `kind` silently replaces the first" in run("lint", ".").out
+
+
+@pytest.mark.parametrize(
+    ("call", "rules"),
+    [
+        ("", []),
+        ('{{ include "lib.job" . }}', ["render-error"]),
+        ("{{ include .Values.a . }}", ["render-error"]),
+    ],
+)
+def test_a_broken_chart_counts_only_if_it_may_take_its_librarys_cronjob(errors, call, rules):
+    user = CHART + "dependencies: [{name: lib, version: 1.0.0, repository: 'file://../lib'}]"
+    files = {
+        "lib/Chart.yaml": CHART.replace("app", "lib") + "type: library",
+        "lib/templates/_job.tpl": '{{ define "lib.job" }}\n' + SOUND + "{{ end }}\n",
+        "c/Chart.yaml": user,
+        JOB: '{{ include "lib.job" . }}',
+        "web/Chart.yaml": user,
+        "web/templates/web.yaml": "{{ if }}\n" + call,
+    }
+    assert [each["rule"] for each in errors(files)] == rules

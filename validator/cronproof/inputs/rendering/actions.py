@@ -1,7 +1,7 @@
 """The actions of a chart's templates, as far as their text shows them without running any."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from cronproof.inputs.origins.files import for_this_run
@@ -13,6 +13,8 @@ ACTION = re.compile(
 )
 VALUE = re.compile(rb"\.Values((?:\.\w+)+)")
 CALL = re.compile(rb'\b(?:include|template)\s+"([^"]+)"([^}]*)')
+# `print $.Template.BasePath ...` names a file, for its checksum.
+_COMPUTED_CALL = re.compile(rb'\{\{[^{}]{0,200}\b(?:include|template) +(?!"|\(print \$?\.Template)[$.(]')
 _BRANCH = re.compile(rb"(else\b\s*)?(?:(if|with|range|define|block)\b\s*)?")
 _TEMPLATE = re.compile(r"((?:charts/[^/]+/)*)templates/.*")
 
@@ -71,6 +73,15 @@ def _defined_in(text: bytes) -> list[bytes]:
 @for_this_run
 def _calls_in(text: bytes) -> list[re.Match[bytes]]:
     return list(CALL.finditer(text))
+
+
+def may_be_called(text: bytes, offset: int, texts: Iterable[bytes]) -> bool:
+    """False for a place in a named template, if none of the chart's `texts` names it or computes a name."""
+    outermost = clauses_around(text, offset)[:1]
+    if not outermost or outermost[0].keyword != b"define":
+        return True
+    name = outermost[0].expression.strip()
+    return any(each.count(name) > (each == text) or _COMPUTED_CALL.search(each) for each in texts)
 
 
 def is_helper(name: str) -> bool:

@@ -24,7 +24,7 @@ from cronproof.inputs.repository import CannotRender, Repository, folders_above,
 from cronproof.inputs.source import Gap, Source, Unit
 from cronproof.inputs.targets.environments import is_example, is_local, is_production
 from cronproof.inputs.targets.file_index import FileIndex
-from cronproof.inputs.targets.reach import reach_of
+from cronproof.inputs.targets.reach import is_uncalled, reach_of
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.untyped import searchable_text, text_at
 from cronproof.inputs.walk import MANIFEST_SUFFIXES
@@ -173,7 +173,7 @@ class Accounts:
         at, reason = failure.at or target.declared[:2], str(failure)
         is_whole = failure is target.failure
         paths = reach_of(target.outcome.inputs, target.repository) if is_whole else target.outcome.inputs
-        reach = self._within(paths) + self._in_spans(_declaration(target))
+        reach = self._called_within(paths) + self._in_spans(_declaration(target))
         if failure.at and failure.kind != "broken" and not is_whole:
             reach = self._at(*failure.at) or reach
         unchecked = sorted((self._open - self._failures.keys()).intersection(reach))
@@ -186,11 +186,11 @@ class Accounts:
         elif failure.kind == "broken" and not unchecked and self._is_only_for_trying_out(target):
             yield Gap(*at, reason, failure.remedy, "unseen")
         elif failure.kind == "broken":
-            below = (path for each in target.tree() for path in each.outcome.inputs)
+            below = {path for each in target.tree() for path in each.outcome.inputs}
             if (
                 holds
                 or reach
-                or self._within(below)
+                or self._called_within(below)
                 or "cronjob" in reason.lower()
                 or _deploys_more(target, paths)
             ):
@@ -282,6 +282,10 @@ class Accounts:
             if path in wanted or not wanted.isdisjoint(folders_above(path))
             for each in definitions
         ]
+
+    def _called_within(self, paths: set[str]) -> list[Definition]:
+        """Less what a library offers and its user does not take. If no chart takes it, it is still open."""
+        return [each for each in self._within(paths) if each in self._open or not is_uncalled(each, paths)]
 
     def _in_spans(self, spans: Iterable[Span]) -> list[Definition]:
         return [

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from pathlib import Path
 
+from cronproof.inputs.census import Definition
 from cronproof.inputs.origins.files import real_path, text_of
+from cronproof.inputs.rendering.actions import is_helper, may_be_called
 from cronproof.inputs.repository import Repository
 from cronproof.inputs.walk import KUSTOMIZATION_NAMES, kustomization_in
 from cronproof.support.graphs import reachable
@@ -25,6 +27,17 @@ def reach_of(inputs: set[str], repository: Repository) -> set[str]:
 
     meant = files(each for path in missing for each in _respellings(Path(path)))
     return reachable([*inputs, *meant], lambda path: files(_named_in(Path(path), missing)))
+
+
+def is_uncalled(definition: Definition, paths: Iterable[str]) -> bool:
+    """It is a library's helper, and nothing in these files and folders asks for it."""
+    if not is_helper(definition.file):
+        return False
+    helper = text_of(definition.file)
+    offset = len("\n".join(helper.lines[: definition.line]).encode())
+    files = (file for path in map(Path, paths) for file in (path, *path.rglob("*")))
+    texts = (text_of(str(file)).text.encode() for file in files if file.suffix != ".md" and file.is_file())
+    return not may_be_called(helper.text.encode(), offset, texts)
 
 
 def _named_in(kustomization: Path, missing: set[str]) -> Iterator[Path]:

@@ -181,7 +181,9 @@ class Flow:
 
 def _made_by(call: Call) -> list[str]:
     if call.program == "cp":
-        is_one_file = len(call.words) == 3 and not re.search(r"\*|/$", call.words[1] + call.words[2])
+        if call.words[-1].endswith("/") and call.words[1:]:
+            return [f"{call.words[-1]}*"]
+        is_one_file = len(call.words) == 3 and "*" not in call.words[1] + call.words[2]
         return [call.words[2]] if is_one_file else []
     is_clone = call.program == "git" and call.operands[:1] == ("clone",)
     return [file for file in (call.words[-1:] if is_clone else call.values("-o", "--output")) if "/" in file]

@@ -19,7 +19,7 @@ from cronproof.linting.runtime.steps import (
     variables_read,
 )
 from cronproof.model.problems import Harm, Shown
-from cronproof.shell import Script
+from cronproof.shell import Script, script_of
 from cronproof.shell.calls import Call
 
 if TYPE_CHECKING:
@@ -83,6 +83,28 @@ def that_move_data(culprits: Sequence["Culprit"], script: Script, launch: Launch
     own = (call for call in launch.calls if culprits and call.script is script)
     places = {(call.line, call.program) for call in own if moves_data(call)}
     return tuple(each for each in culprits if each in places)
+
+
+def dump_lost_within(call: Call) -> str | None:
+    """The dump that starts an unguarded pipe, in a script that this call hands to another shell."""
+    from cronproof.shell.analysis import analyse
+
+    inner = _handed_on(call)
+    if not inner or "|" not in inner.text or (call.is_tested and not call.is_asked):
+        return None
+    pipes = analyse(inner.text, inner.options).unguarded_pipes
+    return next((each.program for each in pipes if each.program in programs_that_are("dumps")), None)
+
+
+def _handed_on(call: Call) -> Script | None:
+    words = list(call.words)
+    if call.program in ("ssh", "su"):
+        words = ["sh", "-c", (call.option("-c", "--command") if call.program == "su" else words[-1]) or ""]
+    elif "--" in words and call.program in ("kubectl", "oc"):
+        words = words[words.index("--") + 1 :]
+    elif not call.script:
+        return None  # the container's own script
+    return script_of({"command": words}, ())
 
 
 def tolerated_work(script: Script, launch: Launch) -> Call | None:

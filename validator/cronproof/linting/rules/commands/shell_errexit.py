@@ -20,6 +20,11 @@ from cronproof.model.problems import Harm, Problem
 HARM = Harm.MISTAKE
 HELP = "stop at the first failure:\n  - |\n    set -eu\n    ..."
 
+_KEEP_GOING = (
+    "start with `set -e`; or, to try every step and still fail the run, keep the status:\n"
+    "  failed=0\n  work a || failed=1\n  work b || failed=1\n  exit $failed"
+)
+
 
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
@@ -35,6 +40,13 @@ def check(launch: Launch) -> Iterator[Problem]:
                 script.path,
                 f"without `set -e`, {script.name} goes on and can succeed "
                 f"after {culprit.name} fails on its line {culprit.line}",
+                _KEEP_GOING if _is_one_of_a_series(culprit.program, launch) else "",
                 shown=shown if own and not is_covered else "strict",
                 harm=harm,
             )
+
+
+def _is_one_of_a_series(program: str, launch: Launch) -> bool:
+    """The script only runs one program for several items, which need not wait for each other's success."""
+    steps = [call for call in launch.calls if call.script and call.program not in ("", "echo")]
+    return len(steps) > 1 and all(call.program == program for call in steps)

@@ -164,8 +164,9 @@ def _allows(rule: Mapping, request: ApiRequest) -> bool:
 def _message(request: ApiRequest, call: Call, job: CronJob) -> str:
     scope = f" in the namespace {quoted(request.namespace)}" if request.namespace else ""
     scope = " across the cluster" if request.namespace == ALL_NAMESPACES else scope
+    group = f" of the group {quoted(request.group)}" if request.group else ""
     return (
-        f"kubectl{call.where} needs to `{request.verb}` {request.resource}{scope}, "
+        f"kubectl{call.where} needs to `{request.verb}` {request.resource}{group}{scope}, "
         f"which no binding in view allows the ServiceAccount {quoted(job.service_account)}"
     )
 

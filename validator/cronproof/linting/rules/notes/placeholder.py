@@ -203,15 +203,20 @@ def _in_place_of(problems: Problems, sourced: SourcedObject, placeholders: dict[
     if not placeholders:
         return problems
     kept = [entry for entry in kept if entry[0] != "missing-field" or entry[1].path[:-1] not in may_gain_keys]
-    names = list(dict.fromkeys(f"`{without_default(text)[:60]}`" for text in placeholders.values()))
+    return [*kept, ("placeholder", _note(placeholders))]
+
+
+def _note(placeholders: dict[KeyPath, str]) -> Problem:
+    """It names the user's own placeholders before the stand-ins that cronproof has put in."""
+    own = {path: text for path, text in placeholders.items() if text != STAND_IN}
+    if not own:
+        message = "the files do not give this value, so a stand-in took its place and it was not checked"
+        return Problem(
+            next(iter(placeholders)), message, "to have it checked, pass the value with -f or --set"
+        )
+    names = list(dict.fromkeys(f"`{without_default(text)[:60]}`" for text in own.values()))
     message = f"{first_few(names)} {'look like placeholders' if names[1:] else 'looks like a placeholder'}"
-    return [
-        *kept,
-        (
-            "placeholder",
-            Problem(next(iter(placeholders)), f"{message}; values that hold one were not checked"),
-        ),
-    ]
+    return Problem(next(iter(own)), f"{message}; values that hold one were not checked")
 
 
 def _reads_scripts(rule: str) -> bool:
