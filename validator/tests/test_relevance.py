@@ -253,6 +253,8 @@ def let_out_to(port):
             [CLEAN_TEXT.replace(ZONE, f"  timeZone:\n{ZONE}")],
             [CLEAN_TEXT.replace(ZONE, f"  timeZone: UTC\n{ZONE}")],
         ),
+        ("shell-pipefail", job(sh("psql -c $Q | grep . > /a")), job(sh("psql -c $Q 2>&1 | grep . > /a"))),
+        ("shell-pipefail", job(sh("kubectl get po | grep a > /a")), job(sh("report | grep -v DEBUG"))),
         ("schedule-wildcard", hourly_burst(suspend=True), hourly_burst()),
         ("shell-errexit", job(sh("cp /k/* /a/\nchmod 400 /a/*")), job(sh("cp /k/* /a/\nchmod 400 /b/*"))),
         ("service-selects-pods", selected_for("metrics"), selected_for("http")),
@@ -646,3 +648,27 @@ def test_steps_that_do_not_depend_on_each_other_are_told_how_to_go_on(findings):
 def test_another_shell_does_not_inherit_pipefail(findings, step, is_lost):
     found = findings(*job(bash(f"{step} > /data/a.gz")), profile="recommended")
     assert ("shell-pipefail" in {each.rule for each in found}) == is_lost
+
+
+@pytest.mark.parametrize(("use", "rules"), [("", []), ("; state", ["shell-pipefail"])])
+def test_a_function_whose_answer_is_always_tested_hides_nothing(findings, use, rules):
+    script = f'set -e; state() {{ vault status | cut -f2; }}; now=$(state); [ "$now" = open ] || exit 1{use}'
+    assert [each.rule for each in findings(*job(sh(script)), profile="recommended")] == rules
+
+
+def test_a_step_that_no_test_follows_is_named_before_one_that_may_be_guarded(findings):
+    script = "kubectl exec a -- init\n[ -s /keys ] || exit 1\nkubectl create secret generic a\necho done"
+    [found] = [each for each in findings(*job(sh(script))) if each.rule == "shell-errexit"]
+    assert found.message.endswith("line 3")
+
+
+def test_a_route_beside_the_job_shows_that_openshift_gives_it_a_uid(findings):
+    own = job(runs("date", image="alpine:3.20", pod={"securityContext": NO_UID}))
+    route = thing("Route") | {"apiVersion": "route.openshift.io/v1"}
+    rules = [{each.rule for each in findings(*own, other)} for other in (route, service())]
+    assert ["image-user" in each for each in rules] == [False, True]
+
+
+def test_a_namespace_in_a_container_is_sent_to_the_cronjobs_own(findings):
+    [found] = findings(*job({"container": {"namespace": "jobs"}}))
+    assert found.message.endswith("it belongs at `metadata.namespace`")

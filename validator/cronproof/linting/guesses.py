@@ -61,7 +61,9 @@ def hedged(
         condition = "if this example is deployed as it is"
     elif at.file in origin.fixtures and harm != Harm.REFUSAL:  # a refusal fails the chart's own test
         condition = "if these test values are deployed as they are"
-    elif origin.awaits_values and _is_left_blank(rule, problem, sourced, at, origin):
+    elif (origin.awaits_values and _is_left_blank(rule, problem, sourced, at, origin)) or (
+        origin.has_unknown_values and _has_no_work_yet(rule, at, origin)
+    ):
         condition = "unless whoever installs the chart fills that in"
     elif (
         finding.severity == "error"
@@ -81,12 +83,18 @@ def _fits_with_another_release(sourced: SourcedObject) -> bool:
     return len(shortest) <= _MAX_NAME < len(name)
 
 
+def _has_no_work_yet(rule: str, at: Location, origin: HelmOrigin) -> bool:
+    """A general chart's default image, such as nginx or busybox, stands where its user's goes."""
+    is_idle = rule == "does-nothing" or (rule == "never-exits" and "image" in at.field)
+    return is_idle and at.file == origin.paths.get("values.yaml")
+
+
 def _is_left_blank(
     rule: str, problem: Problem, sourced: SourcedObject, at: Location, origin: HelmOrigin
 ) -> bool:
     """The templates have a place for what is missing, and the chart's defaults give it nothing."""
-    if rule == "does-nothing":
-        return at.file == origin.paths.get("values.yaml")
+    if _has_no_work_yet(rule, at, origin):
+        return True
     if rule not in ("missing-field", "invalid-name") or value_at(sourced.manifest, problem.path):
         return False
     if has_key(value_at(sourced.manifest, problem.path[:-1]), problem.path[-1]):

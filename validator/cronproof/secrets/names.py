@@ -71,7 +71,8 @@ _NO_SECRET = lazy_regex(
 _OBJECT_NAME = lazy_regex(
     r"[a-z0-9]+(?:[-./][a-z0-9]+)*[-./](?:secrets?|tls|certs?|certificate|creds|credentials|token|auth|keys?)"
 )
-_DNS_NAME = lazy_regex(r"[a-z]+[0-9]?(?:[-.](?:[a-z]+[0-9]?|k8s))+")  # of words, unlike a UUID
+_DNS_NAME = lazy_regex(r"[a-z]+[0-9]?(?:[-./](?:[a-z]+[0-9]?|k8s))+")  # of words, unlike a UUID
+_OF_A_STORE = lazy_regex(r"(?:^|_)(?:GSM|SSM|ASM|KEY_?VAULT|SECRETS?_?MANAGER)_(?:\w+_)?SECRET$")
 _WORDS = lazy_regex(
     r"[a-z]+(?:[-_./: ,](?![a-z]+[0-9]{2})[a-z0-9]{1,12})*"
     r"|[A-Z]+[0-9]?(?:_[A-Z]+[0-9]?)+|(?:[A-Z]?[a-z]{2,})+"
@@ -146,7 +147,10 @@ def named(name: str, value: str) -> Credential | None:
         if words.endswith("SECRET_KEY") and value in ("token", "password", "key", "value"):
             return None  # which entry of a Secret to read
         is_option = name.startswith("-") and words.endswith("_SECRET") and "CLIENT" not in words
-        may_name_one = (words == "SECRET" or is_option) and _DNS_NAME.fullmatch(value[:300])
+        is_in_a_store = _OF_A_STORE.search(words) or (
+            "/" in value and words.endswith(("SECRET", "SECRET_KEY"))
+        )
+        may_name_one = (words == "SECRET" or is_option or is_in_a_store) and _DNS_NAME.fullmatch(value[:300])
         is_certain = not (may_name_one or FILLED_IN in value or value.startswith("$"))
     elif _WORDS.fullmatch(value[:300]) and not (may_be_a_word and value.isalpha()):
         return None

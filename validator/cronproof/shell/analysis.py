@@ -109,7 +109,7 @@ def _unguarded_pipes(script: Block, tested: dict[str, int]) -> Iterator[Culprit]
         return
     # A function may be called long after it is defined, so its pipes count only if the option is never set.
     is_set = any(_may_set(statement, "pipefail") for statement in _statements(script, functions=True))
-    checked: set[int] = set()
+    checked = _tested_answers(script, tested)
     for statement in _statements(script, functions=not is_set):
         if _may_set(statement, "pipefail"):
             break
@@ -121,6 +121,27 @@ def _unguarded_pipes(script: Block, tested: dict[str, int]) -> Iterator[Culprit]
         for index, pipeline in enumerate(() if id(statement) in checked else statement.pipelines):
             if not _is_deliberate(statement, index) and (program := _lost_in(pipeline)):
                 yield Culprit(statement.line, program)
+
+
+def _tested_answers(script: Block, tested: dict[str, int]) -> set[int]:
+    """The ids of the last statements of functions that are only ever called as `x=$(ask)`, to test x."""
+    functions = {
+        command.words[0]: command.bodies[0][-1]
+        for statement in script
+        for command in statement.commands
+        if command.kind == "function" and command.bodies and command.bodies[0]
+    }
+    steps = [(each, step) for step, _ in statements_in(script if functions else ()) for each in step.commands]
+    asked = {
+        id(inner)
+        for command, step in steps
+        if _is_result_tested(command, step, tested)
+        for block in command.substitutions
+        for inner in block
+    }
+    otherwise = {command.program for command, step in steps if id(step) not in asked}
+    only_asked = {command.program for command, _ in steps} - otherwise
+    return {id(last) for name, last in functions.items() if name in only_asked}
 
 
 def _asked_pipes(script: Block) -> Iterator[Culprit]:

@@ -57,6 +57,7 @@ CASES = {
         [
             runs("/app/report", "--config-secret=backup-restic-config"),
             runs("openssl", "enc", "-pass", "pass:"),
+            variables(("GSM_SLACK_SECRET", "slack-webhook"), ("ROTATED_SECRET_KEY", "database/password")),
         ],
     ),
     "unset-variable": (
@@ -66,7 +67,13 @@ CASES = {
             sh('psql "$PGDATABASE" -c vacuum', **AS_FOR_THE_SERVER),
         ],
     ),
-    "quoted-variable": ([], [sh("git -c credential.helper='!echo password=$API_TOKEN' pull", env=TOKEN)]),
+    "quoted-variable": (
+        [],
+        [
+            sh("git -c credential.helper='!echo password=$API_TOKEN' pull", env=TOKEN),
+            sh("remote='ssh nas'; $remote 'send $API_TOKEN'", env=TOKEN),
+        ],
+    ),
     "network-policy": ([], [among(runs("curl", "-f", URL), *CUT_OFF, CALICOS)]),
     "missing-key": ([], [among(key_of(), thing("Secret", data={"b": "YQ=="}), MERGED)]),
     "service-port": ([], [among(BY_PARTS, service(port=8080))]),

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from lint_support import DATA, as_yaml, cronjob
+from lint_support import DATA, REMOVED, as_yaml, cronjob
 
 SOUND = (DATA / "cases/sound.yaml").read_text()
 REFUSED = SOUND.replace("0 3 * * *", "banana")
@@ -311,3 +311,14 @@ def test_a_broken_chart_counts_only_if_it_may_take_its_librarys_cronjob(errors, 
         "web/templates/web.yaml": "{{ if }}\n" + call,
     }
     assert [each["rule"] for each in errors(files)] == rules
+
+
+@pytest.mark.parametrize(("values", "severity"), [("", "note"), ("enabled: true\n", "warning")])
+def test_a_general_charts_server_is_a_fault_only_where_values_make_it_a_job(write, run, values, severity):
+    job = as_yaml(cronjob(container={"image": "IMAGE", "command": REMOVED}))
+    write("c/Chart.yaml", CHART)
+    write(VALUES, "image: nginx:1.27\n")
+    write("c/values-prod.yaml", "image: nginx:1.27\n" + values if values else "debug: false\n")
+    write(JOB, "{{ if .Values.enabled }}\n" + job.replace("IMAGE", "{{ .Values.image }}") + "{{ end }}\n")
+    found = json.loads(run("lint", ".", "--format", "json").out)["findings"]
+    assert [each["severity"] for each in found if each["rule"] == "never-exits"] == [severity]

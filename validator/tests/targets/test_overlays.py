@@ -253,10 +253,13 @@ def test_an_emoji_in_a_kustomization(write, base, listed):
     assert listed().of("target") == [("prod",)]
 
 
-def test_an_entry_of_the_wrong_type_is_not_dropped(write, base, listed):
+@pytest.mark.parametrize(
+    ("patches", "reason"), [("[p.yaml]", "holds bare paths"), ("{path: p.yaml}", "is not a list of mappings")]
+)
+def test_an_entry_of_the_wrong_type_is_not_dropped(write, base, listed, patches, reason):
     base()
-    write("prod/kustomization.yaml", "{resources: [../base], patches: [p.yaml]}")
-    assert "`patches` in prod is not a list of mappings" in listed().reasons["prod"]
+    write("prod/kustomization.yaml", f"{{resources: [../base], patches: {patches}}}")
+    assert f"`patches` in prod {reason}" in listed().reasons["prod"]
 
 
 @pytest.mark.parametrize(

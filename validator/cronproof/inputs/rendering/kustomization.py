@@ -54,7 +54,6 @@ _PATH_LISTS = (*INCLUDING_LISTS, "crds", "configurations", "patchesStrategicMerg
 _MAPPING_LISTS = ("helmCharts", *_WITH_PATHS, *_GENERATORS)
 _ITEM_TYPES: dict[str, type] = dict.fromkeys(_PATH_LISTS, str) | dict.fromkeys(_MAPPING_LISTS, dict)
 _KNOWN = (*_ITEM_TYPES, "openapi", "helmGlobals", "path", "files", "envs", "env", "paths", "targetFilePath")
-_PATCH_PATHS = "kustomize 5 no longer takes a bare path there, so write:\n  patches:\n    - path: patch.yaml"
 _BY_LOWER_CASE = {key.lower(): key for key in _KNOWN}  # Go matches keys whatever their case
 
 
@@ -136,9 +135,12 @@ class _References:
             ):
                 self.current = key
                 where, items = self.repository.shown(self.folder), "paths" if item_type is str else "mappings"
-                is_outdated = key == "patches" and texts_at(data, key)
-                remedy = _PATCH_PATHS if is_outdated else "mend the kustomization"
-                raise CannotRender(f"`{key}` in {where} is not a list of {items}", remedy, "broken")
+                if key == "patches" and isinstance(data[key], list) and texts_at(data, key):
+                    reason = f"`patches` in {where} holds bare paths, which kustomize 5 refuses"
+                    raise CannotRender(reason, "write:\n  patches:\n    - path: patch.yaml", "broken")
+                raise CannotRender(
+                    f"`{key}` in {where} is not a list of {items}", "mend the kustomization", "broken"
+                )
         new = {key: value for key, value in data.items() if key not in ("bases", "helmCharts", "helmGlobals")}
         new["resources"] = [*self._resources(texts_at(data, "resources") + texts_at(data, "bases"))]
         new["resources"] += self._inflated(data)

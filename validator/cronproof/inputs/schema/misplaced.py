@@ -57,6 +57,8 @@ def unknown_field_problem(
 def _meant(path: KeyPath, schema: Definitions) -> KeyPath | None:
     here, key = path[:-1], str(path[-1])
     wanted = key.lower().replace("_", "").replace("-", "")
+    if wanted == "namespace" and here != ("metadata",):  # the Job's and the Pod's are always the CronJob's
+        return ("metadata", "namespace")
     waiting, seen = deque([here]), {here, _POD_RESOURCES}
     while waiting:  # nearest first
         place = waiting.popleft()

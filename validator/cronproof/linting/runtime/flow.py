@@ -29,6 +29,7 @@ _SWITCHES = (
 )
 _KEY_FOLDERS = r"/\.(?:ssh|gnupg|aws|kube|config|docker|pgpass|netrc)\b"
 _LONGEST_PIPE = 20
+_NEARBY = 8  # calls
 
 
 class Flow:
@@ -77,16 +78,38 @@ class Flow:
 
     def is_a_query(self, call: Call) -> bool:
         """It feeds a pipe that only picks from its answer, to show it or to choose what to do."""
-        place = self._places[id(call)] + 1
-        later = self._calls[place : place + _LONGEST_PIPE] if call.piped_to and only_reads(call) else ()
-        stages = list(
-            takewhile(lambda each: each.fed_by and each.program in programs_that_are("filters"), later)
-        )
+        if self._starves_a_grep(call):
+            return True
+        stages = self._filters_after(call) if only_reads(call) else []
         if not stages or any(not file.startswith(("/tmp/", "/dev/")) for file in stages[-1].output_files):
             return False
         if call.program == "curl" and self._remote_steps == 1:  # a GET may well start the work
             return False
         return not stages[-1].piped_to or (stages[-1].piped_to == "while" and not prunes(call))
+
+    def _filters_after(self, call: Call) -> list[Call]:
+        place = self._places[id(call)] + 1
+        later = self._calls[place : place + _LONGEST_PIPE] if call.piped_to else ()
+        return list(
+            takewhile(lambda each: each.fed_by and each.program in programs_that_are("filters"), later)
+        )
+
+    def _starves_a_grep(self, call: Call) -> bool:
+        """A client that fails prints no answer, and the grep that ends its pipe fails on none."""
+        is_client = call.program in programs_that_are("clients") and ("2>&", "1") not in call.redirects
+        stages = self._filters_after(call) if is_client and call.program not in ("curl", "wget") else []
+        return (
+            bool(stages)
+            and (stages[-1].program, stages[-1].piped_to) == ("grep", "")
+            and not any(each.program in ("awk", "wc") for each in stages)  # they may print all the same
+            and (only_reads(call) or (len(call.values("-c", "-e")) == 1 and not call.has("-f")))
+        )
+
+    def is_guarded(self, call: Call) -> bool:
+        """A test that can fail the run follows it closely, and may well be about its result."""
+        place = self._places[id(call)] + 1
+        later = self._calls[place : place + _NEARBY]
+        return any(each.is_conditional and fails_on_purpose(each) for each in later)
 
     def _is_judged_later(self, call: Call) -> bool:
         """The script goes on to ask the cluster how things stand, and can fail on the answer."""

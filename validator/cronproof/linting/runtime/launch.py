@@ -17,7 +17,7 @@ from cronproof.linting.runtime.facts import ImageFacts, programs_that_are, value
 from cronproof.linting.runtime.files import File, Mount, absolute, file_in, mount_of
 from cronproof.model.cronjob import POD, Container, CronJob, Mapping
 from cronproof.model.problems import Harm
-from cronproof.model.unit import UnitView
+from cronproof.model.unit import Member, UnitView
 from cronproof.secrets import is_secret_name
 from cronproof.shell import SHELLS, Script, read_options, script_of
 from cronproof.shell.calls import Call, call_of, calls_in, interpreter_of
@@ -114,7 +114,9 @@ class Launch:
             *self.job.annotations.values(),
             *(each.spec.get("image", "") for each in self.job.containers),
         )
-        return any("openshift" in sign.lower() for sign in signs)
+        return any("openshift" in sign.lower() for sign in signs) or bool(
+            self.unit.look_up(_by_platform, "openshift")
+        )
 
     def path_of(self, index: int) -> KeyPath:
         """Of one of `words`."""
@@ -243,6 +245,14 @@ class Launch:
         is_pid_1 = within is None and bool(self.command) and call.words == tuple(self.words)
         code = file.text.replace("$${", "${")  # Flux's escape, in a file that it has yet to apply
         return Script(self.place(call), file.text, shell, frozenset(options), is_pid_1, file.key, code)
+
+
+def _by_platform(unit: UnitView) -> Iterator[tuple[str, Member]]:
+    """A Route, a policy that admits its router, or a Service that asks it for a certificate."""
+    for kind in ("Route.route.openshift.io", "NetworkPolicy", "Service"):
+        yield from (
+            ("openshift", each) for each in unit.everywhere(kind) if "openshift.io" in str(each.manifest)
+        )
 
 
 def _filled_in(word: str, values: dict[str, str]) -> str:

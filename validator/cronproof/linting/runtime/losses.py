@@ -59,7 +59,7 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
             return Weighed(culprit, Harm.SILENT_LOSS, "always")
     if moves:
         return Weighed(moves[0][0], None, "always")
-    steps.sort(key=lambda step: _rank(*step))
+    steps.sort(key=lambda step: _rank(step[0], step[1], flow))
     read = variables_read(launch)
     works = (
         each
@@ -73,10 +73,11 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
     return Weighed(work or culprits[0], None, "always" if work else "strict")
 
 
-def _rank(culprit: "Culprit", call: Call | None) -> tuple[bool, bool, int]:
+def _rank(culprit: "Culprit", call: Call | None, flow: Flow) -> tuple[bool, bool, bool, int]:
     """A backup comes first, and a local tool last. Of the team's own programs, the last is the job's work."""
     lateness = culprit.line if call and is_own_program(call) else 0
-    return not (call and saves(call)), culprit.program in programs_that_are("local"), -lateness
+    is_local = culprit.program in programs_that_are("local")
+    return not (call and saves(call)), is_local, bool(call and flow.is_guarded(call)), -lateness
 
 
 def that_move_data(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> tuple["Culprit", ...]:

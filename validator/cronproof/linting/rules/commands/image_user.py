@@ -1,8 +1,8 @@
 """`runAsNonRoot` is set with no `runAsUser`, and the image runs as root or as a user with no number.
 
 The kubelet then refuses to start the container, with `CreateContainerConfigError`. The user of each public
-image is listed in `policies/images.yaml`. OpenShift gives every Pod a UID, so a job whose target,
-namespace, annotations or images name OpenShift is left alone; for others there, turn this rule off.
+image is listed in `policies/images.yaml`. OpenShift gives every Pod a UID, so a job whose target, namespace,
+annotations, images or neighbours name OpenShift is left alone; for others there, turn this rule off.
 """
 
 from collections.abc import Iterator

@@ -39,6 +39,8 @@ def check(launch: Launch) -> Iterator[Problem]:
     for call in launch.calls:
         if not call.script or not call.words or call.program in programs_that_are("local"):
             continue
+        if "$" in call.program:  # it may well be ssh
+            continue
         if _EXPAND_LATER.isdisjoint(word.rpartition("/")[2] for word in call.words):
             for name in re.findall(r"(?<!\$)\$\{?([A-Za-z_]\w+)", " ".join(call.words[1:])):
                 # Kubernetes' own $(NAME) is filled in whatever quotes it is in.

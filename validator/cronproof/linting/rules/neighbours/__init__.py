@@ -19,5 +19,5 @@ KINDS = (
     *("ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"),
     *("NetworkPolicy", *OTHER_POLICIES),
     *("Namespace", "ResourceQuota", "LimitRange", "PersistentVolumeClaim"),
-    "Kustomization.kustomize.toolkit.fluxcd.io",
+    *("Kustomization.kustomize.toolkit.fluxcd.io", "Route.route.openshift.io"),
 )
