@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from lint_support import CLEAN_TEXT, as_yaml, cronjob
+from lint_support import CLEAN_TEXT, REMOVED, as_yaml, cronjob
 from rule_cases.commands import NO_UID, TOKEN, bash, runs, sh, variables
 from rule_cases.neighbours import CLAIMED, DNS, HOLDER, OWN, budget, claim, policy, service, thing, workload
 from rule_cases.shapes import REPLACE
@@ -672,3 +672,18 @@ def test_a_route_beside_the_job_shows_that_openshift_gives_it_a_uid(findings):
 def test_a_namespace_in_a_container_is_sent_to_the_cronjobs_own(findings):
     [found] = findings(*job({"container": {"namespace": "jobs"}}))
     assert found.message.endswith("it belongs at `metadata.namespace`")
+
+
+@pytest.mark.parametrize(
+    ("image", "is_first"),
+    [
+        ("bitnami/kubectl:1.31", True),
+        ("Report Job", True),
+        ("bitnami/kubectl", False),
+        ("a.io/bitnami/b:1", False),
+    ],
+)
+def test_an_image_that_cannot_be_pulled_is_not_folded_among_absent_fields(write, run, image, is_first):
+    lacking = dict.fromkeys(("timeZone", "concurrencyPolicy", "startingDeadlineSeconds"), REMOVED)
+    write("job.yaml", cronjob(spec=lacking, container={"image": image}))
+    assert run("lint", "job.yaml").out.startswith("error[image-digest]") == is_first

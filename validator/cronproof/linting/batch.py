@@ -113,6 +113,8 @@ def _finding(
     if settings.wants_faults and (fault := fault_of(located.rule, located.problem, sourced.manifest)):
         finding = finding._replace(fault=fault)
     problem, source = located.problem, sourced.source
+    if problem.harm:
+        finding = finding._replace(harm=problem.harm.value)
     if problem.part_of:
         # The document's line tells apart the namesakes in one file.
         job = f"{source.target_name} {source.file} {sourced.document.first_line} {sourced.root}"

@@ -98,9 +98,13 @@ def _as_one(parts: list[tuple[Finding, str]]) -> Finding:
 
 def ranked(causes: Sequence[Cause]) -> list[Cause]:
     """By harm: what will not run, what will run wrongly, hardening, and then notes."""
-    known = {cause.first.rule for cause in causes} & catalogue().keys()
-    harms = {name: HARMS.index(catalogue()[name].harm) for name in known}
-    return sorted(causes, key=lambda cause: harms.get(cause.first.rule, 1))
+    return sorted(causes, key=lambda cause: HARMS.index(harm_of(cause.first)))
+
+
+def harm_of(finding: Finding) -> Harm:
+    if finding.harm:
+        return Harm(finding.harm)
+    return catalogue()[finding.rule].harm if finding.rule in catalogue() else Harm.TEAM_RULE
 
 
 def fault_of(rule: str, problem: Problem, manifest: dict[str, Any]) -> str:

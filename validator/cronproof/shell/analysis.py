@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Literal, NamedTuple
 
 from cronproof.shell import read_options
@@ -56,6 +56,7 @@ class ScriptFaults(NamedTuple):
     # These are usual, and matter only where the step is a dump or a transfer.
     asked_pipes: tuple[Culprit, ...] = ()  # in the condition of an `if`
     hidden_by_a_loop: tuple[Culprit, ...] = ()  # in all but the last turn of a loop whose status counts
+    only_announced: tuple[Culprit, ...] = ()  # `work && echo done` in mid-script, which `set -e` lets pass
 
 
 @lru_cache(maxsize=1024)
@@ -79,6 +80,7 @@ def analyse(text: str, options: frozenset[str]) -> ScriptFaults:
         next((each.line for each in script if _waits_on_itself(each.commands[0])), None),
         () if "pipefail" in guards else tuple(_asked_pipes(script)),
         () if "errexit" in guards else tuple(_hidden_by_the_last_loop(script)),
+        () if hidden or "&&" not in text else tuple(_only_announced(script)),
     )
 
 
@@ -164,6 +166,16 @@ def _hidden_by_the_last_loop(script: Block) -> Iterator[Culprit]:
     for step in (step for loop in loops for body in loop.bodies for step in body[-1:]):
         if program := _unhandled(step):
             yield Culprit(step.line, program)
+
+
+def _only_announced(block: Block) -> Iterator[Culprit]:
+    for statement, following in zip_longest(block, block[1:]):
+        is_announced = statement.operators == ("&&",) and statement.commands[-1].program in ("echo", "printf")
+        if is_announced and following and not (following.reads_status or statement.commands[-1].redirects):
+            yield from (Culprit(statement.line, each.program) for each in statement.pipelines[0])
+        for command in (each for each in statement.commands if each.kind != "function"):
+            for body in command.bodies:
+                yield from _only_announced(body)
 
 
 def _is_result_tested(command: Command, statement: Statement, tested: dict[str, int]) -> bool:

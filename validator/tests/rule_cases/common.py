@@ -21,10 +21,14 @@ CASES = {
             sh("if /app/report; then echo done; else echo failed; fi"),
             sh(f"set -e; for try in 1 2; do curl -fX POST {URL} && break; sleep 5; done"),
             sh(f"curl -f {URL}?task=a&day=1"),
+            sh("set -e\naws s3 cp /a s3://b && echo sent\n/app/report"),
+            sh("set -e\nif [ -f a.gz ]; then\n  gzip -t a.gz && echo sound\n  echo checked\nfi\n/app/report"),
         ],
         [
             sh("if /app/report; then echo done; else exit 1; fi"),
             sh(f"if curl -f {URL}; then echo up; fi"),
+            sh('set -e\naws s3 cp /a s3://b && echo sent\n[ -n "$(aws s3 ls s3://b/a)" ]'),
+            sh("set -e\ngzip -t a.gz && echo sound || exit 1\n/app/report"),
             sh("set -e; die() { exit 1; }; aws s3 cp a s3://b || die; rm a"),
         ],
     ),
@@ -66,6 +70,10 @@ CASES = {
             sh('PGPASSWORD="$POSTGRES_PASSWORD" psql -h db -c vacuum', **AS_FOR_THE_SERVER),
             sh('psql "$PGDATABASE" -c vacuum', **AS_FOR_THE_SERVER),
         ],
+    ),
+    "env-reference": (
+        [sh("set -e; for N in A B; do eval KEY=\\$$N; /app/report $KEY; done")],
+        [sh("set -e; for N in A B; do eval KEY=\\${$N}; /app/report $KEY; done")],
     ),
     "quoted-variable": (
         [],

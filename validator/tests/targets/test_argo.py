@@ -180,6 +180,15 @@ FILES = {"git": {"repoURL": HERE, "files": [{"path": "teams/**/settings.json"}]}
         ),
         (
             application_set(
+                FILES,
+                "{{ if $.values.is.odd }}odd{{ else }}{{ .path.basename | lower }}{{ end }}",
+                schedule='{{ .values.job.when | default "@weekly" }}',
+                goTemplate=True,
+            ),
+            [("a", "@weekly")],
+        ),
+        (
+            application_set(
                 {"matrix": {"generators": [ELEMENTS, FOLDERS]}},
                 "{{.path.basename}}{{.hour}}",
                 goTemplate=True,

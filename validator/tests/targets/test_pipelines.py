@@ -181,3 +181,9 @@ def test_a_replacement_from_a_file_that_is_out_of_view_is_not_called_broken(erro
     listing += f"replacements: [{{source: {source}, targets: [{target}]}}]"
     files = {"k/a.yaml": SOUND, "k/.env.example": "TZ=UTC", "k/kustomization.yaml": listing}
     assert errors(files) == {"unchecked-cronjob"}
+
+
+@pytest.mark.parametrize(("line", "is_broken"), [("{% if private %}", False), ("%{ oops", True)])
+def test_a_kustomization_with_jinjas_statements_is_not_ready_yet(errors, line, is_broken):
+    files = {"k/job.yaml": SOUND, "k/kustomization.yaml": f"resources: [job.yaml]\n{line}\nnamespace: a\n"}
+    assert ("render-error" in errors(files)) == is_broken

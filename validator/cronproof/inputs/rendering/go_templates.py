@@ -51,6 +51,16 @@ def references(text: str) -> Iterator[tuple[str, ...]]:
                 yield tuple(token.split(".")[1:])
 
 
+def forgiving(text: str) -> str:
+    """Where `.a` is missing, Go by default gives nothing for `.a.b`. helm does so only for `(.a).b`."""
+
+    def stepwise(token: re.Match[str]) -> str:
+        chain = re.fullmatch(r"((?:\$\w*)?\.[A-Za-z_]\w*)((?:\.\w+){1,20})", token[0])
+        return "(" * chain[2].count(".") + chain[1] + chain[2].replace(".", ").") if chain else token[0]
+
+    return ACTION.sub(lambda action: action[1] + _TOKEN.sub(stepwise, action[2]) + action[3], text)
+
+
 def _calling(text: str, functions: Mapping[str, str]) -> str:
     """helm takes no new functions, so each call of one becomes an `include`."""
 

@@ -9,7 +9,7 @@ from decimal import Decimal
 from itertools import chain
 from typing import Any
 
-from cronproof.inputs.rendering.go_templates import ACTION, evaluated, references
+from cronproof.inputs.rendering.go_templates import ACTION, evaluated, forgiving, references
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.untyped import Data, as_text
@@ -71,7 +71,8 @@ def filled(
             raise CannotRender(f"no generator gives {key}", "mend the ApplicationSet", kind="broken")
     results = [{text: _by_reference(text, parameters) for text in texts} for parameters in parameter_sets]
     if asked := [(at, text) for at, result in enumerate(results) for text in texts if result[text] is None]:
-        answers = evaluated(renderer, [(text, parameter_sets[at]) for at, text in asked], _FUNCTIONS)
+        spelt = {text: text if is_strict else forgiving(text) for text in texts}
+        answers = evaluated(renderer, [(spelt[text], parameter_sets[at]) for at, text in asked], _FUNCTIONS)
         for (at, text), answer in zip(asked, answers, strict=True):
             results[at][text] = answer
     return [with_texts(template, fill, fill) for fill in map(_replacer, results)]

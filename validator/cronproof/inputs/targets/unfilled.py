@@ -11,6 +11,7 @@ from cronproof.inputs.unrendered import placeholder_in, without_default
 from cronproof.inputs.walk import KUSTOMIZATION_NAMES
 
 _COMMENT = re.compile(r"(?:^|\s)#(?!\{).*")
+_JINJA_STATEMENT = re.compile(r"\{%.{1,200}?%\}")
 
 
 def failure_of(target: Target, tokens: Collection[str]) -> CannotRender | None:
@@ -21,7 +22,9 @@ def failure_of(target: Target, tokens: Collection[str]) -> CannotRender | None:
     file, line = failure.at or target.declared[:2]
     lines = text_of(file).lines if Path(file).name in (*KUSTOMIZATION_NAMES, "Chart.yaml") else ()
     for number, text in enumerate((_COMMENT.sub("", each) for each in lines), 1):
-        token = placeholder_in(text) or min((each for each in tokens if each in text), default="")
+        statement = _JINJA_STATEMENT.search(text)
+        token = statement[0] if statement else placeholder_in(text)
+        token = token or min((each for each in tokens if each in text), default="")
         # Go names neither the line nor the text that is no number.
         if token and (number == line or token in str(failure) or "unmarshal" in str(failure)):
             reason = f"something has yet to fill in `{without_default(token)[:60]}`"

@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TextIO
 
-from cronproof.linting.causes import Cause, causes_of
+from cronproof.linting.causes import Cause, causes_of, harm_of
 from cronproof.linting.findings import Finding, Report, Summary
 from cronproof.linting.formats import NO_CRONJOB, accounting_lines, location
-from cronproof.linting.rules import catalogue
 from cronproof.model.problems import MAX_TRIED_FIXES, Harm
 from cronproof.support.terminal import Paint, printable, table
 from cronproof.support.words import count
@@ -41,18 +40,14 @@ def write(report: Report, stream: TextIO, *, shows_all: bool = False) -> None:
     stream.write("\n".join(last) + "\n")
 
 
-def _harm(finding: Finding) -> Harm:
-    return catalogue()[finding.rule].harm if finding.rule in catalogue() else Harm.TEAM_RULE
-
-
 def _is_absence(cause: Cause) -> bool:
-    return _harm(cause.first) in _ABSENCES
+    return harm_of(cause.first) in _ABSENCES
 
 
 def _rank(cause: Cause) -> tuple[bool, bool, int, int]:
     first = cause.first
     severity = list(_COLOURS).index(first.severity)
-    return first.severity == "note", _is_absence(cause), severity, list(Harm).index(_harm(first))
+    return first.severity == "note", _is_absence(cause), severity, list(Harm).index(harm_of(first))
 
 
 def _failing(causes: Sequence[Cause], paint: Paint) -> tuple[list[str], list[Cause]]:

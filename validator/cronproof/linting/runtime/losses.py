@@ -86,6 +86,20 @@ def that_move_data(culprits: Sequence["Culprit"], script: Script, launch: Launch
     return tuple(each for each in culprits if each in places)
 
 
+def that_keep_data_safe(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> list["Culprit"]:
+    """The dumps, transfers and tests of an archive among them, unless the script may notice their failure."""
+    calls = [call for call in launch.calls if culprits and call.script is script]
+    wanted = set(culprits)
+    steps = [call for call in calls if (call.line, call.program) in wanted and not call.is_tested]
+    places = {
+        (call.line, call.program)
+        for call in steps[:_MAX_WEIGHED]
+        if (moves_data(call) and not _may_be_noticed(call, calls))
+        or (call.program in _UNPACKERS and _looks(call) and not call.piped_to)
+    }
+    return [each for each in culprits if each in places]
+
+
 def dump_lost_within(call: Call) -> str | None:
     """The dump that starts an unguarded pipe, in a script that this call hands to another shell."""
     from cronproof.shell.analysis import analyse

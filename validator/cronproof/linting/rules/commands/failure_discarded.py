@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.runtime.losses import tolerated_upload, tolerated_work, worst_of
+from cronproof.linting.runtime.losses import that_keep_data_safe, tolerated_upload, tolerated_work, worst_of
 from cronproof.linting.runtime.steps import dumps, prunes, sends_a_file
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell.analysis import Culprit
@@ -49,6 +49,9 @@ def check(launch: Launch) -> Iterator[Problem]:
                 shown="strict" if is_best_effort else "always",
                 harm=worst_of([culprit], script, launch).harm,
             )
+        elif announced := that_keep_data_safe(faults.only_announced, script, launch):
+            message = f"{announced[0].name} on line {announced[0].line} of {script.name} {_HOW['and-list']}"
+            yield Problem(script.path, f"{message}, so the script goes on if it fails")
         elif work := tolerated_work(script, launch):
             lost = "no backup" if dumps(work) else "its work undone"
             yield Problem(script.path, f"{_unheard(work)}, so it can succeed with {lost}")

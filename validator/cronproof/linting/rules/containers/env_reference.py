@@ -103,7 +103,11 @@ def _in_script(text: str, path: KeyPath, defined: set[str], is_whole: bool) -> I
             is_escape = re.match(r"[\w{($@*?#!']", following) or text[: match.start()].endswith(
                 ("$", "\\", "^")
             )
-            if not is_escape and not _is_in(text, match.start(), patterns=True):
+            is_indirect = re.search(r"\beval [^\n;]*\\$", text[max(match.start() - 80, 0) : match.start()])
+            if is_indirect and following.isidentifier() and not _is_in(text, match.start()):
+                message = "Kubernetes turns `\\$$` into `\\$`, so `eval` gets the name and not what it names"
+                yield Problem(path, message, "write `\\${$NAME}`")
+            elif not is_escape and not _is_in(text, match.start(), patterns=True):
                 # A file's name only loses its number, and no other run shares the Pod.
                 is_suffix = re.search(r"/tmp/[-\w.]+$", text[max(match.start() - 80, 0) : match.start()])
                 message = "Kubernetes turns `$$` into `$` before the shell sees it"
