@@ -687,3 +687,26 @@ def test_an_image_that_cannot_be_pulled_is_not_folded_among_absent_fields(write,
     lacking = dict.fromkeys(("timeZone", "concurrencyPolicy", "startingDeadlineSeconds"), REMOVED)
     write("job.yaml", cronjob(spec=lacking, container={"image": image}))
     assert run("lint", "job.yaml").out.startswith("error[image-digest]") == is_first
+
+
+@pytest.mark.parametrize(
+    ("before", "bucket", "severity"),
+    [("", "", "warning"), ("", "rows", "error"), ("BUCKET=$(cat /name); ", "", "error")],
+)
+def test_a_step_behind_an_empty_setting_does_not_fail_yet(findings, before, bucket, severity):
+    script = f'set -e; {before}if [ -z "${{BUCKET:-}}" ]; then exit 0; fi; aws s3 cp a s3://$BUCKET'
+    changes = sh(script, image="postgres:17", env=[{"name": "BUCKET", "value": bucket}])
+    found = findings(*job(changes), profile="recommended")
+    assert [each.severity for each in found if each.rule == "missing-program"] == [severity]
+
+
+@pytest.mark.parametrize(("after", "is_lost"), [("", True), (" && verify", False)])
+def test_a_mounted_script_that_ends_the_run_may_discard_its_work(findings, after, is_lost):
+    changes = sh(f"sh /scripts/run.sh{after}", volumeMounts=[{"name": "scripts", "mountPath": "/scripts"}])
+    changes["pod"] = {"volumes": [{"name": "scripts", "configMap": {"name": "web"}}]}
+    found = findings(cronjob(**changes), thing("ConfigMap", data={"run.sh": "report || true"}))
+    assert ("failure-discarded" in {each.rule for each in found}) == is_lost
+
+
+def test_words_in_angle_brackets_are_a_placeholder(findings):
+    assert [each.rule for each in findings(*job({"meta": {"name": "<JOB NAME HERE>"}}))] == ["placeholder"]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from lint_support import CLEAN_TEXT, DIGEST, REMOVED, as_yaml, cronjob
-from target_support import application, line_of, patch, source
+from target_support import application, holder, line_of, patch, source
 
 NO_ZONE = CLEAN_TEXT.replace("  timeZone: Etc/UTC\n", "")
 
@@ -333,3 +333,10 @@ def test_a_generator_with_nothing_to_merge_into_is_named_in_plain_words(write, b
     out = run("lint", ".").out
     assert 'the ConfigMap "settings" does not exist' in out
     assert "a/kustomization.yaml:4" in out
+
+
+def test_two_namespaces_that_an_overlay_makes_one_are_named_in_words(write, base, listed):
+    base()
+    write("prod/spaces.yaml", holder("Namespace", "a"), holder("Namespace", "b"))
+    write("prod/kustomization.yaml", "{resources: [../base, spaces.yaml], namespace: prod}")
+    assert listed().reasons["prod"].endswith("two objects of kind Namespace the same name and namespace")

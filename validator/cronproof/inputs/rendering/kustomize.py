@@ -26,6 +26,7 @@ _LACKS_AN_OBJECT = re.compile(
     "no matches for|no resource matches|cannot merge|nothing selected|cannot be mapped"
 )
 _GO_OBJECT = re.compile(r'id resid\.ResId\{.*?Kind:"(\w+)".*?Name:"([^"]*)", Namespace:"[^"]*"\}')
+_SAME_ID = re.compile(r'(.*)namespace transformation produces ID conflict: \[.*?"kind":"(\w+)"')
 _REMEDY = "run `kustomize build` on it, and mend what that reports"
 
 
@@ -147,6 +148,8 @@ def _located(error: CannotRender, staging: Staging) -> CannotRender:
     said = str(error)
     # kustomize prints an object as a Go structure, and tries as a folder a file that it could not add.
     plain = _GO_OBJECT.sub(r'the \1 "\2"', said).partition(": must build at directory")[0]
+    if twins := _SAME_ID.search(plain):
+        plain = f"{twins[1]}`namespace` gives two objects of kind {twins[2]} the same name and namespace"
     located = error.reworded(plain.replace("repository/", ""))
     files = [file for file in staging.made_from.values() if isinstance(file, str)]
     for file in files if "yaml" in said else ():

@@ -37,6 +37,11 @@ class Weighed(NamedTuple):
     shown: Shown
 
 
+def decides_the_run(script: Script, launch: Launch) -> bool:
+    """Nothing runs after it that could look at what it has left."""
+    return script in launch.scripts[:1] or (bool(launch.calls) and launch.calls[-1].script is script)
+
+
 def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> Weighed:
     calls = [call for call in launch.calls if call.script is script]
     # Of a program's calls on one line, the one that matters most.
@@ -52,9 +57,7 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
         for each, call in steps
         if call and (moves_data(call) or _is_uploaded(call, streams)) and not flow.is_verified(call)
     ]
-    # Nothing runs after it that could look at what it has left.
-    is_outermost = script in launch.scripts[:1] or (bool(calls) and calls[-1] is launch.calls[-1])
-    for culprit, call in moves[:_MAX_WEIGHED] if is_outermost else ():
+    for culprit, call in moves[:_MAX_WEIGHED] if decides_the_run(script, launch) else ():
         if not _may_be_noticed(call, calls):
             return Weighed(culprit, Harm.SILENT_LOSS, "always")
     if moves:

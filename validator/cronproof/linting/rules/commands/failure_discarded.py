@@ -12,7 +12,13 @@ from collections.abc import Iterator
 
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
-from cronproof.linting.runtime.losses import that_keep_data_safe, tolerated_upload, tolerated_work, worst_of
+from cronproof.linting.runtime.losses import (
+    decides_the_run,
+    that_keep_data_safe,
+    tolerated_upload,
+    tolerated_work,
+    worst_of,
+)
 from cronproof.linting.runtime.steps import dumps, prunes, sends_a_file
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell.analysis import Culprit
@@ -33,7 +39,7 @@ _HOW = {
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
     for script, faults in launch.faults():
-        if script not in launch.scripts[:1] or launch.container.is_init:
+        if not decides_the_run(script, launch) or launch.container.is_init:
             continue
         if faults.discarded:
             culprit, how = faults.discarded

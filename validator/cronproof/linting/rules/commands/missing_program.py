@@ -9,6 +9,7 @@ is reported under `strict` only. An upload that is skipped in either of the last
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.facts import programs, programs_that_are
@@ -54,14 +55,29 @@ def check(launch: Launch) -> Iterator[Problem]:
             effect = f"the upload{call.where} never happens" if name in looked_for else effect
             is_sure = not (call.is_tested or call.is_conditional or name in looked_for)
             is_upload = name in programs()["uploaders"]
+            switch = _switch_before(call, launch)
+            effect += f" once `{switch}` is set" if switch else ""
             yield Problem(
                 launch.place(call),
                 f"the image {quoted(launch.image.name)} has {what}, so {effect}",
                 shown="always" if is_sure or is_upload else "strict",
-                harm=Harm.LIKELY_FAILURE if is_upload and not is_sure else launch.image_harm,
+                harm=Harm.LIKELY_FAILURE if switch or (is_upload and not is_sure) else launch.image_harm,
             )
             if not call.script:
                 return
+
+
+def _switch_before(call: Call, launch: Launch) -> str:
+    """A setting that may be empty, for lack of which the script has already ended with success."""
+    earlier = list(takewhile(lambda each: each is not call, launch.calls))
+    assigned = {name for each in earlier for name in each.assigned}
+    for place, test in enumerate(earlier):
+        if test.program == "[" and test.words[1:2] == ("-z",):
+            branch = (each.words for each in earlier[place + 1 : place + 6] if each.is_conditional)
+            unknown = (name for name in sorted(test.variables - assigned) if not launch.values.get(name))
+            if ("exit", "0") in branch and (name := next(unknown, "")):
+                return name
+    return ""
 
 
 def _may_install(call: Call, launch: Launch) -> bool:
