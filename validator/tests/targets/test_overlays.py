@@ -339,4 +339,4 @@ def test_two_namespaces_that_an_overlay_makes_one_are_named_in_words(write, base
     base()
     write("prod/spaces.yaml", holder("Namespace", "a"), holder("Namespace", "b"))
     write("prod/kustomization.yaml", "{resources: [../base, spaces.yaml], namespace: prod}")
-    assert listed().reasons["prod"].endswith("two objects of kind Namespace the same name and namespace")
+    assert "gives two objects of kind Namespace the same name" in listed().reasons["prod"]

@@ -150,6 +150,8 @@ def tolerated_work(script: Script, launch: Launch) -> Call | None:
 def tolerated_upload(script: Script, launch: Launch) -> Call | None:
     """The only one, before `||`, of a file that the script then deletes whatever happened."""
     calls = [call for call in launch.calls if call.script is script]
+    if not any(call.is_tested for call in calls):
+        return None
     uploads = [call for call in calls if moves_data(call) and not dumps(call)]
     if len(uploads) != 1 or not (upload := uploads[0]).is_tested or upload.is_asked:
         return None

@@ -19,13 +19,12 @@ _SCRATCH = r"(?i)\.(?:log|tmp)\b|/(?:logs?|tmp|temp|cache)(?![-\w])"
 
 def moves_data(call: Call) -> bool:
     """It is a dump or a transfer."""
-    if call.has(*_DOES_NO_WORK):
-        return False
-    if call.program in programs()["uploaders"]:
-        verbs = programs()["uploaders"][call.program].split()
+    if verbs := programs()["uploaders"].get(call.program, "").split():
         paths = list(dropwhile(lambda word: word not in verbs, call.operands))
-        return bool(paths) and (call.program in ("restic", "rclone") or not _is_download(paths[1:] or [""]))
-    return dumps(call) or call.program in programs_that_are("transfers")
+        is_of_a_kind = paths and (call.program in ("restic", "rclone") or not _is_download(paths[1:] or [""]))
+    else:
+        is_of_a_kind = call.program in programs_that_are("transfers") or dumps(call)
+    return bool(is_of_a_kind) and not call.has(*_DOES_NO_WORK)
 
 
 def dumps(call: Call) -> bool:
