@@ -16,6 +16,9 @@
 
 # The base of these comes from image-bases.json, which scripts/add_official_images.py writes, or else from the tag.
 official: debian ubuntu postgres mysql mariadb mongo redis memcached rabbitmq nginx httpd python node ruby golang php
+# References that Docker Hub no longer serves. From issues 83267 and 88999 of bitnami/containers, and 257 of
+# bitnami/charts-syncer for those that stayed.
+withdrawn: '(?:(?:index\.)?docker\.io/)?bitnami/(?!minideb|sealed-secrets|charts-syncer)[-\w]+:[0-9][-\w.]*'
 sets:
   # A tag that names several bases means the first of them here.
   BASES: alpine OLD_DASH NEW_DASH jessie trusty oracle ubi debian ubuntu slim

@@ -9,4 +9,4 @@ sufficientTtlSeconds: 86400
 # Less memory or storage than this can only be a slip in the unit.
 minMemoryBytes: 1048576
 # With no TTL, history limits that keep more Jobs than this let their Pods pile up.
-maxJobsKeptWithoutTtl: 50
+maxJobsKeptWithoutTtl: 100

@@ -253,7 +253,16 @@ def let_out_to(port):
             [CLEAN_TEXT.replace(ZONE, f"  timeZone:\n{ZONE}")],
             [CLEAN_TEXT.replace(ZONE, f"  timeZone: UTC\n{ZONE}")],
         ),
-        ("shell-pipefail", job(sh("psql -c $Q | grep . > /a")), job(sh("psql -c $Q 2>&1 | grep . > /a"))),
+        (
+            "shell-pipefail",
+            job(sh("psql -c 'select 1' | grep .")),
+            job(sh("psql -c 'select 1' 2>&1 | grep .")),
+        ),
+        (
+            "shell-pipefail",
+            job(sh("psql -c 'select 1' | grep .")),
+            job(sh("psql -c 'delete from a' | grep .")),
+        ),
         ("shell-pipefail", job(sh("kubectl get po | grep a > /a")), job(sh("report | grep -v DEBUG"))),
         ("schedule-wildcard", hourly_burst(suspend=True), hourly_burst()),
         ("shell-errexit", job(sh("cp /k/* /a/\nchmod 400 /a/*")), job(sh("cp /k/* /a/\nchmod 400 /b/*"))),
@@ -643,6 +652,8 @@ def test_steps_that_do_not_depend_on_each_other_are_told_how_to_go_on(findings):
         ("kubectl exec db-0 -- bash -o pipefail -c 'pg_dump app | gzip'", False),
         ("ssh db 'set -o pipefail; pg_dump app | gzip'", False),
         ("kubectl exec db-0 -- sh -c 'ps ax | sort'", False),
+        ("kubectl exec db-0 -- sh -c 'pg_dump --version | head -1'", False),
+        ("export SHELLOPTS; bash -c 'pg_dump app | gzip'", False),
     ],
 )
 def test_another_shell_does_not_inherit_pipefail(findings, step, is_lost):
@@ -669,9 +680,15 @@ def test_a_route_beside_the_job_shows_that_openshift_gives_it_a_uid(findings):
     assert ["image-user" in each for each in rules] == [False, True]
 
 
-def test_a_namespace_in_a_container_is_sent_to_the_cronjobs_own(findings):
-    [found] = findings(*job({"container": {"namespace": "jobs"}}))
-    assert found.message.endswith("it belongs at `metadata.namespace`")
+@pytest.mark.parametrize(
+    "fields", [{"namespace": "a"}, {"envFrom": [{"secretRef": {"name": "db", "namespace": "a"}}]}]
+)
+def test_a_namespace_inside_the_pod_is_moved_nowhere(findings, fields):
+    [found] = findings(*job({"container": fields}))
+    assert (found.fix, found.message.rpartition("; ")[2]) == (
+        None,
+        "a Pod and all that it names share one namespace",
+    )
 
 
 @pytest.mark.parametrize(
@@ -680,6 +697,7 @@ def test_a_namespace_in_a_container_is_sent_to_the_cronjobs_own(findings):
         ("bitnami/kubectl:1.31", True),
         ("Report Job", True),
         ("bitnami/kubectl", False),
+        ("bitnami/sealed-secrets-kubeseal:0.27.1", False),
         ("a.io/bitnami/b:1", False),
     ],
 )
@@ -691,7 +709,12 @@ def test_an_image_that_cannot_be_pulled_is_not_folded_among_absent_fields(write,
 
 @pytest.mark.parametrize(
     ("before", "bucket", "severity"),
-    [("", "", "warning"), ("", "rows", "error"), ("BUCKET=$(cat /name); ", "", "error")],
+    [
+        ("", "", "warning"),
+        ("", "rows", "error"),
+        ("BUCKET=$(cat /name); ", "", "error"),
+        ('[ -z "$BUCKET" ] && exit 1; ', "rows", "error"),
+    ],
 )
 def test_a_step_behind_an_empty_setting_does_not_fail_yet(findings, before, bucket, severity):
     script = f'set -e; {before}if [ -z "${{BUCKET:-}}" ]; then exit 0; fi; aws s3 cp a s3://$BUCKET'
@@ -700,9 +723,13 @@ def test_a_step_behind_an_empty_setting_does_not_fail_yet(findings, before, buck
     assert [each.severity for each in found if each.rule == "missing-program"] == [severity]
 
 
-@pytest.mark.parametrize(("after", "is_lost"), [("", True), (" && verify", False)])
-def test_a_mounted_script_that_ends_the_run_may_discard_its_work(findings, after, is_lost):
-    changes = sh(f"sh /scripts/run.sh{after}", volumeMounts=[{"name": "scripts", "mountPath": "/scripts"}])
+@pytest.mark.parametrize(
+    ("around", "is_lost"), [("cd /; {}", True), ("{} && verify", False), ("charge && {}", False)]
+)
+def test_a_mounted_script_that_is_the_whole_job_may_discard_its_work(findings, around, is_lost):
+    changes = sh(
+        around.format("sh /scripts/run.sh"), volumeMounts=[{"name": "scripts", "mountPath": "/scripts"}]
+    )
     changes["pod"] = {"volumes": [{"name": "scripts", "configMap": {"name": "web"}}]}
     found = findings(cronjob(**changes), thing("ConfigMap", data={"run.sh": "report || true"}))
     assert ("failure-discarded" in {each.rule for each in found}) == is_lost
@@ -710,3 +737,31 @@ def test_a_mounted_script_that_ends_the_run_may_discard_its_work(findings, after
 
 def test_words_in_angle_brackets_are_a_placeholder(findings):
     assert [each.rule for each in findings(*job({"meta": {"name": "<JOB NAME HERE>"}}))] == ["placeholder"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "script", "severities"),
+    [
+        ("shell-pipefail", 'f() { pg_dump | gzip > a && echo a; }; a=$(f); [ -n "$a" ] || exit 1', ["error"]),
+        ("shell-pipefail", "ssh db 'pg_dump | gzip' > /data/a; find /data -mtime +7 -delete", ["error"]),
+        ("shell-pipefail", "ssh db 'pg_dump | gzip' > /data/a; zcat /data/a | grep -q COPY", ["warning"]),
+        ("failure-discarded", "pg_dump -f /data/a && echo ok; find /data -mtime +7 -delete", ["error"]),
+        ("failure-discarded", "tar czf /data/a /b && echo ok; find /data -mtime +7 -delete", ["warning"]),
+        ("unset-variable", "rm -rf $UPLOADS/*", ["error"]),
+        ("unset-variable", "set -u; rm -rf $UPLOADS/*", ["warning"]),
+        ("backup-lost", "pg_dump > $A; rm $A", ["error"]),
+        ("backup-lost", "pg_dump > $A; gzip -k $A; rm $A", []),
+        ("backup-lost", "pg_dump > $A || rm $A", []),
+    ],
+)
+def test_severity_follows_what_is_lost(findings, rule, script, severities):
+    found = findings(*job(sh(f"set -e; {script}", image="postgres:17")), profile="recommended")
+    assert [each.severity for each in found if each.rule == rule] == severities
+
+
+def test_no_deadline_is_fitted_to_a_schedule_that_is_a_slip(findings):
+    def fixes(schedule):
+        found = findings(*job({"spec": {"schedule": schedule}, "job": {"activeDeadlineSeconds": REMOVED}}))
+        return [each.fix for each in found if each.rule == "active-deadline"]
+
+    assert (fixes("* 4 * * *"), fixes("0 4 * * *")) == ([None], ["unsafe"])

@@ -108,8 +108,17 @@ def _template_syntax(document: BrokenDocument) -> Unrendered | None:
 
 
 def without_default(placeholder: str) -> str:
-    """A default, as in ${PASSWORD:-hunter2}, may be a secret."""
+    """A default may be a secret, as in ${PASSWORD:-hunter2} or {{ password | default("hunter2") }}."""
+    placeholder = re.sub(
+        r"(?s)^(\{\{.*?|\{%.*?|<%.*?)(\bdefault\b|\|\||\bor\b|(?<!%)=).*", r"\1\2 ...", placeholder
+    )
     return re.sub(r"^(\$\{\w+):?[-=].*", r"\1}", placeholder).partition("|-")[0]
+
+
+def statement_in(line: str) -> str | None:
+    """One of Jinja's, such as `{% if private %}`."""
+    match = re.search(r"\{%.{1,200}?%\}", line)
+    return match[0] if match else None
 
 
 def placeholder_in(value: Any) -> str | None:

@@ -38,7 +38,7 @@ class Finding(NamedTuple):
     fault: str = ""  # a checksum of the value at fault, by which a baseline tells it from another there
     part_of: tuple[str, str] | None = None  # see `Problem`
     mended_in: str = ""  # likewise
-    harm: str = ""  # likewise
+    harm: str = ""  # the value of a `Harm`, where it is not its rule's
 
 
 class Summary(NamedTuple):

@@ -17,6 +17,8 @@ from cronproof.model.cronjob import SCHEDULE, CronJob
 from cronproof.model.problems import Harm, Problem, Problems
 from cronproof.model.unit import UnitView
 
+_FROM_THE_INTERVAL = ("active-deadline", "starting-deadline")
+
 
 class Located(NamedTuple):
     rule: str
@@ -92,6 +94,11 @@ def _problems(
         problems = [
             (rule, each._replace(fix=None) if each.fix and catalogue()[rule].harm != Harm.REFUSAL else each)
             for rule, each in problems
+        ]
+    if any(rule == "schedule-wildcard" for rule, _ in problems):
+        # A deadline that fits the burst would cut the run short once the schedule is mended.
+        problems = [
+            (rule, each._replace(fix=None) if rule in _FROM_THE_INTERVAL else each) for rule, each in problems
         ]
     return problems, False
 

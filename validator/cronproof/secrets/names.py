@@ -146,11 +146,12 @@ def named(name: str, value: str) -> Credential | None:
             return None
         if words.endswith("SECRET_KEY") and value in ("token", "password", "key", "value"):
             return None  # which entry of a Secret to read
-        is_option = name.startswith("-") and words.endswith("_SECRET") and "CLIENT" not in words
+        is_option = name.startswith("-") and words.endswith("_SECRET")
         is_in_a_store = _OF_A_STORE.search(words) or (
             "/" in value and words.endswith(("SECRET", "SECRET_KEY"))
         )
-        may_name_one = (words == "SECRET" or is_option or is_in_a_store) and _DNS_NAME.fullmatch(value[:300])
+        takes_a_name = (words == "SECRET" or is_option or is_in_a_store) and "CLIENT" not in words
+        may_name_one = takes_a_name and _DNS_NAME.fullmatch(value[:300])
         is_certain = not (may_name_one or FILLED_IN in value or value.startswith("$"))
     elif _WORDS.fullmatch(value[:300]) and not (may_be_a_word and value.isalpha()):
         return None

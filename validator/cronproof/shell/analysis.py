@@ -143,7 +143,13 @@ def _tested_answers(script: Block, tested: dict[str, int]) -> set[int]:
     }
     otherwise = {command.program for command, step in steps if id(step) not in asked}
     only_asked = {command.program for command, _ in steps} - otherwise
-    return {id(last) for name, last in functions.items() if name in only_asked}
+    return {id(last) for name, last in functions.items() if name in only_asked and _is_the_answer(last)}
+
+
+def _is_the_answer(statement: Statement) -> bool:
+    """It is one pipe, which prints what it has picked out."""
+    end = statement.commands[-1]
+    return not (statement.operators or end.redirects) and end.program in _FILTERS
 
 
 def _asked_pipes(script: Block) -> Iterator[Culprit]:

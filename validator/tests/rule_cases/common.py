@@ -28,6 +28,8 @@ CASES = {
             sh("if /app/report; then echo done; else exit 1; fi"),
             sh(f"if curl -f {URL}; then echo up; fi"),
             sh('set -e\naws s3 cp /a s3://b && echo sent\n[ -n "$(aws s3 ls s3://b/a)" ]'),
+            sh("set -e\ngzip -t a.gz && echo sound\nzcat a.gz; tar -tzf a.gz"),
+            sh("set -e\nrsync -a /a nas: && echo sent\nrsync -a /a nas:"),
             sh("set -e\ngzip -t a.gz && echo sound || exit 1\n/app/report"),
             sh("set -e; die() { exit 1; }; aws s3 cp a s3://b || die; rm a"),
         ],
@@ -69,6 +71,12 @@ CASES = {
         [
             sh('PGPASSWORD="$POSTGRES_PASSWORD" psql -h db -c vacuum', **AS_FOR_THE_SERVER),
             sh('psql "$PGDATABASE" -c vacuum', **AS_FOR_THE_SERVER),
+            sh("psql -h /var/run/postgresql -c vacuum", **AS_FOR_THE_SERVER),
+            sh(
+                'psql -h db "$DB_URL"',
+                image="postgres:17",
+                env=[TOKEN[0] | {"name": name} for name in ("POSTGRES_PASSWORD", "DB_URL")],
+            ),
         ],
     ),
     "env-reference": (

@@ -187,3 +187,14 @@ def test_a_replacement_from_a_file_that_is_out_of_view_is_not_called_broken(erro
 def test_a_kustomization_with_jinjas_statements_is_not_ready_yet(errors, line, is_broken):
     files = {"k/job.yaml": SOUND, "k/kustomization.yaml": f"resources: [job.yaml]\n{line}\nnamespace: a\n"}
     assert ("render-error" in errors(files)) == is_broken
+
+
+@pytest.mark.parametrize(
+    "line",
+    ['{% set pw = kept | default("Zq81hGk29xLpW") %}', 'namespace: {{ pw | default("Zq81hGk29xLpW") }} a'],
+)
+def test_a_templates_default_is_not_shown(write, run, line):
+    write("k/job.yaml", SOUND)
+    write("k/kustomization.yaml", f"resources: [job.yaml]\n{line}\n")
+    shown = run("lint", ".", "--format", "json").out
+    assert ("has yet to fill in" in shown, "Zq81hGk29xLpW" in shown) == (True, False)

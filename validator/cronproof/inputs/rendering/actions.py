@@ -14,7 +14,7 @@ ACTION = re.compile(
 VALUE = re.compile(rb"\.Values((?:\.\w+)+)")
 CALL = re.compile(rb'\b(?:include|template)\s+"([^"]+)"([^}]*)')
 # `print $.Template.BasePath ...` names a file, for its checksum.
-_COMPUTED_CALL = re.compile(rb'\{\{[^{}]{0,200}\b(?:include|template) +(?!"|\(print \$?\.Template)[$.(]')
+_COMPUTED_CALL = re.compile(rb'\{\{[^{}]{0,200}\b(?:include|template)\s+(?!"|\(print \$?\.Template)[$.(]')
 _BRANCH = re.compile(rb"(else\b\s*)?(?:(if|with|range|define|block)\b\s*)?")
 _TEMPLATE = re.compile(r"((?:charts/[^/]+/)*)templates/.*")
 

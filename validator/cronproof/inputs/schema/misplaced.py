@@ -26,6 +26,9 @@ def unknown_field_problem(
     message = f"unknown field {quoted(key)} in `{path_text(path[:-1]) or 'the CronJob'}`"
     effect = "kubectl refuses it, and other tools drop it silently"
     meant = _meant(path, schema)
+    if key == "namespace" and path[: len(POD)] == POD and not (meant and meant[-1] == "namespaces"):
+        hint = f"{effect}; remove it, and put what the job needs in the CronJob's own namespace"
+        return Problem(path, f"{message}; a Pod and all that it names share one namespace", hint), None
     if is_newer_than_known(schema.kube_minor):
         message += f"; it may be new, since cronproof knows Kubernetes only up to 1.{NEWEST_MINOR}"
         return Problem(
@@ -57,8 +60,6 @@ def unknown_field_problem(
 def _meant(path: KeyPath, schema: Definitions) -> KeyPath | None:
     here, key = path[:-1], str(path[-1])
     wanted = key.lower().replace("_", "").replace("-", "")
-    if wanted == "namespace" and here != ("metadata",):  # the Job's and the Pod's are always the CronJob's
-        return ("metadata", "namespace")
     waiting, seen = deque([here]), {here, _POD_RESOURCES}
     while waiting:  # nearest first
         place = waiting.popleft()

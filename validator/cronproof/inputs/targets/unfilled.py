@@ -7,11 +7,10 @@ from pathlib import Path
 from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.repository import CannotRender
 from cronproof.inputs.targets.target import Target
-from cronproof.inputs.unrendered import placeholder_in, without_default
+from cronproof.inputs.unrendered import placeholder_in, statement_in, without_default
 from cronproof.inputs.walk import KUSTOMIZATION_NAMES
 
 _COMMENT = re.compile(r"(?:^|\s)#(?!\{).*")
-_JINJA_STATEMENT = re.compile(r"\{%.{1,200}?%\}")
 
 
 def failure_of(target: Target, tokens: Collection[str]) -> CannotRender | None:
@@ -22,8 +21,7 @@ def failure_of(target: Target, tokens: Collection[str]) -> CannotRender | None:
     file, line = failure.at or target.declared[:2]
     lines = text_of(file).lines if Path(file).name in (*KUSTOMIZATION_NAMES, "Chart.yaml") else ()
     for number, text in enumerate((_COMMENT.sub("", each) for each in lines), 1):
-        statement = _JINJA_STATEMENT.search(text)
-        token = statement[0] if statement else placeholder_in(text)
+        token = statement_in(text) or placeholder_in(text)
         token = token or min((each for each in tokens if each in text), default="")
         # Go names neither the line nor the text that is no number.
         if token and (number == line or token in str(failure) or "unmarshal" in str(failure)):

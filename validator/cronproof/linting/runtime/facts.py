@@ -38,6 +38,10 @@ def image_of(text: str) -> ImageFacts:
     return _known_image(reference.repository, reference.tag or ("" if reference.digest else "latest"))
 
 
+def is_withdrawn(text: str) -> bool:
+    return "bitnami/" in text and bool(re.fullmatch(_images()["withdrawn"], text))
+
+
 def base_named_in(text: str) -> str:
     """The system that a tag or a folder names, such as `bookworm` in `17-bookworm`."""
     return next((base for base in _expand("BASES") if base in text), "")

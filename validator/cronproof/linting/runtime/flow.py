@@ -95,14 +95,15 @@ class Flow:
         )
 
     def _starves_a_grep(self, call: Call) -> bool:
-        """A client that fails prints no answer, and the grep that ends its pipe fails on none."""
-        is_client = call.program in programs_that_are("clients") and ("2>&", "1") not in call.redirects
-        stages = self._filters_after(call) if is_client and call.program not in ("curl", "wget") else []
+        """A query that fails prints no answer, and the grep that ends its pipe fails on none."""
+        statements = call.values("-c") if call.program == "psql" and not call.has("-f") else []
+        selects = len(statements) == 1 and re.match(r"(?i)\s*select\b[^;]*;?\s*$", statements[0])
+        only_asks = selects or (only_reads(call) and call.program != "curl")
+        stages = self._filters_after(call) if only_asks and ("2>&", "1") not in call.redirects else []
         return (
             bool(stages)
             and (stages[-1].program, stages[-1].piped_to) == ("grep", "")
             and not any(each.program in ("awk", "wc") for each in stages)  # they may print all the same
-            and (only_reads(call) or (len(call.values("-c", "-e")) == 1 and not call.has("-f")))
         )
 
     def is_guarded(self, call: Call) -> bool:

@@ -114,9 +114,8 @@ class Launch:
             *self.job.annotations.values(),
             *(each.spec.get("image", "") for each in self.job.containers),
         )
-        return any("openshift" in sign.lower() for sign in signs) or bool(
-            self.unit.look_up(_by_platform, "openshift")
-        )
+        is_named = any("openshift" in sign.lower() for sign in signs)
+        return is_named or bool(self.unit.look_up(_by_platform, "openshift"))
 
     def path_of(self, index: int) -> KeyPath:
         """Of one of `words`."""

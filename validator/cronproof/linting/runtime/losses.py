@@ -19,8 +19,8 @@ from cronproof.linting.runtime.steps import (
     variables_read,
 )
 from cronproof.model.problems import Harm, Shown
-from cronproof.shell import Script, script_of
-from cronproof.shell.calls import Call
+from cronproof.shell import SHELLS, Script, script_of
+from cronproof.shell.calls import Call, calls_in
 
 if TYPE_CHECKING:
     from cronproof.shell.analysis import Culprit
@@ -37,9 +37,18 @@ class Weighed(NamedTuple):
     shown: Shown
 
 
-def decides_the_run(script: Script, launch: Launch) -> bool:
+def _decides_the_run(script: Script, launch: Launch) -> bool:
     """Nothing runs after it that could look at what it has left."""
     return script in launch.scripts[:1] or (bool(launch.calls) and launch.calls[-1].script is script)
+
+
+def is_the_whole_job(script: Script, launch: Launch) -> bool:
+    """It is the container's own script, or a mounted one that the container only prepares for and starts."""
+    if script in launch.scripts[:1]:
+        return True
+    quiet = (programs_that_are("local", "built-in") | SHELLS | {"", "source", script.file}) - {"trap"}
+    others = (call for call in launch.calls if call.script is not script)
+    return _decides_the_run(script, launch) and all(call.program in quiet for call in others)
 
 
 def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> Weighed:
@@ -57,7 +66,7 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
         for each, call in steps
         if call and (moves_data(call) or _is_uploaded(call, streams)) and not flow.is_verified(call)
     ]
-    for culprit, call in moves[:_MAX_WEIGHED] if decides_the_run(script, launch) else ():
+    for culprit, call in moves[:_MAX_WEIGHED] if _decides_the_run(script, launch) else ():
         if not _may_be_noticed(call, calls):
             return Weighed(culprit, Harm.SILENT_LOSS, "always")
     if moves:
@@ -90,28 +99,51 @@ def that_move_data(culprits: Sequence["Culprit"], script: Script, launch: Launch
 
 
 def that_keep_data_safe(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> list["Culprit"]:
-    """The dumps, transfers and tests of an archive among them, unless the script may notice their failure."""
+    """The backups, transfers and tests of an archive among them, unless the script may notice a failure."""
     calls = [call for call in launch.calls if culprits and call.script is script]
     wanted = set(culprits)
     steps = [call for call in calls if (call.line, call.program) in wanted and not call.is_tested]
     places = {
         (call.line, call.program)
         for call in steps[:_MAX_WEIGHED]
-        if (moves_data(call) and not _may_be_noticed(call, calls))
-        or (call.program in _UNPACKERS and _looks(call) and not call.piped_to)
+        if (call.program in _UNPACKERS and _looks(call) and not call.piped_to)
+        or ((moves_data(call) or saves(call)) and not _may_be_noticed(call, calls))
+        if not any(
+            _does_it_again(each, call) for each in calls if each.line >= call.line and each is not call
+        )
     }
     return [each for each in culprits if each in places]
 
 
-def dump_lost_within(call: Call) -> str | None:
+def _does_it_again(later: Call, call: Call) -> bool:
+    """It repeats the step, or unpacks the same archive, and so fails in its place."""
+    both_unpack = later.program in _UNPACKERS and call.program in _UNPACKERS
+    return later.words == call.words or (both_unpack and call.words[-1] in later.words)
+
+
+def dump_lost_within(call: Call, launch: Launch) -> tuple[str, Harm | None] | None:
     """The dump that starts an unguarded pipe, in a script that this call hands to another shell."""
     from cronproof.shell.analysis import analyse
 
     inner = _handed_on(call)
     if not inner or "|" not in inner.text or (call.is_tested and not call.is_asked):
         return None
-    pipes = analyse(inner.text, inner.options).unguarded_pipes
-    return next((each.program for each in pipes if each.program in programs_that_are("dumps")), None)
+    if call.program in SHELLS and (
+        "SHELLOPTS" in launch.environment.variables or launch.has_word("SHELLOPTS")
+    ):
+        return None  # bash then passes its options on
+    pipes = set(analyse(inner.text, inner.options).unguarded_pipes)
+    steps = calls_in(inner.text, False) or []
+    dump = next((each for each in steps if dumps(each) and (each.line, each.program) in pipes), None)
+    if not dump:
+        return None
+    later = [
+        *steps,
+        *(each for each in launch.calls if each.script is not call.script or each.line >= call.line),
+    ]
+    others = (each for each in later if each is not dump and each is not call and each.program not in SHELLS)
+    may_look = any(_looks(each) or each.is_captured or not _passes_on(each) for each in others)
+    return dump.program, None if may_look else Harm.SILENT_LOSS
 
 
 def _handed_on(call: Call) -> Script | None:

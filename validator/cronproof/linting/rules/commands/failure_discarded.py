@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.runtime.losses import (
-    decides_the_run,
+    is_the_whole_job,
     that_keep_data_safe,
     tolerated_upload,
     tolerated_work,
@@ -39,7 +39,7 @@ _HOW = {
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
     for script, faults in launch.faults():
-        if not decides_the_run(script, launch) or launch.container.is_init:
+        if not is_the_whole_job(script, launch) or launch.container.is_init:
             continue
         if faults.discarded:
             culprit, how = faults.discarded
@@ -57,7 +57,8 @@ def check(launch: Launch) -> Iterator[Problem]:
             )
         elif announced := that_keep_data_safe(faults.only_announced, script, launch):
             message = f"{announced[0].name} on line {announced[0].line} of {script.name} {_HOW['and-list']}"
-            yield Problem(script.path, f"{message}, so the script goes on if it fails")
+            harm = worst_of(announced[:1], script, launch).harm
+            yield Problem(script.path, f"{message}, so the script goes on if it fails", harm=harm)
         elif work := tolerated_work(script, launch):
             lost = "no backup" if dumps(work) else "its work undone"
             yield Problem(script.path, f"{_unheard(work)}, so it can succeed with {lost}")

@@ -15,6 +15,7 @@ from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.facts import programs, programs_that_are
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.runtime.steps import moves_data
+from cronproof.model.cronjob import EMPTY
 from cronproof.model.problems import Harm, Problem
 from cronproof.shell import SHELLS
 from cronproof.shell.calls import Call, interpreter_of
@@ -68,15 +69,19 @@ def check(launch: Launch) -> Iterator[Problem]:
 
 
 def _switch_before(call: Call, launch: Launch) -> str:
-    """A setting that may be empty, for lack of which the script has already ended with success."""
+    """A setting that is empty or optional, for lack of which the script has already ended with success."""
     earlier = list(takewhile(lambda each: each is not call, launch.calls))
-    assigned = {name for each in earlier for name in each.assigned}
+    off = {
+        entry.get("name")
+        for entry in launch.container.spec.get("env", ())
+        if entry.get("value") == ""
+        or any(ref.get("optional") for ref in entry.get("valueFrom", EMPTY).values())
+    } - {name for each in earlier for name in each.assigned}
     for place, test in enumerate(earlier):
-        if test.program == "[" and test.words[1:2] == ("-z",):
-            branch = (each.words for each in earlier[place + 1 : place + 6] if each.is_conditional)
-            unknown = (name for name in sorted(test.variables - assigned) if not launch.values.get(name))
-            if ("exit", "0") in branch and (name := next(unknown, "")):
-                return name
+        if test.words[:2] == ("[", "-z") and (names := test.variables & off):
+            steps = (each.words for each in earlier[place + 1 : place + 6] if each.program != "echo")
+            if next(steps, ()) == ("exit", "0"):
+                return min(names)
     return ""
 
 

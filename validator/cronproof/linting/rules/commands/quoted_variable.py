@@ -39,9 +39,10 @@ def check(launch: Launch) -> Iterator[Problem]:
     for call in launch.calls:
         if not call.script or not call.words or call.program in programs_that_are("local"):
             continue
-        if "$" in call.program:  # it may well be ssh
-            continue
-        if _EXPAND_LATER.isdisjoint(word.rpartition("/")[2] for word in call.words):
+        start = launch.resolved(call.words[0]).split()  # a program that is not known may well be ssh
+        if "$" not in start and _EXPAND_LATER.isdisjoint(
+            word.rpartition("/")[2] for word in (*start, *call.words)
+        ):
             for name in re.findall(r"(?<!\$)\$\{?([A-Za-z_]\w+)", " ".join(call.words[1:])):
                 # Kubernetes' own $(NAME) is filled in whatever quotes it is in.
                 is_text = name not in call.variables and name not in launch.filled_in

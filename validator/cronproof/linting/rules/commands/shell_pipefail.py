@@ -37,10 +37,13 @@ def check(launch: Launch) -> Iterator[Problem]:
                 harm=harm,
             )
     for call in launch.calls_of(*_HANDS_ON_A_SCRIPT):
-        if dump := dump_lost_within(call):
+        if lost := dump_lost_within(call, launch):
+            dump, harm = lost
             yield Problem(
                 launch.place(call),
                 f"`{call.program}`{call.where} starts a shell of its own without pipefail, "
                 f"so the pipe there can succeed even if `{dump}` fails",
                 "give the option to that shell, since it is not inherited:\n  bash -o pipefail -c '...'",
+                harm=harm,
             )
+            return

@@ -12,13 +12,15 @@ from collections.abc import Iterator
 from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell import read_options
 from cronproof.shell.calls import Call
 
 HARM = Harm.MISTAKE
 HELP = "correct the name, or add the variable to the container's `env`"
 
 _SERVERS_OWN = "POSTGRES_PASSWORD"
-_OTHER_CREDENTIALS = r"(?i)PGPASS|PGSERVICE|PGSSLCERT|password="
+_OTHER_CREDENTIALS = r"(?i)PGPASS|PGSERVICE|PGSSLCERT|password=|postgres(?:ql)?://"
+_AN_ADDRESS = r"(?:DATABASE|DB|PG|POSTGRES\w*)_?UR[LI]\b|DSN\b|CONN"
 # What shells, public images, the kubelet and well-known webhooks set.
 _ALWAYS_SET = (
     r"HOME|HOSTNAME|PATH|PWD|OLDPWD|USER|LANG|TERM|SHELL|TMPDIR|IFS|RANDOM|SECONDS|LINENO|REPLY|OPT\w+|E?UID|PPID"
@@ -30,6 +32,8 @@ _ALWAYS_SET = (
 
 @for_each_container
 def check(launch: Launch) -> Iterator[Problem]:
+    if launch.calls_of(".", "source", "eval"):
+        return
     if client := _without_its_password(launch):
         yield Problem(
             launch.place(client),
@@ -37,7 +41,7 @@ def check(launch: Launch) -> Iterator[Problem]:
             f"give `{_SERVERS_OWN}` the name that clients read:\n  - name: PGPASSWORD",
         )
     is_any_used = any(call.variables for call in launch.calls)
-    if not is_any_used or not launch.environment.is_whole or launch.calls_of(".", "source", "eval"):
+    if not is_any_used or not launch.environment.is_whole:
         return
     variables = launch.environment.variables
     unused = sorted(variables.keys() - launch.variables.named - launch.filled_in)
@@ -53,7 +57,12 @@ def check(launch: Launch) -> Iterator[Problem]:
             slips = [known for known in unused if _is_slip(name, known)]
             if slips or (launch.image.lacks and not call.is_conditional):
                 hint = f"; did you mean `{slips[0]}`?" if slips else ""
-                yield Problem(launch.place(call), f"`${name}`{call.where} is not set{hint}")
+                is_grave = _empties_the_root(call, name, launch)
+                effect = ", so `rm` is given `/*`, with every volume in it" if is_grave else ""
+                harm = (launch.image_harm or Harm.FAILURE) if is_grave and launch.image.lacks else None
+                yield Problem(
+                    launch.place(call), f"`${name}`{call.where} is not set{effect}{hint}", harm=harm
+                )
                 return
 
 
@@ -63,13 +72,23 @@ def _without_its_password(launch: Launch) -> Call | None:
         return None
     variables, is_whole = launch.environment
     is_read = _SERVERS_OWN in launch.variables.named or launch.has_word(_SERVERS_OWN)
-    texts = " ".join((*variables, *launch.mount_paths))
-    has_another = re.search(_OTHER_CREDENTIALS, texts) or launch.has_word(_OTHER_CREDENTIALS)
-    if not is_whole or is_read or has_another or launch.calls_of(".", "source", "eval"):
+    given = f"{launch.container.spec.get('env')} {list(variables)} {launch.mount_paths} {launch.volumes}"
+    is_read = is_read or f"$({_SERVERS_OWN})" in given
+    has_another = re.search(_OTHER_CREDENTIALS, given) or re.search(_AN_ADDRESS, " ".join(variables))
+    if not is_whole or is_read or has_another or launch.has_word(_OTHER_CREDENTIALS):
         return None
-    clients = launch.calls_of("pg_dump", "pg_dumpall", "psql", "vacuumdb")
-    # Given no host, it may be given a whole address that holds the password.
-    return next((call for call in clients if call.has("-h", "--host")), None)
+    for call in launch.calls_of("pg_dump", "pg_dumpall", "psql", "vacuumdb"):
+        host = launch.resolved(call.option("-h", "--host") or ("$PGHOST" if "PGHOST" in variables else ""))
+        if not re.match(r"$|/|localhost|127\.", host):  # a server trusts its own machine
+            return call
+    return None
+
+
+def _empties_the_root(call: Call, name: str, launch: Launch) -> bool:
+    is_guarded = any("u" in each.options for each in launch.scripts) or any(
+        not read_options(each.words[1:])[0].isdisjoint(("u", "nounset")) for each in launch.calls_of("set")
+    )
+    return call.program == "rm" and f"${name}/*" in call.words and not is_guarded
 
 
 def _is_slip(name: str, known: str) -> bool:

@@ -8,10 +8,10 @@ does for the numbered tags under `docker.io/bitnami`, which were withdrawn in 20
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
+from cronproof.linting.runtime.facts import is_withdrawn
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.registry.reference import has_valid_name, is_digest, split_reference
-from cronproof.support.lazy_regex import lazy_regex
 from cronproof.support.words import quoted
 
 HARM = Harm.OMISSION
@@ -21,8 +21,6 @@ HELP = (
 )
 
 
-# From issues 83267 and 88999 of bitnami/containers. minideb stayed.
-_WITHDRAWN = lazy_regex(r"(?:docker\.io/)?bitnami/(?!minideb)[-\w]+:[0-9][-\w.]*")
 _WITHDRAWN_HELP = "use an image that is still published; `bitnamilegacy` has the old tags, with no updates"
 
 
@@ -36,7 +34,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
             if not is_digest(split_reference(image).digest):
                 message = "the digest is not sha256: and 64 lower-case hex digits, so every pull fails"
                 yield Problem(path, message, harm=Harm.FAILURE)
-        elif _WITHDRAWN.fullmatch(image):
+        elif is_withdrawn(image):
             message = (
                 f"Bitnami has withdrawn its numbered tags from Docker Hub, so {quoted(image, 200)} "
                 "can be pulled only from a node's cache or a mirror"

@@ -3,8 +3,7 @@
 A Job counts as active until its Pods are gone, which can take `terminationGracePeriodSeconds` after the
 deadline. Under Forbid a hung run then holds back later runs. Under Replace it is deleted first, and never
 counts as failed. Allow is left alone, since it asks for overlap. Where the next run is only late by the time
-to stop, or Forbid only thins out a job that runs several times a day, the finding is reported under
-`strict` only.
+to stop, or the job runs more than twice a day, the finding is reported under `strict` only.
 """
 
 from collections.abc import Iterator
@@ -40,5 +39,5 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 if shorter < grace
                 else ""
             ),
-            shown="strict" if is_forbid and (is_only_late or interval < _HALF_A_DAY) else "always",
+            shown="strict" if (is_forbid and is_only_late) or interval < _HALF_A_DAY else "always",
         )
