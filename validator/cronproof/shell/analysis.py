@@ -25,7 +25,7 @@ _HARMLESS = {":", "[", "test", "true", "false", "yes", "echo", "printf", "date",
 _HARMLESS |= {"whoami", "hostname", "uname", "env", "printenv", "df", "du", "seq", "basename", "dirname"}
 _HARMLESS |= {"set", "unset", "export", "local", "declare", "typeset", "readonly", "shift", "shopt", "alias"}
 _HARMLESS |= {"trap", "umask", "ulimit", "read", "let", "break", "continue", "return", "exit", "exec", "cd"}
-_HARMLESS |= {"mktemp", "logger"}
+_HARMLESS |= {"mktemp", "logger", "sync"}
 # As a pipe's inner stages, these only reshape what they are given.
 _FILTERS = {"grep", "egrep", "sed", "awk", "cut", "tr", "sort", "uniq", "head", "tail", "wc", "rev", "base64"}
 _ONLY_TELL = {"[", "test", "true", "echo", "printf", "date", "ls", "du", "cut"}

@@ -300,7 +300,7 @@ def test_a_key_that_a_template_repeats_is_not_placed_by_a_rendered_line(write, r
         ("{{ include .Values.a . }}", ["render-error"]),
     ],
 )
-def test_a_broken_chart_counts_only_if_it_may_take_its_librarys_cronjob(errors, call, rules):
+def test_a_broken_chart_fails_only_if_it_may_take_its_librarys_cronjob(errors, run, call, rules):
     user = CHART + "dependencies: [{name: lib, version: 1.0.0, repository: 'file://../lib'}]"
     files = {
         "lib/Chart.yaml": CHART.replace("app", "lib") + "type: library",
@@ -311,6 +311,7 @@ def test_a_broken_chart_counts_only_if_it_may_take_its_librarys_cronjob(errors, 
         "web/templates/web.yaml": "{{ if }}\n" + call,
     }
     assert [each["rule"] for each in errors(files)] == rules
+    assert "web" in run("lint", ".").out
 
 
 @pytest.mark.parametrize(("values", "severity"), [("", "note"), ("enabled: true\n", "warning")])

@@ -198,3 +198,16 @@ def test_a_templates_default_is_not_shown(write, run, line):
     write("k/kustomization.yaml", f"resources: [job.yaml]\n{line}\n")
     shown = run("lint", ".", "--format", "json").out
     assert ("has yet to fill in" in shown, "Zq81hGk29xLpW" in shown) == (True, False)
+
+
+@pytest.mark.parametrize(("ignored", "rules"), [("secrets.yaml", set()), ("other.yaml", {"render-error"})])
+def test_values_that_git_leaves_out_may_complete_an_environment(errors, ignored, rules):
+    files = {
+        "c/Chart.yaml": CHART.format("1.0.0"),
+        "c/values.yaml": GOOD,
+        "c/values-prod.yaml": GOOD,
+        "c/templates/job.yaml": FROM_VALUES.replace("name: report", "name: {{ .Values.account.name }}", 1),
+        "deploy.sh": "helm upgrade a ./c -f c/values-prod.yaml -f c/secrets.yaml",
+        ".gitignore": ignored,
+    }
+    assert errors(files) == rules

@@ -198,6 +198,8 @@ class Accounts:
                     yield Gap(*at, f"nothing here deploys it, and {reason}", failure.remedy, "unseen")
                 else:
                     yield Gap(*at, reason, failure.remedy, "broken")
+            elif self._within(paths):  # only a library's, which it does not seem to call
+                yield Gap(*at, reason, failure.remedy, "unseen")
         elif unchecked:
             reason = f"{target.name} was not rendered, as {reason}"
             yield from (self._gap(each, reason, failure.remedy) for each in unchecked)

@@ -43,13 +43,32 @@ def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) 
         if is_subchart and not environments:
             continue
         texts = [text for text in charts[folder].marked.values() if has_mark(text, DEPLOYER_MARK)]
+        awaits_a_file = _awaits_a_file(folder, file_index, repository)
         needs_defaults = not is_subchart and not any(map(is_production, environments))
         for environment, files in [*environments.items(), *[("", [])] * needs_defaults]:
             options = helm._replace(values=files)
-            target = chart_target(renderer, repository, folder, options, environment, supplied=supplied)
+            target = chart_target(
+                renderer,
+                repository,
+                folder,
+                options,
+                environment,
+                supplied=supplied,
+                awaits_a_file=awaits_a_file,
+            )
             target.subject, target.values_file = folder, os.path.realpath(files[-1]) if files else ""
             target.deployer_texts = texts
             yield target
+
+
+def _awaits_a_file(folder: str, file_index: FileIndex, repository: Repository) -> bool:
+    """A script gives helm values from the chart's folder, such as secrets, that git is told to leave out."""
+    for pattern in file_index.scripts.values_files:
+        path = Path(folder, pattern.rpartition("/")[2])
+        is_meant = "*" not in pattern and path.as_posix().endswith(f"/{pattern}")
+        if is_meant and not os.path.lexists(path) and repository.ignores(str(path)):
+            return True
+    return False
 
 
 def switched_on_target(
@@ -97,6 +116,7 @@ def chart_target(
     *,
     is_named: bool = False,
     supplied: frozenset[str] | None = None,
+    awaits_a_file: bool = False,
 ) -> Target:
     """The values of a chart that `is_named` come from the command line, and may be anywhere.
 
@@ -104,7 +124,7 @@ def chart_target(
     """
     declared = Location(repository.shown(path if Path(path).is_file() else str(Path(path, "Chart.yaml"))))
     name = ":".join(filter(None, (repository.name_of(path), environment))).removeprefix(".:")
-    render = partial(_render, renderer, path, helm, is_named, supplied)
+    render = partial(_render, renderer, path, helm, is_named, supplied, awaits_a_file)
     return Target(name, "helm", declared, repository, render, environment)
 
 
@@ -114,6 +134,7 @@ def _render(
     helm: HelmOptions,
     is_named: bool,
     supplied: frozenset[str] | None,
+    awaits_a_file: bool,
     target: Target,
 ) -> None:
     repository, outcome = target.repository, target.outcome
@@ -127,6 +148,8 @@ def _render(
         outcome.inputs.update(paths)
         shown = [repository.shown(each) for each in paths]
         values = list(map(bytes_of, paths, shown))
+    # Examples and chart-testing's values need only make the chart render, and may leave its blanks.
+    samples = (is_within(each, f"{path}/ci") or is_example(each, path) for each in helm.values)
     release = Release(
         helm.release or GUESSED_NAME,
         helm.namespace or "",
@@ -136,9 +159,7 @@ def _render(
         is_needed_whole=is_named,
         values_names=shown,
         is_guess=supplied is not None,
-        # Examples and chart-testing's values need only make the chart render, and may leave its blanks.
-        is_incomplete=supplied is not None
-        and all(is_within(each, f"{path}/ci") or is_example(each, path) for each in helm.values),
+        is_incomplete=supplied is not None and (awaits_a_file or all(samples)),
         supplied=supplied or frozenset(),
         examples=[each for each in shown if supplied is not None and is_example(each, path)],
         fixtures=[each for each in shown if supplied is not None and is_fixture(each, path)],

@@ -8,7 +8,7 @@ from cronproof.linting.runtime.facts import programs, programs_that_are
 from cronproof.linting.runtime.launch import Launch
 from cronproof.shell.calls import Call, unwrapped
 
-_SAVES = r"tar -?[a-z]*c|sqlite3 .*\.(?:backup|dump)|redis-cli .*--rdb|.* snapshot save"
+_SAVES = r"tar -?[a-z]*c|sqlite3 .*\.(?:backup|dump)|redis-cli .*--rdb|.* snapshot save|wal-g backup-push"
 _DOES_NO_WORK = ("--dry-run", "--dryrun", "--help", "--version")
 _OWN_OUTPUT = r"-[fr]$|--(?:result-)?file\b"
 _SENDS = ("-X", "--request", "-d", "--data", "--data-binary", "--data-raw", "--data-urlencode", "--json")
