@@ -123,6 +123,21 @@ def test_a_kustomization_is_rendered(write, on_path, program):
     assert rules(".") == ["short-starting-deadline"]
 
 
+@pytest.mark.parametrize(
+    "annotations",
+    [
+        {"argocd.argoproj.io/sync-options": "ServerSideApply=true,Validate=false"},
+        {"kustomize.toolkit.fluxcd.io/ssa": "Merge"},
+    ],
+)
+def test_a_part_that_the_server_merges_is_a_patch(write, annotations):
+    metadata = {"name": "pruner", "annotations": annotations}
+    write("part.yaml", PATCH | {"metadata": metadata, "spec": {"schedule": "0 0 * * 7"}})
+    assert rules("part.yaml") == ["kustomize-patch", "invalid-schedule"]
+    write("whole.yaml", cronjob(meta=metadata, spec={"schedule": REMOVED}))
+    assert rules("whole.yaml") == ["missing-field"]
+
+
 def test_a_kustomization_decides_what_is_a_patch(write):
     write("patches/nearly-whole.yaml", cronjob(container={"image": REMOVED}))
     write("bare.yaml", PATCH | {"spec": {"schedule": "0 0 * * 7"}})

@@ -15,7 +15,19 @@ from cronproof.inputs.source import Source, Unit
 from cronproof.inputs.unrendered import is_unrelated, unrendered_reason
 from cronproof.model.cronjob import CronJob
 from cronproof.model.objects import field_text, is_cronjob, object_name, objects_in
-from cronproof.support.keypaths import KeyPath
+from cronproof.support.keypaths import KeyPath, mapping_at, mappings_at
+
+
+def _is_merged_by_the_server(manifest: dict[str, Any]) -> bool:
+    """Argo CD or Flux is told to apply it over an object that another owns, and it names no image."""
+    annotations = mapping_at(manifest, "metadata", "annotations")
+    if not (
+        "ServerSideApply=true" in str(annotations.get("argocd.argoproj.io/sync-options"))
+        or str(annotations.get("kustomize.toolkit.fluxcd.io/ssa")).lower() == "merge"
+    ):
+        return False
+    containers = mappings_at(manifest, "spec", "jobTemplate", "spec", "template", "spec", "containers")
+    return is_cronjob(manifest) and not any("image" in each for each in containers)
 
 
 class SourcedObject(NamedTuple):
@@ -50,8 +62,10 @@ class SourcedObject(NamedTuple):
         )
 
     def is_patch(self) -> bool:
-        """Whether a kustomization applies it as one, or it has a directive that only a patch can have."""
+        """Whether a kustomization applies it as one, or it has a mark that only a patch can have."""
         source, mentions = self.source, self.document.mentions
+        if _is_merged_by_the_server(self.manifest):
+            return True
         if (source.kind != "file" or source.unit) and not isinstance(source.origin, MarkedOrigin):
             return False
         role = role_of(source.file, is_doubtful=not (mentions("restartPolicy") and mentions("schedule")))

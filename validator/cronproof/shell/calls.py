@@ -21,7 +21,8 @@ class Call(NamedTuple):
     is_required: bool = False  # `|| exit 1` follows it
     is_asked: bool = False  # it is the condition of an `if`
     is_conditional: bool = False  # it may not run at all
-    is_captured: bool = False  # its output goes to a pipe or a variable
+    is_captured: bool = False  # its output goes to a pipe or a variable, or its function's may
+    is_in_function: bool = False
     is_substituted: bool = False  # its output becomes a word of another command
     is_piped_to: bool = False
     is_background: bool = False
@@ -125,6 +126,8 @@ def interpreter_of(text: str) -> tuple[str, ...]:
 
 
 _WRAPPERS = {"exec", "env", "nice", "nohup", "timeout", "tini", "tini-static", "dumb-init", "catatonit"}
+_FUNCTION_DEPTH = 3
+_Functions = dict[str, bool]  # by name, whether a caller may keep its output
 
 
 @lru_cache(maxsize=256)
@@ -134,14 +137,30 @@ def calls_in(text: str, is_traced: bool) -> list[Call] | None:
         script = parse_script(text)
     except ShellError:
         return None
-    functions: set[str] = set()
+    functions: _Functions = {}
+    found = list(_walk(script, Call(()), functions))
+    for _ in range(_FUNCTION_DEPTH if functions else 0):
+        if not (logged := _logged_functions(found, functions)):
+            break
+        functions.update(dict.fromkeys(logged, False))
+        found = list(_walk(script, Call(()), functions))
     calls = []
-    for call in _walk(script, Call(()), functions):
+    for call in found:
         if call.program == "set" and "x" in (letters := _trace_letters(call.words[1:])):
             is_traced = "+" not in letters and not call.is_conditional
         if not call.words or call.words[0] not in functions:
             calls.append(call._replace(is_traced=True) if is_traced else call)
     return calls
+
+
+def _logged_functions(calls: Sequence[Call], functions: _Functions) -> set[str]:
+    """Those newly shown to print to the log: no use of one keeps its output or tests its status."""
+    plain, other = set[str](), set[str]()
+    for call in (each for each in calls if each.words):
+        is_plain = call.is_logged and not call.is_tested
+        (plain if is_plain else other).add(call.words[0])
+        other.update(call.words[1:])  # as in `retry upload`, which may do either
+    return {name for name in plain - other if functions.get(name)}
 
 
 def _trace_letters(words: Sequence[str]) -> str:
@@ -150,7 +169,7 @@ def _trace_letters(words: Sequence[str]) -> str:
     return "".join(re.findall(r"(?<!\S)[-+][a-zA-Z]*x[a-zA-Z]*", spelt)[-1:])
 
 
-def _walk(block: Block, around: Call, functions: set[str]) -> Iterator[Call]:
+def _walk(block: Block, around: Call, functions: _Functions) -> Iterator[Call]:
     for statement in block:
         last_or = "".join([word[0] for word in statement.operators]).rfind("|")
         gives_up = last_or >= 0 and not _exits_with_failure(statement.pipelines[-1][0])
@@ -191,15 +210,15 @@ def _depends(before: Sequence[Sequence[Command]], last_or: int) -> bool:
     return last_or >= 0 or is_question
 
 
-def _calls_of(command: Command, here: Call, functions: set[str]) -> Iterator[Call]:
+def _calls_of(command: Command, here: Call, functions: _Functions) -> Iterator[Call]:
     for block in command.substitutions:
         inner = here._replace(is_captured=True, is_substituted=True, is_piped_to=False, redirects=())
         yield from _walk(block, inner._replace(piped_to="", kept_in=assigned_by(command)), functions)
     for block in command.conditions:
         yield from _walk(block, here._replace(is_tested=True, is_asked=command.kind == "if"), functions)
     if command.kind == "function":
-        functions.add(command.words[0])
-        here = here._replace(is_captured=True)  # it may be, by whoever calls it
+        may_be_kept = functions.setdefault(command.words[0], True)
+        here = here._replace(is_in_function=True, is_captured=here.is_captured or may_be_kept)
     may_be_skipped = here.is_conditional or command.kind not in ("{", "(", "for", FOR_EVER)
     for block in command.bodies:
         yield from _walk(block, here._replace(is_conditional=may_be_skipped), functions)

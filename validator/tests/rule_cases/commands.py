@@ -350,6 +350,8 @@ CASES = {
             runs("psql", "-f", "/app/tidy.sql"),
             sh("psql <<SQL\nvacuum;\nSQL\n"),
             runs("sqlcmd", "-Q", "backup"),
+            sh(f"post() {{ curl -sXPOST {URL}/$1; }}; post settle"),
+            sh(f"post() {{ curl -sXPOST {URL}/$1; }}; main() {{ post settle; }}; main"),
         ],
         [
             runs("curl", "--fail-with-body", URL),
@@ -358,6 +360,9 @@ CASES = {
             bash(f"curl -s {URL} | grep -q ok"),
             sh(f"set -e; report; curl {URL} || true"),
             sh(f"until curl {URL}; do sleep 1; done"),
+            sh(f"ask() {{ curl -s {URL}; }}; ask; ask | grep -q ok"),
+            sh(f"ask() {{ curl -s {URL}; }}; until ask; do sleep 1; done"),
+            sh(f"ask() {{ curl -s {URL}; }}; unused() {{ ask; }}; report"),
             runs("psql", "-c", "vacuum"),
             runs("psql", "-v", "ON_ERROR_STOP=1", "-f", "/app/tidy.sql"),
         ],

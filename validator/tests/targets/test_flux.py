@@ -344,3 +344,15 @@ def test_an_optional_secret_out_of_view_may_fill_in_a_kustomizations_own_variabl
     secrets = {"substituteFrom": [{"kind": "Secret", "name": "site", "optional": True}]}
     write("clusters/prod.yaml", flux_kustomization("system", "system", postBuild=secrets))
     assert {rule for rule, *_ in linted()} == {"placeholder"}
+
+
+@pytest.mark.parametrize(("field", "is_found"), [("substituteFrom", False), ("decryption", True)])
+def test_a_kustomization_that_nothing_deploys_may_get_its_siblings_variables(write, linted, field, is_found):
+    script = {"command": ["sh", "-c", "exec report --to ${HOST}"], "args": []}
+    write("jobs/job.yaml", cronjob(container=script | {"env": [{"name": "HOST", "value": "db"}]}))
+    write("spare/jobs.yaml", flux_kustomization("jobs", "jobs", postBuild={"substitute": {"a": "b"}}))
+    write("apps/settings.yaml", holder("ConfigMap", "settings"))
+    change = [{"op": "add", "path": f"/spec/postBuild/{field}", "value": []}]
+    every = {"target": {"kind": "Kustomization"}, "patch": as_yaml(change)}
+    write("clusters/prod.yaml", flux_kustomization("apps", "apps", patches=[every]))
+    assert ("flux-variable" in {rule for rule, *_ in linted()}) == is_found

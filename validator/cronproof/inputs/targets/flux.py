@@ -181,6 +181,8 @@ def _substitution(deployer: Deployer, target: Target) -> Substitution | None:
         may_have_more |= not found
         target.outcome.inputs.update(os.path.realpath(span.file) for span in (found.spans() if found else ()))
     values |= {key: as_text(value) for key, value in mapping_at(given, "substitute").items()}
+    if given and _may_be_given_sources(deployer):
+        is_complete = False
     if is_complete and not values and given.get("substituteStrategy") != "Always":
         return None
     for name in (name for name in values if not re.fullmatch(r"[_A-Za-z]\w*", name, re.ASCII)):
@@ -191,6 +193,22 @@ def _substitution(deployer: Deployer, target: Target) -> Substitution | None:
         # What deploys the Kustomization may fill these in first.
         values = dict.fromkeys(re.findall(r"(?<!\$)\$\{(\w+)", as_json(deployer.spec))) | values
     return Substitution(values, is_complete=is_complete, may_have_more=may_have_more)
+
+
+def _may_be_given_sources(deployer: Deployer) -> bool:
+    """No Kustomization in view deploys it, and one elsewhere patches variables into those that it deploys."""
+    if any(each.origin == "flux" for each in deployer.parent.lineage()):
+        return False
+
+    def folders_that_patch() -> set[Path]:
+        return {
+            Path(each.source.file).resolve().parent
+            for each in deployer.all_of("Kustomization")
+            if "substitute" in as_json(inline_patches(mapping_at(each.manifest, "spec")))
+        }
+
+    folders = deployer.renderer.once(("patchers", deployer.parent.root.repository.root), folders_that_patch)
+    return bool(folders) and Path(deployer.declared.file).resolve().parent not in folders
 
 
 def _is_strict(deployer: Deployer) -> bool | None:
