@@ -5,7 +5,20 @@ import json
 import pytest
 from lint_support import CLEAN_TEXT, REMOVED, as_yaml, cronjob
 from rule_cases.commands import NO_UID, TOKEN, bash, runs, sh, variables
-from rule_cases.neighbours import CLAIMED, DNS, HOLDER, OWN, budget, claim, policy, service, thing, workload
+from rule_cases.neighbours import (
+    CLAIMED,
+    DNS,
+    HOLDER,
+    OWN,
+    budget,
+    claim,
+    key_of,
+    policy,
+    service,
+    thing,
+    volume_of,
+    workload,
+)
 from rule_cases.shapes import REPLACE
 
 FETCH = "curl -L -o /tmp/sync.sh https://example.com/sync.sh\n"
@@ -19,6 +32,8 @@ REFERENCE = {"name": "HOST", "valueFrom": {"secretKeyRef": {"name": "db", "key":
 VERDICT = 'phase=$(kubectl get restore a); [ "$phase" = Completed ] || exit 1'
 DELETE = "kubectl delete secret a"
 ZONE = "  timeZone: Etc/UTC\n"
+MOUNTS_A = volume_of({"subPath": "a"}, secret={"secretName": "web"})
+READS_B = key_of(key="b")
 PLAIN = {"name": "HOST", "value": "db"}
 
 
@@ -79,6 +94,17 @@ def selected_for(port):
     selecting = service(selector=OWN)
     selecting["spec"]["ports"] = [{"name": port, "port": 80}]
     return [cronjob(), selecting, workload(OWN)]
+
+
+def beside_a_mount_of(key, changes):
+    mounting = workload(**volume_of(secret={"secretName": "web"})["pod"])
+    mounts = volume_of({"subPath": key})["container"]
+    mounting["spec"]["template"]["spec"]["containers"][0].update(mounts)
+    return [cronjob(**changes), thing("Secret", stringData={"b": "hunter2\n"}), mounting]
+
+
+def posted_to(address):
+    return job(sh(f'set -e; report; to="{address}"; to="$to/today"; curl -d 1 "$to"'))
 
 
 def retried(deadline):
@@ -267,6 +293,10 @@ def let_out_to(port):
         ("schedule-wildcard", hourly_burst(suspend=True), hourly_burst()),
         ("shell-errexit", job(sh("cp /k/* /a/\nchmod 400 /a/*")), job(sh("cp /k/* /a/\nchmod 400 /b/*"))),
         ("service-selects-pods", selected_for("metrics"), selected_for("http")),
+        ("missing-key", beside_a_mount_of("a", MOUNTS_A), beside_a_mount_of("b", MOUNTS_A)),
+        ("secret-newline", beside_a_mount_of("b", READS_B), beside_a_mount_of("a", READS_B)),
+        ("unchecked-error", posted_to("$PUSHGATEWAY/metrics"), posted_to("$API/settle")),
+        ("unchecked-error", posted_to("$KUMA"), job(sh("to=$API; curl -d 1 $to; to=$KUMA; curl $to"))),
     ],
 )
 def test_a_minor_case_is_left_to_strict(findings, rule, minor, major):
@@ -735,8 +765,11 @@ def test_a_mounted_script_that_is_the_whole_job_may_discard_its_work(findings, a
     assert ("failure-discarded" in {each.rule for each in found}) == is_lost
 
 
-def test_words_in_angle_brackets_are_a_placeholder(findings):
-    assert [each.rule for each in findings(*job({"meta": {"name": "<JOB NAME HERE>"}}))] == ["placeholder"]
+@pytest.mark.parametrize(
+    "changes", [{"meta": {"name": "<JOB NAME HERE>"}}, {"container": {"image": "set this to your own image"}}]
+)
+def test_words_that_ask_for_a_value_are_a_placeholder(findings, changes):
+    assert [each.rule for each in findings(*job(changes))] == ["placeholder"]
 
 
 @pytest.mark.parametrize(
@@ -765,3 +798,19 @@ def test_no_deadline_is_fitted_to_a_schedule_that_is_a_slip(findings):
         return [each.fix for each in found if each.rule == "active-deadline"]
 
     assert (fixes("* 4 * * *"), fixes("0 4 * * *")) == ([None], ["unsafe"])
+
+
+def test_the_notes_on_stand_ins_are_one_item(write, run, on_path):
+    on_path("helm")
+    job = (
+        CLEAN_TEXT.replace(ZONE, "  timeZone: {{ .Values.zone }}\n")
+        + '# {{ required "set it" .Values.team }}\n'
+    )
+    write("chart/Chart.yaml", "{apiVersion: v2, name: report, version: 1.0.0}")
+    write("chart/templates/job.yaml", job)
+    for name in ("dev", "prod"):
+        write(f"chart/values-{name}.yaml", "zone: Mars/Olympus\n")
+    out = run("lint", ".").out
+    assert out.count("note[stand-in-file]") == 1
+    assert "2 targets were rendered with stand-ins" in out
+    assert "chart:prod was rendered with a stand-in for team" in out

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from cronproof.model.cronjob import JOB_LABELS, CronJob, Mapping
 from cronproof.model.problems import Shown
 from cronproof.model.unit import Member, UnitView
-from cronproof.support.keypaths import list_at, mapping_at, mappings_at
+from cronproof.support.keypaths import list_at, mapping_at, mappings_at, value_at
 from cronproof.support.lazy_regex import lazy_regex
 from cronproof.support.words import quoted
 
@@ -63,6 +63,21 @@ def workloads_matching(selector: Mapping, unit: UnitView) -> list[Workload]:
     return [
         each for each in unit.look_up(_by_label, selector_key(selector)) if selects(selector, each.labels)
     ]
+
+
+def is_mounted_by_a_workload(unit: UnitView, kind: str, name: str, key: str) -> bool:
+    """Whether one has this key of a ConfigMap or Secret as a file of its own, through `subPath`."""
+    return bool(unit.look_up(_by_mounted_key, (kind, name, key)))
+
+
+def _by_mounted_key(unit: UnitView) -> Iterator[tuple[Hashable, Workload]]:
+    for workload in workloads(unit):
+        volumes = {str(each.get("name")): each for each in mappings_at(workload.pod, "volumes")}
+        for mount in (each for spec in workload.containers for each in mappings_at(spec, "volumeMounts")):
+            volume = volumes.get(str(mount.get("name")))
+            for kind, *path in (("ConfigMap", "configMap", "name"), ("Secret", "secret", "secretName")):
+                if "subPath" in mount and (name := value_at(volume, tuple(path))):
+                    yield (kind, str(name), str(mount["subPath"])), workload
 
 
 def _by_label(unit: UnitView) -> Iterator[tuple[Hashable, Workload]]:

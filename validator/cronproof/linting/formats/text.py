@@ -14,6 +14,7 @@ from cronproof.support.words import count
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}  # the worst first
 _ABSENCES = (Harm.OMISSION, Harm.EXPOSURE)
+_LISTED = ("unchecked-cronjob", "stand-in-file")
 _MAX_UNFOLDED = 3  # a table of so few would be no shorter
 _MAX_LINES = 10
 _TRAILING_COMMENT = re.compile(r"\s+#[^\"']*$")
@@ -71,23 +72,27 @@ def _place(cause: Cause) -> str:
 
 
 def _items(causes: Sequence[Cause], paint: Paint) -> Iterator[str]:
-    """The CronJobs that were not checked for one reason are one item."""
+    """The CronJobs that were not checked for one reason are one item, and so are the notes on stand-ins."""
     items: dict[object, list[Cause]] = {}
     for index, cause in enumerate(causes):
-        key = cause.first.help if cause.first.rule == "unchecked-cronjob" else index
+        key = (cause.first.rule, cause.first.help) if cause.first.rule in _LISTED else index
         items.setdefault(key, []).append(cause)
     for alike in items.values():
-        yield _in_full(alike[0], paint) if len(alike) == 1 else _unchecked(alike, paint)
+        yield _in_full(alike[0], paint) if len(alike) == 1 else _listed(alike, paint)
 
 
-def _unchecked(causes: Sequence[Cause], paint: Paint) -> str:
+def _listed(causes: Sequence[Cause], paint: Paint) -> str:
     rows = [f"{_place(each)}: {each.first.message}" for each in causes]
     if (more := len(rows) - _MAX_LINES) > 1:
         rows[_MAX_LINES:] = [f"and {more:,} more, which --all shows"]
-    has_targets = any(each.first.field == each.first.target for each in causes)
-    what = "definitions or targets" if has_targets else "CronJob definitions"
+    if causes[0].first.rule == "stand-in-file":
+        what = "targets were rendered with stand-ins"
+    elif any(each.first.field == each.first.target for each in causes):
+        what = "definitions or targets could not be checked"
+    else:
+        what = "CronJob definitions could not be checked"
     lines = [
-        _head(causes[0].first, f"{len(causes):,} {what} could not be checked", paint),
+        _head(causes[0].first, f"{len(causes):,} {what}", paint),
         *(f"  {paint('-->', 'blue')} {printable(row)}" for row in rows),
     ]
     return "\n".join([*lines, *_help(causes[0].first, "  ", paint)]) + "\n\n"

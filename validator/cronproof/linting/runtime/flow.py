@@ -130,8 +130,13 @@ class Flow:
         said = (word for word in call.words if "://" not in word)
         is_news = self._has_other_work or any(re.search(_OUTCOME, word) for word in said)
         may_tell = is_news and not sends_a_file(call)
-        return id(call) in self._before_failing or any(
-            re.search(_HEARTBEAT, word) or (may_tell and re.search(_CHAT, word)) for word in call.operands
+        names = (name for word in call.operands for name in re.findall(r"^\$\{?(\w+)", word))
+        return (
+            id(call) in self._before_failing
+            or not self._heartbeat_variables.isdisjoint(names)
+            or any(
+                re.search(_HEARTBEAT, word) or (may_tell and re.search(_CHAT, word)) for word in call.operands
+            )
         )
 
     def _is_checked_download(self, call: Call) -> bool:
@@ -146,6 +151,15 @@ class Flow:
 
     def _is_about_a_tool(self, call: Call) -> bool:
         return any(word.rpartition("/")[2].removesuffix(".bz2") in self._tools for word in call.operands)
+
+    @cached_property
+    def _heartbeat_variables(self) -> set[str]:
+        """Each value that the script gives one is a heartbeat's address, or only adds to the last."""
+        heartbeats, others = set[str](), set[str]()
+        for name, value in (pair for call in self._calls for pair in call.assignments):
+            if re.findall(r"^\$\{?(\w+)", value) != [name]:
+                (heartbeats if re.search(_HEARTBEAT, value) else others).add(name)
+        return heartbeats - others
 
     @cached_property
     def _has_other_work(self) -> bool:

@@ -3,13 +3,13 @@
 The container is then never created, or finds no file where it expects one. The rule reads `valueFrom`, a
 volume's `items`, `subPath`, and the scripts that the command runs from a volume. It knows the keys of a
 SealedSecret and an ExternalSecret too. An object with no keys, or one that a controller fills in, is left
-alone.
+alone. A `subPath` that a workload mounts too is reported under `strict` only, since both start without it.
 """
 
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
-from cronproof.linting.neighbours import data_of
+from cronproof.linting.neighbours import data_of, is_mounted_by_a_workload
 from cronproof.linting.runtime.files import projections
 from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import EMPTY, POD, CronJob, Mapping
@@ -27,9 +27,11 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         if data is not None and key and key not in data and "$" not in key:
             hint = did_you_mean(key, data) or f"; it has {first_few(list(map(quoted, sorted(data))), 5)}"
             holder = path[: len(POD) + 2]  # the container or the volume
+            is_spare = path[-1] == "subPath" and is_mounted_by_a_workload(context.unit, kind, name, key)
             yield Problem(
                 path,
                 f"the {kind} {quoted(name)} has no key {quoted(key)}{hint}",
+                shown="strict" if is_spare else "always",
                 part_of=(f"{holder} {kind} {name}", quoted(key)),
                 mended_in=f"{kind} {name}",
             )

@@ -1,7 +1,8 @@
 """A Secret's value ends in a line break, and the job reads it into a variable.
 
 `echo secret | base64` and YAML's `|` both add one. It becomes part of the password or token, which is then
-refused. Values of several lines, and Secrets that are mounted as files, are left alone.
+refused. Values of several lines, and Secrets that are mounted as files, are left alone. A key that a
+workload mounts as a file may need its line break, and is reported under `strict` only.
 """
 
 import base64
@@ -10,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from cronproof.linting.context import Context
-from cronproof.linting.neighbours import described
+from cronproof.linting.neighbours import described, is_mounted_by_a_workload
 from cronproof.model.cronjob import EMPTY, CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member
@@ -25,7 +26,11 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for path, name, key in _uses(job) if context.unit.has_any("Secret") else ():
         secret = context.unit.named("Secret", name)
         if secret and (keys := [each for each in _ending_in_a_line_break(secret) if key in (None, each)]):
-            yield Problem(path, f"the value of {quoted(keys[0])} in {described(secret)} ends in a line break")
+            plain = [
+                each for each in keys if not is_mounted_by_a_workload(context.unit, "Secret", name, each)
+            ]
+            message = f"the value of {quoted((plain or keys)[0])} in {described(secret)} ends in a line break"
+            yield Problem(path, message, shown="always" if plain else "strict")
 
 
 def _uses(job: CronJob) -> Iterator[tuple[KeyPath, str, str | None]]:

@@ -38,7 +38,10 @@ _HOLD_FOR_ANY_VALUE = (
     "not-checked",
 )
 _WHOLE = lazy_regex(rf"\$\{{[^{{}}\n]+\}}|\$?\{{\{{[^{{}}\n]+\}}\}}|<%=[^%\n]+%>|{STAND_IN}")
-_IN_AN_IMAGE = lazy_regex(r"^ko://|(?<![^/])(?:[A-Z]+(?:[-_][A-Z]+)+|IMAGE|REGISTRY|REPOSITORY)(?![^/:@])")
+_IN_AN_IMAGE = lazy_regex(
+    r"^ko://|(?<![^/])(?:[A-Z]+(?:[-_][A-Z]+)+|IMAGE|REGISTRY|REPOSITORY)(?![^/:@])"
+    r"|^(?:[A-Za-z]+ ){4,}.*"  # a sentence that asks for one
+)
 _PROGRAM = (
     "no-shell option-with-value shell-arguments shell-pipefail does-nothing never-exits unchecked-error "
     "env-reference heap-over-limit sidecar-never-exits"
