@@ -101,6 +101,9 @@ def test_six_slots_fail_and_each_is_made_good_once(
         else:
             namespace.apply(job_from(cronjob, job_name(NAME, slot), slot=slot))
         wait_for(f'kube_job_failed{{job_name="{job_name(NAME, slot)}", condition="true"}} == 1')
+    # The commands ask about the last whole second, so both exporters must have told of it by then.
+    wait_for(f'kube_job_failed{{job_name="{job_name(NAME, latest)}", condition="true"}} offset 1s == 1')
+    wait_for(f'cronproof_latest_run{{result="failed", cause=~".*65"}} offset 1s == {latest.timestamp()}')
     wait_until(lambda: pages("firing"), "the page", timeout=240)
     page = {
         "alertname": "CronJobOverdue",
