@@ -136,6 +136,8 @@ def test_a_part_that_the_server_merges_is_a_patch(write, annotations):
     assert rules("part.yaml") == ["kustomize-patch", "invalid-schedule"]
     write("whole.yaml", cronjob(meta=metadata, spec={"schedule": REMOVED}))
     assert rules("whole.yaml") == ["missing-field"]
+    write("whole.yaml", cronjob(meta=metadata, container={"image": REMOVED}))
+    assert rules("whole.yaml") == ["missing-field"]
 
 
 def test_a_kustomization_decides_what_is_a_patch(write):

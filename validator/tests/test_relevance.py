@@ -4,7 +4,7 @@ import json
 
 import pytest
 from lint_support import CLEAN_TEXT, REMOVED, as_yaml, cronjob
-from rule_cases.commands import NO_UID, TOKEN, bash, runs, sh, variables
+from rule_cases.commands import NO_UID, TOKEN, URL, bash, runs, sh, variables
 from rule_cases.neighbours import (
     CLAIMED,
     DNS,
@@ -33,7 +33,13 @@ VERDICT = 'phase=$(kubectl get restore a); [ "$phase" = Completed ] || exit 1'
 DELETE = "kubectl delete secret a"
 ZONE = "  timeZone: Etc/UTC\n"
 MOUNTS_A = volume_of({"subPath": "a"}, secret={"secretName": "web"})
+RUNS_A = MOUNTS_A | {
+    "container": MOUNTS_A["container"]
+    | {"command": ["sh", MOUNTS_A["container"]["volumeMounts"][0]["mountPath"]]}
+}
 READS_B = key_of(key="b")
+LOGS_IN_WITH_B = {"container": {"env": [READS_B["container"]["env"][0] | {"name": "PGPASSWORD"}]}}
+REUSED = 'set -e; curl -d 1 "$to"; to=$KUMA; curl -f "$to"'
 PLAIN = {"name": "HOST", "value": "db"}
 
 
@@ -105,6 +111,10 @@ def beside_a_mount_of(key, changes):
 
 def posted_to(address):
     return job(sh(f'set -e; report; to="{address}"; to="$to/today"; curl -d 1 "$to"'))
+
+
+def through(function, address):
+    return job(sh(f'set -e; {function}() {{ curl -d 1 "$1"; }}; report; {function} {address}'))
 
 
 def retried(deadline):
@@ -295,6 +305,13 @@ def let_out_to(port):
         ("service-selects-pods", selected_for("metrics"), selected_for("http")),
         ("missing-key", beside_a_mount_of("a", MOUNTS_A), beside_a_mount_of("b", MOUNTS_A)),
         ("secret-newline", beside_a_mount_of("b", READS_B), beside_a_mount_of("a", READS_B)),
+        ("missing-key", beside_a_mount_of("a", MOUNTS_A), beside_a_mount_of("a", RUNS_A)),
+        ("secret-newline", beside_a_mount_of("b", READS_B), beside_a_mount_of("b", LOGS_IN_WITH_B)),
+        ("shell-errexit", job(sh("cp /k/* /a\nchmod 400 /a/*")), job(sh("cp /k/* /a\nchmod 400 /b/*"))),
+        ("unchecked-error", posted_to("https://uptime.example.com"), posted_to(f"{URL}/uptime-reports")),
+        ("unchecked-error", through("post", "https://hc-ping.com/a"), through("post", URL)),
+        ("unchecked-error", through("fail", URL), through("notify_customers", URL)),
+        ("unchecked-error", job(sh(REUSED)), job(sh(REUSED, env=[{"name": "to", "value": URL}]))),
         ("unchecked-error", posted_to("$PUSHGATEWAY/metrics"), posted_to("$API/settle")),
         ("unchecked-error", posted_to("$KUMA"), job(sh("to=$API; curl -d 1 $to; to=$KUMA; curl $to"))),
     ],
@@ -765,6 +782,11 @@ def test_a_mounted_script_that_is_the_whole_job_may_discard_its_work(findings, a
     assert ("failure-discarded" in {each.rule for each in found}) == is_lost
 
 
+def test_an_error_message_in_place_of_an_image_is_no_placeholder(findings):
+    found = findings(*job({"container": {"image": "Error response from daemon not found"}}))
+    assert [each.rule for each in found] == ["image-digest"]
+
+
 @pytest.mark.parametrize(
     "changes", [{"meta": {"name": "<JOB NAME HERE>"}}, {"container": {"image": "set this to your own image"}}]
 )
@@ -814,3 +836,19 @@ def test_the_notes_on_stand_ins_are_one_item(write, run, on_path):
     assert out.count("note[stand-in-file]") == 1
     assert "2 targets were rendered with stand-ins" in out
     assert "chart:prod was rendered with a stand-in for team" in out
+
+
+def test_a_selector_in_the_values_is_not_where_a_label_is_set(write, run, on_path):
+    on_path("helm")
+    selecting = as_yaml(cronjob(pod_meta={"labels": {"app": "{{ .Chart.Name }}"}}))
+    write("chart/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}")
+    write("chart/templates/job.yaml", selecting)
+    write(
+        "chart/templates/budget.yaml",
+        thing("PodDisruptionBudget", spec={"selector": {"matchLabels": {"app": "web"}}, "maxUnavailable": 1}),
+    )
+    write("chart/values.yaml", "spread:\n  matchLabels:\n    app: web\n")
+    found = json.loads(run("lint", ".", "--format=json").out)["findings"]
+    assert [each["source"]["file"] for each in found if each["rule"] == "budget-selects-pods"] == [
+        "chart/templates/job.yaml"
+    ]

@@ -19,15 +19,16 @@ from cronproof.support.keypaths import KeyPath, mapping_at, mappings_at
 
 
 def _is_merged_by_the_server(manifest: dict[str, Any]) -> bool:
-    """Argo CD or Flux is told to apply it over an object that another owns, and it names no image."""
+    """Argo CD or Flux is told to apply it over another's object, and it lacks more than a slip would."""
     annotations = mapping_at(manifest, "metadata", "annotations")
     if not (
         "ServerSideApply=true" in str(annotations.get("argocd.argoproj.io/sync-options"))
         or str(annotations.get("kustomize.toolkit.fluxcd.io/ssa")).lower() == "merge"
     ):
         return False
-    containers = mappings_at(manifest, "spec", "jobTemplate", "spec", "template", "spec", "containers")
-    return is_cronjob(manifest) and not any("image" in each for each in containers)
+    pod = mapping_at(manifest, "spec", "jobTemplate", "spec", "template", "spec")
+    has_image = any("image" in each for each in mappings_at(pod, "containers"))
+    return is_cronjob(manifest) and not has_image and "restartPolicy" not in pod
 
 
 class SourcedObject(NamedTuple):

@@ -22,7 +22,8 @@ class Call(NamedTuple):
     is_asked: bool = False  # it is the condition of an `if`
     is_conditional: bool = False  # it may not run at all
     is_captured: bool = False  # its output goes to a pipe or a variable, or its function's may
-    is_in_function: bool = False
+    function: str = ""  # the one that it is written in
+    given: tuple[tuple[str, ...], ...] = ()  # the arguments of each use of that function
     is_substituted: bool = False  # its output becomes a word of another command
     is_piped_to: bool = False
     is_background: bool = False
@@ -96,6 +97,11 @@ class Call(NamedTuple):
         """The value of the first of these options."""
         return next(iter(self.values(*names)), None)
 
+    def as_used(self) -> list["Call"]:
+        """Once for each use of its function, with that use's arguments, which its variables may hold."""
+        uses = self.given if self.variables else ()
+        return [self.with_words((*self.words, *arguments)) for arguments in uses] or [self]
+
     def with_words(self, words: tuple[str, ...]) -> "Call":
         return Call(words, words[0].rpartition("/")[2] if words else "", *self[2:])
 
@@ -127,6 +133,7 @@ def interpreter_of(text: str) -> tuple[str, ...]:
 
 _WRAPPERS = {"exec", "env", "nice", "nohup", "timeout", "tini", "tini-static", "dumb-init", "catatonit"}
 _FUNCTION_DEPTH = 3
+_MAX_USES = 20  # so that the work stays linear
 _Functions = dict[str, bool]  # by name, whether a caller may keep its output
 
 
@@ -144,8 +151,14 @@ def calls_in(text: str, is_traced: bool) -> list[Call] | None:
             break
         functions.update(dict.fromkeys(logged, False))
         found = list(_walk(script, Call(()), functions))
+    given: dict[str, dict[tuple[str, ...], None]] = {}
+    for call in (each for each in found if each.words and each.words[0] in functions) if functions else ():
+        given.setdefault(call.words[0], {})[call.words[1:]] = None
+    uses = {name: tuple(arguments)[:_MAX_USES] for name, arguments in given.items()}
     calls = []
-    for call in found:
+    for call in (
+        each._replace(given=uses[each.function]) if each.function in uses else each for each in found
+    ):
         if call.program == "set" and "x" in (letters := _trace_letters(call.words[1:])):
             is_traced = "+" not in letters and not call.is_conditional
         if not call.words or call.words[0] not in functions:
@@ -156,8 +169,11 @@ def calls_in(text: str, is_traced: bool) -> list[Call] | None:
 def _logged_functions(calls: Sequence[Call], functions: _Functions) -> set[str]:
     """Those newly shown to print to the log: no use of one keeps its output or tests its status."""
     plain, other = set[str](), set[str]()
+    is_diverted = False
     for call in (each for each in calls if each.words):
-        is_plain = call.is_logged and not call.is_tested
+        is_diverted |= call.words == ("exec",) and not call.is_logged and "$" not in call.output_files
+        has_descriptor = any(operator == ">&" and target != "2" for operator, target in call.redirects)
+        is_plain = call.is_logged and not (call.is_tested or is_diverted or has_descriptor)
         (plain if is_plain else other).add(call.words[0])
         other.update(call.words[1:])  # as in `retry upload`, which may do either
     return {name for name in plain - other if functions.get(name)}
@@ -218,7 +234,7 @@ def _calls_of(command: Command, here: Call, functions: _Functions) -> Iterator[C
         yield from _walk(block, here._replace(is_tested=True, is_asked=command.kind == "if"), functions)
     if command.kind == "function":
         may_be_kept = functions.setdefault(command.words[0], True)
-        here = here._replace(is_in_function=True, is_captured=here.is_captured or may_be_kept)
+        here = here._replace(function=command.words[0], is_captured=here.is_captured or may_be_kept)
     may_be_skipped = here.is_conditional or command.kind not in ("{", "(", "for", FOR_EVER)
     for block in command.bodies:
         yield from _walk(block, here._replace(is_conditional=may_be_skipped), functions)

@@ -251,7 +251,8 @@ class _Walk:
         if node.type == "function_definition":
             name, body = (node.children_by_field_name(field)[0] for field in ("name", "body"))
             inner = self.command(body, depth)
-            return Command("function", (self.text(name),), inner.bodies, conditions=inner.conditions)
+            function = Command("function", (self.text(name),), inner.bodies, conditions=inner.conditions)
+            return self.extended(function, node.children_by_field_name("redirect"), depth)
         if node.type in _SIMPLE:
             parts = [node] if node.type == "variable_assignment" else children
             return self.extended(Command("simple"), parts[self.text(parts[0]) == "time" :], depth)

@@ -346,13 +346,23 @@ def test_an_optional_secret_out_of_view_may_fill_in_a_kustomizations_own_variabl
     assert {rule for rule, *_ in linted()} == {"placeholder"}
 
 
-@pytest.mark.parametrize(("field", "is_found"), [("substituteFrom", False), ("decryption", True)])
-def test_a_kustomization_that_nothing_deploys_may_get_its_siblings_variables(write, linted, field, is_found):
+@pytest.mark.parametrize(
+    ("path", "name", "is_found"),
+    [
+        ("/spec/postBuild/substituteFrom", ".*", False),
+        ("/spec/postBuild/substituteFrom", "jobs", False),
+        ("/spec/postBuild/substituteFrom", "other", True),
+        ("/metadata/labels/substitute", ".*", True),
+    ],
+)
+def test_a_kustomization_that_nothing_deploys_may_get_its_siblings_variables(
+    write, linted, path, name, is_found
+):
     script = {"command": ["sh", "-c", "exec report --to ${HOST}"], "args": []}
     write("jobs/job.yaml", cronjob(container=script | {"env": [{"name": "HOST", "value": "db"}]}))
     write("spare/jobs.yaml", flux_kustomization("jobs", "jobs", postBuild={"substitute": {"a": "b"}}))
     write("apps/settings.yaml", holder("ConfigMap", "settings"))
-    change = [{"op": "add", "path": f"/spec/postBuild/{field}", "value": []}]
-    every = {"target": {"kind": "Kustomization"}, "patch": as_yaml(change)}
+    change = [{"op": "add", "path": path, "value": []}]
+    every = {"target": {"kind": "Kustomization", "name": name}, "patch": as_yaml(change)}
     write("clusters/prod.yaml", flux_kustomization("apps", "apps", patches=[every]))
     assert ("flux-variable" in {rule for rule, *_ in linted()}) == is_found

@@ -191,6 +191,8 @@ def _values_line(
             is_related = entry.keys[-1] == keys[-1] or entry.keys[-1] in words
             if not (span.holds(entry.line) and (is_related or len(value) >= _DISTINCTIVE_LENGTH)):
                 continue
+            if "matchLabels" in entry.keys and "matchLabels" not in keys:  # it repeats a label, and sets none
+                continue
             strangers = sum(step.is_item and step.name not in context for step in entry.steps)
             if strangers and not (is_related and len(value) >= _DISTINCTIVE_LENGTH and entry.value == value):
                 continue

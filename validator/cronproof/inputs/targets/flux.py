@@ -200,14 +200,19 @@ def _may_be_given_sources(deployer: Deployer) -> bool:
     if any(each.origin == "flux" for each in deployer.parent.lineage()):
         return False
 
-    def folders_that_patch() -> set[Path]:
+    def patchers() -> set[tuple[Path, str]]:
+        """Each one's folder, and the name that its patch picks, if only one."""
         return {
-            Path(each.source.file).resolve().parent
+            (Path(each.source.file).resolve().parent, name if re.fullmatch(r"[-\w]+", name) else "")
             for each in deployer.all_of("Kustomization")
-            if "substitute" in as_json(inline_patches(mapping_at(each.manifest, "spec")))
+            for patch in inline_patches(mapping_at(each.manifest, "spec"))
+            if "postBuild" in (text := as_json(patch)) and "substitute" in text
+            for name in [text_at(patch, "target", "name")]
         }
 
-    folders = deployer.renderer.once(("patchers", deployer.parent.root.repository.root), folders_that_patch)
+    every = deployer.renderer.once(("patchers", deployer.parent.root.repository.root), patchers)
+    own = text_at(deployer.sourced.manifest, "metadata", "name")
+    folders = {folder for folder, name in every if name in ("", own)}
     return bool(folders) and Path(deployer.declared.file).resolve().parent not in folders
 
 

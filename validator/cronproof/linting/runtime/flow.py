@@ -21,7 +21,9 @@ from cronproof.shell.calls import Call
 _NOTICE_A_BAD_FILE = ("chmod", "grep", "jq", "sha256sum")  # after chmod it is run
 _USED_AT_ONCE = (".zip", ".tgz", ".gz", ".xz", ".pem", ".crt")  # so an error page in its place is noticed
 # A heartbeat that does not arrive raises the alarm by itself.
-_HEARTBEAT = r"(?i)hc-ping|healthchecks|uptime|kuma|cronitor|nosnch|pushgateway"
+_MONITORS = r"(?:hc-ping|healthchecks|uptime|kuma(?![a-z])|cronitor|nosnch|pushgateway)"
+_HEARTBEAT = rf"(?i)^(?:\w+://)?[^/]*{_MONITORS}|/{_MONITORS}(?:/|$)"
+_RAISES_THE_ALARM = r"(?i)^(?:on_?)?(?:die|fail|failure|fatal|abort|error)$"  # a function's name
 _OUTCOME = r"(?i)\bcompleted?\b|success|succeeded|job\W?fail"
 _CHAT = r"(?i)slack|discord|telegram|ntfy|gotify|pushover|mattermost|webhook|notif"
 _SWITCHES = (
@@ -34,7 +36,7 @@ _NEARBY = 8  # calls
 
 class Flow:
     def __init__(self, calls: Sequence[Call], launch: Launch) -> None:
-        self._calls = calls
+        self._calls, self._launch = calls, launch
         self._is_alone = len(launch.job.containers) == 1  # if not, another container may do the work
         self._places = {id(call): place for place, call in enumerate(calls)}
         self._keeps_data = any(moves_data(call) or saves(call) for call in calls)
@@ -42,7 +44,12 @@ class Flow:
     def is_aside(self, call: Call) -> bool:
         """A message about the work, the pruning of old backups, or a download that is then looked at."""
         if call.program in ("curl", "wget"):
-            return self._is_a_message(call) or self._is_checked_download(call)
+            is_an_alarm = id(call) in self._before_failing or re.search(_RAISES_THE_ALARM, call.function)
+            return (
+                bool(is_an_alarm)
+                or all(map(self._is_a_message, call.as_used()))
+                or self._is_checked_download(call)
+            )
         if call.program in ("bunzip2", "mv"):
             return self._is_about_a_tool(call)
         return (
@@ -131,12 +138,8 @@ class Flow:
         is_news = self._has_other_work or any(re.search(_OUTCOME, word) for word in said)
         may_tell = is_news and not sends_a_file(call)
         names = (name for word in call.operands for name in re.findall(r"^\$\{?(\w+)", word))
-        return (
-            id(call) in self._before_failing
-            or not self._heartbeat_variables.isdisjoint(names)
-            or any(
-                re.search(_HEARTBEAT, word) or (may_tell and re.search(_CHAT, word)) for word in call.operands
-            )
+        return not self._heartbeat_variables.isdisjoint(names) or any(
+            re.search(_HEARTBEAT, word) or (may_tell and re.search(_CHAT, word)) for word in call.operands
         )
 
     def _is_checked_download(self, call: Call) -> bool:
@@ -155,7 +158,7 @@ class Flow:
     @cached_property
     def _heartbeat_variables(self) -> set[str]:
         """Each value that the script gives one is a heartbeat's address, or only adds to the last."""
-        heartbeats, others = set[str](), set[str]()
+        heartbeats, others = set[str](), set(self._launch.environment.variables)
         for name, value in (pair for call in self._calls for pair in call.assignments):
             if re.findall(r"^\$\{?(\w+)", value) != [name]:
                 (heartbeats if re.search(_HEARTBEAT, value) else others).add(name)
@@ -219,8 +222,8 @@ class Flow:
 
 def _made_by(call: Call) -> list[str]:
     if call.program == "cp":
-        if call.words[-1].endswith("/") and call.words[1:]:
-            return [f"{call.words[-1]}*"]
+        if call.words[1:] and (call.words[-1].endswith("/") or "*" in call.words[-2]):
+            return [f"{call.words[-1].removesuffix('/')}/*"]
         is_one_file = len(call.words) == 3 and "*" not in call.words[1] + call.words[2]
         return [call.words[2]] if is_one_file else []
     is_clone = call.program == "git" and call.operands[:1] == ("clone",)

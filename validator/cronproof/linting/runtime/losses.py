@@ -143,7 +143,7 @@ def dump_lost_within(call: Call, launch: Launch) -> tuple[str, Harm | None] | No
     ]
     others = (each for each in later if each is not dump and each is not call and each.program not in SHELLS)
     may_look = any(
-        _looks(each) or each.is_captured or each.is_in_function or not _passes_on(each) for each in others
+        _looks(each) or each.is_captured or each.function or not _passes_on(each) for each in others
     )
     return dump.program, None if may_look else Harm.SILENT_LOSS
 
@@ -198,7 +198,7 @@ def tolerated_upload(script: Script, launch: Launch) -> Call | None:
     )
     may_react = any(_reacts(call) or call.assigned or call.program in ("cp", "mv") for call in later)
     # A function, such as `die`, is written before the branch that calls it.
-    may_react |= any(call.is_in_function and _reacts(call) for call in calls)
+    may_react |= any(call.function and _reacts(call) for call in calls)
     return upload if is_deleted and not may_react else None
 
 
@@ -217,7 +217,7 @@ def _may_be_noticed(call: Call, calls: Sequence[Call]) -> bool:
     files = {file for each in later if each.line == call.line for file in each.output_files} - {"/dev/null"}
     if not dumps(call) or not files:
         # A function, such as `die`, is written before the branch that calls it.
-        branches = (each for each in calls if each.is_in_function or each.line >= call.line)
+        branches = (each for each in calls if each.function or each.line >= call.line)
         can_react = any(each.is_conditional and _reacts(each) for each in branches)
         return any(
             (_looks(each) and (can_react or not each.is_asked)) or fails_on_purpose(each) for each in later

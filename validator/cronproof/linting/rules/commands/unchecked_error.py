@@ -45,7 +45,7 @@ def _counts(call: Call) -> bool:
 
 
 def _cause(call: Call, read: set[str], launch: Launch) -> str | None:
-    if call.program == "curl" and _curl_hides_errors(call, read, launch):
+    if call.program == "curl" and any(_curl_hides_errors(each, read, launch) for each in call.as_used()):
         return "has no `--fail`, so it exits with 0 on an HTTP error such as 500"
     if call.program == "psql" and not launch.has_word(r"(?i)ON_ERROR_STOP|psqlrc"):
         reads_file = call.has("-f", "--file") or (call.is_fed and not call.has("-c", "--command"))

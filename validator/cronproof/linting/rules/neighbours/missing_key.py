@@ -3,9 +3,10 @@
 The container is then never created, or finds no file where it expects one. The rule reads `valueFrom`, a
 volume's `items`, `subPath`, and the scripts that the command runs from a volume. It knows the keys of a
 SealedSecret and an ExternalSecret too. An object with no keys, or one that a controller fills in, is left
-alone. A `subPath` that a workload mounts too is reported under `strict` only, since both start without it.
+alone. A `subPath` that a workload mounts too, and that no command names, is reported under `strict` only.
 """
 
+import re
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
@@ -14,7 +15,7 @@ from cronproof.linting.runtime.files import projections
 from cronproof.linting.runtime.launch import Launch
 from cronproof.model.cronjob import EMPTY, POD, CronJob, Mapping
 from cronproof.model.problems import Harm, Problem
-from cronproof.support.keypaths import KeyPath
+from cronproof.support.keypaths import KeyPath, value_at
 from cronproof.support.words import did_you_mean, first_few, quoted
 
 HARM = Harm.LIKELY_FAILURE
@@ -27,7 +28,11 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
         if data is not None and key and key not in data and "$" not in key:
             hint = did_you_mean(key, data) or f"; it has {first_few(list(map(quoted, sorted(data))), 5)}"
             holder = path[: len(POD) + 2]  # the container or the volume
-            is_spare = path[-1] == "subPath" and is_mounted_by_a_workload(context.unit, kind, name, key)
+            is_spare = (
+                path[-1] == "subPath"
+                and is_mounted_by_a_workload(context.unit, kind, name, key)
+                and not _is_named(str(value_at(job.manifest, (*path[:-1], "mountPath"))), context.launches)
+            )
             yield Problem(
                 path,
                 f"the {kind} {quoted(name)} has no key {quoted(key)}{hint}",
@@ -35,6 +40,10 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 part_of=(f"{holder} {kind} {name}", quoted(key)),
                 mended_in=f"{kind} {name}",
             )
+
+
+def _is_named(file: str, launches: list[Launch]) -> bool:
+    return any(launch.has_word(re.escape(file.rpartition("/")[2])) for launch in launches)
 
 
 def wanted_keys(job: CronJob, launches: list[Launch]) -> Iterator[tuple[KeyPath, str, str, str]]:

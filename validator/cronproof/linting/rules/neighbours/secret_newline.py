@@ -2,7 +2,8 @@
 
 `echo secret | base64` and YAML's `|` both add one. It becomes part of the password or token, which is then
 refused. Values of several lines, and Secrets that are mounted as files, are left alone. A key that a
-workload mounts as a file may need its line break, and is reported under `strict` only.
+workload mounts as a file may need its line break, and is reported under `strict` only, unless it is named
+as a password or a token.
 """
 
 import base64
@@ -15,7 +16,7 @@ from cronproof.linting.neighbours import described, is_mounted_by_a_workload
 from cronproof.model.cronjob import EMPTY, CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.model.unit import Member
-from cronproof.support.keypaths import KeyPath, mapping_at
+from cronproof.support.keypaths import KeyPath, mapping_at, value_at
 from cronproof.support.words import quoted
 
 HARM = Harm.MISTAKE
@@ -26,8 +27,12 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
     for path, name, key in _uses(job) if context.unit.has_any("Secret") else ():
         secret = context.unit.named("Secret", name)
         if secret and (keys := [each for each in _ending_in_a_line_break(secret) if key in (None, each)]):
+            variable = value_at(job.manifest, (*path, "name"))
             plain = [
-                each for each in keys if not is_mounted_by_a_workload(context.unit, "Secret", name, each)
+                each
+                for each in keys
+                if re.search(r"(?i)pass|token", f"{each} {variable}")
+                or not is_mounted_by_a_workload(context.unit, "Secret", name, each)
             ]
             message = f"the value of {quoted((plain or keys)[0])} in {described(secret)} ends in a line break"
             yield Problem(path, message, shown="always" if plain else "strict")

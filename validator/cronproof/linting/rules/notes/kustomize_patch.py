@@ -1,8 +1,8 @@
 """The CronJob is a patch, so only the fields that it has were checked.
 
 A file counts as a patch if a kustomization in the repository applies it, or if it has a `$patch` directive.
-So does an incomplete base whose overlay could not be rendered, and a CronJob without an image that an
-annotation has Argo CD or Flux merge on the server. Any other incomplete CronJob gets errors.
+So does an incomplete base whose overlay could not be rendered, and a CronJob with no image and no
+`restartPolicy` that Argo CD or Flux is told to merge on the server. Any other incomplete CronJob gets errors.
 """
 
 from cronproof.inputs.objects import SourcedObject

@@ -40,7 +40,8 @@ _HOLD_FOR_ANY_VALUE = (
 _WHOLE = lazy_regex(rf"\$\{{[^{{}}\n]+\}}|\$?\{{\{{[^{{}}\n]+\}}\}}|<%=[^%\n]+%>|{STAND_IN}")
 _IN_AN_IMAGE = lazy_regex(
     r"^ko://|(?<![^/])(?:[A-Z]+(?:[-_][A-Z]+)+|IMAGE|REGISTRY|REPOSITORY)(?![^/:@])"
-    r"|^(?:[A-Za-z]+ ){4,}.*"  # a sentence that asks for one
+    # A sentence that asks for one.
+    r"|^(?i:set|put|insert|replace|change|use|add|specify|your|please) (?:[A-Za-z]+ ){2,}.*"
 )
 _PROGRAM = (
     "no-shell option-with-value shell-arguments shell-pipefail does-nothing never-exits unchecked-error "
