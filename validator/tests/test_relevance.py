@@ -306,6 +306,7 @@ def let_out_to(port):
         ("missing-key", beside_a_mount_of("a", MOUNTS_A), beside_a_mount_of("b", MOUNTS_A)),
         ("secret-newline", beside_a_mount_of("b", READS_B), beside_a_mount_of("a", READS_B)),
         ("missing-key", beside_a_mount_of("a", MOUNTS_A), beside_a_mount_of("a", RUNS_A)),
+        ("shell-errexit", job(sh("ssh -fN -L 1:db:1 gate\nreport")), job(sh("ssh gate settle\nreport"))),
         ("secret-newline", beside_a_mount_of("b", READS_B), beside_a_mount_of("b", LOGS_IN_WITH_B)),
         ("shell-errexit", job(sh("cp /k/* /a\nchmod 400 /a/*")), job(sh("cp /k/* /a\nchmod 400 /b/*"))),
         ("unchecked-error", posted_to("https://uptime.example.com"), posted_to(f"{URL}/uptime-reports")),
@@ -852,3 +853,13 @@ def test_a_selector_in_the_values_is_not_where_a_label_is_set(write, run, on_pat
     assert [each["source"]["file"] for each in found if each["rule"] == "budget-selects-pods"] == [
         "chart/templates/job.yaml"
     ]
+
+
+@pytest.mark.parametrize(("key", "is_found"), [("nodeSelector", False), ("other", True)])
+def test_a_file_that_a_template_fills_in_reads_values_too(write, run, on_path, key, is_found):
+    on_path("helm")
+    write("chart/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}")
+    write("chart/templates/job.yaml", CLEAN_TEXT + '{{ tpl (.Files.Get "files/pod.tpl") . }}\n')
+    write("chart/files/pod.tpl", f"{{{{ if .Values.{key} }}}}{{{{ end }}}}")
+    write("chart/values.yaml", "nodeSelector:\n  pool: batch-nodes\n")
+    assert ("unread-value" in run("lint", ".", "--all").out) == is_found

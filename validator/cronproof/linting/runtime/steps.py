@@ -128,6 +128,7 @@ def is_work(call: Call, read: set[str]) -> bool:
         or call.has(*_DOES_NO_WORK)
         or call.words[1:] == ("-V",)
         or (call.program == "gpg" and call.has("--import"))
+        or (call.program == "ssh" and call.has("-N"))  # a tunnel
         or _is_silenced(call)
     )
 
