@@ -13,9 +13,9 @@ from cronproof.inputs.reading.types import Position
 from cronproof.inputs.schema import check_schema
 from cronproof.inputs.source import Source, Unit
 from cronproof.inputs.unrendered import is_unrelated, unrendered_reason
-from cronproof.model.cronjob import CronJob
+from cronproof.model.cronjob import POD, CronJob
 from cronproof.model.objects import field_text, is_cronjob, object_name, objects_in
-from cronproof.support.keypaths import KeyPath, mapping_at, mappings_at
+from cronproof.support.keypaths import KeyPath, has_key, mapping_at, mappings_at, value_at
 
 
 def _is_merged_by_the_server(manifest: dict[str, Any]) -> bool:
@@ -26,9 +26,9 @@ def _is_merged_by_the_server(manifest: dict[str, Any]) -> bool:
         or str(annotations.get("kustomize.toolkit.fluxcd.io/ssa")).lower() == "merge"
     ):
         return False
-    pod = mapping_at(manifest, "spec", "jobTemplate", "spec", "template", "spec")
+    pod = value_at(manifest, POD)
     has_image = any("image" in each for each in mappings_at(pod, "containers"))
-    return is_cronjob(manifest) and not has_image and "restartPolicy" not in pod
+    return is_cronjob(manifest) and not has_image and not has_key(pod, "restartPolicy")
 
 
 class SourcedObject(NamedTuple):

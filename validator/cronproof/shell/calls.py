@@ -69,6 +69,11 @@ class Call(NamedTuple):
         return not self.is_captured and all(file in ("/dev/stdout", "/dev/stderr") for file in files)
 
     @property
+    def diverts_output(self) -> bool:
+        """`exec >file`, but not `exec > >(tee)`, whose target is spelt `$`."""
+        return self.words == ("exec",) and not self.is_logged and "$" not in self.output_files
+
+    @property
     def is_fed(self) -> bool:
         """Whether it has any standard input."""
         return self.is_piped_to or any(operator.startswith("<") for operator, _ in self.redirects)
@@ -145,20 +150,8 @@ def calls_in(text: str, is_traced: bool) -> list[Call] | None:
     except ShellError:
         return None
     functions: _Functions = {}
-    found = list(_walk(script, Call(()), functions))
-    for _ in range(_FUNCTION_DEPTH if functions else 0):
-        if not (logged := _logged_functions(found, functions)):
-            break
-        functions.update(dict.fromkeys(logged, False))
-        found = list(_walk(script, Call(()), functions))
-    given: dict[str, dict[tuple[str, ...], None]] = {}
-    for call in (each for each in found if each.words and each.words[0] in functions) if functions else ():
-        given.setdefault(call.words[0], {})[call.words[1:]] = None
-    uses = {name: tuple(arguments)[:_MAX_USES] for name, arguments in given.items()}
     calls = []
-    for call in (
-        each._replace(given=uses[each.function]) if each.function in uses else each for each in found
-    ):
+    for call in _with_uses(_settled_walk(script, functions), functions):
         if call.program == "set" and "x" in (letters := _trace_letters(call.words[1:])):
             is_traced = "+" not in letters and not call.is_conditional
         if not call.words or call.words[0] not in functions:
@@ -166,12 +159,35 @@ def calls_in(text: str, is_traced: bool) -> list[Call] | None:
     return calls
 
 
+def _settled_walk(script: Block, functions: _Functions) -> list[Call]:
+    """A function that is shown to print to the log may show the same of those that it calls."""
+    calls = list(_walk(script, Call(()), functions))
+    for _ in range(_FUNCTION_DEPTH):
+        if not (logged := functions and _logged_functions(calls, functions)):
+            break
+        functions.update(dict.fromkeys(logged, False))
+        calls = list(_walk(script, Call(()), functions))
+    return calls
+
+
+def _with_uses(calls: list[Call], functions: _Functions) -> list[Call]:
+    """Each call in a function is told the different arguments that the function is given."""
+    if not functions:
+        return calls
+    given: dict[str, dict[tuple[str, ...], None]] = {}
+    for call in calls:
+        if call.words and call.words[0] in functions:
+            given.setdefault(call.words[0], {})[call.words[1:]] = None
+    uses = {name: tuple(arguments)[:_MAX_USES] for name, arguments in given.items()}
+    return [call._replace(given=uses[call.function]) if call.function in uses else call for call in calls]
+
+
 def _logged_functions(calls: Sequence[Call], functions: _Functions) -> set[str]:
     """Those newly shown to print to the log: no use of one keeps its output or tests its status."""
     plain, other = set[str](), set[str]()
     is_diverted = False
     for call in (each for each in calls if each.words):
-        is_diverted |= call.words == ("exec",) and not call.is_logged and "$" not in call.output_files
+        is_diverted |= call.diverts_output
         has_descriptor = any(operator == ">&" and target != "2" for operator, target in call.redirects)
         is_plain = call.is_logged and not (call.is_tested or is_diverted or has_descriptor)
         (plain if is_plain else other).add(call.words[0])

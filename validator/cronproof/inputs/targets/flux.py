@@ -202,17 +202,17 @@ def _may_be_given_sources(deployer: Deployer) -> bool:
 
     def patchers() -> set[tuple[Path, str]]:
         """Each one's folder, and the name that its patch picks, if only one."""
-        return {
-            (Path(each.source.file).resolve().parent, name if re.fullmatch(r"[-\w]+", name) else "")
-            for each in deployer.all_of("Kustomization")
-            for patch in inline_patches(mapping_at(each.manifest, "spec"))
-            if "postBuild" in (text := as_json(patch)) and "substitute" in text
-            for name in [text_at(patch, "target", "name")]
-        }
+        found = set()
+        for each in deployer.all_of("Kustomization"):
+            for patch in inline_patches(mapping_at(each.manifest, "spec")):
+                text, name = as_json(patch), text_at(patch, "target", "name")
+                if "postBuild" in text and "substitute" in text:
+                    folder = Path(each.source.file).resolve().parent
+                    found.add((folder, name if re.fullmatch(r"[-\w]+", name) else ""))
+        return found
 
     every = deployer.renderer.once(("patchers", deployer.parent.root.repository.root), patchers)
-    own = text_at(deployer.sourced.manifest, "metadata", "name")
-    folders = {folder for folder, name in every if name in ("", own)}
+    folders = {folder for folder, name in every if name in ("", deployer.name)}
     return bool(folders) and Path(deployer.declared.file).resolve().parent not in folders
 
 

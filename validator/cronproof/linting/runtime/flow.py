@@ -37,7 +37,6 @@ _NEARBY = 8  # calls
 class Flow:
     def __init__(self, calls: Sequence[Call], launch: Launch) -> None:
         self._calls, self._launch = calls, launch
-        self._is_alone = len(launch.job.containers) == 1  # if not, another container may do the work
         self._places = {id(call): place for place, call in enumerate(calls)}
         self._keeps_data = any(moves_data(call) or saves(call) for call in calls)
 
@@ -137,7 +136,7 @@ class Flow:
         said = (word for word in call.words if "://" not in word)
         is_news = self._has_other_work or any(re.search(_OUTCOME, word) for word in said)
         may_tell = is_news and not sends_a_file(call)
-        names = (name for word in call.operands for name in re.findall(r"^\$\{?(\w+)", word))
+        names = map(_leading_variable, call.operands)
         return not self._heartbeat_variables.isdisjoint(names) or any(
             re.search(_HEARTBEAT, word) or (may_tell and re.search(_CHAT, word)) for word in call.operands
         )
@@ -160,13 +159,14 @@ class Flow:
         """Each value that the script gives one is a heartbeat's address, or only adds to the last."""
         heartbeats, others = set[str](), set(self._launch.environment.variables)
         for name, value in (pair for call in self._calls for pair in call.assignments):
-            if re.findall(r"^\$\{?(\w+)", value) != [name]:
+            if _leading_variable(value) != name:
                 (heartbeats if re.search(_HEARTBEAT, value) else others).add(name)
         return heartbeats - others
 
     @cached_property
     def _has_other_work(self) -> bool:
-        return self._keeps_data or any(map(changes_cluster, self._calls)) or not self._is_alone
+        has_company = len(self._launch.job.containers) != 1  # another container may do the work
+        return self._keeps_data or any(map(changes_cluster, self._calls)) or has_company
 
     @cached_property
     def _remote_steps(self) -> int:
@@ -218,6 +218,10 @@ class Flow:
             if is_failing:
                 found.add(id(call))
         return found
+
+
+def _leading_variable(word: str) -> str | None:
+    return found[1] if (found := re.match(r"\$\{?(\w+)", word)) else None
 
 
 def _made_by(call: Call) -> list[str]:

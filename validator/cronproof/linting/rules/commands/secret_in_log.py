@@ -45,7 +45,7 @@ def _with_true_outputs(calls: Sequence[Call]) -> Iterator[Call]:
     is_diverted, files = False, set[str]()  # the descriptors that the script has opened on a file
     for call, following in zip_longest(calls, calls[1:]):
         if call.words == ("exec",) and call.output_files and not call.is_conditional:
-            is_diverted = not call.is_logged and "$" not in call.output_files  # as `>(tee)` is spelt
+            is_diverted = call.diverts_output
         if call.words == ("exec",):
             files.update(operator[0] for operator, _ in call.redirects if re.fullmatch("[3-9]>>?", operator))
         if (is_diverted and not call.redirects) or any((">&", each) in call.redirects for each in files):

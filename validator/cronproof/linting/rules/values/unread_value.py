@@ -31,9 +31,7 @@ tolerations ttlSecondsAfterFinished
 
 
 def check_values(manifest: Mapping, origin: HelmOrigin) -> Iterator[tuple[Problem, Location]]:
-    templates = tuple(file for name, file in origin.paths.items() if "templates/" in name)
-    others = tuple(file for name, file in origin.paths.items() if not re.search(_READ_OTHERWISE, name))
-    if origin.template not in origin.paths or (read := _keys_read(templates, others)) is None:
+    if origin.template not in origin.paths or (read := _keys_read(tuple(origin.paths.items()))) is None:
         return
     values = [each for span in origin.spans({}, 1) for each in values_in(span)]
     schedule, usual = text_at(manifest, "spec", "schedule"), _OF_A_JOB.split()
@@ -66,11 +64,12 @@ def check_values(manifest: Mapping, origin: HelmOrigin) -> Iterator[tuple[Proble
 
 
 @for_this_run
-def _keys_read(templates: tuple[str, ...], others: tuple[str, ...]) -> frozenset[str] | None:
+def _keys_read(paths: tuple[tuple[str, str], ...]) -> frozenset[str] | None:
     """Every word that could be a key. None if a template is missing, or all values are passed on."""
-    text = "\n".join(text_of(file).text for file in templates)
+    text = "\n".join(text_of(file).text for name, file in paths if "templates/" in name)
     if ".Files" in text and re.search(r"\btpl\b", text):  # any other file may then be a template
-        text += "\n".join(each for file in others if "{{" in (each := text_of(file).text))
+        others = (text_of(file).text for name, file in paths if not re.search(_READ_OTHERWISE, name))
+        text += "\n".join(each for each in others if "{{" in each)
     called = set(re.findall(r'\b(?:include|template)\s+"([^"]+)"', text))
     if not called <= set(re.findall(r'\bdefine\s+"([^"]+)"', text)) or re.search(
         r"to\w+ \$?\.Values[ )]", text
