@@ -68,6 +68,16 @@ def echo(proxy, listen):
         connection.close()
 
 
+def test_a_patient_answer_waits_until_another_call_overtakes_it(echo, proxy):
+    assert answer(echo.call("a", "quick")) == "quick"
+    proxy.first.patience = {("a", proxy.first.steps[0].request.shape): 600}
+    early = echo.call("a", "early")
+    wait_until(lambda: not proxy.first.patience, "the answer to be kept", interval=0.001)
+    assert is_waiting(early)
+    assert (answer(echo.call("a", "late")), answer(early)) == ("late", "early")
+    assert [step.is_overtaken for step in proxy.first.steps] == [False, True, False]
+
+
 def test_the_server_has_done_the_call_whose_answer_is_held(echo, proxy):
     echo.trap("b", 1)
     assert answer(echo.call("a", "one")) == "one"

@@ -1,6 +1,7 @@
 """The undisturbed runs, which show what the right effects are and that they can be trusted."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ from cronproof.support.words import duration, listing
 from cronproof_e2e.drill.checker import Expectation
 from cronproof_e2e.drill.drills.points import Point, points_of, timed_points
 from cronproof_e2e.drill.effects import Difference, Effects, describe, differences
-from cronproof_e2e.drill.proxy.traffic import MAX_STEPS
+from cronproof_e2e.drill.proxy.traffic import MAX_STEPS, Traffic
 from cronproof_e2e.drill.record import Step, TrialRecord, longest
 from cronproof_e2e.drill.results import Inconclusive, Stop
 from cronproof_e2e.drill.stage.trial import DrillTrial, Pace
@@ -25,6 +26,7 @@ _CANNOT_START = (
 _GET_WORKS = " If a GET to a fake does the work, give its answer `effect: true`."
 _LONG_TAIL_SECONDS = 2
 _SLOWED_SECONDS, _LONGEST_DELAY = 2, 0.05  # of all the answers of the slowed run, and of one
+_LONGEST_PATIENCE = 0.7  # less than a second, after which some clients give up
 
 
 @dataclass
@@ -81,8 +83,7 @@ def learn(trial: DrillTrial) -> CleanRuns:
 def _repeated(trial: DrillTrial, first: TrialRecord, first_tail: float) -> CleanRuns:
     # The second run is like those to come: the first may have filled a server's caches.
     second, tail = _run(trial)
-    delay = min(_LONGEST_DELAY, _SLOWED_SECONDS / max(1, len(second.steps)))
-    varied, _ = _run(trial, delay)
+    varied, _ = _run(trial, unlike=second.steps)
     expected = Expectation([first, second, varied], trial.file.guarantee)
     for other in (second, varied):
         _check_reset(expected, other.before)
@@ -117,8 +118,18 @@ def _disagreement(expected: Expectation) -> list[Difference]:
     return next(filter(None, diffs), [])
 
 
-def _run(trial: DrillTrial, delay: float = 0, is_first: bool = False) -> tuple[TrialRecord, float]:
-    """With a delay, it is made to vary: calls that can overlap do, and serial numbers are others."""
+def _slow_down(traffic: Traffic, steps: Sequence[Step]) -> None:
+    """Workers that make the same call start one after another, and on a busy machine far apart."""
+    traffic.release(min(_LONGEST_DELAY, _SLOWED_SECONDS / max(1, len(steps))))
+    kinds = Counter((step.target, step.request.shape) for step in steps if step.is_answered)
+    repeated = [kind for kind, times in kinds.items() if times > 1]
+    traffic.patience = {kind: min(_LONGEST_PATIENCE, _SLOWED_SECONDS / len(repeated)) for kind in repeated}
+
+
+def _run(
+    trial: DrillTrial, unlike: Sequence[Step] | None = None, is_first: bool = False
+) -> tuple[TrialRecord, float]:
+    """Given an earlier run's steps, it is made to vary: calls that can overlap do, and serials are others."""
     before = trial.reset()
     if (
         is_first
@@ -129,9 +140,9 @@ def _run(trial: DrillTrial, delay: float = 0, is_first: bool = False) -> tuple[T
             "`underWay` exits with 0 before the job has started, so it shows nothing.",
             "Make it a command that fails until the work has begun.",
         )
-    for server in trial.stage.servers.values() if delay else ():
+    for server in () if unlike is None else trial.stage.servers.values():
         server.advance_serials()
-    run = trial.start(prepare=lambda: trial.traffic.release(delay))
+    run = trial.start(prepare=None if unlike is None else lambda: _slow_down(trial.traffic, unlike))
     trial.await_(run, lambda: run.has_ended_once, "the run to end")
     ended = time.time()
     if not run.is_complete:

@@ -114,8 +114,7 @@ class LinkRelay:
                 self._protocol, answer = Opaque(), Answer(data)
             channels = answer.channels
             if steps := [s for s in link.unanswered if channels is None or s.request.channel in channels]:
-                if self._traffic.delay:
-                    await asyncio.sleep(self._traffic.delay)
+                await self._traffic.linger(steps[0])
                 link.unanswered = [step for step in link.unanswered if step not in steps]
             for step in steps:
                 step.is_answered = True

@@ -54,6 +54,8 @@ class Traffic:
         self.links: set[JobLink] = set()
         self.delay = 0.0
         """Of each answer."""
+        self.patience: dict[tuple[str, str], float] = {}
+        """By target and shape, how long the first such answer waits for another step to begin beside it."""
         self.is_disk_full = False
         self.partner: Traffic | None = None
         """A run with which it goes in step."""
@@ -65,6 +67,7 @@ class Traffic:
         self._last_news = time.monotonic()
         self._waiting: asyncio.Event | None = None
         self._waits_left = _WAITS
+        self._overtaken = asyncio.Event()
 
     def add(self, link: JobLink) -> None:
         self.links.add(link)
@@ -109,12 +112,23 @@ class Traffic:
         for other in self.links:
             for earlier in other.unanswered[:1]:
                 earlier.is_overtaken |= other is not link or earlier.request.channel != step.request.channel
+                if earlier.is_overtaken:
+                    self._overtaken.set()
         if self.traps and _matches(self.traps[0], step):
             self._matches += 1
             self._armed = step if self._matches == self.traps[0].nth else self._armed
         self.reach(link, step, "request")
         await self._keep_in_step()
         await link.flowing.wait()
+
+    async def linger(self, step: Step) -> None:
+        """Returns when the step's answer may be passed on."""
+        if self.delay:
+            await asyncio.sleep(self.delay)
+        if (seconds := self.patience.pop((step.target, step.request.shape), 0)) and not step.is_overtaken:
+            self._overtaken.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._overtaken.wait(), seconds)
 
     def reach(self, link: JobLink, step: Step, side: Side) -> None:
         if step is self._armed and side == self.traps[0].side:
