@@ -5,6 +5,8 @@ import pytest
 from lint_support import CORPUS, FAULTS, ROOT, cronjob, needs_corpus
 
 from cronproof import lint
+from cronproof.model.runs import containers_of
+from cronproof.registry.reference import has_valid_name
 from cronproof_e2e.waiting import wait_until
 
 # The policy is cluster-wide, so it is installed only on a cluster that the run made.
@@ -84,7 +86,12 @@ def test_it_agrees_with_the_validator(
     broken = []
     for manifest in accepted:
         (tmp_path / "job.json").write_text(json.dumps(manifest))
-        broken.append(ENFORCED & {found.rule for found in lint(tmp_path / "job.json").findings})
+        rules = {found.rule for found in lint(tmp_path / "job.json").findings}
+        containers = containers_of(manifest["spec"]["jobTemplate"]["spec"]["template"]["spec"])
+        # The validator leaves open an image that is still to be filled in. The server gets it as it stands.
+        if "placeholder" in rules and not all(has_valid_name(each["image"]) for each in containers):
+            rules.add("image-digest")
+        broken.append(ENFORCED & rules)
         assert warned_of(manifest) == broken[-1], manifest["metadata"]
     opt_in("deny")
     assert [refusal(namespace, manifest) is not None for manifest in accepted] == list(map(bool, broken))

@@ -50,6 +50,10 @@ def test_a_word_that_a_script_replaces_is_a_placeholder(errors, old, new, script
         ("gcr.io/PROJECT_ID/IMAGE:TAG", set()),
         ("ko://example.com/cmd/report", set()),
         ("#{Image}#", set()),
+        ("${REGISTRY}/report:${TAG}", set()),
+        ("${IMAGE:-example.com/report:1}", set()),
+        ("${REGISTRY}/report:1.4", {"image-digest"}),
+        ("gcr.io/PROJECT_ID/report:latest", {"image-digest"}),
         ("ghcr.io/MyTeam/report:1", {"image-digest"}),
     ],
 )

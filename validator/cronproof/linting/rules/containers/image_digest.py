@@ -12,6 +12,7 @@ from cronproof.linting.runtime.facts import is_withdrawn
 from cronproof.model.cronjob import CronJob
 from cronproof.model.problems import Harm, Problem
 from cronproof.registry.reference import has_valid_name, is_digest, split_reference
+from cronproof.support.keypaths import KeyPath
 from cronproof.support.words import quoted
 
 HARM = Harm.OMISSION
@@ -41,8 +42,9 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
             )
             yield Problem(path, message, _WITHDRAWN_HELP, harm=Harm.FAILURE)
         else:
-            message = (
-                f"the image {quoted(image, 200)} has no digest, "
-                "so a push to its tag changes what the next run executes"
-            )
-            yield Problem(path, message)
+            yield unpinned(path, image)
+
+
+def unpinned(path: KeyPath, image: str) -> Problem:
+    message = "has no digest, so a push to its tag changes what the next run executes"
+    return Problem(path, f"the image {quoted(image, 200)} {message}")

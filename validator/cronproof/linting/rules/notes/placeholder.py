@@ -21,6 +21,7 @@ from cronproof.inputs.unrendered import (
     without_default,
 )
 from cronproof.linting.rules import catalogue
+from cronproof.linting.rules.containers.image_digest import unpinned
 from cronproof.model.problems import Harm, Problem, Problems
 from cronproof.registry.reference import has_valid_name
 from cronproof.support.keypaths import KeyPath, children_of, value_at
@@ -43,6 +44,8 @@ _IN_AN_IMAGE = lazy_regex(
     # A sentence that asks for one.
     r"|^(?i:set|put|insert|replace|change|use|add|specify|your|please) (?:[A-Za-z]+ ){2,}.*"
 )
+# No registry that is filled in can give this a digest. ko does, and a word in capitals may stand for one.
+_UNPINNED_END = lazy_regex(r"(?!ko://).*/([a-z0-9][-a-z0-9._]*:[a-z0-9][-a-z0-9.]*)")
 _PROGRAM = (
     "no-shell option-with-value shell-arguments shell-pipefail does-nothing never-exits unchecked-error "
     "env-reference heap-over-limit sidecar-never-exits"
@@ -203,6 +206,8 @@ def _in_place_of(problems: Problems, sourced: SourcedObject, placeholders: dict[
             kept.append((rule, problem))
             continue
         placeholders[path] = text
+        if rule == "image-digest" and (end := _UNPINNED_END.fullmatch(value)):
+            kept.append((rule, unpinned(path, f".../{end[1]}")))
         may_gain_keys += [path[:-1]] if in_key else []
     if not placeholders:
         return problems
