@@ -236,6 +236,7 @@ def let_out_to(port):
         ("failure-erased", erased_after(3600), erased_after(300)),
         ("failure-erased", erased_after(300, "report"), erased_after(30, "report")),
         ("budget-selects-pods", budgeted(minAvailable=1), budgeted(maxUnavailable=1)),
+        ("schedule-clock-change", in_denver("0 2 * * *", "log-cleanup"), in_denver("0 2 * * *", "payout")),
         ("schedule-clock-change", in_denver("0 2 * * *", "backup"), in_denver("0 2 * * 0", "backup")),
         ("failure-discarded", job(sh("curl -f $A || true")), job(sh("curl -fT /data/a $A || true"))),
         ("unchecked-error", job(sh("curl -o /a https://a/ca.pem")), job(sh("curl -o /a https://a/rows"))),
@@ -268,6 +269,9 @@ def let_out_to(port):
         ("unchecked-error", told_after("report", "JOBFAIL"), told_after("report", "'Disk is full'")),
         ("failure-discarded", job(sh(f"{PRUNE} || true")), job(sh("find /a -exec send {} + || true"))),
         ("plain-secret", job(variables(("PASSWORD", "dbpassword"))), job(variables(("PASSWORD", "sesame")))),
+        ("plain-secret", job(variables(("TOKEN", "TOKEN-HERE"))), job(variables(("TOKEN", "here-4711")))),
+        ("plain-secret", job(variables(("API_KEY", "xxxyyyzzz"))), job(variables(("API_KEY", "xxxkqjhw")))),
+        ("plain-secret", job(variables(("TOKEN", "not-used-here"))), job(variables(("TOKEN", "test-a8f3")))),
         ("plain-secret", job(variables(("PASSWORD", "admin"))), job(variables(("PASSWORD", "admin4711")))),
         ("env-reference", job(dated("echo a")), job(dated("echo $DAY"))),
         ("network-policy", cut_off("/app/convert"), cut_off("/app/convert", "http://web")),
@@ -863,3 +867,36 @@ def test_a_file_that_a_template_fills_in_reads_values_too(write, run, on_path, k
     write("chart/files/pod.tpl", f"{{{{ if .Values.{key} }}}}{{{{ end }}}}")
     write("chart/values.yaml", "nodeSelector:\n  pool: batch-nodes\n")
     assert ("unread-value" in run("lint", ".", "--all").out) == is_found
+
+
+@pytest.mark.parametrize(("key", "is_found"), [("conjur-map", False), ("other", True)])
+def test_conjur_adds_keys_to_a_secret(findings, key, is_found):
+    found = findings(cronjob(**READS_B), thing("Secret", stringData={key: "b: team/b"}))
+    assert ("missing-key" in {each.rule for each in found}) == is_found
+
+
+@pytest.mark.parametrize(
+    ("script", "is_said"), [("fetch && report; echo done", True), ("fetch; report", False)]
+)
+def test_the_help_says_where_errexit_is_not_enough(findings, script, is_said):
+    [found] = findings(*job(sh(script)), profile="recommended")
+    assert (found.rule, "before `&&`" in found.help) == ("shell-errexit", is_said)
+
+
+def test_a_neighbour_is_named_by_its_own_file_and_not_by_the_overlay(write, run, on_path):
+    on_path("kustomize")
+    write("base/job.yaml", CLEAN_TEXT)
+    write("base/web.yaml", thing("Service", spec={"selector": cronjob()["metadata"]["labels"]}))
+    write("base/kustomization.yaml", "resources: [job.yaml, web.yaml]")
+    write("prod/kustomization.yaml", "resources: [../base]")
+    assert "(base/web.yaml) selects" in run("lint", "prod").out
+
+
+def test_an_overlay_inside_its_base_is_refused_at_its_entry(write, run, on_path):
+    on_path("kustomize")
+    write("k8s/job.yaml", CLEAN_TEXT)
+    write("k8s/kustomization.yaml", "resources: [job.yaml]")
+    write("k8s/overlays/prod/kustomization.yaml", "namespace: prod\nresources:\n  - ../../\n")
+    [found] = json.loads(run("lint", ".", "--format=json").out)["findings"]
+    assert (found["file"], found["line"]) == ("k8s/overlays/prod/kustomization.yaml", 3)
+    assert "includes a folder that holds it" in found["message"]

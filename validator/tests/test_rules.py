@@ -149,6 +149,16 @@ def test_a_hidden_failure_is_as_severe_as_what_it_loses(findings, text, severity
     assert [each.severity for each in found] == [severity] * bool(severity)
 
 
+@pytest.mark.parametrize(("target", "severity"), [("/work", "warning"), ("nas:/work", "error")])
+def test_an_init_container_that_copies_files_into_place_loses_no_data(findings, target, severity):
+    job = cronjob()
+    pod = job["spec"]["jobTemplate"]["spec"]["template"]["spec"]
+    script = ["bash", "-c", f"rsync -a /app/ {target}\necho done"]
+    pod["initContainers"] = [pod["containers"][0] | {"name": "copy", "command": script, "args": []}]
+    found = findings(job, profile="recommended")
+    assert [each.severity for each in found if each.rule == "shell-errexit"] == [severity]
+
+
 def test_a_service_that_was_made_for_the_job_is_no_warning(findings):
     selector = cronjob()["metadata"]["labels"]
     driver = cronjob(container={"ports": [{"containerPort": 5001}]})

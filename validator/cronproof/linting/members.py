@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from cronproof.inputs.objects import SourcedObject
+from cronproof.inputs.origins.kustomize import KustomizeOrigin
 from cronproof.model.cronjob import EMPTY
 from cronproof.model.objects import is_kubernetes_kind
 from cronproof.model.unit import Member
@@ -27,6 +28,9 @@ def _member(sourced: SourcedObject, kind: str, order: tuple[int, int]) -> Member
     metadata = metadata if isinstance(metadata, dict) else EMPTY
     namespace = str(metadata.get("namespace") or source.namespace)
     group = source.unit or source.file.rpartition("/")[0]
+    written_in = (
+        source.origin.files(document.first_line) if isinstance(source.origin, KustomizeOrigin) else []
+    )
     return Member(
         order,
         kind,
@@ -35,7 +39,7 @@ def _member(sourced: SourcedObject, kind: str, order: tuple[int, int]) -> Member
         EMPTY if kind == "CronJob" else manifest,
         source.unit or source.file,
         group,
-        source.file,
+        written_in[0] if written_in else source.file,
         0 if source.unit else document.first_line,
         # Without a namespace, only objects that are applied together are known to share one. Two targets may
         # be in different clusters, even where their namespaces have one name.

@@ -161,7 +161,8 @@ def data_of(unit: UnitView, kind: str, name: str) -> dict[str, str | None] | Non
         for field in ("data", "binaryData", "stringData")
         for key, text in mapping_at(manifest, field).items()
     }
-    return data if data and not any("${" in key for key in data) else None
+    is_open = "conjur-map" in data or any("${" in key for key in data)  # Conjur adds the keys that it lists
+    return data if data and not is_open else None
 
 
 def maker_of(unit: UnitView, secret: str) -> Member | None:

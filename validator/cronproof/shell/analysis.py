@@ -84,6 +84,16 @@ def analyse(text: str, options: frozenset[str]) -> ScriptFaults:
     )
 
 
+def is_before_and(culprit: Culprit, text: str) -> bool:
+    """Then `set -e` lets its failure pass."""
+    return any(
+        operator == "&&" and _fallible(pipeline[-1]) == culprit.program
+        for statement, _ in statements_in(parse_script(text))
+        if statement.line == culprit.line
+        for pipeline, operator in zip(statement.pipelines, statement.operators, strict=False)
+    )
+
+
 def _statements(block: Block, *, functions: bool) -> Iterator[Statement]:
     """In the order written, with those in assignments such as x=$(a | b)."""
     for statement in block:

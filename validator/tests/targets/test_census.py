@@ -204,6 +204,7 @@ def test_a_broken_kustomization_in_an_old_folder_is_an_error_if_it_is_deployed(v
 
 def test_a_value_left_to_be_replaced_is_an_error_once_a_deployer_applies_it(verdict):
     assert verdict({"jobs/a.yaml": SOUND.replace("0 3 * * *", "REPLACE_ME")}) == (0, {"placeholder"})
+    assert verdict({"jobs/a.yaml": SOUND.replace("0 3 * * *", "REPLACE_SCHEDULE")}) == (0, {"placeholder"})
     assert verdict({"a.yaml": as_yaml(application("a", source=source("jobs")))}) == (1, {"invalid-schedule"})
 
 

@@ -27,6 +27,7 @@ _LACKS_AN_OBJECT = re.compile(
 )
 _GO_OBJECT = re.compile(r'id resid\.ResId\{.*?Kind:"(\w+)".*?Name:"([^"]*)", Namespace:"[^"]*"\}')
 _SAME_ID = re.compile(r'(.*)namespace transformation produces ID conflict: \[.*?"kind":"(\w+)"')
+_ONLY_UP = re.compile(r"""^[^#]*[-\[,] *["']?(?:\./)?\.\.(?:/\.\.)*/?(?:["'\],\s]|$)""")
 _REMEDY = "run `kustomize build` on it, and mend what that reports"
 
 
@@ -146,6 +147,11 @@ def _for_lack_of_input(error: CannotRender, staging: Staging) -> CannotRender | 
 def _located(error: CannotRender, staging: Staging) -> CannotRender:
     """kustomize names a file, a field or an object at most, and the innermost of them last."""
     said = str(error)
+    if "cycle detected" in said and (at := _entry_above_itself(staging)):
+        reason = "it includes a folder that holds it, which kustomize refuses as a cycle"
+        return CannotRender(
+            reason, "move the base into a folder beside the overlays, such as base/", "broken", at
+        )
     # kustomize prints an object as a Go structure, and tries as a folder a file that it could not add.
     plain = _GO_OBJECT.sub(r'the \1 "\2"', said).partition(": must build at directory")[0]
     if twins := _SAME_ID.search(plain):
@@ -171,6 +177,11 @@ def _located(error: CannotRender, staging: Staging) -> CannotRender:
         generated = _GO_OBJECT.search(said)
         located.at = place_of(f"name: {generated[2]}" if generated else "", layers)
     return located
+
+
+def _entry_above_itself(staging: Staging) -> tuple[str, int] | None:
+    lines = ((file, *each) for file in staging.layers for each in enumerate(text_of(file).lines, 1))
+    return next(((file, number) for file, number, line in lines if _ONLY_UP.search(line)), None)
 
 
 def _without_stood_in_data(document: str, staging: Staging) -> str:

@@ -43,6 +43,7 @@ _EXAMPLE = re.compile(r"(?i)(?<![a-z])(?:exa|sa)mples?(?![a-z]|\.(?:com|org|net)
 _FIXTURE = re.compile(
     r"^(?:ci/[^/]*|(?:ci|lint(?:er)?)[-_])values\.ya?ml$|(?:^|/)test[-_](?:configs?|values)/"
 )
+_TEST_VALUES = re.compile(r"(?:test[-_.]values|values[-_.]test)\.ya?ml")
 _SHARED = re.compile(r"(?:^|[-/])(?:common|base|shared|globals?|defaults?)$")
 _FILLER = re.compile(r"(?i)(?:^|[-._])values?(?:[-._]|$)")
 _SECRETS = re.compile(r"(?i)(?:^|[-._/])(?:secrets?|sops|enc(?:rypted)?)(?=[-._/]|$)")
@@ -66,6 +67,8 @@ def is_example(file: str, chart: str) -> bool:
 
 def is_fixture(file: str, chart: str) -> bool:
     name = Path(os.path.relpath(file, chart)).as_posix()
+    if _TEST_VALUES.fullmatch(name):  # a test environment has others beside it
+        return not any(each.name not in (name, "values.yaml") for each in Path(chart).glob("*values*.y*ml"))
     return bool(_FIXTURE.search(name)) and not is_production(name)
 
 

@@ -112,7 +112,7 @@ def _target_of(sourced: SourcedObject, parent: Target, renderer: Renderer) -> Ta
         if target := meant.target_of(Deployer(sourced, parent, renderer, meant.kind)):
             if meant in near and not placeholder_in(f"{version} {kind}"):
                 wrong, right = ("kind", meant.kind) if meant.group == group else ("apiVersion", meant.group)
-                reason = f"no cluster serves a `{kind}` in `{version}`, so nothing of it is deployed"
+                reason = f"no cluster serves `{kind}` in `{version}`, so nothing of it is deployed"
                 at = sourced.locations((wrong,))[0][:2]
                 target.outcome.gaps.append(
                     CannotRender(reason, f"write `{right}` in `{wrong}`", "broken", at)

@@ -67,7 +67,7 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
         if call and (moves_data(call) or _is_uploaded(call, streams)) and not flow.is_verified(call)
     ]
     for culprit, call in moves[:_MAX_WEIGHED] if _decides_the_run(script, launch) else ():
-        if not _may_be_noticed(call, calls):
+        if not (_may_be_noticed(call, calls) or _only_prepares(call, launch)):
             return Weighed(culprit, Harm.SILENT_LOSS, "always")
     if moves:
         return Weighed(moves[0][0], None, "always")
@@ -83,6 +83,12 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
     )
     work = next(works, None) if calls else steps[0][0]
     return Weighed(work or culprits[0], None, "always" if work else "strict")
+
+
+def _only_prepares(call: Call, launch: Launch) -> bool:
+    """An init container copies files into place, and the job's own container may fail for want of them."""
+    is_local = call.program == "rsync" and not any(":" in word or "$" in word for word in call.operands)
+    return is_local and launch.container.is_init
 
 
 def _rank(culprit: "Culprit", call: Call | None, flow: Flow) -> tuple[bool, bool, bool, int]:

@@ -16,10 +16,13 @@ from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.runtime.losses import that_move_data, worst_of
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell import Script
+from cronproof.shell.analysis import Culprit, is_before_and
 
 HARM = Harm.MISTAKE
 HELP = "stop at the first failure:\n  - |\n    set -eu\n    ..."
 
+_APART = "`set -e` does not apply before `&&`, so also give each step a line:\n  set -eu\n  first\n  second"
 _KEEP_GOING = (
     "start with `set -e`; or, to try every step and still fail the run, keep the status:\n"
     "  failed=0\n  work a || failed=1\n  work b || failed=1\n  exit $failed"
@@ -40,10 +43,16 @@ def check(launch: Launch) -> Iterator[Problem]:
                 script.path,
                 f"without `set -e`, {script.name} goes on and can succeed "
                 f"after {culprit.name} fails on its line {culprit.line}",
-                _KEEP_GOING if _is_one_of_a_series(culprit.program, launch) else "",
+                _help(culprit, script, launch),
                 shown=shown if own and not is_covered else "strict",
                 harm=harm,
             )
+
+
+def _help(culprit: Culprit, script: Script, launch: Launch) -> str:
+    if is_before_and(culprit, script.text):
+        return _APART
+    return _KEEP_GOING if _is_one_of_a_series(culprit.program, launch) else ""
 
 
 def _is_one_of_a_series(program: str, launch: Launch) -> bool:

@@ -3,9 +3,11 @@
 Kubernetes never runs a wall time that is skipped, and runs a repeated one twice; crontab makes up for both.
 Changes at midnight or by half an hour can also lose or add runs later that day. The next five years are
 searched. A job that runs in every hour keeps its rhythm and is left alone. One that runs in six hours of the
-day or more soon makes up for a run, as does a daily backup, so those are reported under `strict` only.
+day or more soon makes up for a run. So does a daily backup, and a daily job that is named for cleaning up,
+indexing, scanning or training. Those are reported under `strict` only.
 """
 
+import re
 from collections.abc import Iterator
 
 from cronproof.linting.context import Context
@@ -19,6 +21,9 @@ HARM = Harm.MISTAKE
 HELP = "pick a time of day that the zone's changes do not touch, or a zone without any:\n  timeZone: Etc/UTC"
 
 _SEARCH_SECONDS = 5 * 366 * 86400
+_STARTS_AFRESH = (
+    r"\b(?:clean(?:up|er)?|pruner?|vacuum|(?:re)?index(?:er)?|scan(?:ner)?|(?:re)?train(?:ing)?)\b"
+)
 _EFFECTS = {
     "skipped": "is skipped",
     "repeated": "happens twice",
@@ -36,13 +41,14 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 f"the run of {wall_text(run.wall)} {_EFFECTS[run.kind]}, "
                 f"because the clocks change in {job.spec['timeZone']}",
                 shown="always"
-                if len(job.timing.hours) < 6 and not _is_daily_backup(job, context)
+                if len(job.timing.hours) < 6 and not _catches_up_daily(job, context)
                 else "strict",
             )
             return
 
 
-def _is_daily_backup(job: CronJob, context: Context) -> bool:
+def _catches_up_daily(job: CronJob, context: Context) -> bool:
     from cronproof.linting.runtime.steps import is_backup  # a plain lint does not load the shell's rules
 
-    return bool(job.gaps and job.gaps.longest <= 86400) and is_backup(job.name, context.launches)
+    is_daily = bool(job.gaps and job.gaps.longest <= 86400)
+    return is_daily and bool(re.search(_STARTS_AFRESH, job.name) or is_backup(job.name, context.launches))
