@@ -63,6 +63,7 @@ valued:
   tar: -f -C -T -X --file --directory --exclude
   date: -d -D -r -s -I? --date
   grep: -e -f -m -A -B -C
+  sed: -e -f -i? --expression --file
   xargs: -a -d -E -I -L -n -P -s
   tail: -n -c -s --pid
   crond cron: -l -L -c

@@ -82,6 +82,41 @@ def test_a_dump_by_any_client_needs_a_lasting_place(findings, script, is_lost):
 
 
 @pytest.mark.parametrize(
+    ("script", "image", "is_spoilt"),
+    [
+        ("pg_dump -v 2>&1 | gzip > /data/a", "postgres:17", True),
+        ("pg_dump --verbose > /data/a 2>&1", "postgres:17", True),
+        ("mongodump --archive 2>&1 | aws s3 cp - s3://b/a", "own", True),
+        ("mysqldump -p$A app > /data/a 2>&1", "mysql:8.4", True),
+        ("mysqldump -p$A app > /data/a 2>&1", "mariadb:10", False),
+        ("pg_dump 2>&1 | gzip > /data/a", "postgres:17", False),
+        ("pg_dump -v 2>&1 > /data/a", "postgres:17", False),
+        ("pg_dump -v -f /data/a 2>&1 | gzip > /data/b", "postgres:17", False),
+        ("{ pg_dump -v | gzip > /data/a; } 2>&1", "postgres:17", False),
+        ("{ pg_dump -v > /data/a; } 2>&1", "postgres:17", False),
+    ],
+)
+def test_messages_must_stay_out_of_a_dump(findings, script, image, is_spoilt):
+    assert ("backup-lost" in severities(findings, f"set -eo pipefail; {script}", image)) == is_spoilt
+
+
+@pytest.mark.parametrize(
+    ("script", "rule", "is_reported"),
+    [
+        ("apk add curl || true; curl -f a", "package-install", True),
+        ("apk add curl || true; curl -f a || true", "package-install", False),
+        ("apk add curl || true; wget -qO- a", "package-install", False),
+        ("sed -i s/a/b/ /etc/app.conf", "read-only-write", True),
+        ("sed -i.bak -e s/a/b/ /etc/app.conf", "read-only-write", True),
+        ("sed -i /etc/d /data/a", "read-only-write", False),
+        ("sed s/a/b/ /etc/app.conf", "read-only-write", False),
+    ],
+)
+def test_what_fails_on_a_read_only_root(findings, script, rule, is_reported):
+    assert (rule in severities(findings, f"set -e; {script}", "alpine:3.20")) == is_reported
+
+
+@pytest.mark.parametrize(
     ("image", "script", "rule", "is_reported"),
     [
         ("alpine:3.20", "apk add curl; pg_dump", "missing-program", True),

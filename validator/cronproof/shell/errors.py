@@ -1,7 +1,7 @@
 """Syntax errors that every shell refuses.
 
 The grammar also fails on some valid scripts, so a failure alone proves nothing. An error is reported only
-where one small repair makes the script parse, and that repair names the cause.
+where one kind of repair makes the script parse, and that repair names the cause.
 """
 
 import re
@@ -98,6 +98,9 @@ def _repairs(text: str) -> Iterator[tuple[str, str]]:
                     f"a `{opener}` has no `{closer}`".replace("a `if", "an `if"),
                     (f"{text[:end]}\n{closer}\n{text[end:]}"),
                 )
+    code = re.sub(r"(?m)^[ \t]*#.*", "", text)
+    if _count("if", code) > _count("fi", code) + 1:
+        yield "several `if`s have no `fi`", _with_each_if_closed(code)
     for word, openers in (("then", ("if", "elif")), ("do", ("for", "while", "until"))):
         if sum(_count(opener, text) for opener in openers) > _count(word, text):
             for match in re.finditer(rf"(?<![^\s;])({'|'.join(openers)}) [^;\n]*", text):
@@ -121,8 +124,25 @@ def _repairs(text: str) -> Iterator[tuple[str, str]]:
         yield cause, text[: match.start()] + text[match.start() + 2 :]
 
 
+def _with_each_if_closed(text: str) -> str:
+    """At the end of the loop that holds it, or else of the script."""
+    parts: list[str] = []
+    start, unclosed = 0, [0]  # a count for the script, and one for each open loop
+    for match in re.finditer(_keyword("(if|fi|do|done)"), text):
+        if match[1] == "do":
+            unclosed.append(0)
+        elif match[1] != "done":
+            unclosed[-1] += 1 if match[1] == "if" else -1
+        elif unclosed[1:]:
+            parts += text[start : match.start(1)], "fi\n" * unclosed.pop()
+            start = match.start(1)
+    return "".join((*parts, text[start:], "\nfi" * unclosed[-1]))
+
+
+def _keyword(pattern: str) -> str:
+    """Where it could be one."""
+    return rf"(?m)(?:^|[;&|(){{]|(?<=\bthen) |(?<=\bdo) |(?<=\belse) )[ \t]*{pattern}(?![-\w=])"
+
+
 def _count(word: str, text: str) -> int:
-    """Where it could be a keyword."""
-    if not word.isalpha():
-        return text.count(word)
-    return len(re.findall(rf"(?m)(?:^|[;&|(){{]|\b(?:then|do|else) )[ \t]*{word}(?![-\w=])", text))
+    return len(re.findall(_keyword(word), text)) if word.isalpha() else text.count(word)

@@ -170,6 +170,7 @@ CASES = {
     "shell-syntax": (
         [
             sh("for a in b; do date"),
+            sh("# (if any)\nfor a in b; do\nif a; then\nb\ndone\nif c; then\nd"),
             sh('if [ "$LOG_LEVEL" = "a"]; then date; fi'),
             sh("if [-f /a ]; then date; fi"),
             sh("report \\\n  --all\n  --once"),

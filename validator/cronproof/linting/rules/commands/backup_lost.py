@@ -2,14 +2,15 @@
 
 An `emptyDir` and the container's own filesystem go when the Pod does. Every run succeeds, and there is no
 backup. A job that runs anything else which could send the file away is left alone. A script that deletes its
-dump at once is reported too.
+dump at once is reported too, and so is one that mixes the tool's messages into the dump with `2>&1`.
 """
 
+import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from cronproof.linting.rules.commands import for_each_container
-from cronproof.linting.runtime.facts import programs_that_are
+from cronproof.linting.runtime.facts import programs, programs_that_are
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.runtime.steps import dumps, saves
 from cronproof.linting.runtime.writes import writes_of
@@ -20,6 +21,8 @@ HARM = Harm.SILENT_LOSS
 HELP = "write to a claim, or upload the file:\n  persistentVolumeClaim:\n    claimName: my-backup"
 
 
+_MERGE = ("2>&", "1")
+_PACKERS = ("gzip", "pigz", "bzip2", "xz", "zstd", "gpg", "openssl", "age")
 _TRANSIENT = {"name", "emptyDir", "configMap", "secret", "projected", "downwardAPI", "ephemeral"}
 
 
@@ -28,6 +31,11 @@ def check(launch: Launch) -> Iterator[Problem]:
     clients = launch.calls_of(*programs_that_are("dumps"), "etcdctl", "kubectl", "oc")
     dumping = {call.program for call in clients if dumps(call) or saves(call)}
     may_send = any(call.program in ("kubectl", "oc") and not dumps(call) for call in clients)
+    for call, following in zip_longest(launch.calls, launch.calls[1:]) if dumping else ():
+        if dumps(call) and _always_speaks(call, launch) and _is_mixed_with_messages(call, following):
+            message = f"`2>&1` spoils the dump with the messages of `{call.program}`{call.where}"
+            yield Problem(launch.place(call), message, "drop `2>&1`, so that the messages go to the log")
+            return
     if not dumping or may_send or not launch.runs_only("dumps", "local", besides=dumping):
         return
     if len(launch.job.containers) > 1 or "lifecycle" in launch.container.spec:
@@ -43,6 +51,27 @@ def check(launch: Launch) -> Iterator[Problem]:
     yield Problem(
         launch.place(writes[0][0]), "the dump is written to no lasting volume, so it is deleted with the Pod"
     )
+
+
+def _is_mixed_with_messages(dump: Call, following: Call | None) -> bool:
+    if not dump.piped_to:
+        files = [file for file in dump.output_files[-1:] if not re.search(r"^/dev/|(?i:log)", file)]
+        return any(dump.redirects[-2:] == ((">", file), _MERGE) for file in files)
+    # Only the stage's own redirection counts, since a group's does not reach into its pipes.
+    stage = following.fed_by if following else None
+    is_kept = dump.piped_to in _PACKERS or dump.piped_to in programs()["uploaders"]
+    return is_kept and stage is not None and stage.redirects == (_MERGE,)
+
+
+def _always_speaks(dump: Call, launch: Launch) -> bool:
+    """On the standard error, while the dump goes to the standard output."""
+    if dump.program == "mongodump":
+        return "--archive" in dump.words and not dump.has("--quiet")
+    if dump.has(*programs()["outputs"].get(dump.program, "").split()):
+        return False
+    if dump.program == "mysqldump":  # MySQL's warns of a password in its arguments, and MariaDB's does not
+        return launch.image.name == "mysql" and dump.has("-p", "--password")
+    return dump.program in ("pg_dump", "pg_dumpall") and dump.has("-v", "--verbose")
 
 
 def _removes_the_dump(launch: Launch) -> Call | None:

@@ -2,8 +2,8 @@
 
 `apk add` and `apt-get install` then fail on every run, and apt also fails once all capabilities are dropped,
 or with no `update` before it. `pip install`, `npm install -g` and `gem install` fail on a read-only root
-unless they write to a volume. Build the tools into the image; the job also stops depending on a package
-mirror.
+unless they write to a volume. A failure that the script tolerates counts only if it then runs the missing
+tool. Build the tools into the image; the job also stops depending on a package mirror.
 """
 
 import re
@@ -50,13 +50,25 @@ def _without_an_index(launch: Launch) -> Iterator[Problem]:
             not call.script or call.program in programs_that_are("local", "built-in") - {"."}
             for call in before
         )
-        is_new = not launch.image.lacks.isdisjoint(_PROGRAM_OF.get(each, each) for each in apts[0].operands)
+        is_new = not launch.image.lacks.isdisjoint(_programs_of(apts[0]))
         if is_first and is_new and "install" in apts[0].operands:
             yield Problem(
                 launch.place(apts[0]),
                 f"`{apts[0].program}`{apts[0].where} cannot install, since the image has no list of packages",
                 "fetch the list first:\n  apt-get update",
             )
+
+
+def _programs_of(install: Call) -> set[str]:
+    return {_PROGRAM_OF.get(each, each) for each in install.operands}
+
+
+def _needed(launch: Launch) -> set[str]:
+    """The programs that the image lacks, and that the job surely runs."""
+    if "PATH" in launch.environment.variables or launch.has_word("^PATH="):
+        return set()
+    calls = launch.calls_of(*launch.image.lacks)
+    return {call.words[0] for call in calls if not (call.is_tested or call.is_conditional)}
 
 
 def _installs_libraries(call: Call) -> bool:
@@ -96,8 +108,7 @@ def _system_packages(launch: Launch) -> Iterator[Problem]:
         return
     for call in launch.calls_of(*installers):
         is_elsewhere = call.has("--root", "-p", "--installroot", "-o")
-        if not (
-            call.is_tested or is_elsewhere or set(installers[call.program].split()).isdisjoint(call.words)
-        ):
+        is_spare = call.is_tested and _needed(launch).isdisjoint(_programs_of(call))
+        if not (is_spare or is_elsewhere or set(installers[call.program].split()).isdisjoint(call.words)):
             yield Problem(launch.place(call), f"`{call.program}`{call.where} cannot install, since {cause}")
             return

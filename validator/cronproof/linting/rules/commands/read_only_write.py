@@ -2,9 +2,9 @@
 
 With `readOnlyRootFilesystem`, even `/tmp` needs a volume, and a ConfigMap or Secret is always mounted
 read-only. A public image's home is on that root too. In a public image, only root can write in `/root` or
-`/usr/local/bin`. Redirections, common tools such as `mktemp`, `tee`, `cp` and `tar`, and the output options
-in `policies/programs.yaml` are followed. A write whose failure the script tolerates is left alone, and so is
-a `chmod` of a file that is already executable, if the script goes on.
+`/usr/local/bin`. Redirections, common tools such as `mktemp`, `cp`, `sed -i` and `tar`, and the output
+options in `policies/programs.yaml` are followed. A write whose failure the script tolerates is left alone,
+and so is a `chmod` of a file that is already executable, if the script goes on.
 """
 
 import re
