@@ -70,7 +70,7 @@ def echo(proxy, listen):
 
 def test_a_patient_answer_waits_until_another_call_overtakes_it(echo, proxy):
     assert answer(echo.call("a", "quick")) == "quick"
-    proxy.first.patience = {("a", proxy.first.steps[0].request.shape): 600}
+    proxy.do(proxy.first.release, 0, {("a", proxy.first.steps[0].request.shape): 600})
     early = echo.call("a", "early")
     wait_until(lambda: not proxy.first.patience, "the answer to be kept", interval=0.001)
     assert is_waiting(early)

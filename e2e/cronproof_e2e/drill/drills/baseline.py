@@ -2,7 +2,8 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -12,7 +13,7 @@ from cronproof.support.words import duration, listing
 from cronproof_e2e.drill.checker import Expectation
 from cronproof_e2e.drill.drills.points import Point, points_of, timed_points
 from cronproof_e2e.drill.effects import Difference, Effects, describe, differences
-from cronproof_e2e.drill.proxy.traffic import MAX_STEPS, Traffic
+from cronproof_e2e.drill.proxy.traffic import MAX_STEPS
 from cronproof_e2e.drill.record import Step, TrialRecord, longest
 from cronproof_e2e.drill.results import Inconclusive, Stop
 from cronproof_e2e.drill.stage.trial import DrillTrial, Pace
@@ -83,7 +84,7 @@ def learn(trial: DrillTrial) -> CleanRuns:
 def _repeated(trial: DrillTrial, first: TrialRecord, first_tail: float) -> CleanRuns:
     # The second run is like those to come: the first may have filled a server's caches.
     second, tail = _run(trial)
-    varied, _ = _run(trial, unlike=second.steps)
+    varied = _varied(trial, second.steps)
     expected = Expectation([first, second, varied], trial.file.guarantee)
     for other in (second, varied):
         _check_reset(expected, other.before)
@@ -118,18 +119,25 @@ def _disagreement(expected: Expectation) -> list[Difference]:
     return next(filter(None, diffs), [])
 
 
-def _slow_down(traffic: Traffic, steps: Sequence[Step]) -> None:
+def _varied(trial: DrillTrial, steps: Sequence[Step]) -> TrialRecord:
     """Workers that make the same call start one after another, and on a busy machine far apart."""
-    traffic.release(min(_LONGEST_DELAY, _SLOWED_SECONDS / max(1, len(steps))))
+    delay = min(_LONGEST_DELAY, _SLOWED_SECONDS / max(1, len(steps)))
     kinds = Counter((step.target, step.request.shape) for step in steps if step.is_answered)
-    repeated = [kind for kind, times in kinds.items() if times > 1]
-    traffic.patience = {kind: min(_LONGEST_PATIENCE, _SLOWED_SECONDS / len(repeated)) for kind in repeated}
+    if repeated := [kind for kind, times in kinds.items() if times > 1]:
+        patience = dict.fromkeys(repeated, min(_LONGEST_PATIENCE, _SLOWED_SECONDS / len(repeated)))
+        with suppress(Inconclusive):  # a client with a short timeout fails, or calls again
+            if len((record := _run(trial, delay, patience)[0]).steps) <= len(steps):
+                return record
+    return _run(trial, delay)[0]
 
 
 def _run(
-    trial: DrillTrial, unlike: Sequence[Step] | None = None, is_first: bool = False
+    trial: DrillTrial,
+    delay: float = 0,
+    patience: Mapping[tuple[str, str], float] | None = None,
+    is_first: bool = False,
 ) -> tuple[TrialRecord, float]:
-    """Given an earlier run's steps, it is made to vary: calls that can overlap do, and serials are others."""
+    """With a delay, it is made to vary: calls that can overlap do, and serial numbers are others."""
     before = trial.reset()
     if (
         is_first
@@ -140,9 +148,9 @@ def _run(
             "`underWay` exits with 0 before the job has started, so it shows nothing.",
             "Make it a command that fails until the work has begun.",
         )
-    for server in () if unlike is None else trial.stage.servers.values():
+    for server in trial.stage.servers.values() if delay else ():
         server.advance_serials()
-    run = trial.start(prepare=None if unlike is None else lambda: _slow_down(trial.traffic, unlike))
+    run = trial.start(prepare=lambda: trial.traffic.release(delay, patience))
     trial.await_(run, lambda: run.has_ended_once, "the run to end")
     ended = time.time()
     if not run.is_complete:

@@ -87,8 +87,9 @@ class Traffic:
             if link.task:
                 link.task.cancel()
 
-    def release(self, delay: float = 0) -> None:
-        self._stops, self.delay, self.is_disk_full = lambda _: False, delay, False
+    def release(self, delay: float = 0, patience: Mapping[tuple[str, str], float] | None = None) -> None:
+        self._stops, self.is_disk_full = lambda _: False, False
+        self.delay, self.patience = delay, dict(patience or {})
         for link in self.links:
             link.flowing.set()
 
