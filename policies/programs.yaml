@@ -63,7 +63,7 @@ valued:
   tar: -f -C -T -X --file --directory --exclude
   date: -d -D -r -s -I? --date
   grep: -e -f -m -A -B -C
-  sed: -e -f -i? --expression --file
+  sed: -e -f -l -i? --expression --file
   xargs: -a -d -E -I -L -n -P -s
   tail: -n -c -s --pid
   crond cron: -l -L -c
@@ -91,7 +91,7 @@ capabilities:
 outputs:
   curl: -o --output
   mongodump: -o --out --archive
-  mysqldump: -r --result-file
+  mysqldump: -r --result-file -T --tab
   pg_dump: -f --file
   pg_dumpall: -f --file
   wget: -O --output-document

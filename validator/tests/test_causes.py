@@ -37,6 +37,11 @@ def test_all_that_selects_the_jobs_labels_is_one_finding(findings):
         assert rule in f"{found.rule} {found.message}"
 
 
+def test_fields_that_are_indented_alike_are_one_finding(findings):
+    [found] = findings(cronjob(pod={"schedule": "@daily", "timeZone": "Etc/UTC"}), profile="valid")
+    assert "the same goes for" in found.message
+
+
 def test_the_worst_part_leads(findings):
     files, _ = mounted("#!/bin/sh\n", "sh", "-ec", "chmod +x /scripts/run.sh; /scripts/run.sh", mode=0o644)
     [found] = findings(*files["job.yaml"], *files["scripts.yaml"], profile="recommended")
@@ -45,10 +50,12 @@ def test_the_worst_part_leads(findings):
 
 
 @pytest.mark.parametrize(("folder", "count"), [("a", 1), ("b", 2)])
-@pytest.mark.parametrize("rule", ["shell-errexit", "missing-key", "network-policy"])
+@pytest.mark.parametrize("rule", ["shell-errexit", "missing-key", "network-policy", "service-selects-pods"])
 def test_a_neighbour_is_mended_once_for_all_its_jobs(write, rule, folder, count):
     if rule == "missing-key":
         job, neighbour = cronjob(**key_of("configMapKeyRef")), thing("ConfigMap", data={"z": ""})
+    elif rule == "service-selects-pods":
+        job, neighbour = cronjob(pod_meta={"labels": {"app": "web"}}), service(ports=[{"port": 80}])
     elif rule == "network-policy":
         job, neighbour = cronjob(**runs("curl", "-f", "http://web")), policy(egress=[])
         for each in ("a", folder):

@@ -236,7 +236,11 @@ def let_out_to(port):
         ("failure-erased", erased_after(3600), erased_after(300)),
         ("failure-erased", erased_after(300, "report"), erased_after(30, "report")),
         ("budget-selects-pods", budgeted(minAvailable=1), budgeted(maxUnavailable=1)),
-        ("schedule-clock-change", in_denver("0 2 * * *", "log-cleanup"), in_denver("0 2 * * *", "payout")),
+        (
+            "schedule-clock-change",
+            in_denver("0 2 * * *", "log-cleanup"),
+            in_denver("0 2 * * *", "train-fares"),
+        ),
         ("schedule-clock-change", in_denver("0 2 * * *", "backup"), in_denver("0 2 * * 0", "backup")),
         ("failure-discarded", job(sh("curl -f $A || true")), job(sh("curl -fT /data/a $A || true"))),
         ("unchecked-error", job(sh("curl -o /a https://a/ca.pem")), job(sh("curl -o /a https://a/rows"))),
@@ -269,9 +273,21 @@ def let_out_to(port):
         ("unchecked-error", told_after("report", "JOBFAIL"), told_after("report", "'Disk is full'")),
         ("failure-discarded", job(sh(f"{PRUNE} || true")), job(sh("find /a -exec send {} + || true"))),
         ("plain-secret", job(variables(("PASSWORD", "dbpassword"))), job(variables(("PASSWORD", "sesame")))),
-        ("plain-secret", job(variables(("TOKEN", "TOKEN-HERE"))), job(variables(("TOKEN", "here-4711")))),
-        ("plain-secret", job(variables(("API_KEY", "xxxyyyzzz"))), job(variables(("API_KEY", "xxxkqjhw")))),
-        ("plain-secret", job(variables(("TOKEN", "not-used-here"))), job(variables(("TOKEN", "test-a8f3")))),
+        (
+            "plain-secret",
+            job(variables(("TOKEN", "TOKEN-HERE"))),
+            job(variables(("TOKEN", "Otter-Lives-Here"))),
+        ),
+        (
+            "plain-secret",
+            job(variables(("API_KEY", "xxxyyyzzz"))),
+            job(variables(("API_KEY", "x" * 98 + "k"))),
+        ),
+        (
+            "plain-secret",
+            job(variables(("TOKEN", "not-used-here"))),
+            job(variables(("TOKEN", "test-kqjhwZx"))),
+        ),
         ("plain-secret", job(variables(("PASSWORD", "admin"))), job(variables(("PASSWORD", "admin4711")))),
         ("env-reference", job(dated("echo a")), job(dated("echo $DAY"))),
         ("network-policy", cut_off("/app/convert"), cut_off("/app/convert", "http://web")),
@@ -900,3 +916,11 @@ def test_an_overlay_inside_its_base_is_refused_at_its_entry(write, run, on_path)
     [found] = json.loads(run("lint", ".", "--format=json").out)["findings"]
     assert (found["file"], found["line"]) == ("k8s/overlays/prod/kustomization.yaml", 3)
     assert "includes a folder that holds it" in found["message"]
+
+
+def test_an_example_that_kustomize_applies_has_just_its_keys(write, run, on_path):
+    on_path("kustomize")
+    write("k/job.yaml", cronjob(**READS_B))
+    write("k/secret.example.yaml", thing("Secret", stringData={"a": "c"}))
+    write("k/kustomization.yaml", "resources: [job.yaml, secret.example.yaml]")
+    assert "missing-key" in run("lint", "k").out

@@ -149,12 +149,20 @@ def test_a_hidden_failure_is_as_severe_as_what_it_loses(findings, text, severity
     assert [each.severity for each in found] == [severity] * bool(severity)
 
 
-@pytest.mark.parametrize(("target", "severity"), [("/work", "warning"), ("nas:/work", "error")])
+@pytest.mark.parametrize(
+    ("target", "severity"), [("/work", "warning"), ("/kept", "error"), ("nas:/work", "error")]
+)
 def test_an_init_container_that_copies_files_into_place_loses_no_data(findings, target, severity):
     job = cronjob()
     pod = job["spec"]["jobTemplate"]["spec"]["template"]["spec"]
     script = ["bash", "-c", f"rsync -a /app/ {target}\necho done"]
-    pod["initContainers"] = [pod["containers"][0] | {"name": "copy", "command": script, "args": []}]
+    mounts = [{"name": name, "mountPath": f"/{name}"} for name in ("work", "kept")]
+    copy = {"name": "copy", "command": script, "args": [], "volumeMounts": mounts}
+    pod["initContainers"] = [pod["containers"][0] | copy]
+    pod["volumes"] = [
+        {"name": "work", "emptyDir": {"sizeLimit": "1Gi"}},
+        {"name": "kept", "persistentVolumeClaim": {"claimName": "a"}},
+    ]
     found = findings(job, profile="recommended")
     assert [each.severity for each in found if each.rule == "shell-errexit"] == [severity]
 

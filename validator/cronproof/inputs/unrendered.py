@@ -22,7 +22,7 @@ ANY_IMAGE = "image:"  # among the placeholders that a pipeline replaces: whateve
 _SUBSTITUTION = r"\$\{\{?[^{}\n]{1,200}\}\}?|\{\{[^\n]{1,300}?\}\}|<%[^\n]{1,300}?%>|#\{[\w.]{1,100}\}#?"
 _PLACEHOLDER = lazy_regex(
     _SUBSTITUTION + r"|\$\(\w+\)|\$[A-Z_]{2,}|\(\([\w.-]+\)\)|(?<!\w)__\w{2,80}__|%[A-Z_]{2,}%|@[A-Z_.]{2,}@"
-    r"|\b(?:REPLACE|CHANGE)_?(?:ME|WITH)\w{0,80}|\bREPLACE_[A-Z]\w{0,80}"
+    r"|\b(?:REPLACE|CHANGE)_?(?:ME|WITH)\w{0,80}|\bREPLACE_(?:THIS|NAME|IMAGE|REGISTRY|TAG|SCHEDULE)\w{0,80}"
     r"|<(?!no value|nil)[A-Za-z][-\w]{1,80}>|(?i:[-_]{2}stand[-_])"  # a template may reshape our stand-in
     r"|<[A-Z]{2,40}(?: [A-Z]{1,40}){1,8}>"
     r"|<path:[^<>\s]{1,200}>"  # argocd-vault-plugin's

@@ -150,7 +150,8 @@ def data_of(unit: UnitView, kind: str, name: str) -> dict[str, str | None] | Non
     member = unit.named(kind, name)
     if member is None:
         return _made_by_a_controller(unit, name) if kind == "Secret" else None
-    if (kind == "Secret" and maker_of(unit, name)) or _PATTERN_FILE.search(member.file):
+    is_pattern = member.line and _PATTERN_FILE.search(member.file)  # what is rendered is applied all the same
+    if (kind == "Secret" and maker_of(unit, name)) or is_pattern:
         return None  # a controller adds to it, or it only shows what to write
     manifest = member.manifest
     marks = [*mapping_at(manifest, "metadata", "annotations"), *mapping_at(manifest, "metadata", "labels")]

@@ -23,9 +23,9 @@ _COMMON = lazy_regex(
     r"(?i)true|false|null|none|[0-9]{1,5}|admin|root|user|test|default|example|secret|password|token|postgres(ql)?"
     r"|mysql|mariadb|redis|mongo(db)?|minio|guest|backup|prod(uction)?|staging|service|name|value|data"
 )
-_STANDS_IN = lazy_regex(
-    r"(?i)(?:dummy|fake|sample|example|test(?:ing)?|todo|salt|unused|not[-_ ]used)(?:[-_ ][a-z]+)*"
-    r"|(?:[a-z]+[-_ ])+here|(?:([a-z])\1\1+)+"
+_STAND_IN_WORDS = lazy_regex(
+    r"(?i)(?:(?:dummy|fake|sample|example|test(?:ing)?|todo|salt|here|goes|put|your|api|key|token|secret|password"
+    r"|value)(?:[-_ ]|$))++|not[-_ ]used[-_ a-z]*|(?:([a-z])\1\1++)++"
 )
 _SETTING = lazy_regex(
     r"(?i).*(?:user|name|host|port|db|database|region|bucket|namespace|schema|env|environment|endpoint|server"
@@ -113,7 +113,7 @@ def _telling_parts(written: Occurrence) -> Iterator[str]:
 
 def is_stock(value: str) -> bool:
     """A word that anyone would try first, or one that only stands where a password goes."""
-    if _STANDS_IN.fullmatch(value[:100]):
+    if _STAND_IN_WORDS.fullmatch(value[:100]):
         return True
     word = re.sub("[-_]", "", value)
     owner = re.sub("(?:pass(?:word)?|secret)$", "", word)

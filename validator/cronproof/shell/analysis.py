@@ -57,6 +57,7 @@ class ScriptFaults(NamedTuple):
     asked_pipes: tuple[Culprit, ...] = ()  # in the condition of an `if`
     hidden_by_a_loop: tuple[Culprit, ...] = ()  # in all but the last turn of a loop whose status counts
     only_announced: tuple[Culprit, ...] = ()  # `work && echo done` in mid-script, which `set -e` lets pass
+    before_and: frozenset[Culprit] = frozenset()  # hidden failures that `set -e` would not catch
 
 
 @lru_cache(maxsize=1024)
@@ -81,17 +82,15 @@ def analyse(text: str, options: frozenset[str]) -> ScriptFaults:
         () if "pipefail" in guards else tuple(_asked_pipes(script)),
         () if "errexit" in guards else tuple(_hidden_by_the_last_loop(script)),
         () if hidden or "&&" not in text else tuple(_only_announced(script)),
+        frozenset(_before_and(script) if hidden and "&&" in text else ()),
     )
 
 
-def is_before_and(culprit: Culprit, text: str) -> bool:
-    """Then `set -e` lets its failure pass."""
-    return any(
-        operator == "&&" and _fallible(pipeline[-1]) == culprit.program
-        for statement, _ in statements_in(parse_script(text))
-        if statement.line == culprit.line
-        for pipeline, operator in zip(statement.pipelines, statement.operators, strict=False)
-    )
+def _before_and(script: Block) -> Iterator[Culprit]:
+    for statement, _ in statements_in(script):
+        for pipeline, operator in zip(statement.pipelines, statement.operators, strict=False):
+            if operator == "&&" and (program := _fallible(pipeline[-1])):
+                yield Culprit(statement.line, program)
 
 
 def _statements(block: Block, *, functions: bool) -> Iterator[Statement]:

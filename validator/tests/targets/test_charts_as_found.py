@@ -191,13 +191,15 @@ def test_a_blank_that_chart_testings_values_leave_is_the_installers(errors):
     assert errors({VALUES: "schedule:\nname: a", "c/ci/test-values.yaml": "name: b"}) == []
 
 
-def test_values_named_for_a_test_are_an_environment_only_beside_others(errors):
+@pytest.mark.parametrize(
+    "sign",
+    [{"c/values/prod.yaml": "command: a"}, {"up.sh": "helm upgrade --install r ./c -f c/values.test.yaml"}],
+)
+def test_values_named_for_a_test_are_an_environment_only_with_another_sign(errors, sign):
     files = {JOB: as_yaml(cronjob(container={"command": ["{{ .Values.command }}"]}))}
     files |= {VALUES: "command: report", "c/values.test.yaml": "command: report --all"}
     assert errors(files) == []
-    assert [each["rule"] for each in errors(files | {"c/values.prod.yaml": "command: a"})] == [
-        "command-not-a-program"
-    ]
+    assert [each["rule"] for each in errors(sign | files)] == ["command-not-a-program"]
 
 
 def test_another_tools_file_with_one_common_key_is_no_environment(errors):

@@ -47,8 +47,7 @@ def unknown_field_problem(
     else:
         message += f"; it belongs at `{path_text(meant)}`"
         hint = f"{effect}; move it:\n{_nested(meant)}"
-        is_indentation = meant[: len(path) - 1] == path[:-1]
-        slip = f"from {path[:-1]} to {meant[:-1] if is_indentation else meant}", f"`{key}`"
+        slip = f"from {path[:-1]} to {meant[:-1]}", f"`{key}`"
     enters_one_of_many = (
         "containers" in meant and meant[:7] != path[:7] and value_at(manifest, (*meant[:6], 1))
     )

@@ -21,7 +21,13 @@ from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.rendering.switches import switched_on
 from cronproof.inputs.repository import CannotRender, Repository, folders_above, is_within, leads_outside
 from cronproof.inputs.source import SwitchedOn
-from cronproof.inputs.targets.environments import environments_of, is_example, is_fixture, is_production
+from cronproof.inputs.targets.environments import (
+    are_only_test_values,
+    environments_of,
+    is_example,
+    is_fixture,
+    is_production,
+)
 from cronproof.inputs.targets.file_index import FileIndex
 from cronproof.inputs.targets.target import Target
 from cronproof.inputs.untyped import DEPLOYER_MARK, bytes_of, has_mark, mapping_in
@@ -55,6 +61,7 @@ def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) 
                 environment,
                 supplied=supplied,
                 awaits_a_file=awaits_a_file,
+                is_a_test=are_only_test_values(environments, file_index),
             )
             target.subject, target.values_file = folder, os.path.realpath(files[-1]) if files else ""
             target.deployer_texts = texts
@@ -117,6 +124,7 @@ def chart_target(
     is_named: bool = False,
     supplied: frozenset[str] | None = None,
     awaits_a_file: bool = False,
+    is_a_test: bool = False,
 ) -> Target:
     """The values of a chart that `is_named` come from the command line, and may be anywhere.
 
@@ -124,7 +132,7 @@ def chart_target(
     """
     declared = Location(repository.shown(path if Path(path).is_file() else str(Path(path, "Chart.yaml"))))
     name = ":".join(filter(None, (repository.name_of(path), environment))).removeprefix(".:")
-    render = partial(_render, renderer, path, helm, is_named, supplied, awaits_a_file)
+    render = partial(_render, renderer, path, helm, is_named, supplied, awaits_a_file, is_a_test)
     return Target(name, "helm", declared, repository, render, environment)
 
 
@@ -135,6 +143,7 @@ def _render(
     is_named: bool,
     supplied: frozenset[str] | None,
     awaits_a_file: bool,
+    is_a_test: bool,
     target: Target,
 ) -> None:
     repository, outcome = target.repository, target.outcome
@@ -162,7 +171,7 @@ def _render(
         is_incomplete=supplied is not None and (awaits_a_file or all(samples)),
         supplied=supplied or frozenset(),
         examples=[each for each in shown if supplied is not None and is_example(each, path)],
-        fixtures=[each for each in shown if supplied is not None and is_fixture(each, path)],
+        fixtures=[each for each in shown if supplied is not None and (is_a_test or is_fixture(each, path))],
     )
     chart = load_chart(renderer, repository, repository.resolve(path, "."))
     render_release(renderer, chart, release, target.declared, outcome)

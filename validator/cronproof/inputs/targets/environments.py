@@ -67,9 +67,17 @@ def is_example(file: str, chart: str) -> bool:
 
 def is_fixture(file: str, chart: str) -> bool:
     name = Path(os.path.relpath(file, chart)).as_posix()
-    if _TEST_VALUES.fullmatch(name):  # a test environment has others beside it
-        return not any(each.name not in (name, "values.yaml") for each in Path(chart).glob("*values*.y*ml"))
     return bool(_FIXTURE.search(name)) and not is_production(name)
+
+
+def are_only_test_values(environments: Mapping[str, list[str]], file_index: FileIndex) -> bool:
+    """An environment that is called `test` has others beside it, or a script that deploys it."""
+    names = [Path(file).name for files in environments.values() for file in files]
+    return (
+        len(names) == 1
+        and bool(_TEST_VALUES.fullmatch(names[0]))
+        and not any(fnmatch.fnmatch(names[0], Path(each).name) for each in file_index.scripts.values_files)
+    )
 
 
 def may_be_production(environment: str) -> bool:

@@ -87,8 +87,9 @@ def worst_of(culprits: Sequence["Culprit"], script: Script, launch: Launch) -> W
 
 def _only_prepares(call: Call, launch: Launch) -> bool:
     """An init container copies files into place, and the job's own container may fail for want of them."""
-    is_local = call.program == "rsync" and not any(":" in word or "$" in word for word in call.operands)
-    return is_local and launch.container.is_init
+    is_copy = launch.container.is_init and call.program == "rsync" and ":" not in call.words[-1]
+    mount = launch.mount(launch.resolved(call.words[-1])) if is_copy else None
+    return mount is not None and "emptyDir" in mount.volume
 
 
 def _rank(culprit: "Culprit", call: Call | None, flow: Flow) -> tuple[bool, bool, bool, int]:

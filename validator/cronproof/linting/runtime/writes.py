@@ -52,7 +52,7 @@ def _named(call: Call, launch: Launch) -> Iterator[str]:
     elif program in ("cp", "mv", "chmod") and len(call.operands) > 1:
         yield call.option("-t", "--target-directory") or call.operands[-1]
     elif program == "sed" and call.has("-i", "--in-place"):
-        yield from call.operands[not call.has("-e", "--expression", "-f", "--file") :]
+        yield from call.operands[-1:] if call.operands[1:] or call.has("-e", "-f") else ()
     elif program == "mktemp" and not call.operands and not call.has("-u", "-p", "--tmpdir"):
         if launch.environment.is_whole and "TMPDIR" not in launch.variables.named:
             yield "$TMPDIR/" if "TMPDIR" in launch.environment.variables else "/tmp/"

@@ -21,6 +21,8 @@ HARM = Harm.SILENT_LOSS
 HELP = "write to a claim, or upload the file:\n  persistentVolumeClaim:\n    claimName: my-backup"
 
 
+_NO_DUMP = r"(?i)^/dev/|(?<![a-z])(?:logs?|logfile|out|txt)(?![a-z])|^\$$"
+_OPTIONS = r"(?i)\$\{?(?:[@*]|\w*(?:opt|arg|flag|param))"
 _MERGE = ("2>&", "1")
 _PACKERS = ("gzip", "pigz", "bzip2", "xz", "zstd", "gpg", "openssl", "age")
 _TRANSIENT = {"name", "emptyDir", "configMap", "secret", "projected", "downwardAPI", "ephemeral"}
@@ -31,11 +33,10 @@ def check(launch: Launch) -> Iterator[Problem]:
     clients = launch.calls_of(*programs_that_are("dumps"), "etcdctl", "kubectl", "oc")
     dumping = {call.program for call in clients if dumps(call) or saves(call)}
     may_send = any(call.program in ("kubectl", "oc") and not dumps(call) for call in clients)
-    for call, following in zip_longest(launch.calls, launch.calls[1:]) if dumping else ():
-        if dumps(call) and _always_speaks(call, launch) and _is_mixed_with_messages(call, following):
-            message = f"`2>&1` spoils the dump with the messages of `{call.program}`{call.where}"
-            yield Problem(launch.place(call), message, "drop `2>&1`, so that the messages go to the log")
-            return
+    if dumping and (spoilt := _spoilt_dump(launch)):
+        message = f"`2>&1` spoils the dump with the messages of `{spoilt.program}`{spoilt.where}"
+        yield Problem(launch.place(spoilt), message, "drop `2>&1`, so that the messages go to the log")
+        return
     if not dumping or may_send or not launch.runs_only("dumps", "local", besides=dumping):
         return
     if len(launch.job.containers) > 1 or "lifecycle" in launch.container.spec:
@@ -53,9 +54,18 @@ def check(launch: Launch) -> Iterator[Problem]:
     )
 
 
-def _is_mixed_with_messages(dump: Call, following: Call | None) -> bool:
+def _spoilt_dump(launch: Launch) -> Call | None:
+    for call, following in zip_longest(launch.calls, launch.calls[1:]):
+        if dumps(call) and _always_speaks(call, launch) and _is_mixed_with_messages(call, following, launch):
+            filters = launch.calls_of("sed", "grep", "tail", "awk")
+            is_cleaned = any(not each.all_words.isdisjoint(call.output_files) for each in filters)
+            return None if is_cleaned else call
+    return None
+
+
+def _is_mixed_with_messages(dump: Call, following: Call | None, launch: Launch) -> bool:
     if not dump.piped_to:
-        files = [file for file in dump.output_files[-1:] if not re.search(r"^/dev/|(?i:log)", file)]
+        files = (file for file in dump.output_files[-1:] if not re.search(_NO_DUMP, launch.resolved(file)))
         return any(dump.redirects[-2:] == ((">", file), _MERGE) for file in files)
     # Only the stage's own redirection counts, since a group's does not reach into its pipes.
     stage = following.fed_by if following else None
@@ -67,7 +77,8 @@ def _always_speaks(dump: Call, launch: Launch) -> bool:
     """On the standard error, while the dump goes to the standard output."""
     if dump.program == "mongodump":
         return "--archive" in dump.words and not dump.has("--quiet")
-    if dump.has(*programs()["outputs"].get(dump.program, "").split()):
+    may_name_a_file = any(re.match(_OPTIONS, word) for word in dump.words)
+    if may_name_a_file or dump.has(*programs()["outputs"].get(dump.program, "").split()):
         return False
     if dump.program == "mysqldump":  # MySQL's warns of a password in its arguments, and MariaDB's does not
         return launch.image.name == "mysql" and dump.has("-p", "--password")

@@ -65,7 +65,8 @@ def _programs_of(install: Call) -> set[str]:
 
 def _needed(launch: Launch) -> set[str]:
     """The programs that the image lacks, and that the job surely runs."""
-    if "PATH" in launch.environment.variables or launch.has_word("^PATH="):
+    may_find_it = "PATH" in launch.environment.variables or launch.has_word("^PATH=")
+    if may_find_it or launch.calls_of("command", "which", "type", "hash"):
         return set()
     calls = launch.calls_of(*launch.image.lacks)
     return {call.words[0] for call in calls if not (call.is_tested or call.is_conditional)}
@@ -106,9 +107,11 @@ def _system_packages(launch: Launch) -> Iterator[Problem]:
         )
     else:
         return
-    for call in launch.calls_of(*installers):
+    installs = launch.calls_of(*installers)
+    needed = _needed(launch) if installs else set()
+    for call in installs:
         is_elsewhere = call.has("--root", "-p", "--installroot", "-o")
-        is_spare = call.is_tested and _needed(launch).isdisjoint(_programs_of(call))
+        is_spare = call.is_tested and needed.isdisjoint(_programs_of(call))
         if not (is_spare or is_elsewhere or set(installers[call.program].split()).isdisjoint(call.words)):
             yield Problem(launch.place(call), f"`{call.program}`{call.where} cannot install, since {cause}")
             return

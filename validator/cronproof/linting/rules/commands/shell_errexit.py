@@ -16,8 +16,6 @@ from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.runtime.losses import that_move_data, worst_of
 from cronproof.model.problems import Harm, Problem
-from cronproof.shell import Script
-from cronproof.shell.analysis import Culprit, is_before_and
 
 HARM = Harm.MISTAKE
 HELP = "stop at the first failure:\n  - |\n    set -eu\n    ..."
@@ -39,20 +37,15 @@ def check(launch: Launch) -> Iterator[Problem]:
             culprit, harm, shown = worst_of(own or hidden, script, launch)
             # The help of shell-pipefail's error turns on both options.
             is_covered = bool(not harm and piped and worst_of(faults.unguarded_pipes, script, launch).harm)
+            series = _KEEP_GOING if _is_one_of_a_series(culprit.program, launch) else ""
             yield Problem(
                 script.path,
                 f"without `set -e`, {script.name} goes on and can succeed "
                 f"after {culprit.name} fails on its line {culprit.line}",
-                _help(culprit, script, launch),
+                _APART if culprit in faults.before_and else series,
                 shown=shown if own and not is_covered else "strict",
                 harm=harm,
             )
-
-
-def _help(culprit: Culprit, script: Script, launch: Launch) -> str:
-    if is_before_and(culprit, script.text):
-        return _APART
-    return _KEEP_GOING if _is_one_of_a_series(culprit.program, launch) else ""
 
 
 def _is_one_of_a_series(program: str, launch: Launch) -> bool:

@@ -3,8 +3,8 @@
 Everyone who can read the repository, the CronJob, or any of its Jobs and Pods can read it. It goes by the
 names of variables, options and headers, by the options of well-known programs such as `mysql -p` and
 `curl -u`, by passwords inside URLs, and by the form of webhook addresses and providers' tokens. Paths, flags
-and references to a secret store are left alone. A stock word such as `admin` gives nothing away, and is
-reported under `strict` only. The value is never printed.
+and references to a secret store are left alone. A stock word such as `admin` or `TOKEN-HERE` gives nothing
+away, and is reported under `strict` only. The value is never printed.
 """
 
 from collections.abc import Iterator

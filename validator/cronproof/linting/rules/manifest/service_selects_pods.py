@@ -35,6 +35,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 if _is_made_for(job, service, context.unit) or _is_only_scraped(spec)
                 else "always",
                 part_of=("labels", f"the Service {quoted(service.name)}"),
+                mended_in="a selector",
             )
 
 

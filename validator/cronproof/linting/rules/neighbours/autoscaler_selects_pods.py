@@ -27,6 +27,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 f"the selector of the {workload.kind} {quoted(workload.name)} matches the job's Pods, "
                 f"so {described(autoscaler)} scales it by their load too",
                 part_of=("labels", described(autoscaler)),
+                mended_in="a selector",
             )
 
 

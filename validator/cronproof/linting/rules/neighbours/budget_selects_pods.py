@@ -47,6 +47,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
             message,
             shown="always" if needs_scale else "strict",
             part_of=("labels", described(budget)),
+            mended_in="a selector",
         )
 
 

@@ -2,7 +2,8 @@
 
 Nor is what depends on them, such as a mount of a volume whose name is one. The rest of the CronJob is checked
 as usual. A word such as `NAMESPACE` counts where a script in the repository replaces it with sed. Scripts are
-not searched, since `${NAME}` is ordinary shell there.
+not searched, since `${NAME}` is ordinary shell there. An image whose name and tag are written out
+still needs a digest, whatever its registry will be.
 """
 
 import re

@@ -22,7 +22,7 @@ HELP = "pick a time of day that the zone's changes do not touch, or a zone witho
 
 _SEARCH_SECONDS = 5 * 366 * 86400
 _STARTS_AFRESH = (
-    r"\b(?:clean(?:up|er)?|pruner?|vacuum|(?:re)?index(?:er)?|scan(?:ner)?|(?:re)?train(?:ing)?)\b"
+    r"\b(?:cleanup|pruner?|vacuum|reindex|retrain)\b|\b(?:cleaner|indexer|scan(?:ner)?|train(?:ing)?)$"
 )
 _EFFECTS = {
     "skipped": "is skipped",
