@@ -288,6 +288,7 @@ def let_out_to(port):
             job(variables(("TOKEN", "not-used-here"))),
             job(variables(("TOKEN", "test-kqjhwZx"))),
         ),
+        ("plain-secret", job(variables(("TG_TOKEN", "tg_token"))), job(variables(("TG_TOKEN", "kq_token")))),
         ("plain-secret", job(variables(("PASSWORD", "admin"))), job(variables(("PASSWORD", "admin4711")))),
         ("env-reference", job(dated("echo a")), job(dated("echo $DAY"))),
         ("network-policy", cut_off("/app/convert"), cut_off("/app/convert", "http://web")),
@@ -924,3 +925,14 @@ def test_an_example_that_kustomize_applies_has_just_its_keys(write, run, on_path
     write("k/secret.example.yaml", thing("Secret", stringData={"a": "c"}))
     write("k/kustomization.yaml", "resources: [job.yaml, secret.example.yaml]")
     assert "missing-key" in run("lint", "k").out
+
+
+@pytest.mark.parametrize(("value", "leaks"), [("/tmp/ssh-key", False), ("$(cat /tmp/ssh-key)", True)])
+def test_the_path_of_a_key_is_no_secret(findings, value, leaks):
+    found = findings(*job(sh(f'SSH_PRIVATE_KEY={value}; echo "$SSH_PRIVATE_KEY"')))
+    assert ("secret-in-log" in {each.rule for each in found}) == leaks
+
+
+def test_the_help_keeps_the_command_that_stops_a_sidecar(findings):
+    [found] = findings(*job(sh("report; curl -fX POST localhost:15020/quitquitquit")), profile="recommended")
+    assert (found.rule, "trap" in found.help) == ("shell-errexit", True)

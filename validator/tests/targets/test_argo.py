@@ -218,6 +218,17 @@ def test_an_application_set(write, chart, listed, manifest, expected):
     assert listed().of("target", "schedule") == expected
 
 
+def test_a_matrixs_second_generator_fills_in_its_values_from_both(write, chart, listed):
+    chart()
+    clusters = {"clusters": {"values": {"at": "0 {{.hour}} * * *", "name": "{{.nameNormalized}}"}}}
+    matrix = {"matrix": {"generators": [ELEMENTS, clusters]}}
+    strict = {"goTemplate": True, "goTemplateOptions": ["missingkey=error"]}
+    write(
+        "set.yaml", application_set(matrix, "{{.values.name}}{{.hour}}", schedule="{{.values.at}}", **strict)
+    )
+    assert listed().of("schedule") == [("0 1 * * *",), ("0 2 * * *",)]
+
+
 def test_a_generator_that_asks_a_cluster_cannot_say_which_files_are_read(write, listed):
     write("set.yaml", application_set({"clusters": {}}, "{{name}}", "envs/{{name}}"))
     assert "`clusters` generator" in listed().reasons["set"]

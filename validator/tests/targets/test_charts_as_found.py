@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 
 import pytest
 from lint_support import DATA, REMOVED, as_yaml, cronjob
@@ -200,6 +201,15 @@ def test_values_named_for_a_test_are_an_environment_only_with_another_sign(error
     files |= {VALUES: "command: report", "c/values.test.yaml": "command: report --all"}
     assert errors(files) == []
     assert [each["rule"] for each in errors(sign | files)] == ["command-not-a-program"]
+
+
+@pytest.mark.parametrize("margin", ["", "  "])
+def test_a_cronjob_in_a_templates_list_is_accounted_for_and_found_at_its_line(errors, margin):
+    item = "- " + textwrap.indent(SOUND.replace("0 3 * * *", "banana"), "  ").lstrip()
+    text = f"apiVersion: v1\nkind: List\nitems:\n{textwrap.indent(item, margin)}"
+    [found] = errors({JOB: text})
+    assert found["rule"] == "invalid-schedule"
+    assert "banana" in text.split("\n")[found["source"]["line"] - 1]
 
 
 def test_another_tools_file_with_one_common_key_is_no_environment(errors):

@@ -113,7 +113,7 @@ def _template_line(
             (span.file, entry)
             for span, above in parts
             for entry in outline_of(span.file).by_key.get(wanted[-1], ())
-            if span.holds(entry.line) and above + entry.keys == wanted
+            if span.holds(entry.line) and above + entry.keys in (wanted, ("items", *wanted))
             if all(
                 step.name in items or "{{" in step.name or not step.name
                 for step in entry.steps

@@ -36,6 +36,7 @@ _TEMPLATE_HEADER = re.compile(
     r"---(?<![^\n]---)\n# Source: (?:[^/\n]+/)?((?:templates|charts|crds)/.+)\n"
 )  # a literal start is found quickly
 _CRONJOB_KIND = re.compile(r"""(?:^|^[- ] |")kind"?:( *)["']?CronJob\b""", re.MULTILINE)
+_LISTED_KIND = re.compile(r"""(?ms)^items:.*?^ *(?:- +)?kind:( *)["']?CronJob\b""")  # at any indentation
 _MAX_STAND_INS = 25  # each costs a run of helm
 # Renders run side by side and end soon, so Go gains nothing from more threads or from collecting early.
 _SEALED = {
@@ -121,7 +122,7 @@ def _with_numbered_definitions(chart: Chart) -> tuple[dict[str, bytes], dict[str
 
 
 def _defined_at(text: str, lines: tuple[int, ...]) -> tuple[int, ...] | None:
-    if not (kind := "CronJob" in text and _CRONJOB_KIND.search(text)):
+    if not (kind := "CronJob" in text and (_CRONJOB_KIND.search(text) or _LISTED_KIND.search(text))):
         return None
     return (lines[len(kind[1]) - 2 :][:1] if len(kind[1]) > 1 else ()) or lines
 

@@ -170,13 +170,14 @@ class _Generators:
             raise self._broken("a matrix needs two generators")
         firsts, second = self.parameters(generators[0]), generators[1]
         # Those of the second's `values` that need more than the first's parameters wait for its own.
-        values = mapping_at(second, "git", "values") if self.is_go else {}
-        seconds = self.fill(patched(second, {"git": {"values": None}}) if values else second, firsts)
+        kind = next((key for key in second if mapping_at(second, key, "values")), "")
+        values = mapping_at(second, kind, "values") if self.is_go else {}
+        seconds = self.fill(patched(second, {kind: {"values": None}}) if values else second, firsts)
         for key, text in ((key, as_text(value)) for key, value in values.items()):
             ready = [first for first in firsts if not missing_key(text, first)]
             results = dict(zip(map(id, ready), self.fill(text, ready), strict=True))
             for first, own in zip(firsts, seconds, strict=True):
-                own["git"].setdefault("values", {})[key] = results.get(id(first), text)
+                own[kind].setdefault("values", {})[key] = results.get(id(first), text)
         for first, own in zip(firsts, seconds, strict=True):
             for other in self.parameters(own):
                 if self.unknown:

@@ -20,6 +20,7 @@ from cronproof.shell.calls import Call
 HARM = Harm.LEAK
 HELP = "change the secret, and keep it out of the log: do not print it, and turn tracing off with `set +x`"
 
+_PATH = r"(?:~|\$\{?HOME\}?|/(?:tmp|etc|var|root|home|run|mnt|opt))(?:/[-\w.]+)+"
 _HOLDS_CREDENTIALS = (
     r"(?i)(?:DATABASE|DB|REDIS|MONGO\w*|AMQP|WEBHOOK)_?UR[LI]$|DSN$|CONNECTION_?STRING$|WEBHOOK$"
 )
@@ -68,7 +69,10 @@ def _secrets(launch: Launch) -> set[str]:
     assigned = {name for call in launch.calls for name in call.assigned}
     used = {name for call in launch.calls for name in call.variables}
     is_a_name = r"(?i).*(?:secrets?|(?:next|page|continuation)_?token|pass)"  # of an object, or a step
-    unseen = {name for name in assigned if not re.fullmatch(is_a_name, name)}
+    given = {
+        name for call in launch.calls for name, value in call.assignments if not re.fullmatch(_PATH, value)
+    }
+    unseen = {name for name in given if not re.fullmatch(is_a_name, name)}
     unseen |= set() if launch.environment.is_whole else used - assigned
     secrets = from_secrets | set(filter(is_secret_name, unseen - variables.keys()))
     made: set[str] = set()  # as in `url="https://$TOKEN@example.com"`, going by each one's last value

@@ -16,11 +16,16 @@ from cronproof.linting.rules.commands import for_each_container
 from cronproof.linting.runtime.launch import Launch
 from cronproof.linting.runtime.losses import that_move_data, worst_of
 from cronproof.model.problems import Harm, Problem
+from cronproof.shell.calls import Call
 
 HARM = Harm.MISTAKE
 HELP = "stop at the first failure:\n  - |\n    set -eu\n    ..."
 
 _APART = "`set -e` does not apply before `&&`, so also give each step a line:\n  set -eu\n  first\n  second"
+_WITH_A_TRAP = (
+    "start with `set -e`, and move the last command into a trap, so that the sidecar stops all the same:\n"
+    "  set -eu\n  trap 'touch /tmp/done' EXIT"
+)
 _KEEP_GOING = (
     "start with `set -e`; or, to try every step and still fail the run, keep the status:\n"
     "  failed=0\n  work a || failed=1\n  work b || failed=1\n  exit $failed"
@@ -37,15 +42,28 @@ def check(launch: Launch) -> Iterator[Problem]:
             culprit, harm, shown = worst_of(own or hidden, script, launch)
             # The help of shell-pipefail's error turns on both options.
             is_covered = bool(not harm and piped and worst_of(faults.unguarded_pipes, script, launch).harm)
-            series = _KEEP_GOING if _is_one_of_a_series(culprit.program, launch) else ""
             yield Problem(
                 script.path,
                 f"without `set -e`, {script.name} goes on and can succeed "
                 f"after {culprit.name} fails on its line {culprit.line}",
-                _APART if culprit in faults.before_and else series,
+                _help(culprit.program, launch, culprit in faults.before_and),
                 shown=shown if own and not is_covered else "strict",
                 harm=harm,
             )
+
+
+def _help(program: str, launch: Launch, is_before_and: bool) -> str:
+    if launch.calls and _must_run(launch.calls[-1], launch):
+        return _WITH_A_TRAP
+    if is_before_and:
+        return _APART
+    return _KEEP_GOING if _is_one_of_a_series(program, launch) else ""
+
+
+def _must_run(last: Call, launch: Launch) -> bool:
+    """It tells a sidecar to stop, and without it the Job would never end."""
+    is_a_flag = (last.program == "touch" or last.words[1:2] == ("touch",)) and len(launch.job.containers) > 1
+    return is_a_flag or any(word.endswith("quitquitquit") for word in last.words)
 
 
 def _is_one_of_a_series(program: str, launch: Launch) -> bool:

@@ -39,8 +39,10 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 by_path.setdefault(written.path, []).append(written)
         for path, found in by_path.items():
             values = frozenset(each.value for each in found)
+            name = container.spec["env"][path[1]].get("name", "") if path[0] == "env" else ""
+            is_no_secret = all(is_stock(each) or each.upper().replace("-", "_") == name for each in values)
             if path[0] == "env":
-                part = subject = quoted(container.spec["env"][path[1]].get("name", ""))
+                part = subject = quoted(name)
                 hint, labels = "", ""
             else:
                 part, subject, hint = f"`{path_text(path)}`", "the command", _COMMAND_HELP
@@ -49,7 +51,7 @@ def check(job: CronJob, context: Context) -> Iterator[Problem]:
                 (*container.path, *path),
                 f"{subject} holds a secret{labels} {_READERS}",
                 hint,
-                shown="strict" if all(map(is_stock, values)) else "always",
+                shown="strict" if is_no_secret else "always",
                 part_of=(f"value {numbers.setdefault(values, len(numbers))}", part),
             )
 
