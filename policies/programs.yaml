@@ -9,6 +9,8 @@ clients: aws az curl gcloud gsutil helm kubectl mariadb mariadb-dump mc mongodum
 local: awk base64 basename bc bzip2 cat cd chmod chown cmp cp cut date df diff dirname du echo envsubst exit export expr false find grep gunzip gzip head hostname id jq ls md5sum mkdir mktemp mv numfmt paste pigz printf pwd read readlink realpath rm rmdir sed seq set sha256sum sleep sort stat sync tac tail tar tee test touch tr trap true umask uname uniq unzip wait wc whoami xz zip zstd . [
 # What else a shell does itself.
 built-in: ': break command continue local return shift unset'
+# They ask whether a program is there.
+lookups: command hash type which
 # They pick from their input, or reshape it.
 filters: awk column cut egrep grep head jq sed sort tail tr uniq wc yq
 # They serve until they are stopped.

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from cronproof.inputs.objects import SourcedObject
-from cronproof.inputs.origins.kustomize import KustomizeOrigin
 from cronproof.model.cronjob import EMPTY
 from cronproof.model.objects import is_kubernetes_kind
 from cronproof.model.unit import Member
@@ -28,9 +27,6 @@ def _member(sourced: SourcedObject, kind: str, order: tuple[int, int]) -> Member
     metadata = metadata if isinstance(metadata, dict) else EMPTY
     namespace = str(metadata.get("namespace") or source.namespace)
     group = source.unit or source.file.rpartition("/")[0]
-    written_in = (
-        source.origin.files(document.first_line) if isinstance(source.origin, KustomizeOrigin) else []
-    )
     return Member(
         order,
         kind,
@@ -39,12 +35,21 @@ def _member(sourced: SourcedObject, kind: str, order: tuple[int, int]) -> Member
         EMPTY if kind == "CronJob" else manifest,
         source.unit or source.file,
         group,
-        written_in[0] if written_in else source.file,
+        _file_behind(sourced) if source.origin else source.file,
         0 if source.unit else document.first_line,
         # Without a namespace, only objects that are applied together are known to share one. Two targets may
         # be in different clusters, even where their namespaces have one name.
         f"namespace {namespace}" if namespace and not source.is_discovered else f"group {group} {namespace}",
     )
+
+
+def _file_behind(rendered: SourcedObject) -> str:
+    """A kustomization's output is named after the overlay, and not after the resource."""
+    from cronproof.inputs.origins.kustomize import KustomizeOrigin  # a plain lint does not load it
+
+    _, source, document, _ = rendered
+    files = source.origin.files(document.first_line) if isinstance(source.origin, KustomizeOrigin) else []
+    return files[0] if files else source.file
 
 
 def outsiders(batches: Sequence[Sequence[Member]]) -> Iterator[tuple[int, list[Member]]]:

@@ -350,9 +350,13 @@ class _References:
 
 def place_of(text: str, files: list[str]) -> tuple[str, int] | None:
     """The first line that has the text, or else the start of the first file."""
+    found = first_line_with(lambda line: text and text in line.partition(" #")[0], files)
+    return found or ((files[0], 1) if files else None)
+
+
+def first_line_with(test: Callable[[str], object], files: list[str]) -> tuple[str, int] | None:
     lines = ((file, *each) for file in files for each in enumerate(text_of(file).lines, 1))
-    found = ((file, number) for file, number, line in lines if text and text in line.partition(" #")[0])
-    return next(found, (files[0], 1) if files else None)
+    return next(((file, number) for file, number, line in lines if test(line)), None)
 
 
 def _may_be_a_cronjob(entry: str) -> bool:

@@ -9,7 +9,7 @@ from cronproof.inputs.origins.files import text_of
 from cronproof.inputs.origins.kustomize import KustomizeLayer, KustomizeOrigin
 from cronproof.inputs.origins.location import Location, Origin
 from cronproof.inputs.reading.stream import BrokenDocument, merge_conflict, read_documents
-from cronproof.inputs.rendering.kustomization import Staging, place_of
+from cronproof.inputs.rendering.kustomization import Staging, first_line_with, place_of
 from cronproof.inputs.rendering.outcome import Outcome
 from cronproof.inputs.rendering.renderer import Renderer
 from cronproof.inputs.repository import CannotRender, Repository
@@ -147,7 +147,7 @@ def _for_lack_of_input(error: CannotRender, staging: Staging) -> CannotRender | 
 def _located(error: CannotRender, staging: Staging) -> CannotRender:
     """kustomize names a file, a field or an object at most, and the innermost of them last."""
     said = str(error)
-    if "cycle detected" in said and (at := _entry_above_itself(staging)):
+    if "cycle detected" in said and (at := first_line_with(_ONLY_UP.search, staging.layers)):
         reason = "it includes a folder that holds it, which kustomize refuses as a cycle"
         return CannotRender(
             reason, "move the base into a folder beside the overlays, such as base/", "broken", at
@@ -177,11 +177,6 @@ def _located(error: CannotRender, staging: Staging) -> CannotRender:
         generated = _GO_OBJECT.search(said)
         located.at = place_of(f"name: {generated[2]}" if generated else "", layers)
     return located
-
-
-def _entry_above_itself(staging: Staging) -> tuple[str, int] | None:
-    lines = ((file, *each) for file in staging.layers for each in enumerate(text_of(file).lines, 1))
-    return next(((file, number) for file, number, line in lines if _ONLY_UP.search(line)), None)
 
 
 def _without_stood_in_data(document: str, staging: Staging) -> str:

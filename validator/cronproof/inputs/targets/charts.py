@@ -50,6 +50,7 @@ def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) 
             continue
         texts = [text for text in charts[folder].marked.values() if has_mark(text, DEPLOYER_MARK)]
         awaits_a_file = _awaits_a_file(folder, file_index, repository)
+        is_a_test = are_only_test_values(environments, file_index)
         needs_defaults = not is_subchart and not any(map(is_production, environments))
         for environment, files in [*environments.items(), *[("", [])] * needs_defaults]:
             options = helm._replace(values=files)
@@ -61,7 +62,7 @@ def found_in(file_index: FileIndex, renderer: Renderer, repository: Repository) 
                 environment,
                 supplied=supplied,
                 awaits_a_file=awaits_a_file,
-                is_a_test=are_only_test_values(environments, file_index),
+                is_a_test=is_a_test,
             )
             target.subject, target.values_file = folder, os.path.realpath(files[-1]) if files else ""
             target.deployer_texts = texts

@@ -154,7 +154,7 @@ def _is_only_upload(call: Call, senders: set[str]) -> bool:
 
 def _looked_for(launch: Launch) -> set[str]:
     tests = (call for call in launch.calls_of("[", "test") if "-x" in call.words)
-    return _last_parts([*launch.calls_of("command", "which", "type", "hash"), *tests])
+    return _last_parts([*launch.calls_of(*programs_that_are("lookups")), *tests])
 
 
 def _put_in_place(launch: Launch) -> set[str]:

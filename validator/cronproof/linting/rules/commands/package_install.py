@@ -66,7 +66,7 @@ def _programs_of(install: Call) -> set[str]:
 def _needed(launch: Launch) -> set[str]:
     """The programs that the image lacks, and that the job surely runs."""
     may_find_it = "PATH" in launch.environment.variables or launch.has_word("^PATH=")
-    if may_find_it or launch.calls_of("command", "which", "type", "hash"):
+    if may_find_it or launch.calls_of(*programs_that_are("lookups")):
         return set()
     calls = launch.calls_of(*launch.image.lacks)
     return {call.words[0] for call in calls if not (call.is_tested or call.is_conditional)}
